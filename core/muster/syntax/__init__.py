@@ -1,0 +1,1 @@
+"""JSON as text: positions, a tolerant parser and edits. Knows nothing of wargames."""

@@ -1,0 +1,427 @@
+"""A JSON parser that reads on after a slip, and reports each slip once.
+
+It reports a slip if and only if the text is not strict JSON. Objects that their shape accepts
+are skipped at C speed, and the items of top-level arrays are reused from earlier parses.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from muster.syntax.elements import Element, Items, Run
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Lexer, Token
+from muster.syntax.problem import Problem
+from muster.syntax.recovery import GLANCE, Recovery, closer_of
+from muster.syntax.scanner import lost_nothing, nests_within, scan
+from muster.syntax.shape import ANYTHING, Shape
+from muster.syntax.tree import Array, Container, Member, Node, Object
+from muster.syntax.words import quote
+
+DEEPEST = 15
+
+CleanItems = Mapping[str, Sequence[tuple[int, object]]]
+"""For a text known to be clean: the length and value of each top-level array's items, by key."""
+
+_SCALARS = (STRING, LITERAL, WORD)
+_VALUES = (*_SCALARS, "{", "[")
+_BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_SEPARATOR = re.compile(r"[ \t\r\n]*,?[ \t\r\n]*")
+
+
+class Parse(Struct):
+    root: Node | None
+    slips: list[Problem]
+    """Those outside the runs. Each element keeps its own."""
+    runs: list[Run]
+
+
+def parse(
+    text: str, shape: Shape, reusable: Sequence[Run] = (), clean: CleanItems | None = None
+) -> Parse:
+    return _Parser(text, 0, [], reusable, clean).read_document(shape)
+
+
+def _expand(text: str, depth: int, node: Object) -> list[Member]:
+    parser = _Parser(text, node.start, [Array(0, ANYTHING)] * depth)
+    return parser.read_object(node.shape).members
+
+
+def _parse_item(text: str, stack: list[Container], run: Run, index: int) -> Node:
+    start, element = run.starts[index], run.elements[index]
+    if element.value is None:
+        return _Parser(text, start, list(stack)).read_item(run.shape)
+    node = Object(start, run.shape)
+    node.skip(start + element.length, element.value, partial(_expand, text, len(stack)))
+    return node
+
+
+class _Parser:
+    def __init__(
+        self,
+        text: str,
+        offset: int,
+        stack: list[Container],
+        reusable: Sequence[Run] = (),
+        clean: CleanItems | None = None,
+    ) -> None:
+        self._text = text
+        self._lexer = Lexer(text)
+        self._stack = stack
+        self._recovery = Recovery(self._lexer, stack)
+        self._reusable = reusable
+        self._clean = clean or {}
+        self._runs: list[Run] = []
+        self._slips: list[Problem] = []
+        self._quiet = False
+        """A slip was just reported, and what is wrong next is most likely the same slip."""
+        self._malformed = False
+        """The enclosing object is known not to be JSON, so bolder guesses are safe."""
+        self._adrift = False
+        """A bracket was guessed in this element."""
+        self._go_to(offset)
+
+    # Productions
+
+    def read_document(self, shape: Shape) -> Parse:
+        while self._token.kind in (WORD, ",", ":", "}", "]") and not self._at_member():
+            self._skip_unexpected()
+        root = None
+        if self._token.kind == END:
+            self._report("The file holds no JSON; it should start with {.", 0, 0)
+        else:
+            root = self.read_object(shape) if self._at_member() else self._value(shape)
+        if self._token.kind != END:
+            self._report_at(self._token, "The JSON has ended, so nothing more may follow.")
+        return Parse(root, self._slips, self._runs)
+
+    def read_object(self, shape: Shape) -> Object:
+        node = Object(self._token.start, shape)
+        opener = self._open(node, "{")
+        members = node.members
+        while not self._closes(node, opener):
+            token = self._token
+            if self._ends_object(token, shape):
+                self._unclosed(node, opener)
+                break
+            if token.kind in _SCALARS:
+                members.append(self._member(shape))
+                self._separator()
+            elif token.kind in ("{", "["):
+                self._report_at(token, "A key belongs before this value.", Damage.BRACKETS)
+                self._value(ANYTHING)
+                self._separator()
+            else:
+                self._skip_unexpected()
+        self._stack.pop()
+        return node
+
+    def _member(self, shape: Shape) -> Member:
+        member = Member(self._key())
+        child = shape.child(member.name)
+        if self._token.kind == ":":
+            member.colon = self._token.start
+            self._advance()
+        else:
+            message = f"A colon and a value belong after the key {quote(member.name)}."
+            self._report_at(member.key, message, Damage.TOKEN)
+            if self._token.kind == "{" and child.keys is None:
+                return member
+        token = self._token
+        if self._at_member():
+            if child.keys is not None and not shape.knows(token.value):
+                member.value = self.read_object(child)
+        elif (token.kind == "[" and len(self._stack) == 1) or (
+            child.item is not None
+            and token.kind in ("{", "]", STRING)
+            and self._recovery.lost_bracket_before(token)
+        ):
+            member.value = self._array(child, member.name)
+        elif token.kind in _VALUES:
+            member.value = self._value(child)
+        if member.value is None:
+            message = f"The key {quote(member.name)} has no value."
+            self._report_at(member.key, message, Damage.TOKEN)
+        return member
+
+    def _key(self) -> Token:
+        key = self._token
+        complete = self._lexer.token(key.end).kind == ":"
+        if key.kind != STRING and (complete or key.slip is None):
+            word = self._text[key.start : key.end]
+            message = f"A key goes in double quotes, as in {quote(word)}."
+            slip = Problem("syntax", message, key.start, key.end, (), f'"{word}"')
+            key = self._token = Token(STRING, key.start, key.end, word, slip, not complete)
+        elif complete and not key.unreadable:
+            self._quiet = False
+        self._advance()
+        return key
+
+    def _array(self, shape: Shape, key: str | None = None) -> Array:
+        node = Array(self._token.start, shape)
+        item_shape = shape.item or ANYTHING
+        opener = self._open(node, "[")
+        if key is not None and len(self._stack) == 2:
+            node.items = self._top_level_items(node, opener, item_shape, key)
+        else:
+            node.items = items = []
+            while self._at_item(node, opener, item_shape):
+                items.append(self.read_item(item_shape))
+                self._separator()
+        self._stack.pop()
+        return node
+
+    def read_item(self, shape: Shape) -> Node:
+        return self.read_object(shape) if self._at_member() else self._value(shape)
+
+    def _value(self, shape: Shape) -> Node:
+        token = self._token
+        if token.kind in _SCALARS:
+            self._advance()
+            return token
+        if len(self._stack) >= DEEPEST:
+            return self._too_deep()
+        if token.kind == "[":
+            return self._array(shape)
+        if not self._stack:
+            return self.read_object(shape)
+        return self._nested_object(shape)
+
+    def _nested_object(self, shape: Shape) -> Object:
+        start = self._token.start
+        result = scan(self._text, start)
+        self._lexer.looked_to(result.reach)
+        malformed = result.malformed
+        if result.end is not None:
+            accepted = self._accept(shape, result.value, start, result.end)
+            if accepted is not None:
+                node = Object(start, shape)
+                node.skip(result.end, accepted, partial(_expand, self._text, len(self._stack)))
+                self._quiet = False
+                self._go_to(result.end)
+                return node
+            malformed = self._lexer.token(result.end).kind == END
+        outer, self._malformed = self._malformed, malformed
+        node = self.read_object(shape)
+        self._malformed = outer
+        return node
+
+    def _accept(self, shape: Shape, value: object, start: int, end: int) -> object | None:
+        if not lost_nothing(value, self._text[start:end]):
+            return None
+        if shape.accept is None:
+            return value if nests_within(value, DEEPEST - len(self._stack)) else None
+        if isinstance(self._stack[-1], Array) and shape.knows(self._recovery.key_after(end)):
+            return None  # Perhaps it was closed too early.
+        return shape.accept(value)
+
+    def _too_deep(self) -> Token:
+        start, end, depth = self._token.start, len(self._text), 0
+        for found in _BRACKETS.finditer(self._text, start):
+            depth += len(found[1] or "") - len(found[2] or "")
+            if depth <= 0:
+                end = found.end() + depth
+                break
+        message = f"This is nested more than {DEEPEST} levels deep, the most that the engine reads."
+        self._slips.append(Problem("too-deep", message, start, start + 1))
+        self._quiet = depth > 0
+        self._go_to(end)
+        return Token(WORD, start, end, "", unreadable=True)
+
+    # Top-level arrays
+
+    def _top_level_items(self, node: Array, opener: Token, shape: Shape, key: str) -> Items:
+        run = Run(shape, [], [])
+        self._runs.append(run)
+        stack: list[Container] = [Object(0, self._stack[0].shape), Array(0, node.shape)]
+        items = Items(run, partial(_parse_item, self._text, stack))
+        self._take_clean(run, self._clean.get(key, ()))
+        while True:
+            if self._reuse(run):
+                continue
+            self._lexer.reach = 0
+            self._lexer.token(self._token.start)
+            if not self._at_item(node, opener, shape):
+                return items
+            items.keep(len(items), self._element(run, stack))
+
+    def _element(self, run: Run, stack: list[Container]) -> Node:
+        """Parse an item apart from all that came before it, so that the result can be reused."""
+        start = self._token.start
+        outer = self._slips, self._stack[:], self._adrift
+        self._slips, self._quiet, self._adrift = [], False, False
+        self._stack[:] = stack
+        node = self.read_item(run.shape)
+        self._separator()
+        accepted = node.accepted if isinstance(node, Object) else None
+        element = Element(
+            node.end - start, self._token.start - start, self._lexer.reach - start, accepted
+        )
+        element.slips = [slip.moved(-start) for slip in self._slips]
+        element.damage = Damage.BRACKETS if self._adrift else Damage.NONE
+        element.quiet = self._quiet
+        run.append(start, element)
+        self._slips, self._stack[:], self._adrift = outer
+        return node
+
+    def _reuse(self, run: Run) -> bool:
+        start = self._token.start
+        later = bisect_left(self._reusable, start, key=lambda old: old.starts[-1])
+        if later == len(self._reusable) or self._reusable[later].shape is not run.shape:
+            return False
+        old = self._reusable[later]
+        first = bisect_left(old.starts, start)
+        if old.starts[first] != start:
+            return False
+        run.extend(old.part(first, len(old.starts)))
+        self._resume_after(run)
+        return True
+
+    def _take_clean(self, run: Run, clean: Sequence[tuple[int, object]]) -> None:
+        start = self._token.start
+        for length, value in clean:
+            separator = _SEPARATOR.match(self._text, start + length)
+            assert separator is not None
+            stride = separator.end() - start
+            run.append(start, Element(length, stride, stride + GLANCE, value))
+            start += stride
+        if clean:
+            self._resume_after(run)
+
+    def _resume_after(self, run: Run) -> None:
+        last = run.elements[-1]
+        self._go_to(run.starts[-1] + last.stride)
+        self._previous_end = run.starts[-1] + last.length
+        self._quiet = last.quiet
+
+    # Brackets and commas
+
+    def _open(self, node: Container, bracket: str) -> Token:
+        opener = self._token
+        self._stack.append(node)
+        if opener.kind == bracket:
+            self._advance()
+        else:
+            self._report_at(opener, f"A {bracket} is missing before this.", Damage.BRACKETS)
+        return opener
+
+    def _closes(self, node: Container, opener: Token) -> bool:
+        """Pass over stray closing brackets; then say whether the container ends here."""
+        while (token := self._token).kind in ("}", "]"):
+            matches = token.kind == closer_of(node)
+            if matches and not self._recovery.closes_early(token):
+                node.end, node.closed = token.end, True
+                self._advance()
+                return True
+            if not matches and not self._recovery.is_stray(token):
+                break
+            self._report_at(token, f"This {token.kind} is one too many.", Damage.BRACKETS, "")
+            self._advance()
+            if self._token.kind == ",":
+                self._advance()
+        if self._token.kind in ("}", "]", END):
+            self._unclosed(node, opener)
+            return True
+        return False
+
+    def _ends_object(self, token: Token, shape: Shape) -> bool:
+        if token.kind == "{":
+            return any(isinstance(container, Array) for container in self._stack)
+        return (
+            self._adrift
+            and self._quiet
+            and not shape.knows(token.value)
+            and self._recovery.key_belongs_outside(token)
+            and self._at_member()
+        )
+
+    def _at_item(self, node: Array, opener: Token, shape: Shape) -> bool:
+        while not self._closes(node, opener):
+            token = self._token
+            if token.kind not in _VALUES:
+                self._skip_unexpected()
+                continue
+            if token.kind == "{":
+                ends = self._malformed and self._recovery.object_belongs_outside(token, shape)
+            else:
+                ends = self._at_member() and (
+                    self._recovery.key_ends_array(token, shape) or len(self._stack) >= DEEPEST
+                )
+            if ends:
+                self._unclosed(node, opener)
+            return not ends
+        return False
+
+    def _unclosed(self, node: Container, opener: Token) -> None:
+        node.end = self._token.start
+        kind = "object" if isinstance(node, Object) else "array"
+        self._report_at(opener, f"This {kind} has no closing {closer_of(node)}.", Damage.BRACKETS)
+
+    def _separator(self) -> None:
+        token, container = self._token, self._stack[-1]
+        if token.kind == ",":
+            self._advance()
+            if self._token.kind == closer_of(container) and not self._quiet:
+                message = "JSON allows no trailing comma; remove this one."
+                self._slips.append(Problem("syntax", message, token.start, token.end, (), "", True))
+        elif token.kind in _VALUES and not token.unreadable and not self._quiet:
+            # Where a key and a value meet, a bracket is missing, and that is reported instead.
+            if self._at_member() == isinstance(container, Object):
+                last = self._last_token()
+                fixed = self._text[last.start : last.end] + ","
+                self._report_at(last, "A comma is missing after this.", Damage.NONE, fixed)
+                self._quiet = False
+            elif isinstance(container, Object) and token.kind != "{":
+                self._report_at(token, "A comma or } belongs before this.", Damage.TOKEN)
+
+    def _skip_unexpected(self) -> None:
+        token = self._token
+        if token.kind == ",":
+            self._report_at(token, "This comma is one too many.", Damage.NONE, "")
+        elif token.slip is None:
+            self._report_at(token, f"This {token.kind} doesn't belong here.", Damage.TOKEN, "")
+        self._advance()
+
+    # Tokens and reports
+
+    def _at_member(self) -> bool:
+        return self._recovery.starts_member(self._token)
+
+    def _go_to(self, offset: int) -> None:
+        self._previous: Token | None = None
+        self._previous_end = offset
+        self._token = self._lexer.token(offset)
+        self._slips += self._token.before
+
+    def _advance(self) -> None:
+        token = self._token
+        if token.slip is not None:
+            if not (self._quiet and token.unreadable):
+                self._slips.append(token.slip)
+            if token.unreadable:
+                self._quiet = True
+                self._mark(Damage.TOKEN)
+        self._go_to(token.end)
+        self._previous = token
+
+    def _last_token(self) -> Token:
+        return self._previous or Token("}", self._previous_end - 1, self._previous_end)
+
+    def _report_at(
+        self, token: Token, message: str, damage: Damage = Damage.NONE, fixed: str | None = None
+    ) -> None:
+        self._report(message, token.start, token.end, fixed)
+        self._mark(damage)
+
+    def _report(self, message: str, start: int, end: int, fixed: str | None = None) -> None:
+        if not self._quiet:
+            self._slips.append(Problem("syntax", message, start, end, (), fixed))
+        self._quiet = True
+
+    def _mark(self, damage: Damage) -> None:
+        if damage == Damage.BRACKETS:
+            self._adrift = True
+        for container in self._stack if damage == Damage.BRACKETS else self._stack[-1:]:
+            container.damage = max(container.damage, damage)

@@ -1,0 +1,127 @@
+"""Guesses about lost and stray brackets, from the text ahead and the containers that are open.
+
+None of them fires on valid JSON, and none looks at the top-level object's members, so an
+element parses the same wherever its array stands.
+"""
+
+import re
+
+from muster.syntax.lexer import END, STRING, WORD, Lexer, Token
+from muster.syntax.scanner import scan
+from muster.syntax.shape import Shape
+from muster.syntax.tree import Array, Container, Object
+
+_LONGEST_CLOSING_RUN = 32
+GLANCE = 400
+_COMMA_THEN_KEY = re.compile(r'\s*,\s*"(\w*)"\s*:')
+_COMMA_THEN_OBJECT = re.compile(r"\s*,\s*(?=\{)")
+_MORE_ITEMS = re.compile(r'\s*(?:\]|,\s*\{|,\s*"[^"\\]*"\s*[,\]])')
+
+
+def closer_of(container: Container) -> str:
+    return "}" if isinstance(container, Object) else "]"
+
+
+class Recovery:
+    def __init__(self, lexer: Lexer, stack: list[Container]) -> None:
+        self._lexer = lexer
+        self._stack = stack
+
+    def starts_member(self, token: Token) -> bool:
+        return token.kind in (STRING, WORD) and self._lexer.token(token.end).kind == ":"
+
+    def lost_bracket_before(self, token: Token) -> bool:
+        """Whether a value where an array belongs is the first item of one that lost its `[`."""
+        if token.kind == "]":
+            return True
+        end = self._scan(token)[0] if token.kind == "{" else token.end
+        return end is not None and self._glance(_MORE_ITEMS, end) is not None
+
+    def key_after(self, offset: int) -> str | None:
+        found = self._glance(_COMMA_THEN_KEY, offset)
+        return None if found is None else found[1]
+
+    def closes_early(self, closer: Token) -> bool:
+        """Whether the innermost container plainly goes on after its closing bracket."""
+        inner = self._stack[-1]
+        if len(self._stack) == 1:
+            following = self._lexer.token(closer.end)
+            if following.kind == ",":
+                following = self._lexer.token(following.end)
+            return isinstance(inner, Object) and self.starts_member(following)
+        if isinstance(inner, Object) and isinstance(self._stack[-2], Array):
+            key = self.key_after(closer.end)
+            return key is not None and inner.shape.knows(key) and inner.member(key) is None
+        if isinstance(inner, Array) and isinstance(self._stack[-2], Object):
+            found = self._glance(_COMMA_THEN_OBJECT, closer.end)
+            return found is not None and (
+                len(self._stack) == 2 or self._fits(inner, self._lexer.token(found.end()))
+            )
+        return False
+
+    def is_stray(self, closer: Token) -> bool:
+        """Whether a closing bracket of the wrong kind is one too many, or follows a lost one."""
+        closers, token = [], closer
+        for _ in range(_LONGEST_CLOSING_RUN):
+            if token.kind not in ("}", "]", ","):
+                break
+            if token.kind != ",":
+                closers.append(token.kind)
+            token = self._lexer.token(token.end)
+        if self._lands(self._stack[:-1], closers, token):
+            return False
+        if self._lands(self._stack, closers[1:], token):
+            return True
+        # When in doubt, keep the top-level object open for as long as there is text.
+        outer = self._stack[:-1] if token.kind == END else self._stack[1:-1]
+        return all(closer_of(container) != closer.kind for container in outer)
+
+    def object_belongs_outside(self, token: Token, shape: Shape) -> bool:
+        """Whether an object that has no place in the innermost array is an item of an outer one."""
+        value = self._scan(token)[1]
+        if not isinstance(value, dict) or all(map(shape.knows, value)):
+            return False
+        return any(self._fits(container, token) for container in self._stack[:-1])
+
+    def key_belongs_outside(self, key: Token) -> bool:
+        return any(container.shape.knows(key.value) for container in self._stack[:-1])
+
+    def key_ends_array(self, key: Token, item: Shape) -> bool:
+        """Whether a key in an array follows a lost `]`, or else a lost `{`."""
+        if len(self._stack) == 1:
+            return False
+        if item.keys is None:
+            return True
+        if not item.knows(key.value):
+            return self.key_belongs_outside(key)
+        owner = self._stack[-2]
+        return (
+            len(self._stack) > 2
+            and isinstance(owner, Object)
+            and owner.shape.knows(key.value)
+            and owner.member(str(key.value)) is None
+        )
+
+    def _lands(self, stack: list[Container], closers: list[str], following: Token) -> bool:
+        """Whether the closers match the stack, and what follows them suits where they lead."""
+        depth = len(stack) - len(closers)
+        if depth < 0 or [closer_of(container) for container in stack[depth:]] != closers[::-1]:
+            return False
+        return self._fits(stack[depth - 1], following) if depth else following.kind == END
+
+    def _fits(self, container: Container, token: Token) -> bool:
+        if isinstance(container, Object):
+            return self.starts_member(token) and container.shape.knows(token.value)
+        item = container.shape.item
+        if item is None or item.accept is None:
+            return token.kind == STRING and not self.starts_member(token)
+        return token.kind == "{" and item.accept(self._scan(token)[1]) is not None
+
+    def _scan(self, token: Token) -> tuple[int | None, object]:
+        result = scan(self._lexer.text, token.start)
+        self._lexer.looked_to(result.reach)
+        return result.end, result.value
+
+    def _glance(self, pattern: re.Pattern[str], offset: int) -> re.Match[str] | None:
+        self._lexer.looked_to(offset + GLANCE)
+        return pattern.match(self._lexer.text, offset, offset + GLANCE)

@@ -1,0 +1,74 @@
+"""Reading one clean JSON value at C speed."""
+
+import json
+from typing import NoReturn
+
+import msgspec
+from msgspec import Struct
+
+_FIRST_WINDOW = 4096
+_LONGEST_LITERAL = 16
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(constant)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)
+
+
+class Scan(Struct, gc=False):
+    reach: int
+    """The offset past the last character that the result depends on."""
+    end: int | None = None
+    """Where the value ends, if it is valid JSON."""
+    value: object = None
+    malformed: bool = False
+    """It certainly isn't JSON. (A huge number or depth also stops a scan, and proves nothing.)"""
+
+
+def scan(text: str, start: int) -> Scan:
+    # A window, because the standard library's errors count lines from the start of the text.
+    size = _FIRST_WINDOW
+    while True:
+        try:
+            value, length = _DECODER.raw_decode(text[start : start + size])
+        except json.JSONDecodeError as error:
+            stop = size if error.msg.startswith("Unterminated") else error.pos + _LONGEST_LITERAL
+            if stop < size or start + size >= len(text):
+                return Scan(start + stop + 1, malformed=True)
+        except (ValueError, RecursionError):
+            return Scan(start + size + 1)
+        else:
+            return Scan(start + length, start + length, value)
+        size *= 16
+
+
+def lost_nothing(value: object, source: str | bytes) -> bool:
+    """Whether decoding `source` to `value` dropped no repeated key and met no lone surrogate.
+
+    Each key has one colon, so a dropped key shows as a colon too few on writing the value back.
+    """
+    try:
+        written = msgspec.json.encode(value)
+    except (UnicodeEncodeError, RecursionError):
+        return False
+    if isinstance(source, str):
+        colons, escaped = source.count(":"), "\\" in source and source.lower().count("\\u003a")
+    else:
+        colons, escaped = source.count(b":"), b"\\" in source and source.lower().count(b"\\u003a")
+    return not escaped and written.count(b":") == colons
+
+
+def nests_within(value: object, levels: int) -> bool:
+    layer = [value]
+    for _ in range(levels + 1):
+        containers = [item for item in layer if isinstance(item, dict | list)]
+        if not containers:
+            return True
+        layer = [
+            child
+            for item in containers
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    return False

@@ -1,0 +1,97 @@
+"""The positioned tree. Clean parts of it are parsed only when somebody looks inside."""
+
+from collections.abc import Callable, Sequence
+
+from muster.syntax.lexer import Damage, Token
+from muster.syntax.shape import ANYTHING, Shape
+
+Path = tuple[str | int, ...]
+
+
+class Member:
+    """A key and its value. While it is being typed, it has no value and perhaps no colon."""
+
+    __slots__ = ("colon", "key", "name", "value")
+
+    def __init__(self, key: Token) -> None:
+        self.key = key
+        self.name = str(key.value)
+        self.colon: int | None = None
+        self.value: Node | None = None
+
+    @property
+    def start(self) -> int:
+        return self.key.start
+
+    @property
+    def end(self) -> int:
+        if self.value is not None:
+            return self.value.end
+        return self.key.end if self.colon is None else self.colon + 1
+
+
+class Container:
+    __slots__ = ("closed", "damage", "end", "shape", "start")
+
+    def __init__(self, start: int, shape: Shape) -> None:
+        self.start = self.end = start
+        self.shape = shape
+        self.closed = False
+        self.damage = Damage.NONE
+
+
+class Object(Container):
+    __slots__ = ("_expand", "_members", "accepted")
+
+    def __init__(self, start: int, shape: Shape = ANYTHING) -> None:
+        super().__init__(start, shape)
+        self._members: list[Member] = []
+        self._expand: Callable[[Object], list[Member]] | None = None
+        self.accepted: object | None = None
+        """What the shape made of the object, when it was clean enough to skip."""
+
+    def skip(self, end: int, accepted: object, expand: Callable[["Object"], list[Member]]) -> None:
+        self.end, self.closed, self.accepted, self._expand = end, True, accepted, expand
+
+    @property
+    def members(self) -> list[Member]:
+        if self._expand is not None:
+            self._members, self._expand = self._expand(self), None
+        return self._members
+
+    def member(self, name: str) -> Member | None:
+        """The member that counts: the last of that name."""
+        for member in reversed(self.members):
+            if member.name == name:
+                return member
+        return None
+
+    def get(self, name: str) -> "Node | None":
+        member = self.member(name)
+        return None if member is None else member.value
+
+
+class Array(Container):
+    __slots__ = ("items",)
+
+    def __init__(self, start: int, shape: Shape) -> None:
+        super().__init__(start, shape)
+        self.items: Sequence[Node] = ()
+
+
+Node = Token | Object | Array
+
+
+def child(node: Node | None, step: str | int) -> Node | None:
+    """One step down. An object keyed "0", "1", … serves as an array, and the other way round."""
+    if isinstance(node, Object):
+        return node.get(str(step))
+    if isinstance(node, Array) and str(step).isdecimal() and int(step) < len(node.items):
+        return node.items[int(step)]
+    return None
+
+
+def descend(node: Node | None, path: Path) -> Node | None:
+    for step in path:
+        node = child(node, step)
+    return node
