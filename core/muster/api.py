@@ -1,0 +1,135 @@
+"""Reading, writing, costing and validating, for programs. `muster` exports these names."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import msgspec
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.model.writing import to_dict
+from muster.reading.document import Document, document_of
+from muster.reading.kinds import Kind
+from muster.rules.constraints import Constraint
+from muster.rules.costing import Costing, cost_list
+from muster.rules.finding import Path, Violation
+from muster.rules.lookup import Lookup
+from muster.rules.validation import validate_list
+from muster.syntax.cursor import path_at
+
+Readable = str | bytes | Mapping[str, Any]
+Model = TypeVar("Model", Catalogue, ArmyList)
+
+
+class Problem(msgspec.Struct, frozen=True):
+    """One reason why the engine would refuse a file."""
+
+    rule: str
+    message: str
+    path: Path = ()
+    line: int | None = None
+    """From 1, like the column, which counts code points. None when the input was a dict."""
+    column: int | None = None
+
+
+class InvalidDocument(ValueError):
+    """The base of `InvalidCatalogue` and `InvalidList`."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{f'{one.line}:{one.column}' if one.line else '/'.join(map(str, ('', *one.path)))}"
+            f": {one.rule}: {one.message}".removeprefix(": ")
+            for one in self.problems
+        )
+
+
+class InvalidCatalogue(InvalidDocument):
+    """The engine would refuse this catalogue. `problems` holds every reason."""
+
+
+class InvalidList(InvalidDocument):
+    """The engine would refuse this list. `problems` holds every reason."""
+
+
+def read_catalogue(source: Readable) -> Catalogue:
+    """Read a catalogue from JSON text, a file's bytes or a dict."""
+    return _read(source, "catalogue", Catalogue, InvalidCatalogue)
+
+
+def read_list(source: Readable) -> ArmyList:
+    """Read an army list from JSON text, a file's bytes or a dict."""
+    return _read(source, "list", ArmyList, InvalidList)
+
+
+def to_json(model: Catalogue | ArmyList, indent: int | None = None) -> str:
+    """JSON that the engine reads as the same content. With no indent it is one short line."""
+    written = msgspec.json.encode(to_dict(model))
+    return (written if indent is None else msgspec.json.format(written, indent=indent)).decode()
+
+
+def cost(army: ArmyList, catalogue: Catalogue) -> Costing:
+    """The list's points, whether or not it is legal."""
+    return cost_list(army, _lookup(catalogue))
+
+
+def validate(
+    army: ArmyList, catalogue: Catalogue, constraints: Iterable[Constraint] = ()
+) -> list[Violation]:
+    """Every rule that the list breaks, in the engine's order. A legal list gives none."""
+    violations, costing = validate_list(army, _lookup(catalogue))
+    for constraint in constraints:
+        violations += constraint.check(army, catalogue, costing)
+    return violations
+
+
+_last_lookup: Lookup | None = None
+
+
+def _lookup(catalogue: Catalogue) -> Lookup:
+    """Programs check many lists against one catalogue, and shouldn't index it each time."""
+    global _last_lookup
+    lookup = _last_lookup
+    if lookup is None or lookup.catalogue is not catalogue:
+        lookup = _last_lookup = Lookup(catalogue)
+    return lookup
+
+
+def _read(source: Readable, kind: Kind, cls: type[Model], error: type[InvalidDocument]) -> Model:
+    if isinstance(source, bytes):
+        document, fault = document_of(source, kind)
+    else:
+        document, fault = Document(_as_text(source, error), kind), None
+    reading = document.reading
+    if reading.loads and fault is None and isinstance(reading.model, cls):
+        return reading.model
+    problems = []
+    for one in reading.with_encoding_fault(fault):
+        if one.rule != "duplicate-key":
+            line, column = reading.text.position(one.start)
+            place = (line + 1, column + 1) if isinstance(source, str | bytes) else ()
+            problems.append(
+                Problem(one.rule, one.message, path_at(reading.root, one.start), *place)
+            )
+    raise error(problems)
+
+
+def _as_text(source: str | Mapping[str, Any], error: type[InvalidDocument]) -> str:
+    if isinstance(source, str):
+        return source
+    try:
+        return json.dumps(source, ensure_ascii=False, separators=(",", ":"), default=_as_dict)
+    except RecursionError:
+        raise error([Problem("too-deep", "The data is nested too deeply.")]) from None
+    except (TypeError, ValueError) as cause:
+        raise error([Problem("wrong-type", f"This is not JSON data: {cause}.")]) from None
+
+
+def _as_dict(value: object) -> dict[object, object]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""The file format: its keys, bounds, defaults and their documentation."""

@@ -1,0 +1,162 @@
+"""The records as data, for all that reads, completes or documents them generically."""
+
+from typing import Any
+
+from msgspec import NODEFAULT, Struct, inspect
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.model.values import Record, Spelling
+
+
+class Integer(Struct, frozen=True):
+    low: int
+    high: int
+
+
+class Boolean(Struct, frozen=True):
+    pass
+
+
+class Choice(Struct, frozen=True):
+    values: tuple[str, ...]
+
+
+class ListOf(Struct, frozen=True):
+    item: "Spec"
+    fewest: int
+    most: int
+
+
+class Counts(Struct, frozen=True):
+    """An object from codes to numbers."""
+
+    key: Spelling
+    value: Integer
+    most: int
+
+
+class Key(Struct, frozen=True):
+    name: str
+    spec: "Spec"
+    description: str
+    required: bool = True
+    nullable: bool = False
+    default: object = None
+    default_in_words: str | None = None
+
+
+class RecordOf(Struct, frozen=True, eq=False):
+    cls: type[Record]
+    noun: str
+    keys: dict[str, Key]
+    tag: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """The key whose value says which one this is."""
+        return next(iter(self.keys))
+
+    @property
+    def description(self) -> str:
+        return self.cls.__doc__ or ""
+
+
+class Variants(Struct, frozen=True, eq=False):
+    """Records told apart by the value of one key."""
+
+    key: Key
+    records: dict[str, RecordOf]
+
+    @property
+    def keys(self) -> dict[str, Key]:
+        return {name: key for one in self.records.values() for name, key in one.keys.items()}
+
+
+Spec = Spelling | Integer | Boolean | Choice | ListOf | Counts | RecordOf | Variants
+
+RECORDS: dict[type, RecordOf] = {}
+
+_NOUNS = {
+    "ArmyList": "list",
+    "DetachmentType": "detachment type",
+    "Group": "option group",
+    "PointsShare": "points share",
+}
+_TAG_DESCRIPTION = "Whether the constraint counts units, or limits their share of the points."
+
+
+def _spec(info: inspect.Type) -> Spec:
+    match info:
+        case inspect.Metadata(extra={"spelling": Spelling() as spelling}):
+            return spelling
+        case inspect.Metadata():
+            return _spec(info.type)
+        case inspect.UnionType(includes_none=True):
+            return _spec(info.types[0])
+        case inspect.UnionType():
+            structs = [one for one in info.types if isinstance(one, inspect.StructType)]
+            choice = Choice(tuple(str(one.tag) for one in structs))
+            key = Key(str(structs[0].tag_field), choice, _TAG_DESCRIPTION)
+            return Variants(key, {str(one.tag): _record(one, key) for one in structs})
+        case inspect.IntType(ge=int(low), le=int(high)):
+            return Integer(low, high)
+        case inspect.BoolType():
+            return Boolean()
+        case inspect.LiteralType():
+            return Choice(tuple(map(str, info.values)))
+        case inspect.VarTupleType(min_length=int(fewest), max_length=int(most)):
+            return ListOf(_spec(info.item_type), fewest, most)
+        case inspect.DictType(max_length=int(most)):
+            code, count = _spec(info.key_type), _spec(info.value_type)
+            assert isinstance(code, Spelling) and isinstance(count, Integer)
+            return Counts(code, count, most)
+        case inspect.StructType():
+            return _record(info)
+    raise TypeError(info)
+
+
+def _key(field: inspect.Field) -> Key:
+    assert isinstance(field.type, inspect.Metadata)
+    extra: dict[str, Any] = field.type.extra or {}
+    default = field.default if field.default_factory is NODEFAULT else field.default_factory()
+    return Key(
+        field.name,
+        _spec(field.type),
+        (field.type.extra_json_schema or {})["description"],
+        required=field.required,
+        nullable=extra["null"] or default is None,
+        default=None if field.required else default,
+        default_in_words=extra["default"],
+    )
+
+
+def _record(info: inspect.StructType, tag_key: Key | None = None) -> RecordOf:
+    keys = [*([tag_key] if tag_key else []), *map(_key, info.fields)]
+    noun = _NOUNS.get(info.cls.__name__, info.cls.__name__.lower())
+    tag = None if info.tag is None else str(info.tag)
+    assert issubclass(info.cls, Record)
+    RECORDS[info.cls] = RecordOf(info.cls, noun, {key.name: key for key in keys}, tag)
+    return RECORDS[info.cls]
+
+
+def _root(cls: type[Record]) -> RecordOf:
+    record = _spec(inspect.type_info(cls))
+    assert isinstance(record, RecordOf)
+    return record
+
+
+CATALOGUE = _root(Catalogue)
+ARMY_LIST = _root(ArmyList)
+
+
+def spec_at(spec: Spec | None, path: tuple[str | int, ...]) -> Spec | None:
+    for step in path:
+        if isinstance(spec, RecordOf | Variants):
+            key = spec.keys.get(str(step))
+            spec = None if key is None else key.spec
+        elif isinstance(spec, ListOf):
+            spec = spec.item
+        else:
+            spec = spec.value if isinstance(spec, Counts) else None
+    return spec

@@ -1,0 +1,68 @@
+"""The kinds of string in the format, and the base of every record."""
+
+import re
+from typing import Annotated, Final
+
+from msgspec import Meta, Struct
+
+UNREAD_TEXT: Final = ""
+UNREAD_NUMBER: Final = -1
+"""These two stand in a model for what could not be read. No file that loads holds them."""
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """One JSON object of the format."""
+
+
+class Spelling:
+    """A kind of string: what may come first, what may follow, and how long it may be."""
+
+    def __init__(self, noun: str, first: str, rest: str, longest: int, allowed: str) -> None:
+        self.noun = noun
+        self.first = first
+        self.rest = rest
+        self.longest = longest
+        self.allowed = allowed
+        one = f"{first}{rest}{{0,{longest - 1}}}(?<! )"
+        self.pattern = one
+        self._lines = re.compile(f"(?:{one}\n)*")
+
+    def matches(self, text: str) -> bool:
+        return self.matches_all([text])
+
+    def matches_all(self, texts: list[str] | set[str]) -> bool:
+        """One search for many strings: several times faster than msgspec's own pattern check."""
+        lines = "\n".join([*texts, ""])
+        return lines.count("\n") == len(texts) and self._lines.fullmatch(lines) is not None
+
+
+CODE = Spelling(
+    "code", "[a-z0-9]", "[a-z0-9_.-]", 64, 'lower-case letters, digits, "_", "." and "-"'
+)
+VERSION = Spelling(
+    "version", "[A-Za-z0-9]", "[A-Za-z0-9_.+-]", 32, 'letters, digits, "_", ".", "+" and "-"'
+)
+ID = Spelling(
+    "id", "[A-Za-z0-9]", "[A-Za-z0-9_.:/-]", 255, 'letters, digits, "_", ".", ":", "/" and "-"'
+)
+NAME = Spelling(
+    "name", r"[^\x00-\x20\x7f-\x9f]", r"[^\x00-\x1f\x7f-\x9f]", 200, "printable characters"
+)
+
+Code = Annotated[str, Meta(extra={"spelling": CODE})]
+Version = Annotated[str, Meta(extra={"spelling": VERSION})]
+Id = Annotated[str, Meta(extra={"spelling": ID})]
+Name = Annotated[str, Meta(extra={"spelling": NAME})]
+
+
+def about(description: str, *, null: bool = False, default: str | None = None) -> Meta:
+    """Document a key. `null` accepts null for the default; `default` puts that in words."""
+    return Meta(description=description, extra={"null": null, "default": default})
+
+
+def between(low: int, high: int) -> Meta:
+    return Meta(ge=low, le=high)
+
+
+def holding(fewest: int, most: int) -> Meta:
+    return Meta(min_length=fewest, max_length=most)

@@ -1,0 +1,83 @@
+"""The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from muster.model.schema import ARMY_LIST, CATALOGUE, Counts, ListOf, RecordOf, Spec, Variants
+from muster.model.values import Spelling
+from muster.syntax.shape import ANYTHING, Shape
+
+
+def accept(spec: RecordOf | Variants, data: object) -> object | None:
+    if isinstance(spec, Variants):
+        tag = data.get(spec.key.name) if isinstance(data, dict) else None
+        known = isinstance(tag, str) and tag in spec.records
+        return accept(spec.records[str(tag)], data) if known else None
+    try:
+        model = msgspec.convert(data, spec.cls)
+    except (msgspec.ValidationError, UnicodeError):
+        try:
+            model = msgspec.convert(_without_stand_ins(spec, data), spec.cls)
+        except (msgspec.ValidationError, UnicodeError):
+            return None
+    return model if _well_spelled(spec, [model]) else None
+
+
+def _without_stand_ins(spec: Spec, data: object) -> object:
+    """Drop the `null` and `"options": []` with which the engine writes a default."""
+    if isinstance(spec, ListOf) and isinstance(data, list) and isinstance(spec.item, RecordOf):
+        return [_without_stand_ins(spec.item, item) for item in data]
+    if not (isinstance(spec, RecordOf) and isinstance(data, dict)):
+        return data
+    kept = {}
+    for name, value in data.items():
+        key = spec.keys.get(name)
+        if key is None or not (value is None or type(value) is list):
+            kept[name] = value
+        elif value:
+            kept[name] = _without_stand_ins(key.spec, value)
+        elif not (key.nullable if value is None else isinstance(key.spec, Counts)):
+            kept[name] = value
+    return kept
+
+
+def _well_spelled(spec: Spec, column: Iterable[Any]) -> bool:
+    """Check the strings a whole column at a time: every unit's code, then every unit's name."""
+    if isinstance(spec, Spelling):
+        return spec.matches_all(set(column) - {None})
+    if isinstance(spec, ListOf):
+        return _well_spelled(spec.item, chain.from_iterable(column))
+    if isinstance(spec, Counts):
+        return _well_spelled(spec.key, chain.from_iterable(column))
+    if isinstance(spec, RecordOf | Variants) and (records := list(column)):
+        for name, key in spec.keys.items():
+            if isinstance(key.spec, _WITH_STRINGS) and not _well_spelled(
+                key.spec, map(attrgetter(name), records)
+            ):
+                return False
+    return True
+
+
+_WITH_STRINGS = (Spelling, ListOf, Counts)
+SHAPES: dict[RecordOf | Variants, Shape] = {}
+
+
+def _shape(spec: Spec) -> Shape:
+    if isinstance(spec, RecordOf | Variants):
+        keys = {name: _shape(key.spec) for name, key in spec.keys.items()}
+        SHAPES[spec] = Shape(keys, accept=partial(accept, spec))
+        return SHAPES[spec]
+    if isinstance(spec, ListOf):
+        return Shape(item=_shape(spec.item))
+    return Shape({}) if isinstance(spec, Counts) else ANYTHING
+
+
+# One shape for both kinds of file, since it takes a parse to tell a broken file's kind.
+DOCUMENT_SHAPE = Shape(
+    {name: _shape(key.spec) for name, key in (ARMY_LIST.keys | CATALOGUE.keys).items()}
+)

@@ -1,0 +1,207 @@
+"""One file's text, read as far as it can be, and read again in part after each edit.
+
+After any edits, the reading equals that of a fresh `Document` with the same text.
+"""
+
+from functools import cached_property
+from itertools import compress
+from operator import attrgetter
+
+import msgspec
+from msgspec.structs import replace
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.model.schema import ListOf
+from muster.model.unread import unread
+from muster.reading.clean import DOCUMENT_SHAPE, accept
+from muster.reading.encoding import decode
+from muster.reading.kinds import SPECS, Kind, kind_by_keys, may_be_ours
+from muster.reading.locating import Locator
+from muster.reading.walker import Walker
+from muster.rules.finding import Finding
+from muster.rules.lookup import Lookup
+from muster.rules.soundness import Soundness
+from muster.syntax.elements import Run, surviving
+from muster.syntax.lexer import CONFLICT
+from muster.syntax.parser import CleanItems, Parse, parse
+from muster.syntax.problem import Problem
+from muster.syntax.scanner import lost_nothing
+from muster.syntax.text import Edit, Text
+from muster.syntax.tree import Node, Object
+
+LARGEST = 4 * 1024 * 1024
+TOO_LARGE = Problem(
+    "too-large", f"This file is over 4 MiB ({LARGEST:,} bytes), the most the engine reads.", 0, 0
+)
+
+Model = Catalogue | ArmyList
+
+
+class Reading:
+    """What one version of a text says."""
+
+    def __init__(
+        self, text: Text, kind: Kind | None, model: Model | None, parsed: Parse | None
+    ) -> None:
+        self.text = text
+        self.kind = kind
+        """None for JSON that isn't ours."""
+        self.model = model
+        self.parsed = parsed
+        """None until somebody asks for a place in a text that the fast path accepted."""
+        self.problems: list[Problem] = []
+        """Why the engine would refuse the text, and its repeated keys."""
+        self.findings: list[Finding] = []
+        """Those of the problems that were found on the model."""
+        self.whole = True
+        """Whether the model is free of unread values."""
+
+    @cached_property
+    def loads(self) -> bool:
+        return all(problem.rule == "duplicate-key" for problem in self.problems)
+
+    @property
+    def too_large(self) -> bool:
+        return self.problems[:1] == [TOO_LARGE]
+
+    def with_encoding_fault(self, fault: Problem | None) -> list[Problem]:
+        """The problems, with that of the saved bytes, which the text doesn't show."""
+        if fault is None or any(one.rule in ("encoding", "too-large") for one in self.problems[:1]):
+            return self.problems
+        length = len(self.text.content)
+        start = min(fault.start, length)
+        return [replace(fault, start=start, end=min(start + 1, length)), *self.problems]
+
+    @property
+    def root(self) -> Node | None:
+        if self.parsed is None:
+            self.parsed = parse(self.text.content, DOCUMENT_SHAPE, clean=self._clean_items())
+        return self.parsed.root
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.root, SPECS[self.kind or "catalogue"])
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        """A catalogue by code, with its unread and refused parts marked."""
+        assert isinstance(self.model, Catalogue)
+        doubtful = [finding.path for finding in self.findings]
+        for key in () if self.whole else ("units", "detachment_types", "constraints"):
+            items = getattr(self.model, key)
+            doubtful += ((key, index) for index in self.locator.partly_read(key, items))
+        return Lookup(self.model, doubtful)
+
+    def _clean_items(self) -> CleanItems:
+        """Where each item of a clean text ends, learnt without decoding anything again."""
+        if self.kind is None or self.model is None:
+            return {}
+        members = msgspec.json.decode(self.text.content, type=dict[str, msgspec.Raw])
+        clean = {}
+        for name, key in SPECS[self.kind].keys.items():
+            if isinstance(key.spec, ListOf) and (values := getattr(self.model, name)):
+                sources = msgspec.json.decode(members[name], type=list[msgspec.Raw])
+                lengths = [len(str(source, "utf-8")) for source in sources]
+                clean[name] = list(zip(lengths, values, strict=True))
+        return clean
+
+
+class Document:
+    def __init__(self, content: str, kind: Kind | None = None, saved: bytes | None = None) -> None:
+        """`kind` overrides what the keys say. `saved` is the content in UTF-8, if it is at hand."""
+        self.text = Text(content)
+        self._fixed_kind = kind
+        self._saved = saved
+        self._soundness = Soundness()
+        self._reading: Reading | None = None
+        self._runs: list[Run] = []
+
+    def edit(self, edit: Edit) -> None:
+        if self._reading is not None:
+            self.prepare_for_edits()
+            self._runs = self._reading.parsed.runs if self._reading.parsed else []
+        self._runs = surviving(self._runs, edit)
+        self.text = self.text.edited(edit)
+        self._reading = self._saved = None
+
+    def prepare_for_edits(self) -> None:
+        """Do now what the first edit would otherwise wait for."""
+        if self.reading.kind is not None:
+            _ = self.reading.root, self.text.byte_size
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            self._reading = self._read()
+            self._runs, self._saved = [], None
+        return self._reading
+
+    def _read(self) -> Reading:
+        text = self.text
+        size = self.text.byte_size if self._saved is None else len(self._saved)
+        content = text.content if size <= LARGEST else text.content[:LARGEST]
+        if not (self._runs or self._fixed_kind or may_be_ours(content)):
+            return Reading(text, None, None, None)
+        reading = None if self._runs or size > LARGEST else self._read_clean()
+        reading = reading or self._read_tolerantly(content)
+        if size > LARGEST:
+            reading.problems, reading.whole = [TOO_LARGE] if reading.kind else [], False
+        elif isinstance(reading.model, Catalogue):
+            reading.findings = self._soundness.check(reading.model)
+            reading.problems += (reading.locator.problem(one) for one in reading.findings)
+        reading.problems.sort(key=attrgetter("start"))
+        return reading
+
+    def _read_clean(self) -> Reading | None:
+        source = self._saved or self.text.content
+        try:
+            data = msgspec.json.decode(source)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            return None
+        kind = self._fixed_kind or kind_by_keys(data if isinstance(data, dict) else ())
+        if kind is None:
+            return Reading(self.text, None, None, None)
+        model = accept(SPECS[kind], data) if lost_nothing(data, source) else None
+        return Reading(self.text, kind, model, None) if isinstance(model, Model) else None
+
+    def _read_tolerantly(self, content: str) -> Reading:
+        parsed = parse(content, DOCUMENT_SHAPE, self._runs)
+        root = parsed.root
+        keys = {member.name for member in root.members} if isinstance(root, Object) else ()
+        kind = self._fixed_kind or kind_by_keys(keys)
+        if kind is None:
+            return Reading(self.text, None, None, parsed)
+        walker, spec = Walker(content), SPECS[kind]
+        model = unread(spec) if root is None else walker.read(root, spec, f"A {kind}")
+        assert isinstance(model, Model)
+        reading = Reading(self.text, kind, model, parsed)
+        reading.problems = _slips(parsed, content) + walker.problems
+        reading.whole = not reading.problems
+        return reading
+
+
+def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Problem | None]:
+    """The document in a file's bytes, and why the engine would refuse those bytes."""
+    text, fault = decode(data[: LARGEST + 1])
+    return Document(text, kind, data if fault is None or len(data) > LARGEST else None), fault
+
+
+def _slips(parsed: Parse, content: str) -> list[Problem]:
+    slips = list(parsed.slips)
+    for run in parsed.runs:
+        of_each = list(map(attrgetter("slips"), run.elements))
+        for start, found in compress(zip(run.starts, of_each, strict=True), of_each):
+            slips += (slip.moved(start) for slip in found)
+    slips.sort(key=attrgetter("start"))
+    # The markers of one merge conflict may lie in different elements, yet are one slip.
+    kept, in_conflict = [], False
+    for slip in slips:
+        if slip.message != CONFLICT:
+            kept.append(slip)
+            continue
+        opens = content[slip.start] == "<"
+        if opens or not in_conflict:
+            kept.append(slip)
+        in_conflict = opens
+    return kept

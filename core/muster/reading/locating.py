@@ -1,0 +1,90 @@
+"""From a rule's path to the one token that a diagnostic covers."""
+
+import json
+from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import attrgetter
+
+from muster.model.schema import RecordOf, Spec, spec_at
+from muster.model.unread import is_whole
+from muster.reading.walker import anchor
+from muster.rules.finding import Cause, Finding
+from muster.syntax.elements import Items
+from muster.syntax.lexer import Token
+from muster.syntax.problem import Note, Problem
+from muster.syntax.tree import Array, Node, Object, Path, child
+from muster.syntax.words import closest
+
+Place = tuple[int, int, bool]
+"""A start, an end, and whether the path is written in the file at all."""
+
+
+class Locator:
+    def __init__(self, root: Node | None, spec: RecordOf) -> None:
+        self._root = root
+        self._spec = spec
+        self._arrays = {
+            name: node.items
+            for name in spec.keys
+            if isinstance(node := child(root, name), Array) and isinstance(node.items, Items)
+        }
+
+    def place(self, path: Path, on_key: bool = False) -> Place:
+        if self._root is None:
+            return 0, 0, False
+        items = self._arrays.get(path[0]) if len(path) > 1 else None  # type: ignore[arg-type]
+        if items is None or not isinstance(index := path[1], int) or index >= len(items):
+            return _find(self._root, self._spec, path, on_key)
+        # Remembered on the element, so that an edit elsewhere needn't parse this item again.
+        base, element = items.run.starts[index], items.run.elements[index]
+        if element.spans is None:
+            element.spans = {}
+        inner = (path[2:], on_key)
+        if inner not in element.spans:
+            start, end, written = _find(items[index], spec_at(self._spec, path[:2]), *inner)
+            element.spans[inner] = start - base, end - base, written
+        start, end, written = element.spans[inner]
+        return base + start, base + end, written
+
+    def partly_read(self, key: str, items: Sequence[object]) -> list[int]:
+        """The positions of the items of a top-level array that hold unread values."""
+        elements = self._arrays[key].run.elements if key in self._arrays else []
+        known = compress(count(), map(attrgetter("partly_read"), elements))
+        beyond = range(len(elements), len(items))
+        return [*known, *(index for index in beyond if not is_whole(items[index]))]
+
+    def note(self, cause: Cause, file: str | None = None) -> Note:
+        start, end, _ = self.place(cause.path)
+        return Note(cause.message, start, end, file)
+
+    def problem(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Problem:
+        start, end, written = self.place(finding.path, finding.on == "key")
+        notes = tuple(map(note or self.note, finding.causes))
+        message, replacement = finding.message, None
+        if not written:
+            message = finding.if_absent or message
+        elif finding.suggestion is not None:
+            replacement = json.dumps(finding.suggestion)
+        subject, mild = finding.subject, finding.mild
+        return Problem(finding.rule, message, start, end, notes, replacement, False, subject, mild)
+
+
+def _find(node: Node, spec: Spec | None, path: Path, on_key: bool) -> Place:
+    key: Token | None = None
+    for step in path:
+        inner = child(node, step)
+        if isinstance(node, Object):
+            member = node.member(str(step))
+            if member is None and isinstance(spec, RecordOf):
+                # The reader takes a misspelt key for the right one.
+                misspelt = (one for one in node.members if one.name not in spec.keys)
+                member = next((one for one in misspelt if closest(one.name, [str(step)])), None)
+            key, inner = (member.key, member.value) if member else (None, None)
+        else:
+            key = None
+        if inner is None:
+            return *anchor(node, spec), False
+        node, spec = inner, spec_at(spec, (step,))
+    if key is not None and (on_key or isinstance(node, Array)):
+        return key.start, key.end, True
+    return *anchor(node, spec), True

@@ -1,0 +1,251 @@
+"""The slow path: a positioned tree to a model, with every problem on the way.
+
+It always returns a model. What it could not read is marked as unread, and is not reported twice.
+"""
+
+from collections.abc import Sequence
+from itertools import compress, count
+from operator import attrgetter, not_
+
+from muster.model.schema import (
+    RECORDS,
+    Boolean,
+    Choice,
+    Counts,
+    Integer,
+    Key,
+    ListOf,
+    RecordOf,
+    Spec,
+    Variants,
+)
+from muster.model.unread import is_whole, unread
+from muster.model.values import UNREAD_NUMBER, UNREAD_TEXT, Spelling
+from muster.reading import messages
+from muster.reading.clean import SHAPES
+from muster.syntax.elements import Items
+from muster.syntax.lexer import LITERAL, Damage, Token
+from muster.syntax.problem import Note, Problem
+from muster.syntax.tree import Array, Member, Node, Object
+from muster.syntax.words import quote
+
+_ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
+
+
+def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:
+    """The one token that stands for a value: itself, its identifying value, or its bracket."""
+    if isinstance(node, Object) and isinstance(spec, RecordOf | Variants):
+        identity = node.get(spec.identity if isinstance(spec, RecordOf) else spec.key.name)
+        node = identity if isinstance(identity, Token) else node
+    return node.start, node.end if isinstance(node, Token) else node.start + 1
+
+
+def _resembles(node: Node, spec: Spec) -> bool:
+    if isinstance(node, Token):
+        return isinstance(spec, Spelling | Choice) == isinstance(node.value, str) and not (
+            isinstance(spec, ListOf | Counts)
+        )
+    return isinstance(spec, ListOf | Counts)
+
+
+class Walker:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.problems: list[Problem] = []
+        self._adrift = False
+        """A bracket was guessed nearby, so values may have landed in the wrong container."""
+
+    def read(self, node: Node, spec: Spec, label: str) -> object:
+        if isinstance(node, Token):
+            return self._scalar(node, spec, label)
+        outer, self._adrift = self._adrift, node.damage == Damage.BRACKETS
+        try:
+            if isinstance(spec, RecordOf | Variants) and isinstance(node, Object):
+                return self._record(node, spec)
+            if isinstance(spec, ListOf) and (items := self._as_list(node)) is not None:
+                return self._list(node, items, spec, label)
+            if isinstance(spec, Counts):
+                return self._counts(node, spec, label)
+            if not (outer or self._adrift):
+                self.problems.append(messages.wrong_type(label, spec, node, self._text))
+            return unread(spec)
+        finally:
+            self._adrift = outer
+
+    def _scalar(self, token: Token, spec: Spec, label: str) -> object:
+        value = token.value
+        if token.unreadable:
+            return unread(spec)
+        if isinstance(spec, Spelling) and isinstance(value, str):
+            if spec.matches(value):
+                return value
+            problem = messages.badly_spelled(spec, token)
+        elif isinstance(spec, Integer) and type(value) is int:
+            if spec.low <= value <= spec.high:
+                return value
+            problem = messages.out_of_range(label, spec, token, self._text)
+        elif isinstance(spec, Choice) and isinstance(value, str):
+            if value in spec.values:
+                return value
+            problem = messages.bad_choice(label, spec, token)
+        elif isinstance(spec, Boolean) and isinstance(value, bool):
+            return value
+        elif self._adrift:
+            return unread(spec)
+        else:
+            problem = messages.wrong_type(label, spec, token, self._text)
+        self.problems.append(problem)
+        return unread(spec)
+
+    def _members(self, node: Object) -> dict[str, Member]:
+        """The members that count: the last of each name, at the first one's position."""
+        members: dict[str, Member] = {}
+        for member in node.members:
+            if member.key.unreadable or member.value is None:
+                continue
+            if (first := members.get(member.name)) and not self._adrift:
+                message = f"{quote(member.name)} is repeated, and the engine keeps only this value."
+                note = Note("This earlier value is ignored.", first.key.start, first.key.end)
+                self._report("duplicate-key", message, member.key, note)
+            members[member.name] = member
+        return members
+
+    def _record(self, node: Object, spec: RecordOf | Variants) -> object:
+        if node.accepted is not None and node.shape is SHAPES.get(spec):
+            return node.accepted
+        members = self._members(node)
+        known = self._variant(members, spec) if isinstance(spec, Variants) else spec
+        keys = known.keys
+        values: dict[str, object] = {}
+        doubts: set[str] = set()
+        for name, member in members.items():
+            assert member.value is not None
+            if name in keys:
+                values[name] = self._field(member.value, keys[name])
+            elif not (self._adrift and name in _ALL_KEYS):
+                self._unknown_key(member, known, members, values, doubts)
+        for name, key in keys.items():
+            if name in values:
+                continue
+            if key.required and not node.damage:
+                message = f"This {messages.noun_of(known)} needs the key {quote(name)}."
+                start, end = anchor(node, known)
+                self.problems.append(Problem("missing-key", message, start, end, subject=name))
+            if key.required or node.damage or name in doubts:
+                values[name] = unread(key.spec)
+        if isinstance(known, Variants):
+            return unread(known)
+        fields = values.keys() & known.cls.__struct_fields__
+        return known.cls(**{name: values[name] for name in fields})
+
+    def _variant(self, members: dict[str, Member], spec: Variants) -> RecordOf | Variants:
+        tag = members[spec.key.name].value if spec.key.name in members else None
+        return spec.records.get(str(tag.value), spec) if isinstance(tag, Token) else spec
+
+    def _field(self, node: Node, key: Key) -> object:
+        if key.nullable and isinstance(node, Token) and node.kind == LITERAL and node.value is None:
+            return dict(key.default) if isinstance(key.default, dict) else key.default
+        return self.read(node, key.spec, quote(key.name))
+
+    def _unknown_key(
+        self,
+        member: Member,
+        spec: RecordOf | Variants,
+        members: dict[str, Member],
+        values: dict[str, object],
+        doubts: set[str],
+    ) -> None:
+        meant = messages.meant_key(member.name, spec)
+        if meant in members or meant in values:
+            meant = None
+        self.problems.append(messages.unknown_key(member.key, spec, meant))
+        assert member.value is not None
+        if meant is None:
+            # It may stand for any absent key of its type, whose default is then only a guess.
+            for name, key in spec.keys.items():
+                if not (key.required or name in members) and _resembles(member.value, key.spec):
+                    doubts.add(name)
+            return
+        # Read on as if it were spelled right, so that the one slip doesn't also leave a gap.
+        reported, key = len(self.problems), spec.keys[meant]
+        values[meant] = self._field(member.value, key)
+        if not (isinstance(member.value, Array) and isinstance(key.spec, ListOf)):
+            del self.problems[reported:]
+
+    def _as_list(self, node: Object | Array) -> Sequence[Node] | None:
+        if isinstance(node, Array):
+            return node.items
+        names = list(dict.fromkeys(member.name for member in node.members))
+        if node.damage or names != list(map(str, range(len(names)))):
+            return None
+        return [member.value for member in self._members(node).values() if member.value]
+
+    def _list(
+        self, node: Object | Array, items: Sequence[Node], spec: ListOf, label: str
+    ) -> tuple[object, ...]:
+        item_label = f"An item of {label}"
+        if isinstance(items, Items):
+            values, doubtful = self._elements(items, spec.item, item_label)
+        else:
+            values, doubtful = [self.read(item, spec.item, item_label) for item in items], False
+        if doubtful or self._adrift:
+            return (*values, unread(spec.item))
+        if len(values) > spec.most:
+            self._too_many(label, len(values), spec.most, anchor(items[spec.most], spec.item))
+        elif len(values) < spec.fewest:
+            message = f"{label} is empty, but needs at least {spec.fewest} item."
+            self.problems.append(Problem("item-count", message, node.start, node.start + 1))
+            values.append(unread(spec.item))
+        return tuple(values)
+
+    def _elements(self, items: Items, spec: Spec, label: str) -> tuple[list[object], bool]:
+        """Read a top-level array, walking only the items that are neither clean nor known."""
+        run = items.run
+        values: list[object] = list(map(attrgetter("value"), run.elements))
+        if not isinstance(spec, RecordOf | Variants) or run.shape is not SHAPES.get(spec):
+            return [], True
+        doubtful = False
+        for index in compress(count(), map(not_, values)):
+            start, element = run.starts[index], run.elements[index]
+            if element.walk is None:
+                walker = Walker(self._text)
+                walker._adrift = element.damage == Damage.BRACKETS
+                value = walker.read(items[index], spec, "This item")
+                element.walk = value, [problem.moved(-start) for problem in walker.problems]
+                element.partly_read = not is_whole(value)
+            values[index], problems = element.walk
+            self.problems += [problem.moved(start) for problem in problems]
+            doubtful |= element.damage == Damage.BRACKETS
+        return values, doubtful
+
+    def _counts(self, node: Object | Array, spec: Counts, label: str) -> dict[str, object]:
+        counts: dict[str, object] = {}
+        entries: list[tuple[str, Node | None, Node]]
+        if isinstance(node, Array):
+            if any(not isinstance(item, Token) or item.kind != LITERAL for item in node.items):
+                self.problems.append(messages.wrong_type(label, spec, node, self._text))
+                return {UNREAD_TEXT: UNREAD_NUMBER}
+            entries = [(str(index), item, item) for index, item in enumerate(node.items)]
+        else:
+            entries = [(name, one.value, one.key) for name, one in self._members(node).items()]
+        for code, value, place in entries:
+            assert value is not None and isinstance(place, Token)
+            number = self.read(value, spec.value, f"The count of {quote(code)}")
+            if not spec.key.matches(code):
+                self.problems.append(messages.badly_spelled(spec.key, place))
+                code = UNREAD_TEXT
+            counts[code] = number
+        if node.damage:
+            counts[UNREAD_TEXT] = UNREAD_NUMBER
+        elif len(entries) > spec.most:
+            self._too_many(label, len(entries), spec.most, anchor(entries[spec.most][2], None))
+        return counts
+
+    def _too_many(self, label: str, found: int, most: int, span: tuple[int, int]) -> None:
+        message = (
+            f"{label} holds at most {most:,} items, but has {found:,}; the excess starts here."
+        )
+        self.problems.append(Problem("item-count", message, *span))
+
+    def _report(self, rule: str, message: str, token: Token, *notes: Note) -> None:
+        self.problems.append(Problem(rule, message, token.start, token.end, notes))

@@ -1,0 +1,101 @@
+"""The catalogue's counts and points shares, and an application's own constraints."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue, Count, PointsShare, Selector
+from muster.rules.costing import Costing
+from muster.rules.finding import Cause, Path, Violation
+from muster.rules.lookup import Lookup
+from muster.rules.phrases import constraint_sentence, selected
+from muster.rules.selections import Values, broken_bound
+from muster.syntax.words import plural
+
+
+class Constraint(Protocol):
+    """An application's own rule. It runs after the catalogue's, and keeps nothing between calls."""
+
+    def check(
+        self, army: ArmyList, catalogue: Catalogue, costing: Costing, /
+    ) -> Iterable[Violation]: ...
+
+
+def check_constraints(army: ArmyList, costing: Costing, lookup: Lookup) -> list[Violation]:
+    violations: list[Violation] = []
+    for index, rule in lookup.constraints:
+        if isinstance(rule, Count):
+            violations += _check_count(index, rule, costing)
+        elif army.points_limit > 0:
+            violations += _check_share(index, rule, army.points_limit, costing)
+    return violations
+
+
+def _check_count(index: int, rule: Count, costing: Costing) -> Iterator[Violation]:
+    selector = rule.selector
+    for position in range(len(costing.parts)) if rule.scope == "detachment" else [None]:
+        found = costing.count(selector, position)
+        exact = costing.exact if position is None else not costing.parts[position].unpriced
+        bound = broken_bound(found, rule.min, rule.max, exact)
+        if bound is None:
+            continue
+        values: Values = {selector.kind: selector.code, "count": found}
+        path: Path = ()
+        if position is not None:
+            values["detachment"] = position + 1
+            path = ("detachments", position)
+        if rule.max is not None and "max" in bound:
+            path = _tipping(selector, costing, position, rule.max, by_points=False)
+        sentence = constraint_sentence(rule)
+        yield Violation(
+            "constraint",
+            f"{sentence[:-1]}, but this one has {found or 'none'}.",
+            values | bound,
+            path,
+            causes=(Cause(sentence, ("constraints", index)),),
+        )
+
+
+def _check_share(
+    index: int, rule: PointsShare, limit: int, costing: Costing
+) -> Iterator[Violation]:
+    selector = rule.selector
+    spent = costing.points(selector)
+    least, most = rule.allowance(limit)
+    values: Values = {selector.kind: selector.code, "points": spent, "limit": limit}
+    if spent > most:
+        values["max_percent"] = rule.max_percent
+        demand = f"may cost at most {plural(most, 'point')} ({rule.max_percent} % of {limit})"
+        path = _tipping(selector, costing, None, most, by_points=True)
+    elif spent < least and costing.exact:
+        values["min_percent"] = rule.min_percent
+        demand = f"must cost at least {plural(least, 'point')} ({rule.min_percent} % of {limit})"
+        path = ("points_limit",)
+    else:
+        return
+    yield Violation(
+        "constraint",
+        f"The {selected(selector)}s {demand}, but cost {spent}.",
+        values,
+        path,
+        causes=(Cause(constraint_sentence(rule), ("constraints", index)),),
+    )
+
+
+def _tipping(
+    selector: Selector, costing: Costing, position: int | None, most: int, by_points: bool
+) -> Path:
+    """The selection that takes the running total past the most."""
+    total = 0
+    for detachment in range(len(costing.parts)) if position is None else [position]:
+        part = costing.parts[detachment]
+        number, spent = part.tally.get(selector, (0, 0))
+        if total + (spent if by_points else number) <= most:
+            total += spent if by_points else number
+            continue
+        for index, unit in enumerate(part.units):
+            if unit is not None and selector.selects(unit):
+                total += part.points[index] if by_points else 1
+                if total > most:
+                    return ("detachments", detachment, "units", index, "unit")
+    return ()

@@ -1,0 +1,118 @@
+"""A catalogue by code, and how far it can be trusted while it is half typed."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import count
+from typing import Generic, TypeVar
+
+from muster.model.catalogue import (
+    Catalogue,
+    CatalogueConstraint,
+    DetachmentType,
+    Group,
+    Option,
+    Slot,
+    Unit,
+)
+from muster.model.unread import is_whole
+from muster.model.values import UNREAD_TEXT
+from muster.rules.finding import Path
+from muster.rules.soundness import code_of
+
+Entry = TypeVar("Entry", Unit, DetachmentType)
+
+
+class ByCode(Generic[Entry]):
+    def __init__(self, entries: tuple[Entry, ...], doubtful: Collection[int]) -> None:
+        self.entries: tuple[Entry, ...] = entries
+        self.positions: dict[str, int] = dict(zip(map(code_of, entries), count()))
+        self.all_named = self.positions.pop(UNREAD_TEXT, None) is None
+        """Whether a code that isn't here is certainly absent."""
+        self.doubtful = {entries[index].code for index in doubtful}
+
+    def get(self, code: str) -> Entry | None:
+        """The entry as far as it could be read."""
+        index = self.positions.get(code)
+        return None if index is None else self.entries[index]
+
+    def trusted(self, code: str) -> Entry | None:
+        """The entry, if nothing in it is unread or refused."""
+        index = self.positions.get(code)
+        return None if index is None or code in self.doubtful else self.entries[index]
+
+    def lacks(self, code: str) -> bool:
+        return self.all_named and code != UNREAD_TEXT and code not in self.positions
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(self.positions)
+
+
+class Lookup:
+    def __init__(self, catalogue: Catalogue, doubtful: Iterable[Path] = ()) -> None:
+        """`doubtful` are the paths of the parts that are partly unread, or refused."""
+        self.catalogue = catalogue
+        self._doubtful: dict[object, set[int]] = {}
+        for key, *rest in doubtful:
+            index = rest[0] if rest and isinstance(rest[0], int) else None
+            self._doubtful.setdefault(key, set()).update(() if index is None else [index])
+        self._options: dict[str, dict[str, tuple[int, int, Option]]] = {}
+
+    @property
+    def certain(self) -> bool:
+        return not self._doubtful
+
+    def doubts(self, key: str) -> Collection[int]:
+        return self._doubtful.get(key, ())
+
+    @cached_property
+    def units(self) -> ByCode[Unit]:
+        return ByCode(self.catalogue.units, self.doubts("units"))
+
+    @cached_property
+    def types(self) -> ByCode[DetachmentType]:
+        return ByCode(self.catalogue.detachment_types, self.doubts("detachment_types"))
+
+    @cached_property
+    def constraints(self) -> list[tuple[int, CatalogueConstraint]]:
+        """Those that can be trusted, with their positions."""
+        doubts = self.doubts("constraints")
+        return [one for one in enumerate(self.catalogue.constraints) if one[0] not in doubts]
+
+    @cached_property
+    def detachment_range(self) -> tuple[int, int] | None:
+        bounds = self.catalogue.min_detachments, self.catalogue.max_detachments
+        return bounds if is_whole(bounds) and bounds[0] <= bounds[1] else None
+
+    def options(self, unit: Unit) -> dict[str, tuple[int, int, Option]]:
+        """Each option of a unit by code, with its group's position and its own."""
+        options = self._options.get(unit.code)
+        if options is None:
+            options = self._options[unit.code] = {
+                option.code: (group_index, index, option)
+                for group_index, group in enumerate(unit.option_groups)
+                for index, option in enumerate(group.options)
+            }
+        return options
+
+    def unit_path(self, code: str) -> Path:
+        return ("units", self.units.positions[code])
+
+    def type_path(self, code: str) -> Path:
+        return ("detachment_types", self.types.positions[code])
+
+
+def slots_by_category(kind: DetachmentType) -> dict[str, Slot]:
+    return {slot.category: slot for slot in kind.slots}
+
+
+def filled_slot(categories: Iterable[str], slots: Collection[str]) -> str | None:
+    """A unit fills the slot of the first of its own categories that has one, even a full one."""
+    for category in categories:
+        if category in slots:
+            return category
+    return None
+
+
+def group_capacity(group: Group) -> int:
+    return sum(option.max for option in group.options)
