@@ -1,0 +1,1 @@
+"""Editor help: offsets in, plain data out."""

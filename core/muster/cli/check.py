@@ -1,0 +1,121 @@
+"""`muster check`."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from muster.cli import terminal
+from muster.cli.formats import RENDERERS
+from muster.cli.results import FileResult, exit_status, result_of
+from muster.cli.targets import Targets, existing_path, find_targets
+from muster.project.diagnosis import Diagnostic, Report, diagnose
+from muster.project.errors import CannotCheck
+from muster.project.paths import relative
+from muster.project.project import Project
+from muster.project.source import Source
+from muster.rules.constraints import Constraint
+from muster.syntax.problem import Problem
+from muster.syntax.words import printable
+from muster.versions.history import Wanted
+from muster.versions.published import Published, catalogue_codes
+
+_UNKNOWN_DOCUMENT = Problem(
+    "unknown-document",
+    'This is neither a catalogue (it would have "detachment_types") '
+    'nor a list (it would have "catalogue_version").',
+    0,
+    0,
+)
+
+
+def run(options: Namespace) -> int:
+    constraints: Sequence[Constraint] = ()
+    if options.constraints:
+        from muster.cli.own_constraints import load_constraints
+
+        constraints = load_constraints(options.constraints)
+    targets = find_targets(options.paths)
+    failures = [f"Can't read {_shown(path)}: {why}." for path, why in targets.unreadable.items()]
+    if options.fix:
+        from muster.cli.fixing import fix_files
+
+        failures += fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
+    forced = _forced_catalogue(options.catalogue, targets) if options.catalogue else None
+    results: list[FileResult] = []
+    for project, sources in targets.sources.items():
+        project.forced_catalogue = forced
+        checker = _ProjectCheck(project, options.base, targets.named, constraints)
+        results += checker.check(list(sources.values()))
+        failures += (
+            f"Can't read {_shown(source.path)}: {source.unreadable}."
+            for source in sources.values()
+            if source.unreadable
+        )
+    results.sort(key=lambda result: result.path)
+    if results:
+        sys.stdout.write(RENDERERS.get(options.format, terminal.render)(results))
+        if options.format not in ("text", "json"):
+            sys.stderr.write(terminal.render_summary(results))
+    elif not failures:
+        where = printable(", ".join(options.paths)) or "this folder"
+        failures.append(f"Found no catalogue or list in {where}.")
+    if failures:
+        raise CannotCheck("\nmuster: ".join(failures))
+    return exit_status(results, options.strict)
+
+
+def _shown(path: str) -> str:
+    return printable(relative(path, os.getcwd()))
+
+
+def _forced_catalogue(argument: str, targets: Targets) -> Source:
+    path = existing_path(argument)
+    known = (sources[path] for sources in targets.sources.values() if path in sources)
+    source = next(known, None) or Source(path)
+    if source.identity.kind != "catalogue" or source.unreadable:
+        raise CannotCheck(printable(f"{argument}: {source.unreadable or 'This is no catalogue'}."))
+    return source
+
+
+class _ProjectCheck:
+    def __init__(
+        self, project: Project, base: str | None, named: set[str], constraints: Sequence[Constraint]
+    ) -> None:
+        self._project = project
+        self._published = Published(project, base)
+        self._named = named
+        self._constraints = constraints
+        self._present: dict[str, str] = {}
+
+    def check(self, sources: list[Source]) -> list[FileResult]:
+        """A catalogue and its lists are checked together and then let go, which bounds memory."""
+        families: dict[str, list[Source]] = {}
+        for source in sources:
+            if source.identity.kind is not None or source.path in self._named:
+                families.setdefault(source.identity.code, []).append(source)
+        if any(source.identity.kind == "catalogue" for source in sources):
+            self._present = catalogue_codes(self._project)
+        return [result for family in families.values() for result in self._family(family)]
+
+    def _family(self, sources: list[Source]) -> list[FileResult]:
+        results = [result for source in sources if (result := self._file(source))]
+        for source in sources + self._project.members("catalogue", sources[0].identity.code):
+            if source is not self._project.forced_catalogue:
+                source.release()
+                source.baseline = None
+        return results
+
+    def _file(self, source: Source) -> FileResult | None:
+        kind = source.reading.kind
+        if source.unreadable:
+            return None
+        if kind is None:
+            return result_of(source, Report([Diagnostic("error", _UNKNOWN_DOCUMENT)]))
+        catalogue = source.loaded_catalogue
+        if catalogue is not None:
+            wanted = Wanted(source.path, catalogue.code, catalogue.version)
+            source.baseline = self._published.baseline(wanted, self._present)
+        result = result_of(source, diagnose(self._project, source, self._constraints))
+        result.lacks_baseline = catalogue is not None and source.baseline is None
+        return result

@@ -1,0 +1,51 @@
+"""`--constraints FILE.py`: the one way in which Muster runs somebody else's code."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.project.errors import CannotCheck
+from muster.rules.constraints import Constraint
+from muster.rules.costing import Costing
+from muster.rules.finding import Violation
+from muster.syntax.words import printable, quote
+
+
+def load_constraints(path: str) -> list[Constraint]:
+    module = sys.modules["muster_constraints"] = ModuleType("muster_constraints")
+    module.__file__ = os.path.abspath(path)
+    loader = SourceFileLoader(module.__name__, module.__file__)
+    try:
+        # Its printing would otherwise land in the middle of a report for a program.
+        with redirect_stdout(sys.stderr):
+            exec(loader.source_to_code(loader.get_data(path), path), vars(module))
+    except (Exception, SystemExit) as error:
+        raise CannotCheck(printable(f"Can't load {path}: {error!r}")) from None
+    found = getattr(module, "CONSTRAINTS", None)
+    if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
+        raise CannotCheck(
+            f"{printable(path)} must set CONSTRAINTS to a list of objects with a check method."
+        )
+    return [_Guarded(one) for one in found]
+
+
+class _Guarded:
+    def __init__(self, constraint: Constraint) -> None:
+        self._constraint = constraint
+
+    def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> list[Violation]:
+        try:
+            with redirect_stdout(sys.stderr):
+                violations = list(self._constraint.check(army, catalogue, costing))
+            for one in violations:
+                if not (isinstance(one, Violation) and one.rule == "constraint"):
+                    raise TypeError('check must give Violation("constraint", message, values)')
+        except (Exception, SystemExit) as error:
+            name = getattr(self._constraint, "__name__", type(self._constraint).__name__)
+            message = f"The constraint {name} failed on the list {quote(army.id)}: {error!r}"
+            raise CannotCheck(printable(message)) from None
+        return violations

@@ -1,0 +1,87 @@
+"""What the output formats are given: plain data, with lines and columns counted from 1."""
+
+import os
+
+from msgspec import Struct
+
+from muster.project.diagnosis import Report
+from muster.project.paths import relative
+from muster.project.source import Source
+from muster.reading.kinds import Kind
+from muster.rules.table import Severity
+from muster.syntax.text import Text
+
+_CONTEXT = 100
+
+
+class Span(Struct, gc=False):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Related(Struct, gc=False):
+    path: str
+    span: Span
+    message: str
+
+
+class Entry(Struct, gc=False):
+    rule: str
+    severity: Severity
+    message: str
+    span: Span
+    related: list[Related]
+    excerpt: tuple[str, str, str]
+    """The token, between enough of its line on either side."""
+    fixable: bool
+
+
+class FileResult(Struct, gc=False):
+    path: str
+    kind: Kind | None
+    points: int | None
+    entries: list[Entry]
+    lacks_baseline: bool = False
+
+
+def _span(text: Text, start: int, end: int) -> Span:
+    (line, column), (end_line, end_column) = text.position(start), text.position(end)
+    return Span(line + 1, column + 1, end_line + 1, end_column + 1)
+
+
+def _excerpt(text: Text, start: int, end: int, span: Span) -> tuple[str, str, str]:
+    first, last = text.line_span(span.line - 1)
+    end = max(start, min(end, last))
+    if end - start > _CONTEXT:
+        end = last = start + _CONTEXT
+    content = text.content
+    before = content[max(first, start - _CONTEXT) : start]
+    return before, content[start:end], content[end : min(last, end + _CONTEXT)]
+
+
+def result_of(source: Source, report: Report) -> FileResult:
+    here, text = os.getcwd(), source.reading.text
+    entries = []
+    for severity, problem in report.diagnostics:
+        related = []
+        for note in problem.notes:
+            other = report.other if note.file and report.other else source
+            span = _span(other.reading.text, note.start, note.end)
+            related.append(Related(relative(other.path, here), span, note.message))
+        span = _span(text, problem.start, problem.end)
+        excerpt = _excerpt(text, problem.start, problem.end, span)
+        entries.append(
+            Entry(problem.rule, severity, problem.message, span, related, excerpt, problem.safe)
+        )
+    points = report.costing.total if report.costing else None
+    return FileResult(relative(source.path, here), source.reading.kind, points, entries)
+
+
+def count(results: list[FileResult], severity: Severity) -> int:
+    return sum(entry.severity == severity for result in results for entry in result.entries)
+
+
+def exit_status(results: list[FileResult], strict: bool) -> int:
+    return int(count(results, "error") > 0 or (strict and count(results, "warning") > 0))

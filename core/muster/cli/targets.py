@@ -1,0 +1,65 @@
+"""From the paths on the command line to projects and the files to look at in each."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from muster.project.config import load_config
+from muster.project.errors import CannotCheck
+from muster.project.paths import is_within
+from muster.project.project import Project
+from muster.project.roots import folder_of, project_root
+from muster.project.source import Source
+from muster.project.survey import survey
+from muster.syntax.words import printable
+
+
+class Targets(NamedTuple):
+    sources: dict[Project, dict[str, Source]]
+    named: set[str]
+    """The files that were named one by one."""
+    unreadable: dict[str, str]
+    """The folders that couldn't be listed, and why."""
+
+
+def existing_path(path: str) -> str:
+    try:
+        os.stat(path)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise CannotCheck(printable(f"Can't read {path}: {reason}.")) from None
+    # Folders are resolved so that paths agree with git's; a linked file keeps its own name.
+    path = os.path.abspath(path)
+    folder = folder_of(path)
+    return os.path.realpath(folder) + path[len(folder) :]
+
+
+def find_targets(arguments: Sequence[str]) -> Targets:
+    paths = list(dict.fromkeys(map(existing_path, arguments or ["."])))
+    folders = [path for path in paths if os.path.isdir(path)]
+    workspace = [os.getcwd(), *sorted(folders, key=len)]
+    roots = {folder: project_root(folder, workspace) for folder in set(map(folder_of, paths))}
+    targets = Targets({}, set(paths).difference(folders), {})
+    projects: dict[str, Project] = {}
+
+    pending = sorted(set(roots.values()))
+    for root in pending:
+        project = projects[root] = Project(root, load_config(root))
+        found = survey(root, project.config, [one for one in folders if roots[one] == root])
+        project.take(found, (Source(path, stamp) for path, stamp in found.files.items()))
+
+        def wanted(path: str) -> bool:
+            return any(is_within(path, folder) for folder in folders)
+
+        targets.sources[project] = {
+            path: one for path, one in project.saved.items() if wanted(path)
+        }
+        targets.unreadable.update(item for item in found.unreadable.items() if wanted(item[0]))
+        pending += [one for one in found.nested if wanted(one) and one not in pending]
+
+    for path in sorted(targets.named):
+        project = projects[roots[os.path.dirname(path)]]
+        if path not in project.saved:
+            project.add(Source(path))
+        targets.sources[project][path] = project.saved[path]
+    return targets

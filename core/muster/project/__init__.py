@@ -1,0 +1,1 @@
+"""Files on disk: discovery, configuration, and which catalogue a list takes."""

@@ -1,0 +1,65 @@
+"""What a file is, learnt at a fraction of the cost of reading it."""
+
+import os
+from typing import NamedTuple
+
+import msgspec
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.model.values import CODE, VERSION
+from muster.reading.document import LARGEST, Reading, document_of
+from muster.reading.kinds import Kind, kind_by_keys, kind_by_name
+
+_TOP_LEVEL = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_KEYS = {"catalogue": ("code", "version"), "list": ("catalogue", "catalogue_version")}
+
+
+class Identity(NamedTuple):
+    """A catalogue's code and version, or those that a list asks for. Empty where unread."""
+
+    kind: Kind | None
+    code: str = ""
+    version: str = ""
+
+
+def read_file(path: str) -> bytes:
+    """The file's bytes, or one more than the engine would read."""
+    with open(path, "rb") as file:
+        # Asking for no more than is there spares a 4 MiB allocation for each small file.
+        return file.read(min(os.fstat(file.fileno()).st_size or LARGEST, LARGEST) + 1)
+
+
+def loaded_catalogue(data: bytes) -> Catalogue | None:
+    """The catalogue in these bytes, if the engine would load it."""
+    document, fault = document_of(data, "catalogue")
+    model = document.reading.model
+    return model if isinstance(model, Catalogue) and document.reading.loads and not fault else None
+
+
+def identity_of(reading: Reading) -> Identity:
+    model = reading.model
+    if isinstance(model, Catalogue):
+        return Identity("catalogue", model.code, model.version)
+    if isinstance(model, ArmyList):
+        return Identity("list", model.catalogue, model.catalogue_version)
+    return Identity(None)
+
+
+def glance(data: bytes, path: str) -> Identity | None:
+    """None when it takes a full reading to tell."""
+    try:
+        members = _TOP_LEVEL.decode(data)
+        kind = kind_by_name(path) or kind_by_keys(members)
+        if kind is None:
+            return Identity(None)
+        code, version = (msgspec.json.decode(members[key], type=str) for key in _KEYS[kind])
+    except (msgspec.DecodeError, msgspec.ValidationError, ValueError, KeyError, RecursionError):
+        return None
+    return (
+        Identity(kind, code, version) if CODE.matches(code) and VERSION.matches(version) else None
+    )
+
+
+def identify(data: bytes, path: str) -> Identity:
+    return glance(data, path) or identity_of(document_of(data, kind_by_name(path))[0].reading)

@@ -1,0 +1,45 @@
+"""Paths are absolute strings: `pathlib` costs too much on thousands of files."""
+
+import os
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative(path: str, folder: str) -> str:
+    """The path from the folder, with forward slashes."""
+    if path.startswith(folder + os.sep):
+        return path[len(folder) + 1 :].replace(os.sep, "/")
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # Another drive.
+        return path
+
+
+def nearest_with(name: str, folder: str) -> str | None:
+    """The folder, or the nearest one above it, that holds an entry of this name."""
+    while not os.path.exists(os.path.join(folder, name)):
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return None
+    return folder
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Replace a file's content, so that an interruption leaves either the old or the new."""
+    import shutil
+    import tempfile
+
+    path = os.path.realpath(path)
+    handle, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".muster-")
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        shutil.copymode(path, temporary)
+        os.replace(temporary, path)
+    finally:
+        if os.path.exists(temporary):
+            os.unlink(temporary)

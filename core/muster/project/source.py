@@ -1,0 +1,121 @@
+"""One JSON file, as saved or as open in an editor."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from muster.model.catalogue import Catalogue
+from muster.project.identity import Identity, glance, identity_of, read_file
+from muster.project.survey import Stamp
+from muster.reading.document import Document, Reading, document_of
+from muster.reading.encoding import decode
+from muster.reading.kinds import Kind, kind_by_name
+from muster.rules.lints import Linter
+from muster.rules.validation import Validator
+from muster.syntax.problem import Problem
+
+if TYPE_CHECKING:
+    from muster.versions.baseline import Baseline
+
+_SMALL = 32 * 1024
+
+
+class Source:
+    """A file as it is saved. It is read when first needed, and can be released again."""
+
+    def __init__(self, path: str, stamp: Stamp | None = None, kind: Kind | None = None) -> None:
+        self.path = path
+        self.stamp = stamp
+        """None for a file that the walk didn't find: ignored, excluded or never saved."""
+        self.unreadable: str | None = None
+        self.encoding_fault: Problem | None = None
+        self.baseline: Baseline | None = None
+        self._fixed_kind = kind or kind_by_name(path)
+        self._document: Document | None = None
+        self._identity: Identity | None = None
+        self._data: bytes | None = None
+
+    @property
+    def document(self) -> Document:
+        if self._document is None:
+            self._document, self.encoding_fault = document_of(self._bytes(), self._fixed_kind)
+            self._data = None
+        return self._document
+
+    @property
+    def reading(self) -> Reading:
+        return self.document.reading
+
+    @property
+    def identity(self) -> Identity:
+        if self._identity is None:
+            if self._document is None:
+                self._data = self._bytes()
+                self._identity = glance(self._data, self.path)
+            self._identity = self._identity or identity_of(self.reading)
+            if self._identity.kind is None or len(self._data or b"") > _SMALL:
+                self.release()
+        return self._identity
+
+    @property
+    def refused(self) -> bool:
+        """Whether the engine would refuse the file as it is saved."""
+        return not self.reading.loads or self.encoding_fault is not None
+
+    @property
+    def loaded_catalogue(self) -> Catalogue | None:
+        model = self.reading.model
+        return model if isinstance(model, Catalogue) and self.reading.loads else None
+
+    @cached_property
+    def linter(self) -> Linter:
+        return Linter()
+
+    @cached_property
+    def validator(self) -> Validator:
+        return Validator()
+
+    def release(self) -> None:
+        self._document = self._data = None
+        for cache in ("linter", "validator"):
+            self.__dict__.pop(cache, None)
+
+    def _bytes(self) -> bytes:
+        try:
+            return self._data or read_file(self.path)
+        except OSError as error:
+            self.unreadable = error.strerror or str(error)
+            return b""
+
+
+class Buffer(Source):
+    """A file that is open in an editor, whose text may be ahead of what is saved."""
+
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(path)
+        self._document = Document(text, self._fixed_kind)
+        self._saved = Identity(None)
+        self._saved_broken = False
+
+    def look_at_disk(self, data: bytes | None) -> None:
+        """Editors hide the encoding, and a half-typed catalogue only counts once it is saved."""
+        text, self.encoding_fault = ("", None) if data is None else decode(data)
+        saved = self.reading
+        if data is not None and text != saved.text.content:
+            saved = document_of(data, self._fixed_kind)[0].reading
+        self._saved = identity_of(saved)
+        self._saved_broken = data is not None and not saved.loads
+
+    @property
+    def identity(self) -> Identity:
+        now = identity_of(self.reading)
+        # A catalogue keeps its lists while its code, or all of it, is being retyped.
+        if self._saved.kind == "catalogue" and now.kind != "list":
+            return Identity("catalogue", now.code or self._saved.code, now.version)
+        return now
+
+    @property
+    def refused(self) -> bool:
+        return self.encoding_fault is not None or (self._saved_broken and not self.reading.loads)
+
+    def release(self) -> None:
+        """The editor's text exists nowhere else."""

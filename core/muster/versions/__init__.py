@@ -1,0 +1,1 @@
+"""What has been published under each version, and what differs from it."""

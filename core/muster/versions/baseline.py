@@ -1,0 +1,89 @@
+"""The version check itself. It never runs git: all that it needs was gathered beforehand."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+
+from muster.model.catalogue import Catalogue
+from muster.project.identity import loaded_catalogue
+from muster.rules.finding import Finding
+from muster.syntax.words import quote
+from muster.versions.changes import Comparison, summary
+from muster.versions.numbering import next_version
+
+
+class Snapshot:
+    """A catalogue as it once was. It is decoded only if it comes to be compared."""
+
+    def __init__(self, label: str, version: str, content: bytes | Catalogue | None) -> None:
+        """`content` is None when it is known to be that of the file being checked."""
+        self.label = label
+        self.version = version
+        self.is_current = content is None
+        self._content = content
+        self._packed = False
+
+    def pack(self) -> "Snapshot":
+        if isinstance(self._content, bytes):
+            self._content, self._packed = zlib.compress(self._content, 1), True
+        return self
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """None when the engine wouldn't have loaded it."""
+        content, self._content = self._content, None
+        if isinstance(content, bytes):
+            content = loaded_catalogue(zlib.decompress(content) if self._packed else content)
+        return None if content is None else Comparison(content)
+
+
+class Baseline:
+    """What one catalogue has been published as."""
+
+    def __init__(
+        self,
+        code: str,
+        snapshots: Sequence[Snapshot] = (),
+        versions: frozenset[str] = frozenset(),
+        fork: Sequence[Snapshot] = (),
+        hidden: str | None = None,
+    ) -> None:
+        self.code = code
+        self.snapshots = snapshots
+        """Oldest first. Those of other versions may be left out for a file that isn't edited."""
+        self.versions = versions.union(snapshot.version for snapshot in snapshots)
+        self.fork = fork
+        """The catalogue where this branch left the main line; empty on the main line."""
+        self.hidden = hidden
+        """Why history that matters can't be seen, and how to mend that."""
+
+    def check(self, catalogue: Catalogue) -> list[Finding]:
+        if catalogue.code != self.code:
+            return []
+        for snapshot in self.snapshots:
+            if snapshot.version != catalogue.version:
+                continue
+            if snapshot.is_current:
+                break
+            if snapshot.comparison is None:
+                continue
+            changes = snapshot.comparison.changes(catalogue)
+            if not changes or self._untouched(catalogue):
+                break
+            message = (
+                f"The content has changed, but the version is still {quote(catalogue.version)}: "
+                f"{summary(changes)} since {snapshot.label}."
+            )
+            following = self.next_version(catalogue.version)
+            return [Finding("version-not-bumped", message, path=("version",), suggestion=following)]
+        return [Finding("no-baseline", self.hidden, path=("version",))] if self.hidden else []
+
+    def next_version(self, version: str) -> str:
+        return next_version(version, self.versions)
+
+    def _untouched(self, catalogue: Catalogue) -> bool:
+        return any(
+            one.version == catalogue.version
+            and (one.is_current or (one.comparison and not one.comparison.changes(catalogue)))
+            for one in self.fork
+        )
