@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import { InstallError } from "./install/installer";
+import { PATH_SETTING } from "./launch";
+import { log, messageOf } from "./log";
+
+const BUTTONS = {
+  "Get Python": async () => {
+    await vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/"));
+    // The click closed the message, and with it the way to go on.
+    await advise("Once Python is installed, Muster can finish setting up.", "Try Again");
+  },
+  "Try Again": () => vscode.commands.executeCommand("muster.restart"),
+  "Show Log": () => vscode.commands.executeCommand("muster.showLog"),
+  "Open Setting": () =>
+    vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING),
+};
+
+async function advise(message: string, ...buttons: (keyof typeof BUTTONS)[]): Promise<void> {
+  const pressed = await vscode.window.showWarningMessage(message, ...buttons);
+  if (pressed) await BUTTONS[pressed]();
+}
+
+/** Says in one message why there is no server, and what to do about it. */
+export function adviseOnFailure(error: unknown, chosenProgram: string | undefined): Promise<void> {
+  log.error(messageOf(error));
+  if (chosenProgram) {
+    return advise(
+      `Muster can't run the program that ${PATH_SETTING} names. ` +
+        "Correct that setting, or clear it to use the built-in server.",
+      "Open Setting",
+      "Show Log",
+    );
+  }
+  switch (error instanceof InstallError ? error.reason : "failed") {
+    case "no-python": {
+      const venv = process.platform === "linux" ? " (on Debian and Ubuntu, with python3-venv)" : "";
+      return advise(
+        `Muster needs Python 3.11 or later. Install it${venv}, then try again.`,
+        "Get Python",
+        "Try Again",
+      );
+    }
+    case "no-network":
+      return advise(
+        "Muster needs the internet once, to download a few Python libraries. " +
+          "Check your connection or proxy, then try again.",
+        "Try Again",
+        "Show Log",
+      );
+    case "failed":
+      return advise("Muster's server isn't running. The log says why.", "Show Log", "Try Again");
+  }
+}

@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { DOCUMENTS, requests, type Status } from "./protocol";
+import type { Server } from "./server";
+
+/** Keeps the active list's points and verdict in the status bar. */
+export function showPointsInStatusBar(server: Server): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("points", vscode.StatusBarAlignment.Left);
+  item.name = "Muster: List Points";
+  item.command = "workbench.actions.view.problems";
+
+  let asking = false;
+  let changes = 0;
+  // A burst of publications costs two requests, and the last answer is never stale.
+  async function refresh(): Promise<void> {
+    const seen = ++changes;
+    if (asking) return;
+    asking = true;
+    const status = await activeStatus(server);
+    asking = false;
+    if (seen !== changes) return refresh();
+    if (status?.kind === "list") show(item, status);
+    else item.hide();
+  }
+
+  return vscode.Disposable.from(
+    item,
+    server.onDidChange(refresh),
+    vscode.window.onDidChangeActiveTextEditor(refresh),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document === vscode.window.activeTextEditor?.document) void refresh();
+    }),
+  );
+}
+
+/** What the server makes of the file in the active editor. */
+export async function activeStatus({ running }: Server): Promise<Status | null> {
+  const document = vscode.window.activeTextEditor?.document;
+  if (!running || !document || !vscode.languages.match(DOCUMENTS, document)) return null;
+  const uri = running.code2ProtocolConverter.asUri(document.uri);
+  return running.sendRequest(requests.status, { uri }).catch(() => null);
+}
+
+function show(item: vscode.StatusBarItem, { points, limit, legal, errors }: Status): void {
+  const verdict = legal ? "Legal" : points === null ? "Can't be costed" : "Not legal";
+  item.text = `$(${legal ? "pass" : "error"}) ${points ?? "?"} / ${limit ?? "?"} · ${verdict}`;
+  item.backgroundColor = legal ? undefined : new vscode.ThemeColor("statusBarItem.errorBackground");
+  item.tooltip = "This list's points and its limit.";
+  if (errors) item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
+  item.show();
+}

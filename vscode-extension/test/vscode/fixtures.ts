@@ -1,0 +1,78 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import path from "node:path";
+import { test as base, withScratch } from "../scratch";
+import { CodeServer, installPackedExtension } from "./codeServer";
+import { Window } from "./window";
+import { Workspace } from "./workspace";
+
+const SETTINGS = {
+  "editor.cursorBlinking": "solid",
+  "editor.fontFamily": "DejaVu Sans Mono",
+  "editor.minimap.enabled": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "json.schemaDownload.enable": false,
+  "remote.autoForwardPorts": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.startupEditor": "none",
+};
+
+interface Options {
+  /** Without it, the server that an earlier test installed is reused. */
+  freshStorage?: boolean;
+  askForTrust?: boolean;
+  settings?: object;
+  env?: NodeJS.ProcessEnv;
+}
+
+interface Fixtures {
+  game: Workspace;
+  /** The extension's own storage in this test's profile. */
+  storage: string;
+  /** Starts VS Code with a new profile, on a folder or a .code-workspace file. */
+  open: (target: string, options?: Options) => Promise<Window>;
+}
+
+export const test = base.extend<Fixtures, { shared: string }>({
+  shared: [
+    ({}, use) =>
+      withScratch((folder) => {
+        installPackedExtension(folder, path.join(folder, "extensions"));
+        mkdirSync(path.join(folder, "storage"));
+        return use(folder);
+      }),
+    { scope: "worker" },
+  ],
+
+  game: ({ scratch }, use) => use(new Workspace(path.join(scratch, "fenland")).withGame()),
+
+  storage: ({ scratch }, use) =>
+    use(path.join(scratch, "profile/User/globalStorage/muster.muster")),
+
+  open: async ({ page, scratch, shared, storage }, use) => {
+    const servers: CodeServer[] = [];
+    await use(async (target, { freshStorage, askForTrust = false, settings, env = {} } = {}) => {
+      const profile = new Workspace(path.join(scratch, "profile"));
+      profile.write("User/settings.json", { ...SETTINGS, ...settings });
+      if (!freshStorage) {
+        mkdirSync(path.dirname(storage));
+        symlinkSync(path.join(shared, "storage"), storage);
+      }
+      const server = new CodeServer(
+        profile.folder,
+        path.join(shared, "extensions"),
+        askForTrust,
+        env,
+      );
+      servers.push(server);
+      const kind = target.endsWith(".code-workspace") ? "workspace" : "folder";
+      await page.goto(`${await server.url}?${kind}=${encodeURIComponent(target)}`);
+      await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+      return new Window(page, profile.folder);
+    });
+    for (const server of servers) await server.stop();
+  },
+});

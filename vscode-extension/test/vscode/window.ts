@@ -1,0 +1,115 @@
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, type Locator, type Page, test } from "@playwright/test";
+
+/** For a step that is tried again, because a list on screen doesn't refresh by itself. */
+const BRIEFLY = { timeout: 3000 };
+const PATIENTLY = { timeout: 90_000 };
+
+/** A VS Code window, driven by keyboard and mouse. */
+export class Window {
+  readonly editor: Locator;
+  readonly squiggles: Locator;
+  readonly points: Locator;
+  readonly messages: Locator;
+  readonly problems: Locator;
+  readonly suggestions: Locator;
+  readonly picks: Locator;
+
+  constructor(
+    readonly page: Page,
+    private readonly profile: string,
+  ) {
+    this.editor = page
+      .locator(".editor-group-container.active .editor-instance .view-lines")
+      .first();
+    this.squiggles = page.locator(".editor-instance").locator(".squiggly-error, .squiggly-warning");
+    this.points = page.locator('[id="muster.muster.points"]');
+    this.messages = page.locator(".notifications-toasts .notification-list-item");
+    this.problems = page.locator(".markers-panel .monaco-list-row[aria-level='2']");
+    this.suggestions = page.locator(".suggest-widget.visible .monaco-list-row");
+    this.picks = page.locator(".quick-input-list .monaco-list-row");
+  }
+
+  /** What the extension has written to its log. */
+  log(): string {
+    const logs = path.join(this.profile, "logs");
+    return readdirSync(logs, { recursive: true, encoding: "utf8" })
+      .filter((name) => path.basename(name) === "Muster.log")
+      .map((name) => readFileSync(path.join(logs, name), "utf8"))
+      .join("");
+  }
+
+  async waitForLog(text: string, times = 1): Promise<void> {
+    await expect.poll(() => this.log().split(text).length - 1, PATIENTLY).toBe(times);
+  }
+
+  waitForServer(starts = 1): Promise<void> {
+    return this.waitForLog("The server is running.", starts);
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  type(text: string): Promise<void> {
+    return this.page.keyboard.type(text);
+  }
+
+  async quickOpen(query: string, label: string): Promise<void> {
+    const pick = this.picks.filter({ hasText: label }).first();
+    await expect(async () => {
+      await this.press("F1");
+      await this.page.locator(".quick-input-box input").fill(query, BRIEFLY);
+      await pick.click(BRIEFLY);
+    }).toPass(PATIENTLY);
+  }
+
+  run(command: string): Promise<void> {
+    return this.quickOpen(`>${command}`, command);
+  }
+
+  async openFile(name: string): Promise<void> {
+    const base = path.basename(name);
+    await this.quickOpen(name, base);
+    await expect(this.page.locator(`.monaco-editor.focused[data-uri$="/${base}"]`)).toBeVisible();
+  }
+
+  /** Selects the first occurrence of the text, so that typing replaces it. */
+  async select(text: string): Promise<void> {
+    await this.press("Control+Home", "Control+f");
+    const find = this.page.locator(".find-widget.visible");
+    await find.getByRole("textbox", { name: "Find" }).fill("");
+    await this.page.keyboard.insertText(text);
+    await expect(find.locator(".matchesCount")).toHaveText(/^1 of/);
+    await this.press("Escape");
+    await expect(find).toBeHidden();
+  }
+
+  async replace(text: string, replacement: string): Promise<void> {
+    await this.select(text);
+    await this.type(replacement);
+  }
+
+  async applyQuickFix(title: string | RegExp): Promise<void> {
+    const actions = this.page.locator(".action-widget .monaco-list-row.action");
+    await expect(async () => {
+      await this.press("Escape", "Control+.");
+      await expect(actions.and(this.page.locator(".focused"))).toContainText(title, BRIEFLY);
+    }).toPass(PATIENTLY);
+    await this.press("Enter");
+  }
+
+  async showProblems(): Promise<void> {
+    await this.run("Problems: Focus on Problems View");
+    await expect(this.page.locator(".markers-panel")).toBeVisible();
+  }
+
+  /** Goes beside the test's other results, unless SCREENSHOTS names a folder to publish it in. */
+  async screenshot(name: string): Promise<void> {
+    const { outputDir, tags } = test.info();
+    const published = tags.includes("@screenshot") ? process.env.SCREENSHOTS : undefined;
+    const file = path.resolve(published ?? outputDir, `${name}.png`);
+    await this.page.screenshot({ path: file, animations: "disabled" });
+  }
+}

@@ -1,0 +1,101 @@
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import path from "node:path";
+import { expect } from "@playwright/test";
+import { EXTENSION } from "../scratch";
+import { test } from "./fixtures";
+import { CATALOGUE, LIST, Workspace } from "./workspace";
+
+const SERVER = path.join(EXTENSION, "../.venv/bin/muster-lsp");
+const IDLE = "the server stays off";
+
+test("other JSON installs and starts nothing; a command does", async ({
+  open,
+  scratch,
+  storage,
+}) => {
+  const site = new Workspace(path.join(scratch, "site"));
+  site.write("shop.json", '{"name": "shop", "stock": {"units": 1, "code": 2, "version": 3}}');
+  const window = await open(site.folder, { freshStorage: true });
+  await window.waitForLog(IDLE);
+  await window.openFile("shop.json");
+  await window.replace("2", "x");
+  await expect(window.squiggles).not.toHaveCount(0);
+  expect(window.log().trim().split("\n")).toHaveLength(1);
+  expect(existsSync(storage)).toBe(false);
+
+  await window.run("Muster: New List for a Catalogue");
+  await window.waitForServer();
+  await expect(window.messages).toContainText(["There is no catalogue here yet"]);
+  await window.run("Muster: New Catalogue");
+  await expect(window.page.locator(".monaco-editor.focused[data-uri^=untitled]")).toBeVisible();
+  await expect(window.editor).toContainText('"detachment_types"');
+  await window.screenshot("new-catalogue");
+});
+
+test("the first catalogue to be typed starts the server", async ({ open, scratch }) => {
+  const empty = new Workspace(path.join(scratch, "empty"));
+  empty.write("draft.json", "");
+  const window = await open(empty.folder);
+  await window.waitForLog(IDLE);
+  await window.showProblems();
+  await window.openFile("draft.json");
+  await window.type('{"detachment_types": []}');
+  await expect(window.problems.filter({ hasText: "missing-key" })).not.toHaveCount(0);
+});
+
+test("each folder of a multi-root workspace has its own catalogue", async ({
+  open,
+  game,
+  scratch,
+}) => {
+  const winter = new Workspace(path.join(scratch, "winter")).withGame();
+  winter.replace(CATALOGUE, '"points": 85', '"points": 95');
+  winter.replace(CATALOGUE, "2026.1", "2027.1");
+  winter.replace(LIST, "2026.1", "2027.1");
+  const folders = [{ path: game.folder }, { path: winter.folder }];
+  const window = await open(new Workspace(scratch).write("both.code-workspace", { folders }));
+  await window.waitForServer();
+
+  await window.quickOpen("dawn-patrol", "fenland");
+  await expect(window.points).toHaveText("427 / 500 · Legal");
+  await window.quickOpen("dawn-patrol", "winter");
+  await expect(window.points).toHaveText("437 / 500 · Legal");
+
+  await window.run("Muster: New List for a Catalogue");
+  await expect(window.picks).toHaveText([/Fenland Levies/, /Fenland Levies/]);
+  await window.screenshot("pick-catalogue");
+  await window.picks.filter({ hasText: "2027.1" }).click();
+  await expect(window.page.locator(".monaco-editor.focused[data-uri^=untitled]")).toBeVisible();
+  await expect(window.editor).toContainText('"catalogue_version": "2027.1"');
+});
+
+test("an untrusted workspace is checked, but none of its code runs", async ({
+  open,
+  game,
+  storage,
+}) => {
+  const ran = game.path("ran");
+  for (const module of ["muster_lsp", "venv", "pip", "ensurepip", "json", "sitecustomize"]) {
+    game.write(`${module}.py`, `open(${JSON.stringify(ran)}, "w")`);
+  }
+  for (const program of ["bin/python3", "bin/server"]) {
+    game.write(program, `#!/bin/sh\necho $$ >"${ran}"\nexec "${SERVER}"\n`, 0o755);
+  }
+  game.write(".vscode/settings.json", { "muster.server.path": game.path("bin/server") });
+  game.replace(LIST, "bog-troll", "bog-trol");
+  const env = { PYTHONPATH: game.folder, PATH: `${game.path("bin")}:${process.env.PATH ?? ""}` };
+
+  const window = await open(game.folder, { askForTrust: true, freshStorage: true, env });
+  await expect(window.page.locator(".statusbar")).toContainText("Restricted Mode");
+  await window.waitForServer();
+  await window.showProblems();
+  await expect(window.problems).toHaveText([/unknown-unit/]);
+  expect(existsSync(ran)).toBe(false);
+
+  await test.step("once trusted, it chooses the server, which still runs elsewhere", async () => {
+    await window.run("Workspaces: Manage Workspace Trust");
+    await window.page.getByRole("button", { name: "Trust", exact: true }).click();
+    await expect.poll(() => existsSync(ran) && game.read("ran")).toMatch(/^\d+\n/);
+    expect(readlinkSync(`/proc/${game.read("ran").trim()}/cwd`)).toBe(realpathSync(storage));
+  });
+});
