@@ -1,4 +1,4 @@
-"""Read, cost and validate tabletop-wargame catalogues and army lists, exactly as the engine does."""
+"""Read, cost and validate wargame catalogues and army lists, exactly as the engine does."""
 
 from muster.api import (
     InvalidCatalogue,

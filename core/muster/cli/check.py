@@ -1,6 +1,5 @@
 """`muster check`."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, existing_path, find_targets
 from muster.project.diagnosis import Diagnostic, Report, diagnose
 from muster.project.errors import CannotCheck
-from muster.project.paths import relative
+from muster.project.paths import shown
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.rules.constraints import Constraint
@@ -36,7 +35,7 @@ def run(options: Namespace) -> int:
 
         constraints = load_constraints(options.constraints)
     targets = find_targets(options.paths)
-    failures = [f"Can't read {_shown(path)}: {why}." for path, why in targets.unreadable.items()]
+    failures = [f"Can't read {shown(path)}: {why}." for path, why in targets.unreadable.items()]
     if options.fix:
         from muster.cli.fixing import fix_files
 
@@ -48,7 +47,7 @@ def run(options: Namespace) -> int:
         checker = _ProjectCheck(project, options.base, targets.named, constraints)
         results += checker.check(list(sources.values()))
         failures += (
-            f"Can't read {_shown(source.path)}: {source.unreadable}."
+            f"Can't read {shown(source.path)}: {source.unreadable}."
             for source in sources.values()
             if source.unreadable
         )
@@ -61,12 +60,8 @@ def run(options: Namespace) -> int:
         where = printable(", ".join(options.paths)) or "this folder"
         failures.append(f"Found no catalogue or list in {where}.")
     if failures:
-        raise CannotCheck("\nmuster: ".join(failures))
+        raise CannotCheck(*failures)
     return exit_status(results, options.strict)
-
-
-def _shown(path: str) -> str:
-    return printable(relative(path, os.getcwd()))
 
 
 def _forced_catalogue(argument: str, targets: Targets) -> Source:

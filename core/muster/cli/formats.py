@@ -53,7 +53,7 @@ def _in_repository(path: str) -> str:
 
 
 def _fingerprinted(results: list[FileResult]) -> Iterator[tuple[str, Entry, str]]:
-    """A fingerprint rests on the marked token and not on its position, so it survives other edits."""
+    """A fingerprint rests on the marked token, not its position, so it survives other edits."""
     from hashlib import sha256
 
     seen: Counter[tuple[str, ...]] = Counter()

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from muster import __version__
 from muster.project.errors import CannotCheck
+from muster.syntax.words import printable
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -19,7 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="muster",
         description="Check wargame catalogues and army lists exactly as the engine would.",
-        epilog="Exit status: 0 no error, 1 an error (or with --strict a warning), 2 couldn't check.",
+        epilog="Exit status: 0 no error, 1 an error (with --strict, a warning), 2 couldn't check.",
     )
     parser.add_argument("--version", action="version", version=f"muster {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -59,7 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = import_module(f"muster.cli.{options.command}").run(options)
     except CannotCheck as error:
-        print(f"muster: {error}", file=sys.stderr)
+        for line in error.args:
+            print(f"muster: {printable(line)}", file=sys.stderr)
         return 2
     return status
 

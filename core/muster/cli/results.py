@@ -67,7 +67,7 @@ def result_of(source: Source, report: Report) -> FileResult:
     for severity, problem in report.diagnostics:
         related = []
         for note in problem.notes:
-            other = report.other if note.file and report.other else source
+            other = report.file_of(note, source)
             span = _span(other.reading.text, note.start, note.end)
             related.append(Related(relative(other.path, here), span, note.message))
         span = _span(text, problem.start, problem.end)

@@ -29,10 +29,13 @@ class Report(NamedTuple):
     other: Source | None = None
     """The file that notes with a `file` point into."""
 
+    def file_of(self, note: Note, source: Source) -> Source:
+        return self.other if note.file and self.other else source
+
 
 def diagnose(project: Project, source: Source, constraints: Iterable[Constraint] = ()) -> Report:
     reading = source.reading
-    if reading.kind is None:
+    if reading.kind is None or source.unreadable:
         return Report([])
     problems = list(reading.with_encoding_fault(source.encoding_fault))
     costing = other = None

@@ -1,2 +1,2 @@
 class CannotCheck(Exception):
-    """Bad arguments or configuration, or an unreadable path. The message is for the user."""
+    """Bad arguments, configuration or paths. Each argument is a line for the user."""

@@ -17,6 +17,11 @@ def relative(path: str, folder: str) -> str:
         return path
 
 
+def shown(path: str) -> str:
+    """The path as the command line reports it."""
+    return relative(path, os.getcwd())
+
+
 def nearest_with(name: str, folder: str) -> str | None:
     """The folder, or the nearest one above it, that holds an entry of this name."""
     while not os.path.exists(os.path.join(folder, name)):
@@ -32,6 +37,8 @@ def write_atomically(path: str, data: bytes) -> None:
     import tempfile
 
     path = os.path.realpath(path)
+    # Renaming over a read-only file would succeed, against its owner's wish.
+    open(path, "r+b").close()
     handle, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".muster-")
     try:
         with open(handle, "wb") as file:

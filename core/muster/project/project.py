@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from muster.project.config import Config
@@ -11,6 +12,8 @@ from muster.project.survey import Survey
 from muster.reading.kinds import Kind
 from muster.rules.finding import Finding
 from muster.syntax.words import closest, did_you_mean, listing, quote
+
+_LARGE = 16 * 1024 * 1024
 
 
 class Link(NamedTuple):
@@ -31,11 +34,13 @@ class Project:
         """Projects to take a catalogue from when this one has none: for unsaved files."""
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
+        self._size = 0
         self._index: dict[tuple[Kind | None, str], list[Source]] | None = None
 
     def take(self, survey: Survey, sources: Iterable[Source]) -> None:
         """Install a survey, with the sources for the files that are new or changed in it."""
         self.survey = survey
+        self._size = sum(size for _, size, _ in survey.files.values())
         self.saved = {path: one for path, one in self.saved.items() if path in survey.files}
         self.add(*sources)
 
@@ -64,6 +69,12 @@ class Project:
                 self._index.setdefault(source.identity[:2], []).append(source)
         found = [one for one in self._index.get((kind, code), ()) if one.path not in self.buffers]
         return found + [one for one in self.buffers.values() if one.identity[:2] == (kind, code)]
+
+    def release_if_large(self, code: str) -> None:
+        """In a large project, let go of a catalogue and its lists unless one of them is open."""
+        if self._size > _LARGE and all(one.identity.code != code for one in self.buffers.values()):
+            for source in self.members("catalogue", code) + self.members("list", code):
+                source.release()
 
     def catalogues(self) -> Iterator[Source]:
         for project in [self, *self.neighbours()]:
@@ -117,4 +128,5 @@ def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]
 
 
 def _shared_folders(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one.split(os.sep)[:-1], other.split(os.sep)[:-1]]))
+    same = map(str.__eq__, one.split(os.sep)[:-1], other.split(os.sep)[:-1])
+    return len(list(takewhile(bool, same)))

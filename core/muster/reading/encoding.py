@@ -6,7 +6,7 @@ from muster.syntax.problem import Problem
 
 _ADVICE = "save it again as UTF-8 without a byte-order mark"
 BYTE_ORDER_MARK = Problem(
-    "encoding", f"The engine refuses this file's byte-order mark; {_ADVICE}.", 0, 0, (), "", True
+    "encoding", f"The engine refuses this file's byte-order mark; {_ADVICE}.", 0, 0, safe=True
 )
 
 

@@ -19,7 +19,7 @@ from muster.model.values import CODE, NAME, Spelling
 from muster.syntax.lexer import Token
 from muster.syntax.problem import Problem
 from muster.syntax.tree import Array, Node, Object
-from muster.syntax.words import closest, did_you_mean, fold, listing, quote, shorten
+from muster.syntax.words import closest, did_you_mean, listing, quote, shorten
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 
@@ -83,7 +83,8 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Problem:
 def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Problem:
     written = shorten(text[token.start : token.end])
     message = f"{label} must be from {spec.low:,} to {spec.high:,}, but is {written}."
-    return Problem("out-of-range", message, token.start, token.end)
+    nearest = spec.low if written.startswith("-") or written == "0" else spec.high
+    return Problem("out-of-range", message, token.start, token.end, (), str(nearest))
 
 
 def bad_choice(label: str, spec: Choice, token: Token) -> Problem:
@@ -136,7 +137,7 @@ def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
     return closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
 
 
-def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None) -> Problem:
+def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None, safe: bool) -> Problem:
     name, owner = str(key.value), with_article(noun_of(spec))
     if name == "$schema":
         message = 'The engine refuses "$schema" like any unknown key; Muster needs no schema link.'
@@ -145,5 +146,4 @@ def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None) -> Pro
     else:
         known = listing(spec.keys)
         message = f"{quote(name)} is not a key of {owner}, which takes {known}."
-    safe = meant is not None and fold(name) == fold(meant)
     return Problem("unknown-key", message, key.start, key.end, (), meant and f'"{meant}"', safe)

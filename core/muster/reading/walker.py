@@ -27,7 +27,7 @@ from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
 from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Member, Node, Object
-from muster.syntax.words import quote
+from muster.syntax.words import fold, quote
 
 _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
 
@@ -123,7 +123,7 @@ class Walker:
             if name in keys:
                 values[name] = self._field(member.value, keys[name])
             elif not (self._adrift and name in _ALL_KEYS):
-                self._unknown_key(member, known, members, values, doubts)
+                self._unknown_key(member, known, members, values, doubts, bool(node.damage))
         for name, key in keys.items():
             if name in values:
                 continue
@@ -154,11 +154,15 @@ class Walker:
         members: dict[str, Member],
         values: dict[str, object],
         doubts: set[str],
+        damaged: bool,
     ) -> None:
         meant = messages.meant_key(member.name, spec)
         if meant in members or meant in values:
             meant = None
-        self.problems.append(messages.unknown_key(member.key, spec, meant))
+        restyled = meant is not None and fold(meant) == fold(member.name)
+        rivals = (name for name in members if fold(name) == fold(member.name))
+        safe = restyled and not damaged and len(list(rivals)) == 1
+        self.problems.append(messages.unknown_key(member.key, spec, meant, safe))
         assert member.value is not None
         if meant is None:
             # It may stand for any absent key of its type, whose default is then only a guess.
@@ -169,7 +173,7 @@ class Walker:
         # Read on as if it were spelled right, so that the one slip doesn't also leave a gap.
         reported, key = len(self.problems), spec.keys[meant]
         values[meant] = self._field(member.value, key)
-        if not (isinstance(member.value, Array) and isinstance(key.spec, ListOf)):
+        if not restyled and not (isinstance(member.value, Array) and isinstance(key.spec, ListOf)):
             del self.problems[reported:]
 
     def _as_list(self, node: Object | Array) -> Sequence[Node] | None:

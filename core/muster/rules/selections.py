@@ -189,8 +189,12 @@ def _check_slots(
             yield Violation(
                 "slot",
                 f"{rule}, but has {len(members) or 'none'}.",
-                {"detachment": position + 1, "category": slot.category, "count": len(members)}
-                | bound,
+                {
+                    "detachment": position + 1,
+                    "category": slot.category,
+                    "count": len(members),
+                    **bound,
+                },
                 path,
                 causes=(Cause(f"{rule}.", (*lookup.type_path(kind.code), "slots", index)),),
             )

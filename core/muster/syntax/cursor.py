@@ -17,7 +17,7 @@ class Cursor(NamedTuple):
     """The path of the innermost container."""
     member: Member | None = None
     """In an object, the last member that starts at or before the offset."""
-    index: int | None = None
+    item: int | None = None
     """In an array, likewise the last item."""
     token: Token | None = None
     """The key or value that the offset touches."""
@@ -31,7 +31,7 @@ class Cursor(NamedTuple):
         """The path of the member or item."""
         if self.member is not None:
             return (*self.path, self.member.name)
-        return self.path if self.index is None else (*self.path, self.index)
+        return self.path if self.item is None else (*self.path, self.item)
 
 
 def starts_of(items: Sequence[Node]) -> Sequence[int]:

@@ -46,6 +46,7 @@ def parse(
 
 def _expand(text: str, depth: int, node: Object) -> list[Member]:
     parser = _Parser(text, node.start, [Array(0, ANYTHING)] * depth)
+    parser.trusting = True
     return parser.read_object(node.shape).members
 
 
@@ -81,6 +82,9 @@ class _Parser:
         """The enclosing object is known not to be JSON, so bolder guesses are safe."""
         self._adrift = False
         """A bracket was guessed in this element."""
+        self.trusting = False
+        """The text is inside an object that was accepted, so nothing in it needs checking."""
+        self._token: Token
         self._go_to(offset)
 
     # Productions
@@ -209,6 +213,8 @@ class _Parser:
         return node
 
     def _accept(self, shape: Shape, value: object, start: int, end: int) -> object | None:
+        if self.trusting:
+            return value
         if not lost_nothing(value, self._text[start:end]):
             return None
         if shape.accept is None:

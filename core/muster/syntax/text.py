@@ -27,7 +27,8 @@ class Edit(NamedTuple):
 
 def apply_edits(content: str, edits: Sequence[Edit]) -> str:
     """Apply edits that don't overlap. Those at one offset keep their order."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
         pieces += (content[position:start], text)
         position = end

@@ -210,7 +210,7 @@ def _constraints(
     come = list((Counter(new) - Counter(old)).elements())
     changes = []
     for was, now in _paired(gone, come, lambda one: (one.selector, getattr(one, "scope", None))):
-        before, after = (one and constraint_sentence(one) for one in (was, now))
+        before, after = (constraint_sentence(one) if one else None for one in (was, now))
         if was and now:
             keys = ("min", "max") if isinstance(now, Count) else ("min_percent", "max_percent")
             breaking = any(_tightens(key, getattr(was, key), getattr(now, key)) for key in keys)
@@ -244,7 +244,7 @@ def summary(changes: Sequence[Change]) -> str:
             what = f"{change.subject} {change.action}"
             others.setdefault(what, set()).add((change.code, change.within))
     tally = Counter(units.values())
-    parts = []
+    parts: list[str] = []
     for action in filter(tally.get, get_args(Action)):
         parts.append(f"{tally[action] if parts else plural(tally[action], 'unit')} {action}")
     for what, which in others.items():

@@ -92,15 +92,18 @@ class Published:
         found = history.read(blobs[path] for path in paths)
         return history.line.name, (loaded_catalogue(data) for _, data in found)
 
-    def removed(self, present: Mapping[str, str]) -> dict[str, Catalogue]:
-        """The catalogues, by their old paths, whose codes the project no longer has."""
+    def removed(self, present: Mapping[str, str]) -> tuple[str, dict[str, Catalogue]]:
+        """Since what, and the catalogues by their old paths whose codes the project has lost."""
         if self._copies is not None:
+            since = self._base or ""
             found = {one.path: loaded_catalogue(read_file(one.path)) for one in self._copies}
         else:
-            history = self._history_with_merge_base(self._project.root)
-            found = history.catalogues_gone(present)
+            history = self.history(self._project.root)
+            if isinstance(history, git.GitError):
+                return "", {}
+            since, found = history.line.name, history.catalogues_gone(present)
         codes = set(present.values())
-        return {path: one for path, one in found.items() if one and one.code not in codes}
+        return since, {path: one for path, one in found.items() if one and one.code not in codes}
 
     def _history_with_merge_base(self, folder: str) -> History:
         history = self.history(folder)

@@ -1,0 +1,112 @@
+"""Starting points for new records and files, and for selections that start legal."""
+
+from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.catalogue import (
+    Catalogue,
+    Count,
+    DetachmentType,
+    Group,
+    Option,
+    PointsShare,
+    Slot,
+    Unit,
+)
+from muster.model.schema import Boolean, Choice, Counts, Integer, Key, ListOf, RecordOf
+from muster.syntax.editing import Blank
+
+Data = dict[str, object]
+
+
+def _named(noun: str) -> Data:
+    return {"code": Blank(f"new-{noun}"), "name": Blank(f"New {noun}")}
+
+
+_CATEGORY = Blank("troops")
+_OPTION = _named("option") | {"points": Blank(0)}
+_UNIT = _named("unit") | {"categories": [_CATEGORY], "points": Blank(0)}
+_SLOT: Data = {"category": _CATEGORY, "min": Blank(0)}
+_TYPE = _named("detachment") | {"slots": [_SLOT]}
+
+SKELETONS: dict[type, Data] = {
+    Option: _OPTION,
+    Group: _named("group") | {"min": Blank(0), "max": Blank(1), "options": [_OPTION]},
+    Unit: _UNIT,
+    Slot: _SLOT,
+    DetachmentType: _TYPE,
+    Count: {"type": "count", "category": _CATEGORY, "max": Blank(1)},
+    PointsShare: {"type": "points-share", "category": _CATEGORY, "max_percent": Blank(25)},
+    Catalogue: _named("game")
+    | {"version": Blank("1.0"), "units": [_UNIT], "detachment_types": [_TYPE]},
+    Selection: {"unit": Blank("unit")},
+    Detachment: {"type": Blank("detachment"), "units": []},
+    ArmyList: {
+        "id": Blank("new-list"),
+        "name": Blank("New list"),
+        "catalogue": Blank("new-game"),
+        "catalogue_version": Blank("1.0"),
+        "points_limit": Blank(500),
+        "detachments": [],
+    },
+}
+
+
+def new_detachment(code: str) -> Data:
+    return {"type": code, "units": []}
+
+
+def new_list(catalogue: Catalogue) -> Data:
+    first = catalogue.detachment_types[0].code
+    return SKELETONS[ArmyList] | {
+        "catalogue": catalogue.code,
+        "catalogue_version": catalogue.version,
+        "detachments": [new_detachment(first)] if first else [],
+    }
+
+
+def first_value(key: Key) -> object:
+    """A value that the key accepts, where there is a natural one."""
+    spec = key.spec
+    match spec:
+        case Integer():
+            return Blank(
+                key.default
+                if isinstance(key.default, int) and key.default >= spec.low
+                else max(spec.low, 1)
+            )
+        case Boolean():
+            return Blank(True)
+        case Choice():
+            return Blank(spec.values[0])
+        case ListOf(item=RecordOf() as item) if spec.fewest:
+            return [SKELETONS[item.cls]]
+        case ListOf():
+            return []
+        case Counts():
+            return {}
+    return Blank("")
+
+
+def fill_group(group: Group, taken: dict[str, int], first: Option | None = None) -> dict[str, int]:
+    """The counts to set so that a group has its fewest options, the cheapest first."""
+    lacking = group.min - sum(taken.get(option.code, 0) for option in group.options)
+    counts = {}
+    for option in sorted(
+        group.options, key=lambda one: (one is not first, one.points, one.per_model)
+    ):
+        more = min(lacking, option.max - taken.get(option.code, 0))
+        if more > 0 and option.code:
+            counts[option.code] = taken.get(option.code, 0) + more
+            lacking -= more
+    return counts
+
+
+def starting_selection(unit: Unit) -> Data:
+    """The unit with its fewest models and its compulsory options."""
+    selection: Data = {"unit": unit.code}
+    if unit.max_models > 1 and unit.min_models > 0:
+        selection["models"] = unit.min_models
+    options: dict[str, int] = {}
+    for group in unit.option_groups:
+        if group.min > 0:
+            options |= fill_group(group, {})
+    return selection | ({"options": options} if options else {})

@@ -1,0 +1,117 @@
+"""Where a list stands: its sums, line by line, and each rule's margin."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from muster.assist.cards import title
+from muster.assist.context import Context
+from muster.model.army import Selection
+from muster.model.catalogue import CatalogueConstraint, Count, Unit
+from muster.rules.costing import Costing, extra_models, option_points, selection_points
+from muster.rules.lookup import Lookup
+from muster.rules.phrases import constraint_sentence
+from muster.syntax.cursor import starts_of
+from muster.syntax.markup import Heading, Page, Table
+from muster.syntax.tree import Array, Path, descend
+from muster.syntax.words import plural
+
+
+class Hint(NamedTuple):
+    offset: int
+    label: str
+    tooltip: Page | None = None
+
+
+def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
+    rows: list[list[object]] = [[f"Base, with {plural(unit.min_models, 'model')}", "", unit.points]]
+    if extra := extra_models(unit, selection.models):
+        each = unit.points_per_model
+        rows.append([plural(extra, "more model"), f"{extra} × {each}", extra * each])
+    offered = lookup.options(unit)
+    for code, times in selection.options.items():
+        if code not in offered:
+            rows.append([f"{code} (unknown)", "", 0])
+            continue
+        option = offered[code][2]
+        working = f"{times} × {option.points}"
+        working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
+        rows.append([title(option), working, option_points(option, times, selection.models)])
+    total = selection_points(selection, unit, lookup)
+    heading = Heading(f"{title(unit)}: {plural(total, 'point')}")
+    return [heading, Table(["Item", "Sum", "Points"], [*rows, ["Total", "", total]])]
+
+
+def budget(limit: int, costing: Costing) -> str:
+    left = limit - costing.total
+    spent = f"{costing.total} spent" if costing.exact else f"at least {costing.total} spent"
+    if left < 0:
+        return f"{spent}, {-left} over"
+    return f"{spent}, {left} left" if costing.exact else spent
+
+
+def standing_card(context: Context) -> Page:
+    army, lookup, verdict = context.army, context.lookup, context.verdict
+    if army is None or lookup is None or verdict is None or army.points_limit < 1:
+        return []
+    broken = {cause.path for one in verdict.violations for cause in one.causes}
+    rows = [
+        [
+            constraint_sentence(rule),
+            _standing(rule, army.points_limit, verdict.costing),
+            "no" if ("constraints", index) in broken else "yes" if verdict.costing.exact else "?",
+        ]
+        for index, rule in lookup.constraints
+    ]
+    rows.sort(key=lambda row: row[2] != "no")
+    heading = Heading(
+        f"{plural(army.points_limit, 'point')}: {budget(army.points_limit, verdict.costing)}"
+    )
+    return [heading, Table(["Constraint", "Now", "Kept"], rows)] if rows else [heading]
+
+
+def _standing(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
+    selector = rule.selector
+    if isinstance(rule, Count):
+        scopes = range(len(costing.parts)) if rule.scope == "detachment" else [None]
+        found = ", ".join(str(costing.count(selector, one)) for one in scopes) or "0"
+        return found if rule.max is None else f"{found} of {rule.max}"
+    spent, (least, most) = costing.points(selector), rule.allowance(limit)
+    if rule.max_percent == 100:
+        return f"{spent} of at least {plural(least, 'point')}"
+    return f"{spent} of {plural(most, 'point')}" + (f", at least {least}" if least else "")
+
+
+def hints(context: Context, start: int, end: int) -> list[Hint]:
+    """The points to show between two offsets."""
+    army, verdict = context.army, context.verdict
+    if army is None or verdict is None:
+        return []
+    costing = verdict.costing
+    labels: list[tuple[Path, str]] = []
+    if army.points_limit > 0:
+        labels.append((("points_limit",), budget(army.points_limit, costing)))
+    for position in _visible(context, ("detachments",), len(costing.parts), start, end):
+        path, part = ("detachments", position), costing.parts[position]
+        labels.append(
+            ((*path, "type"), "at least " * bool(part.unpriced) + plural(part.total, "pt"))
+        )
+        for index in _visible(context, (*path, "units"), len(part.units), start, end):
+            if part.units[index] is not None and index not in part.unpriced:
+                labels.append(((*path, "units", index, "unit"), plural(part.points[index], "pt")))
+    found = []
+    for where, label in labels:
+        _, offset, written = context.reading.locator.place(where)
+        if written and start <= offset <= end:
+            found.append(Hint(offset, label, standing_card(context) if len(where) == 1 else None))
+    return found
+
+
+def _visible(context: Context, path: Path, length: int, start: int, end: int) -> Iterator[int]:
+    node = descend(context.reading.root, path)
+    if not isinstance(node, Array):
+        return iter(range(length))
+    starts = starts_of(node.items)
+    return iter(
+        range(max(bisect_right(starts, start) - 1, 0), min(bisect_right(starts, end), length))
+    )

@@ -1,0 +1,137 @@
+"""The things that codes name, and everywhere that each is named."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from muster.assist.context import Context
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.project.source import Source
+from muster.syntax.cursor import Cursor
+from muster.syntax.lexer import Token
+from muster.syntax.tree import Path
+
+SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type"]
+
+
+class Symbol(NamedTuple):
+    kind: SymbolKind
+    code: str
+    unit: str = ""
+    """An option's unit."""
+
+
+class Occurrence(NamedTuple):
+    source: Source
+    path: Path
+    defines: bool = False
+
+    @property
+    def is_key(self) -> bool:
+        """A list names its options by keys; every other code is a value."""
+        return self.path[0] == "detachments" and self.path[-2] == "options"
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.source.reading.locator.place(self.path, self.is_key)[:2]
+
+
+def kind_at(path: Path) -> SymbolKind | None:
+    """What the value at a path names; for a list's option, the key."""
+    match path:
+        case ("code",) | ("catalogue",):
+            return "catalogue"
+        case ("units", _, "code") | ("constraints", _, "unit"):
+            return "unit"
+        case ("detachments", _, "units", _, "unit"):
+            return "unit"
+        case ("units", _, "categories", _) | ("constraints", _, "category"):
+            return "category"
+        case ("detachment_types", _, "slots", _, "category"):
+            return "category"
+        case ("detachment_types", _, "code") | ("detachments", _, "type"):
+            return "detachment type"
+        case ("units", _, "option_groups", _, "options", _, "code"):
+            return "option"
+        case ("detachments", _, "units", _, "options", _):
+            return "option"
+    return None
+
+
+def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] | None:
+    if cursor is None or cursor.token is None or not isinstance(cursor.token.value, str):
+        return None
+    path = cursor.full_path
+    kind = kind_at(path)
+    if kind is None or cursor.on_key != (kind == "option" and path[0] == "detachments"):
+        return None
+    unit: object = ""
+    if kind == "option":
+        unit = context.model_at((*path[:4], "unit") if cursor.on_key else (*path[:2], "code"))
+    if not cursor.token.value or (kind == "option" and not unit):
+        return None
+    return Symbol(kind, cursor.token.value, str(unit)), cursor.token
+
+
+def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
+    model = source.reading.model
+    if isinstance(model, Catalogue):
+        return [Occurrence(source, *found) for found in _in_catalogue(model, symbol)]
+    if isinstance(model, ArmyList):
+        return [Occurrence(source, path) for path in _in_list(model, symbol)]
+    return []
+
+
+def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
+    """In the catalogue and in all of its lists, open or not."""
+    sources = [context.source]
+    if context.catalogue is not None:
+        sources = [context.catalogue, *context.project.lists_of(context.catalogue), *sources]
+    return [one for source in dict.fromkeys(sources) for one in occurrences_in(source, symbol)]
+
+
+def definitions(context: Context, symbol: Symbol) -> list[Occurrence]:
+    found = occurrences_in(context.catalogue, symbol) if context.catalogue else []
+    return [one for one in found if one.defines]
+
+
+def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, bool]]:
+    kind, code, owner = symbol
+    if kind == "catalogue" and catalogue.code == code:
+        yield ("code",), True
+    for index, unit in enumerate(catalogue.units):
+        if kind == "unit" and unit.code == code:
+            yield ("units", index, "code"), True
+        elif kind == "category" and code in unit.categories:
+            for position, category in enumerate(unit.categories):
+                if category == code:
+                    yield ("units", index, "categories", position), True
+        elif kind == "option" and unit.code == owner:
+            for number, group in enumerate(unit.option_groups):
+                for position, option in enumerate(group.options):
+                    if option.code == code:
+                        inner = ("option_groups", number, "options", position, "code")
+                        yield ("units", index, *inner), True
+    for index, one in enumerate(catalogue.detachment_types):
+        if kind == "detachment type" and one.code == code:
+            yield ("detachment_types", index, "code"), True
+        for position, slot in enumerate(one.slots if kind == "category" else ()):
+            if slot.category == code:
+                yield ("detachment_types", index, "slots", position, "category"), False
+    for index, rule in enumerate(catalogue.constraints if kind in ("unit", "category") else ()):
+        if getattr(rule, kind) == code:
+            yield ("constraints", index, kind), False
+
+
+def _in_list(army: ArmyList, symbol: Symbol) -> Iterator[Path]:
+    kind, code, owner = symbol
+    if kind == "catalogue" and army.catalogue == code:
+        yield ("catalogue",)
+    for position, detachment in enumerate(army.detachments):
+        if kind == "detachment type" and detachment.type == code:
+            yield ("detachments", position, "type")
+        for index, selection in enumerate(detachment.units):
+            if kind == "unit" and selection.unit == code:
+                yield ("detachments", position, "units", index, "unit")
+            elif kind == "option" and selection.unit == owner and code in selection.options:
+                yield ("detachments", position, "units", index, "options", code)

@@ -1,0 +1,75 @@
+"""`muster diff`."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+import msgspec
+
+from muster.cli.formats import as_json
+from muster.cli.targets import find_targets
+from muster.project.errors import CannotCheck
+from muster.project.paths import is_within, shown
+from muster.project.project import Project
+from muster.project.source import Source
+from muster.syntax.markup import render
+from muster.syntax.words import printable
+from muster.versions.history import Wanted
+from muster.versions.published import Published, catalogue_codes
+from muster.versions.report import CatalogueReport, loaded_lists, report_changes, report_removal
+from muster.versions.report_page import difference, report_page
+
+
+def run(options: Namespace) -> int:
+    targets = find_targets(options.paths)
+    folders = [os.path.realpath(path) for path in options.paths or ["."] if os.path.isdir(path)]
+    reports: list[CatalogueReport] = []
+    for project, sources in targets.sources.items():
+        reports += _reports(project, list(sources.values()), folders, options.base)
+    if not reports:
+        raise CannotCheck("Found no catalogue to compare.")
+    reports.sort(key=lambda report: report.path)
+    if options.format == "json":
+        sys.stdout.write(as_json({"catalogues": list(map(_as_data, reports))}))
+    else:
+        print(render(report_page(reports), markdown=options.format == "markdown"))
+    return 0
+
+
+def _reports(
+    project: Project, sources: list[Source], folders: list[str], base: str | None
+) -> Iterator[CatalogueReport]:
+    present = catalogue_codes(project)
+    for source in sources:
+        if source.unreadable:
+            raise CannotCheck(printable(f"Can't read {shown(source.path)}: {source.unreadable}."))
+    published = Published(project, base)
+    for source in sources:
+        if source.path not in present:
+            continue
+        new = source.loaded_catalogue
+        if new is None or source.refused:
+            name = printable(shown(source.path))
+            raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
+        since, earlier = published.earlier(Wanted(source.path, new.code, new.version), present)
+        lists = loaded_lists((shown(one.path), one) for one in project.lists_of(source))
+        yield report_changes(shown(source.path), new, since, earlier, lists)
+        source.release()
+    whole = any(is_within(project.root, folder) for folder in folders)
+    since, removed = published.removed(present) if folders else ("", {})
+    for path, old in removed.items():
+        if whole or any(is_within(path, folder) for folder in folders):
+            lists = loaded_lists(
+                (shown(one.path), one) for one in project.members("list", old.code)
+            )
+            yield report_removal(shown(path), old, since, lists)
+
+
+def _as_data(report: CatalogueReport) -> dict[str, object]:
+    data: dict[str, object] = msgspec.to_builtins(report)
+    data["changes"] = [
+        msgspec.to_builtins(change) | {"difference": difference(change)}
+        for change in report.changes
+    ]
+    return data

@@ -1,0 +1,48 @@
+"""`muster check --fix`."""
+
+import os
+from typing import TextIO
+
+from muster.assist.safe_fixes import describe, replacement_edit, safely_fixable
+from muster.cli.targets import Targets
+from muster.project.paths import relative, write_atomically
+from muster.project.source import Source
+from muster.reading.encoding import BYTE_ORDER_MARK
+from muster.syntax.text import apply_edits
+from muster.syntax.words import printable
+
+
+def fix_files(targets: Targets, log: TextIO) -> list[str]:
+    """Apply the safe fixes and say what they changed. Returns what couldn't be written."""
+    failures = []
+    for project, sources in targets.sources.items():
+        for path, source in sources.items():
+            shown = printable(relative(path, os.getcwd()))
+            try:
+                changes = _fix(source)
+            except OSError as error:
+                failures.append(f"Can't write {shown}: {error.strerror}.")
+                continue
+            if changes:
+                log.write("".join(f"Fixed {shown}:{change}.\n" for change in changes))
+                sources[path] = Source(path, source.stamp)
+                project.add(sources[path])
+            source.release()
+    return failures
+
+
+def _fix(source: Source) -> list[str]:
+    reading, fault = source.reading, source.encoding_fault
+    # Text in another encoding was decoded with losses, so it must not be written back.
+    if reading.kind is None or reading.too_large or fault not in (None, BYTE_ORDER_MARK):
+        return []
+    problems, text = safely_fixable(reading), reading.text
+    changes = ["1:1: remove the byte-order mark"] if fault else []
+    for problem in problems:
+        line, column = text.position(problem.start)
+        action = describe(problem, text.content)
+        changes.append(f"{line + 1}:{column + 1}: {action[0].lower()}{action[1:]}")
+    if changes:
+        fixed = apply_edits(text.content, list(map(replacement_edit, problems)))
+        write_atomically(source.path, fixed.encode())
+    return changes
