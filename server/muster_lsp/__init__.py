@@ -1,0 +1,1 @@
+"""The language server: it translates between the protocol and the core."""

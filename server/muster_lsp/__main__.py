@@ -1,0 +1,3 @@
+from muster_lsp.main import run
+
+run()

@@ -1,0 +1,95 @@
+from lsprotocol import types
+from msgspec import Raw, Struct
+
+from muster.assist.candidates import Candidate
+from muster.assist.completion import complete, documentation
+from muster_lsp.features.common import located
+from muster_lsp.protocol import encode
+from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json, markup
+
+_KINDS = {
+    "key": types.CompletionItemKind.Property.value,
+    "value": types.CompletionItemKind.Value.value,
+    "skeleton": types.CompletionItemKind.Snippet.value,
+    "catalogue": types.CompletionItemKind.Module.value,
+    "unit": types.CompletionItemKind.Class.value,
+    "option": types.CompletionItemKind.Field.value,
+    "category": types.CompletionItemKind.EnumMember.value,
+    "detachment type": types.CompletionItemKind.Struct.value,
+}
+_ITEM = "text_document.completion.completion_item"
+
+
+class _TextEdit(Struct, rename="camel", gc=False):
+    range: Raw
+    new_text: str
+
+
+class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
+    label: str
+    kind: int
+    sort_text: str
+    filter_text: str
+    text_edit: _TextEdit
+    data: int
+    detail: str = ""
+    additional_text_edits: list[_TextEdit] | None = None
+    insert_text_format: int | None = None
+    documentation: Json | None = None
+
+
+class Completer:
+    def __init__(self, server: MusterServer) -> None:
+        self._server = server
+        self._last: tuple[str, list[Candidate]] = "", []
+        """The latest list, whose items `resolve` is asked about."""
+
+    def completion(self, params: types.CompletionParams) -> Json | None:
+        place = located(self._server, params)
+        found = place and complete(*place)
+        if place is None or found is None:
+            return None
+        context, wire = place[0], self._server.session.wire
+        self._last = params.text_document.uri, found.candidates
+
+        def range_of(start: int, end: int) -> Raw:
+            return Raw(encode(wire.range(context.reading.text, start, end)))
+
+        range_, comma = range_of(found.start, found.end), None
+        if found.comma_at is not None:
+            comma = [_TextEdit(range_of(found.comma_at, found.comma_at), ",")]
+        snippets = self._server.capability(f"{_ITEM}.snippet_support")
+        prefix, suffix, mark = found.prefix, found.suffix, '"' * found.quoted
+        items = []
+        for index, one in enumerate(found.candidates):
+            edit = _TextEdit(range_, f"{prefix}{one.text}{suffix}")
+            words = (
+                f"{mark}{one.label}{mark} {one.name}" if one.name else f"{mark}{one.label}{mark}"
+            )
+            item = _Item(
+                one.label, _KINDS[one.kind], f"{index:04}", words, edit, index, one.detail, comma
+            )
+            if snippets and one.snippet is not None:
+                edit.new_text = f"{prefix}{one.snippet}{suffix}"
+                item.insert_text_format = types.InsertTextFormat.Snippet.value
+            if one.kind == "key":
+                item.documentation = markup(documentation(context, one), self._formats)
+            items.append(item)
+        return {"isIncomplete": False, "items": items}
+
+    def resolve(self, item: types.CompletionItem) -> types.CompletionItem:
+        uri, candidates = self._last
+        context = self._server.session.context(uri)
+        known = isinstance(item.data, int) and 0 <= item.data < len(candidates)
+        candidate = candidates[item.data or 0] if known else None
+        if context and candidate and candidate.label == item.label:
+            content = markup(documentation(context, candidate), self._formats)
+            if content["value"]:
+                kind = types.MarkupKind(content["kind"])
+                item.documentation = types.MarkupContent(kind, content["value"])
+        return item
+
+    @property
+    def _formats(self) -> list[types.MarkupKind]:
+        return list(self._server.capability(f"{_ITEM}.documentation_format") or ())

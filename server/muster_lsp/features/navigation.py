@@ -1,0 +1,104 @@
+from collections.abc import Iterator
+from itertools import islice
+
+from lsprotocol import types
+
+from muster.assist.context import Context
+from muster.assist.outline import Entry, outline, search
+from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
+from muster_lsp.features.common import AtPosition, located
+from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json
+
+_MOST_WORKSPACE_SYMBOLS = 256
+_KINDS = {
+    "catalogue": types.SymbolKind.Module.value,
+    "unit": types.SymbolKind.Class.value,
+    "option": types.SymbolKind.Field.value,
+    "category": types.SymbolKind.Enum.value,
+    "detachment type": types.SymbolKind.Interface.value,
+    "constraint": types.SymbolKind.Function.value,
+    "detachment": types.SymbolKind.Namespace.value,
+    "selection": types.SymbolKind.Class.value,
+}
+
+
+def _symbol(ls: MusterServer, params: AtPosition) -> tuple[Context, Symbol] | None:
+    place = located(ls, params)
+    found = place and symbol_at(place[0], place[0].cursor(place[1]))
+    return (place[0], found[0]) if place and found else None
+
+
+def definition(ls: MusterServer, params: types.DefinitionParams) -> list[Json] | None:
+    found = _symbol(ls, params)
+    return found and [
+        ls.session.wire.location(one.source, *one.span) for one in definitions(*found)
+    ]
+
+
+def references(ls: MusterServer, params: types.ReferenceParams) -> list[Json] | None:
+    found = _symbol(ls, params)
+    if found is None:
+        return None
+    # Every mention of a category is a use of it, the units' too.
+    everything = params.context.include_declaration or found[1].kind == "category"
+    wanted = (one for one in occurrences(*found) if everything or not one.defines)
+    return [ls.session.wire.location(one.source, *one.span) for one in wanted]
+
+
+def document_highlight(
+    ls: MusterServer, params: types.DocumentHighlightParams
+) -> list[Json] | None:
+    found, kinds = _symbol(ls, params), types.DocumentHighlightKind
+    return found and [
+        {
+            "range": ls.session.wire.range(one.source.reading.text, *one.span),
+            "kind": (kinds.Write if one.defines else kinds.Read).value,
+        }
+        for one in occurrences_in(found[0].source, found[1])
+    ]
+
+
+def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[Json]:
+    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
+    if context is None:
+        return []
+    text, source = context.reading.text, context.source
+
+    def nested(entry: Entry) -> Json:
+        return {
+            "name": entry.name,
+            "detail": entry.detail,
+            "kind": _KINDS[entry.kind],
+            "range": wire.range(text, *entry.extent),
+            "selectionRange": wire.range(text, *entry.focus),
+            "children": list(map(nested, entry.children)),
+        }
+
+    def flat(entry: Entry, container: str = "") -> Iterator[Json]:
+        location = wire.location(source, *entry.extent)
+        yield _information(entry.name, entry.kind, location, container)
+        for child in entry.children:
+            yield from flat(child, entry.name)
+
+    if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return list(map(nested, outline(context)))
+    return [one for entry in outline(context) for one in flat(entry)]
+
+
+def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
+    found = (
+        _information(
+            label,
+            symbol.kind,
+            ls.session.wire.location(source, *occurrence.span),
+            symbol.unit or source.identity.code,
+        )
+        for _, source in ls.session.workspace.catalogues()
+        for symbol, label, occurrence in search(source, params.query)
+    )
+    return list(islice(found, _MOST_WORKSPACE_SYMBOLS))
+
+
+def _information(name: str, kind: str, location: Json, container: str) -> Json:
+    return {"name": name, "kind": _KINDS[kind], "location": location, "containerName": container}

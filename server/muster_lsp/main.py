@@ -1,0 +1,40 @@
+"""The `muster-lsp` command."""
+
+import argparse
+import gc
+import os
+import sys
+from typing import NoReturn
+
+from muster import __version__
+
+
+def run() -> NoReturn:
+    parser = argparse.ArgumentParser(prog="muster-lsp", description="Muster's language server.")
+    parser.add_argument("--version", action="version", version=f"muster-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="the default, and the only transport")
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    parser.parse_args()
+
+    # Collecting while the protocol's thousand classes are made would only slow the start.
+    gc.disable()
+    import asyncio
+
+    from muster_lsp.server import create_server
+    from muster_lsp.transport import serve
+
+    server = create_server()
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    # A keystroke shouldn't wait long for a thread that is scanning files.
+    sys.setswitchinterval(0.0005)
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    try:
+        status = asyncio.new_event_loop().run_until_complete(
+            serve(server, sys.stdin.buffer, output)
+        )
+    except KeyboardInterrupt:
+        status = 130
+    # An ordinary exit would wait for threads that are reading the input or running git.
+    os._exit(status)

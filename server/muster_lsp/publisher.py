@@ -1,0 +1,146 @@
+"""Pushing diagnostics: the edited file's at once, the others' whenever there is nothing to do."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+
+import msgspec
+from lsprotocol import types
+
+from muster.project.diagnosis import diagnose
+from muster.project.identity import Identity
+from muster.project.project import Project
+from muster.project.source import Source
+from muster_lsp.protocol import encode
+from muster_lsp.wire import Json, Wire
+from muster_lsp.workspace import Workspace
+
+MOST_DIAGNOSTICS = 1000
+
+_NONE = hash(b"[]")
+_log = logging.getLogger(__name__)
+
+
+class Publisher:
+    def __init__(
+        self, workspace: Workspace, wire: Wire, send: Callable[[dict[str, object]], None]
+    ) -> None:
+        self._workspace = workspace
+        self._wire = wire
+        self._send = send
+        self._edited: dict[str, None] = {}
+        self._stale: dict[str, None] = {}
+        self.held: set[str] = set()
+        """Files just opened, whose project is being looked at so that the first word is right."""
+        self._shown: dict[str, tuple[str, int]] = {}
+        """For each file with diagnostics: the URI used, and a hash of what was sent."""
+        self._identities: dict[str, Identity] = {}
+        self._work = asyncio.Event()
+
+    def edited(self, path: str) -> None:
+        self._edited[path] = None
+
+    def stale(self, paths: Iterable[str]) -> None:
+        self._stale |= dict.fromkeys(paths)
+        self._work.set()
+
+    def stale_project(self, project: Project) -> None:
+        # By family, so that a catalogue is read once for all of its lists.
+        saved = sorted(project.saved.values(), key=lambda source: source.identity.code)
+        self.stale([*project.buffers, *self._workspace.unsaved.buffers])
+        self.stale(source.path for source in saved if source.identity.kind)
+
+    def stale_family(self, project: Project, code: str) -> None:
+        for one in (project, self._workspace.unsaved):
+            self.stale(
+                source.path for source in one.members("list", code) + one.members("catalogue", code)
+            )
+
+    def stale_shown(self) -> None:
+        self.stale(list(self._shown))
+
+    def publish_edited(self) -> None:
+        for path in [path for path in self._edited if path not in self.held]:
+            del self._edited[path]
+            self._publish(path, always=True)
+            if path in self._workspace.open:
+                self._follow_up(path)
+
+    def _follow_up(self, path: str) -> None:
+        file = self._workspace.open[path]
+        was, now = self._identities.get(path), file.buffer.identity
+        self._identities[path] = now
+        if was and was[:2] != now[:2] and "catalogue" in (was.kind, now.kind):
+            self.stale_project(file.project)
+        elif now.kind == "catalogue":
+            self.stale_family(file.project, now.code)
+        self._stale.pop(path, None)
+
+    def forget(self, path: str) -> None:
+        self._identities.pop(path, None)
+        self._edited.pop(path, None)
+        self.held.discard(path)
+
+    async def run(self) -> None:
+        last: tuple[Project, str] | None = None
+        while True:
+            await self._work.wait()
+            # One turn of the loop notices a message, and the next ones hand it to its reader.
+            for _ in range(3):
+                await asyncio.sleep(0)
+            opened = (path for path in self._workspace.open if path in self._stale)
+            path = next(opened, None) or next(iter(self._stale), None)
+            if path is None:
+                self._work.clear()
+                continue
+            del self._stale[path]
+            if path not in self.held:
+                self._publish(path, always=False)
+            found = self._workspace.find(path)
+            family = found and (found[0], found[1].identity.code)
+            if last is not None and last != family:
+                last[0].release_if_large(last[1])
+            last = family
+
+    def _publish(self, path: str, always: bool) -> None:
+        found = self._workspace.find(path)
+        try:
+            diagnostics = encode(self._diagnostics(*found) if found else [])
+        except Exception:
+            _log.exception("Can't check %s", path)
+            return
+        uri, digest = self._workspace.uri_of(path), hash(diagnostics)
+        old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
+        file = self._workspace.open.get(path)
+        if file is None:
+            uri = old_uri
+        elif old_uri != uri:
+            self._notify({"uri": old_uri, "diagnostics": []})
+        if digest != _NONE:
+            self._shown[path] = uri, digest
+        if always or (uri, digest) != (old_uri, old_digest):
+            version = {} if file is None else {"version": file.version}
+            self._notify({"uri": uri, **version, "diagnostics": msgspec.Raw(diagnostics)})
+
+    def _notify(self, params: Json) -> None:
+        self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
+
+    def _diagnostics(self, project: Project, source: Source) -> list[Json]:
+        report = diagnose(project, source)
+        found = report.diagnostics
+        if len(found) > MOST_DIAGNOSTICS:
+            # Hints must not crowd out errors.
+            found = sorted(found, key=lambda one: ("error", "warning", "hint").index(one.severity))
+        shown = [self._wire.diagnostic(source, report, one) for one in found[:MOST_DIAGNOSTICS]]
+        if more := len(found) - len(shown):
+            first_hidden = self._wire.diagnostic(source, report, found[MOST_DIAGNOSTICS])
+            shown.append(
+                {
+                    "range": first_hidden["range"],
+                    "severity": types.DiagnosticSeverity.Information.value,
+                    "source": "muster",
+                    "message": f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; "
+                    f"`muster check` lists the {more} more.",
+                }
+            )
+        return shown

@@ -1,0 +1,135 @@
+"""One editor's session: the documents that it opens, edits, saves and closes."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from lsprotocol import types
+
+from muster.assist.context import Context
+from muster.project.source import Buffer
+from muster.syntax.text import Edit, apply_edits, difference
+from muster_lsp.publisher import Publisher
+from muster_lsp.watcher import Watcher
+from muster_lsp.wire import Wire
+from muster_lsp.workspace import OpenFile, Workspace, path_of
+
+_LONGEST_HOLD_SECONDS = 0.5
+"""How long a newly opened file's diagnostics wait for a slow disk or git."""
+_LONGEST_REQUEST_WAIT_SECONDS = 2.0
+
+
+class Session:
+    def __init__(
+        self, send: Callable[[dict[str, object]], None], warn: Callable[[str], None]
+    ) -> None:
+        self.workspace = Workspace()
+        self.wire = Wire(self.workspace)
+        self.publisher = Publisher(self.workspace, self.wire, send)
+        self.watcher = Watcher(self.workspace, self.publisher, warn)
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def start(self) -> None:
+        if not self._tasks:
+            self._tasks = [asyncio.create_task(one.run()) for one in (self.publisher, self.watcher)]
+        self.watcher.request()
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def settled(self) -> None:
+        """Wait, but not for long, until what the editor has reported is taken in."""
+        if self._tasks and not self.watcher.idle.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.watcher.idle.wait(), _LONGEST_REQUEST_WAIT_SECONDS)
+            self.watcher.idle.set()
+
+    def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
+        gone = set(map(path_of, removed))
+        folders = [*self.workspace.folders, *filter(os.path.isabs, map(path_of, added))]
+        self.workspace.folders = [one for one in dict.fromkeys(folders) if one not in gone]
+        self.publisher.stale_shown()
+        for project in self.workspace.projects.values():
+            self.publisher.stale_project(project)
+
+    def open(self, item: types.TextDocumentItem) -> None:
+        path = path_of(item.uri)
+        self.close(item.uri)
+        project, buffer = self.workspace.project_for(path), Buffer(path, item.text)
+        project.buffers[path] = buffer
+        self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
+        self.watcher.look_at_disk(buffer)
+        self.watcher.opened(buffer)
+        self.publisher.edited(path)
+        if buffer.identity.kind is not None:
+            self.publisher.held.add(path)
+            asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, self._release, path)
+        self.start()
+
+    def _release(self, path: str) -> None:
+        self.publisher.held.discard(path)
+        self.publisher.publish_edited()
+
+    def change(
+        self,
+        identifier: types.VersionedTextDocumentIdentifier,
+        changes: Sequence[types.TextDocumentContentChangeEvent],
+    ) -> None:
+        path = path_of(identifier.uri)
+        if path not in self.workspace.open:
+            return
+        file = self.workspace.open[path]
+        document = file.buffer.document
+        if _run_backwards(changes):
+            # As from a formatter or many cursors: thousands of splices would each copy the text.
+            edits = [self._edit(file, change) for change in reversed(changes)]
+            document.edit(
+                difference(document.text.content, apply_edits(document.text.content, edits))
+            )
+        else:
+            for change in changes:
+                document.edit(self._edit(file, change))
+        file.version = identifier.version
+        self.watcher.last_keystroke = time.monotonic()
+        self.publisher.edited(path)
+
+    def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:
+        text = file.buffer.document.text
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            return Edit(*self.wire.span(text, change.range), change.text)
+        return difference(text.content, change.text)
+
+    def saved(self, uri: str) -> None:
+        if file := self.workspace.open.get(path_of(uri)):
+            self.watcher.look_at_disk(file.buffer)
+            self.publisher.edited(file.buffer.path)
+        self.watcher.request()
+
+    def close(self, uri: str) -> None:
+        file = self.workspace.open.pop(path_of(uri), None)
+        if file is not None:
+            path = file.buffer.path
+            del file.project.buffers[path]
+            self.publisher.forget(path)
+            self.publisher.stale([path])
+            if file.buffer.identity.kind != "list":
+                self.publisher.stale_project(file.project)
+            self.watcher.request()
+
+    def context(self, uri: str) -> Context | None:
+        found = self.workspace.find(path_of(uri))
+        return found and Context(*found)
+
+
+def _run_backwards(changes: Sequence[types.TextDocumentContentChangeEvent]) -> bool:
+    """Whether there are many changes, each wholly before the last, so that none shifts another."""
+    ranges = [
+        one.range for one in changes if isinstance(one, types.TextDocumentContentChangePartial)
+    ]
+    return len(ranges) == len(changes) > 16 and all(
+        later.end <= earlier.start for earlier, later in pairwise(ranges)
+    )

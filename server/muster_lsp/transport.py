@@ -1,0 +1,112 @@
+"""Messages are read ahead on a thread and handled in batches, strictly in order.
+
+So a burst of edits is read once, and a request that is already cancelled is never worked on.
+"""
+
+import asyncio
+import os
+import threading
+from collections import deque
+from typing import Any, BinaryIO, cast
+
+from lsprotocol import types
+from pygls import io_
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcRequestCancelled
+
+from muster_lsp.server import MusterServer
+
+Message = dict[str, Any]
+
+_PARENT_CHECK_SECONDS = 1.0
+
+
+class _Inbox:
+    """Stands in for the protocol in pygls' reading loop, and only collects."""
+
+    structure_message = None
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._messages: deque[Message] = deque()
+        self._arrived = asyncio.Event()
+
+    def read(self, stream: BinaryIO) -> None:
+        try:
+            io_.run(threading.Event(), stream, cast(Any, self))
+        finally:
+            self.handle_message({"method": types.EXIT})
+
+    def handle_message(self, message: object) -> None:
+        if isinstance(message, dict):
+            self._messages.append(message)
+            self._loop.call_soon_threadsafe(self._arrived.set)
+
+    async def batch(self) -> list[Message]:
+        while not self._messages:
+            self._arrived.clear()
+            await self._arrived.wait()
+        return [self._messages.popleft() for _ in range(len(self._messages))]
+
+
+class _Outbox(io_.StdoutWriter):
+    def write(self, data: bytes) -> None:
+        try:
+            super().write(data)
+        except OSError:
+            os._exit(1)  # The editor is gone.
+
+
+async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
+    """Returns the exit status."""
+    inbox = _Inbox()
+    server.protocol.set_writer(_Outbox(sink))
+    threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
+    watchdog = None
+    while True:
+        batch = await inbox.batch()
+        cancelled = [
+            message["params"].get("id")
+            for message in batch
+            if message.get("method") == types.CANCEL_REQUEST
+            and isinstance(message.get("params"), dict)
+        ]
+        for message in batch:
+            method = message.get("method")
+            if method == types.EXIT:
+                return 0 if server.protocol.is_shut_down else 1
+            if method and "id" in message:
+                if message["id"] in cancelled:
+                    server.protocol.refuse(message["id"], JsonRpcRequestCancelled())
+                    continue
+                await server.session.settled()
+            _dispatch(server, message)
+        if watchdog is None and server.process_id:
+            watchdog = asyncio.create_task(_outlive_nobody(server.process_id, inbox))
+        server.session.publisher.publish_edited()
+
+
+def _dispatch(server: MusterServer, message: Message) -> None:
+    try:
+        server.protocol.handle_message(server.protocol.structure_message(message))
+    except (JsonRpcException, AttributeError):
+        if "id" in message and "method" in message:
+            server.protocol.refuse(message["id"], JsonRpcInvalidParams())
+
+
+async def _outlive_nobody(editor: int, inbox: _Inbox) -> None:
+    """The input's end usually tells, but a process that the editor started may hold it open."""
+    # On Windows, signal 0 is no probe. A process in another container never shows at all.
+    if os.name == "posix" and _is_alive(editor):
+        while _is_alive(editor):
+            await asyncio.sleep(_PARENT_CHECK_SECONDS)
+        inbox.handle_message({"method": types.EXIT})
+
+
+def _is_alive(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except (OSError, OverflowError):
+        pass
+    return True

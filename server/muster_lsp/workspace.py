@@ -1,0 +1,75 @@
+"""The projects that the editor has open, and the buffers in them."""
+
+import os
+from collections.abc import Iterator
+
+from pygls.uris import from_fs_path, to_fs_path
+
+from muster.project.config import Config
+from muster.project.paths import is_within
+from muster.project.project import Project
+from muster.project.roots import project_root
+from muster.project.source import Buffer, Source
+from muster.project.survey import Survey
+
+
+def path_of(uri: str) -> str:
+    """A path that is the same however the URI was spelled; the URI itself if it has none."""
+    path = to_fs_path(uri) if uri.lower().startswith("file:") else None
+    return uri if path is None else os.path.normpath(path)
+
+
+class OpenFile:
+    def __init__(self, uri: str, version: int, buffer: Buffer, project: Project) -> None:
+        self.uri = uri
+        self.version = version
+        self.buffer = buffer
+        self.project = project
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.folders: list[str] = []
+        self.projects: dict[str, Project] = {}
+        self.open: dict[str, OpenFile] = {}
+        self.unsaved = Project("", Config())
+        """Holds the buffers that have no place on disk."""
+        self.unsaved.take(Survey({}, [], {}, {}, {}), ())
+        self.unsaved.neighbours = self.projects.values
+
+    def root_for(self, folder: str) -> str:
+        return project_root(folder, sorted(self.folders, key=len))
+
+    def project_at(self, root: str) -> Project:
+        if root not in self.projects:
+            self.projects[root] = Project(root, Config())
+        return self.projects[root]
+
+    def project_for(self, path: str) -> Project:
+        if not os.path.isabs(path):
+            return self.unsaved
+        return self.project_at(self.root_for(os.path.dirname(path)))
+
+    def in_folders(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.folders)
+
+    def find(self, path: str) -> tuple[Project, Source] | None:
+        """The file, if it is one to show diagnostics for."""
+        if path in self.open:
+            project = self.open[path].project
+            excluded = project.config.excludes(project.name_of(self.open[path].buffer))
+            return None if excluded else (project, self.open[path].buffer)
+        for project in self.projects.values():
+            # With no folder open, the files beside an open one are all there is to go by.
+            if path in project.saved and (not self.folders or self.in_folders(path)):
+                return project, project.saved[path]
+        return None
+
+    def catalogues(self) -> Iterator[tuple[Project, Source]]:
+        for project in [*self.projects.values(), self.unsaved]:
+            yield from (
+                (project, one) for one in project.sources() if one.identity.kind == "catalogue"
+            )
+
+    def uri_of(self, path: str) -> str:
+        return self.open[path].uri if path in self.open else from_fs_path(path) or path
