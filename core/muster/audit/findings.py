@@ -1,0 +1,171 @@
+"""A verdict as findings, one for each cause."""
+
+from collections.abc import Iterator
+
+from muster.audit.clauses import sentence
+from muster.audit.engine import (
+    HIGHEST_LIMIT,
+    MOST_DETACHMENTS,
+    MOST_OPTION_ENTRIES,
+    MOST_SELECTIONS,
+)
+from muster.audit.verdict import Clash, Verdict
+from muster.model.catalogue import Count, Selector, Unit
+from muster.rules.finding import Cause, Finding, Path
+from muster.rules.lookup import Lookup, filled_slot, group_capacity, slots_by_category
+from muster.syntax.words import listing, plural, quote
+
+_MOST_SPELLED = 6
+_MOST_CAUSES = 50
+
+
+def findings_of(verdict: Verdict) -> list[Finding]:
+    wording = _Wording(verdict)
+    if verdict.clash is not None:
+        return [wording.no_legal_army(verdict.clash)]
+    findings = [wording.unusable(code, clash) for code, clash in verdict.unusable.items()]
+    blamed = {cause.path for finding in findings for cause in finding.causes}
+    for code, clash in verdict.unfieldable.items():
+        if code not in verdict.stranded:
+            finding = wording.unfieldable(code, clash)
+            # A unit that can't be built has been reported if a type is unusable for want of it.
+            if verdict.cheapest[code] is not None or finding.causes[0].path not in blamed:
+                findings.append(finding)
+    return findings
+
+
+def at_limit(limit: int | None) -> str:
+    return "" if limit is None else f" at a limit of {plural(limit, 'point')}"
+
+
+def some_of(codes: list[str]) -> str:
+    more = len(codes) - _MOST_SPELLED
+    return listing([*map(quote, codes[:_MOST_SPELLED]), *([f"{more} more"] if more > 0 else [])])
+
+
+def _order(clause: Path) -> tuple[bool, int, Path]:
+    """Numbers of detachments, then slots, then constraints."""
+    return clause[0] == "constraints", len(clause), clause
+
+
+class _Wording:
+    def __init__(self, verdict: Verdict) -> None:
+        self._verdict = verdict
+        self._catalogue = verdict.catalogue
+        self._lookup = Lookup(verdict.catalogue)
+        self._at = at_limit(verdict.limit)
+
+    def no_legal_army(self, clash: Clash) -> Finding:
+        reason, causes = self._reason(clash)
+        # A constraint is likelier than a slot to be the rule to change.
+        path = self._token(max(clash.clauses, key=_order))
+        message = f"No army is legal{self._at or ' at any points limit'}. {reason}"
+        return Finding("no-legal-army", message, path=path, causes=causes)
+
+    def unusable(self, code: str, clash: Clash) -> Finding:
+        reason, causes = self._reason(clash)
+        message = f"No legal army{self._at} can hold a {quote(code)} detachment. {reason}"
+        stranded = self._verdict.stranded
+        if units := [one for one in self._verdict.units if stranded.get(one) == code]:
+            message += f" That leaves no place for {some_of(units)}."
+        path = (*self._lookup.type_path(code), "code")
+        return Finding("detachment-unusable", message, path=path, causes=causes)
+
+    def unfieldable(self, code: str, clash: Clash) -> Finding:
+        path = self._lookup.unit_path(code)
+        unit, cheapest = self._catalogue.units[int(path[1])], self._verdict.cheapest[code]
+        message = f"No legal army{self._at} can hold {quote(code)}"
+        kinds = self._catalogue.detachment_types
+        causes: tuple[Cause, ...]
+        if cheapest is None:
+            causes = (self._why_unbuildable(unit),)
+            message += f". {causes[0].message}"
+        elif not any(filled_slot(unit.categories, slots_by_category(kind)) for kind in kinds):
+            causes = (Cause("The slots are defined here.", ("detachment_types",)),)
+            message += ", since it fits no slot."
+        elif cheapest > (self._verdict.limit or HIGHEST_LIMIT):
+            causes = (Cause("Its price starts here.", (*path, "points")),)
+            message += f", since it costs at least {cheapest}."
+        else:
+            reason, causes = self._reason(clash)
+            if self._at or any(map(self._is_share, clash.clauses)):
+                message += f", which costs at least {cheapest}"
+            message += f". {reason}"
+        return Finding("unit-unfieldable", message, path=(*path, "code"), causes=causes)
+
+    def _reason(self, clash: Clash) -> tuple[str, tuple[Cause, ...]]:
+        clauses = sorted(clash.clauses, key=_order)
+        causes = [Cause(sentence(self._catalogue, one), self._token(one)) for one in clauses]
+        if not clash.minimal:
+            reason = f"That follows from {plural(len(causes), 'rule')}; time ran out to find fewer."
+            return reason, tuple(causes[:_MOST_CAUSES])
+        spelled = [
+            f"{one.message[0].lower()}{one.message[1:-1]}" for one in causes[-_MOST_SPELLED:]
+        ]
+        if len(causes) > len(spelled):
+            spelled.append(f"and {len(causes) - len(spelled)} more")
+        lead = "These rules clash" if len(causes) > 1 else "This rule can't be kept"
+        reason = f"{lead}: {'; '.join(spelled)}."
+        facts = list(dict.fromkeys(fact for one in clauses for fact in self._facts(one)))
+        reason += "".join(f" {fact.message}" for fact in facts[:_MOST_SPELLED])
+        return reason, (*causes, *facts[:_MOST_CAUSES])
+
+    def _facts(self, clause: Path) -> Iterator[Cause]:
+        """Why the units that a least asks for are scarce, where the clauses don't show it."""
+        match clause:
+            case ("detachment_types", int(position), "slots", int(index)):
+                kind = self._catalogue.detachment_types[position]
+                slot, slots = kind.slots[index], slots_by_category(kind)
+                least, selector = slot.min, Selector.category(slot.category)
+                homes = {slot.category}
+            case ("constraints", int(index)):
+                rule = self._catalogue.constraints[index]
+                least = rule.min if isinstance(rule, Count) else rule.min_percent
+                selector = rule.selector
+                kinds = self._catalogue.detachment_types
+                slots = {slot.category: slot for kind in kinds for slot in kind.slots}
+                homes = set(slots)
+            case _:
+                return
+        if not least:
+            return
+        name, token = quote(selector.code), self._token(clause)
+        units = list(filter(selector.selects, self._catalogue.units))
+        placed = [unit for unit in units if filled_slot(unit.categories, slots) in homes]
+        prices = [
+            price for one in placed if (price := self._verdict.cheapest[one.code]) is not None
+        ]
+        if not units:
+            yield Cause(f"No unit has the category {name}.", token)
+        elif not placed:
+            fate = "fills another slot first" if "slots" in clause else "fits no slot"
+            owner = f"Every {name} unit" if selector.kind == "category" else name
+            yield Cause(f"{owner} {fate}.", token)
+        elif not prices:
+            yield from map(self._why_unbuildable, placed)
+        elif least > MOST_SELECTIONS and not self._is_share(clause):
+            room = f"{MOST_DETACHMENTS} detachments of {MOST_SELECTIONS} selections"
+            yield Cause(f"The engine reads at most {room}.", token)
+
+    def _why_unbuildable(self, unit: Unit) -> Cause:
+        path, name = self._lookup.unit_path(unit.code), quote(unit.code)
+        for index, group in enumerate(unit.option_groups):
+            if group_capacity(group) < group.min:
+                return Cause(
+                    f"The group {quote(group.code)} of {name} needs more options than it offers.",
+                    (*path, "option_groups", index, "min"),
+                )
+        return Cause(
+            f"The options that {name} must take don't fit in {MOST_OPTION_ENTRIES} entries "
+            f"and {HIGHEST_LIMIT} points, the most that the engine reads.",
+            (*path, "option_groups"),
+        )
+
+    def _is_share(self, clause: Path) -> bool:
+        rules = self._catalogue.constraints
+        return clause[0] == "constraints" and not isinstance(rules[int(clause[1])], Count)
+
+    def _token(self, clause: Path) -> Path:
+        if clause[0] == "constraints":
+            return (*clause, self._catalogue.constraints[int(clause[1])].selector.kind)
+        return (*clause, "category") if "slots" in clause else clause
