@@ -28,7 +28,7 @@ from muster.syntax.parser import CleanItems, Parse, parse
 from muster.syntax.problem import Problem
 from muster.syntax.scanner import lost_nothing
 from muster.syntax.text import Edit, Text
-from muster.syntax.tree import Node, Object
+from muster.syntax.tree import Node, Object, Path
 
 LARGEST = 4 * 1024 * 1024
 TOO_LARGE = Problem(
@@ -54,8 +54,8 @@ class Reading:
         """Why the engine would refuse the text, and its repeated keys."""
         self.findings: list[Finding] = []
         """Those of the problems that were found on the model."""
-        self.whole = True
-        """Whether the model is free of unread values."""
+        self.partly_read: list[Path] = []
+        """A catalogue's units, detachment types and constraints that hold unread values."""
 
     @cached_property
     def loads(self) -> bool:
@@ -87,11 +87,7 @@ class Reading:
     def lookup(self) -> Lookup:
         """A catalogue by code, with its unread and refused parts marked."""
         assert isinstance(self.model, Catalogue)
-        doubtful = [finding.path for finding in self.findings]
-        for key in () if self.whole else ("units", "detachment_types", "constraints"):
-            items = getattr(self.model, key)
-            doubtful += ((key, index) for index in self.locator.partly_read(key, items))
-        return Lookup(self.model, doubtful)
+        return Lookup(self.model, self.partly_read + [one.path for one in self.findings])
 
     def _clean_items(self) -> CleanItems:
         """Where each item of a clean text ends, learnt without decoding anything again."""
@@ -146,7 +142,7 @@ class Document:
         reading = None if self._runs or size > LARGEST else self._read_clean()
         reading = reading or self._read_tolerantly(content)
         if size > LARGEST:
-            reading.problems, reading.whole = [TOO_LARGE] if reading.kind else [], False
+            reading.problems = [TOO_LARGE] if reading.kind else []
         elif isinstance(reading.model, Catalogue):
             reading.findings = self._soundness.check(reading.model)
             reading.problems += (reading.locator.problem(one) for one in reading.findings)
@@ -177,7 +173,11 @@ class Document:
         assert isinstance(model, Model)
         reading = Reading(self.text, kind, model, parsed)
         reading.problems = _slips(parsed, content) + walker.problems
-        reading.whole = not reading.problems
+        if isinstance(model, Catalogue):
+            for key in ("units", "detachment_types", "constraints"):
+                reading.partly_read += (
+                    (key, one) for one in walker.partly_read(getattr(model, key))
+                )
         return reading
 
 

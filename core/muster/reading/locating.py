@@ -1,12 +1,9 @@
 """From a rule's path to the one token that a diagnostic covers."""
 
 import json
-from collections.abc import Callable, Sequence
-from itertools import compress, count
-from operator import attrgetter
+from collections.abc import Callable
 
 from muster.model.schema import RecordOf, Spec, spec_at
-from muster.model.unread import is_whole
 from muster.reading.walker import anchor
 from muster.rules.finding import Cause, Finding
 from muster.syntax.elements import Items
@@ -45,13 +42,6 @@ class Locator:
             element.spans[inner] = start - base, end - base, written
         start, end, written = element.spans[inner]
         return base + start, base + end, written
-
-    def partly_read(self, key: str, items: Sequence[object]) -> list[int]:
-        """The positions of the items of a top-level array that hold unread values."""
-        elements = self._arrays[key].run.elements if key in self._arrays else []
-        known = compress(count(), map(attrgetter("partly_read"), elements))
-        beyond = range(len(elements), len(items))
-        return [*known, *(index for index in beyond if not is_whole(items[index]))]
 
     def note(self, cause: Cause, file: str | None = None) -> Note:
         start, end, _ = self.place(cause.path)

@@ -4,8 +4,8 @@ It always returns a model. What it could not read is marked as unread, and is no
 """
 
 from collections.abc import Sequence
-from itertools import compress, count
-from operator import attrgetter, not_
+from itertools import compress, count, repeat
+from operator import attrgetter, is_
 
 from muster.model.schema import (
     RECORDS,
@@ -27,7 +27,7 @@ from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
 from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Member, Node, Object
-from muster.syntax.words import fold, quote
+from muster.syntax.words import closest, fold, quote
 
 _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
 
@@ -52,13 +52,14 @@ class Walker:
     def __init__(self, text: str) -> None:
         self._text = text
         self.problems: list[Problem] = []
+        self._partly_read: dict[int, list[int]] = {}
         self._adrift = False
         """A bracket was guessed nearby, so values may have landed in the wrong container."""
 
     def read(self, node: Node, spec: Spec, label: str) -> object:
         if isinstance(node, Token):
             return self._scalar(node, spec, label)
-        outer, self._adrift = self._adrift, node.damage == Damage.BRACKETS
+        outer, self._adrift = self._adrift, self._adrift or node.damage == Damage.BRACKETS
         try:
             if isinstance(spec, RecordOf | Variants) and isinstance(node, Object):
                 return self._record(node, spec)
@@ -66,7 +67,7 @@ class Walker:
                 return self._list(node, items, spec, label)
             if isinstance(spec, Counts):
                 return self._counts(node, spec, label)
-            if not (outer or self._adrift):
+            if not self._adrift:
                 self.problems.append(messages.wrong_type(label, spec, node, self._text))
             return unread(spec)
         finally:
@@ -118,20 +119,21 @@ class Walker:
         keys = known.keys
         values: dict[str, object] = {}
         doubts: set[str] = set()
+        damaged = self._adrift or bool(node.damage)
         for name, member in members.items():
             assert member.value is not None
             if name in keys:
                 values[name] = self._field(member.value, keys[name])
-            elif not (self._adrift and name in _ALL_KEYS):
-                self._unknown_key(member, known, members, values, doubts, bool(node.damage))
+            elif not self._adrift or (name not in _ALL_KEYS and closest(name, keys)):
+                self._unknown_key(member, known, members, values, doubts, damaged)
         for name, key in keys.items():
             if name in values:
                 continue
-            if key.required and not node.damage:
+            if key.required and not damaged:
                 message = f"This {messages.noun_of(known)} needs the key {quote(name)}."
                 start, end = anchor(node, known)
                 self.problems.append(Problem("missing-key", message, start, end, subject=name))
-            if key.required or node.damage or name in doubts:
+            if key.required or damaged or name in doubts:
                 values[name] = unread(key.spec)
         if isinstance(known, Variants):
             return unread(known)
@@ -187,40 +189,61 @@ class Walker:
     def _list(
         self, node: Object | Array, items: Sequence[Node], spec: ListOf, label: str
     ) -> tuple[object, ...]:
-        item_label = f"An item of {label}"
+        partly_read = None
         if isinstance(items, Items):
-            values, doubtful = self._elements(items, spec.item, item_label)
+            values, partly_read, doubtful = self._elements(items, spec.item)
         else:
-            values, doubtful = [self.read(item, spec.item, item_label) for item in items], False
+            values = [self.read(item, spec.item, f"An item of {label}") for item in items]
+            doubtful = False
         if doubtful or self._adrift:
-            return (*values, unread(spec.item))
-        if len(values) > spec.most:
+            values.append(unread(spec.item))
+        elif len(values) > spec.most:
             self._too_many(label, len(values), spec.most, anchor(items[spec.most], spec.item))
         elif len(values) < spec.fewest:
             message = f"{label} is empty, but needs at least {spec.fewest} item."
             self.problems.append(Problem("item-count", message, node.start, node.start + 1))
             values.append(unread(spec.item))
-        return tuple(values)
+        result = tuple(values)
+        if partly_read is not None and len(values) >= len(items):
+            self._partly_read[id(result)] = [*partly_read, *range(len(items), len(values))]
+        return result
 
-    def _elements(self, items: Items, spec: Spec, label: str) -> tuple[list[object], bool]:
-        """Read a top-level array, walking only the items that are neither clean nor known."""
+    def partly_read(self, items: tuple[object, ...]) -> list[int]:
+        """The positions in an array of the model that hold unread values."""
+        known = self._partly_read.get(id(items))
+        return (
+            [index for index, one in enumerate(items) if not is_whole(one)]
+            if known is None
+            else known
+        )
+
+    def _elements(self, items: Items, spec: Spec) -> tuple[list[object], list[int], bool]:
+        """Read a top-level array, walking only the items that are neither clean nor known.
+
+        Gives the values, the positions of those partly read, and whether items may be missing.
+        """
         run = items.run
-        values: list[object] = list(map(attrgetter("value"), run.elements))
         if not isinstance(spec, RecordOf | Variants) or run.shape is not SHAPES.get(spec):
-            return [], True
-        doubtful = False
-        for index in compress(count(), map(not_, values)):
+            return [], [], True
+        values: list[object] = list(map(attrgetter("value"), run.elements))
+        partly_read, doubtful = [], False
+        for index in compress(count(), map(is_, values, repeat(None))):
             start, element = run.starts[index], run.elements[index]
             if element.walk is None:
                 walker = Walker(self._text)
                 walker._adrift = element.damage == Damage.BRACKETS
                 value = walker.read(items[index], spec, "This item")
-                element.walk = value, [problem.moved(-start) for problem in walker.problems]
-                element.partly_read = not is_whole(value)
-            values[index], problems = element.walk
+                element.walk = (
+                    value,
+                    is_whole(value),
+                    [one.moved(-start) for one in walker.problems],
+                )
+            values[index], whole, problems = element.walk
             self.problems += [problem.moved(start) for problem in problems]
             doubtful |= element.damage == Damage.BRACKETS
-        return values, doubtful
+            if not whole:
+                partly_read.append(index)
+        return values, partly_read, doubtful
 
     def _counts(self, node: Object | Array, spec: Counts, label: str) -> dict[str, object]:
         counts: dict[str, object] = {}
@@ -239,7 +262,7 @@ class Walker:
                 self.problems.append(messages.badly_spelled(spec.key, place))
                 code = UNREAD_TEXT
             counts[code] = number
-        if node.damage:
+        if node.damage or self._adrift:
             counts[UNREAD_TEXT] = UNREAD_NUMBER
         elif len(entries) > spec.most:
             self._too_many(label, len(entries), spec.most, anchor(entries[spec.most][2], None))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, pairwise
 from typing import overload
 
 from muster.syntax.lexer import Damage
@@ -17,7 +18,6 @@ class Element:
     __slots__ = (
         "damage",
         "length",
-        "partly_read",
         "quiet",
         "reach",
         "slips",
@@ -39,15 +39,14 @@ class Element:
         self.damage = Damage.NONE
         self.quiet = False
         # Room for a reader to keep what it derives from the item, for as long as the item lives.
-        self.walk: tuple[object, Sequence[Problem]] | None = None
-        self.partly_read = False
+        self.walk: tuple[object, bool, Sequence[Problem]] | None = None
         self.spans: dict[Hashable, tuple[int, int, bool]] | None = None
 
 
 class Run:
     """Consecutive elements of one shape, and where each starts."""
 
-    __slots__ = ("elements", "longest_reach", "shape", "starts")
+    __slots__ = ("elements", "gaps", "longest_reach", "shape", "starts")
 
     def __init__(
         self, shape: Shape, starts: list[int], elements: list[Element], longest_reach: int = 0
@@ -56,6 +55,8 @@ class Run:
         self.starts = starts
         self.elements = elements
         self.longest_reach = longest_reach
+        self.gaps: list[int] = []
+        """The elements that don't start where the one before ends, as stray text lies between."""
 
     def part(self, first: int, stop: int, shift: int = 0) -> "Run":
         starts = self.starts[first:stop]
@@ -64,21 +65,31 @@ class Run:
         return Run(self.shape, starts, self.elements[first:stop], self.longest_reach)
 
     def extend(self, other: "Run") -> None:
+        self._note_gap(other.starts[0])
         self.starts += other.starts
         self.elements += other.elements
         self.longest_reach = max(self.longest_reach, other.longest_reach)
 
     def append(self, start: int, element: Element) -> None:
+        self._note_gap(start)
         self.starts.append(start)
         self.elements.append(element)
         self.longest_reach = max(self.longest_reach, element.reach)
+
+    def _note_gap(self, start: int) -> None:
+        if self.starts and self.starts[-1] + self.elements[-1].stride != start:
+            self.gaps.append(len(self.starts))
+
+    def unbroken_parts(self) -> list["Run"]:
+        cuts = pairwise([0, *self.gaps, len(self.starts)])
+        return [self.part(*cut) for cut in cuts] if self.gaps else [self]
 
 
 def surviving(runs: Sequence[Run], edit: Edit) -> list[Run]:
     """The parts of the runs that never looked at the edited text, at their new offsets."""
     shift = len(edit.text) - (edit.end - edit.start)
     parts = []
-    for run in runs:
+    for run in chain.from_iterable(map(Run.unbroken_parts, runs)):
         first = 0
         touched = bisect_left(run.starts, edit.start)
         for index in range(bisect_left(run.starts, edit.start - run.longest_reach), touched):

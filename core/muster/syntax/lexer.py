@@ -43,6 +43,7 @@ _STRING_FAULT = re.compile(
     r"|(?P<escape>\\.)|(?P<control>[\x00-\x1f])"
 )
 _ENDS_VALUE = r"(?=[ \t]*(?:[,:\]}\r\n]|\Z))"
+_AFTER_STRING = re.compile(r'[ \t\r\n,:\[\]{}"/]|\Z|(?:-?[0-9]+|true|false|null)[,\]}]')
 _LATER_QUOTE = re.compile(rf'[^\r\n]*?"{_ENDS_VALUE}')
 _UNOPENED = re.compile(rf'[^"\r\n{{}}\[\]]+"{_ENDS_VALUE}')
 _SMART_QUOTES = "“”„‟‘’«»"
@@ -148,7 +149,7 @@ class Lexer:
         body, end = found[0], found.end()
         self.looked_to(end + _LOOKAHEAD)
         closed = text.startswith('"', end)
-        if closed and text[end + 1 : end + 2] in ' \t\r\n,:]}{["/':
+        if closed and _AFTER_STRING.match(text, end + 1, end + _LOOKAHEAD):
             return _closed_string(body, start, end + 1)
 
         # Either the line ended, or this quote opens the next string: give back the punctuation.

@@ -91,14 +91,17 @@ class _Parser:
 
     def read_document(self, shape: Shape) -> Parse:
         while self._token.kind in (WORD, ",", ":", "}", "]") and not self._at_member():
-            self._skip_unexpected()
+            self._skip_stray()
         root = None
         if self._token.kind == END:
             self._report("The file holds no JSON; it should start with {.", 0, 0)
         else:
             root = self.read_object(shape) if self._at_member() else self._value(shape)
         if self._token.kind != END:
+            self._adrift |= any(one.damage for run in self._runs for one in run.elements)
             self._report_at(self._token, "The JSON has ended, so nothing more may follow.")
+            if isinstance(root, Object) and (self._adrift or self._token.kind in (",", "}", "]")):
+                root.damage = Damage.BRACKETS
         return Parse(root, self._slips, self._runs)
 
     def read_object(self, shape: Shape) -> Object:
@@ -107,6 +110,9 @@ class _Parser:
         members = node.members
         while not self._closes(node, opener):
             token = self._token
+            if token.kind == "{" and self._recovery.is_stray_opener(token):
+                self._skip_stray()
+                continue
             if self._ends_object(token, shape):
                 self._unclosed(node, opener)
                 break
@@ -118,16 +124,24 @@ class _Parser:
                 self._value(ANYTHING)
                 self._separator()
             else:
-                self._skip_unexpected()
+                self._skip_stray()
         self._stack.pop()
         return node
 
     def _member(self, shape: Shape) -> Member:
         member = Member(self._key())
         child = shape.child(member.name)
+        if (
+            self._token.kind != ":"
+            and self._lexer.token(self._token.end).kind == ":"
+            and self._token.kind not in _SCALARS
+        ):
+            self._skip_stray()
         if self._token.kind == ":":
             member.colon = self._token.start
             self._advance()
+            if self._recovery.is_stray_before_value(self._token):
+                self._skip_stray()
         else:
             message = f"A colon and a value belong after the key {quote(member.name)}."
             self._report_at(member.key, message, Damage.TOKEN)
@@ -323,8 +337,7 @@ class _Parser:
                 return True
             if not matches and not self._recovery.is_stray(token):
                 break
-            self._report_at(token, f"This {token.kind} is one too many.", Damage.BRACKETS, "")
-            self._advance()
+            self._skip_stray()
             if self._token.kind == ",":
                 self._advance()
         if self._token.kind in ("}", "]", END):
@@ -347,7 +360,7 @@ class _Parser:
         while not self._closes(node, opener):
             token = self._token
             if token.kind not in _VALUES:
-                self._skip_unexpected()
+                self._skip_stray()
                 continue
             if token.kind == "{":
                 ends = self._malformed and self._recovery.object_belongs_outside(token, shape)
@@ -369,12 +382,19 @@ class _Parser:
         token, container = self._token, self._stack[-1]
         if token.kind == ",":
             self._advance()
-            if self._token.kind == closer_of(container) and not self._quiet:
+            closes = self._token.kind == closer_of(container)
+            if closes and not self._quiet and not self._recovery.closes_early(self._token):
                 message = "JSON allows no trailing comma; remove this one."
                 self._slips.append(Problem("syntax", message, token.start, token.end, (), "", True))
         elif token.kind in _VALUES and not token.unreadable and not self._quiet:
             # Where a key and a value meet, a bracket is missing, and that is reported instead.
-            if self._at_member() == isinstance(container, Object):
+            if token.kind in ("{", "[") and self._lexer.token(token.end).kind in (
+                ",",
+                closer_of(container),
+            ):
+                self._skip_stray()
+                self._separator()
+            elif self._at_member() == isinstance(container, Object):
                 last = self._last_token()
                 fixed = self._text[last.start : last.end] + ","
                 self._report_at(last, "A comma is missing after this.", Damage.NONE, fixed)
@@ -382,12 +402,12 @@ class _Parser:
             elif isinstance(container, Object) and token.kind != "{":
                 self._report_at(token, "A comma or } belongs before this.", Damage.TOKEN)
 
-    def _skip_unexpected(self) -> None:
+    def _skip_stray(self) -> None:
         token = self._token
-        if token.kind == ",":
-            self._report_at(token, "This comma is one too many.", Damage.NONE, "")
-        elif token.slip is None:
-            self._report_at(token, f"This {token.kind} doesn't belong here.", Damage.TOKEN, "")
+        if token.slip is None:
+            name = {",": "comma", ":": "colon"}.get(token.kind)
+            damage = Damage.BRACKETS if name is None else Damage.NONE
+            self._report_at(token, f"This {name or token.kind} is one too many.", damage, "")
         self._advance()
 
     # Tokens and reports
@@ -422,7 +442,8 @@ class _Parser:
         self._mark(damage)
 
     def _report(self, message: str, start: int, end: int, fixed: str | None = None) -> None:
-        if not self._quiet:
+        # Once a bracket has been guessed, the rest of the element may only look wrong.
+        if not (self._quiet or self._adrift):
             self._slips.append(Problem("syntax", message, start, end, (), fixed))
         self._quiet = True
 

@@ -6,15 +6,15 @@ element parses the same wherever its array stands.
 
 import re
 
-from muster.syntax.lexer import END, STRING, WORD, Lexer, Token
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Lexer, Token
 from muster.syntax.scanner import scan
 from muster.syntax.shape import Shape
 from muster.syntax.tree import Array, Container, Object
 
 _LONGEST_CLOSING_RUN = 32
 GLANCE = 400
-_COMMA_THEN_KEY = re.compile(r'\s*,\s*"(\w*)"\s*:')
-_COMMA_THEN_OBJECT = re.compile(r"\s*,\s*(?=\{)")
+_THEN_KEY = re.compile(r'\s*+,?\s*"(\w*)"\s*:')
+_THEN_OBJECT = re.compile(r"\s*+,?\s*(?=\{)")
 _MORE_ITEMS = re.compile(r'\s*(?:\]|,\s*\{|,\s*"[^"\\]*"\s*[,\]])')
 
 
@@ -38,7 +38,7 @@ class Recovery:
         return end is not None and self._glance(_MORE_ITEMS, end) is not None
 
     def key_after(self, offset: int) -> str | None:
-        found = self._glance(_COMMA_THEN_KEY, offset)
+        found = self._glance(_THEN_KEY, offset)
         return None if found is None else found[1]
 
     def closes_early(self, closer: Token) -> bool:
@@ -53,7 +53,7 @@ class Recovery:
             key = self.key_after(closer.end)
             return key is not None and inner.shape.knows(key) and inner.member(key) is None
         if isinstance(inner, Array) and isinstance(self._stack[-2], Object):
-            found = self._glance(_COMMA_THEN_OBJECT, closer.end)
+            found = self._glance(_THEN_OBJECT, closer.end)
             return found is not None and (
                 len(self._stack) == 2 or self._fits(inner, self._lexer.token(found.end()))
             )
@@ -61,6 +61,8 @@ class Recovery:
 
     def is_stray(self, closer: Token) -> bool:
         """Whether a closing bracket of the wrong kind is one too many, or follows a lost one."""
+        if self._lexer.token(closer.end).kind not in ("}", "]", ",", END):
+            return True
         closers, token = [], closer
         for _ in range(_LONGEST_CLOSING_RUN):
             if token.kind not in ("}", "]", ","):
@@ -75,6 +77,23 @@ class Recovery:
         # When in doubt, keep the top-level object open for as long as there is text.
         outer = self._stack[:-1] if token.kind == END else self._stack[1:-1]
         return all(closer_of(container) != closer.kind for container in outer)
+
+    def is_stray_opener(self, brace: Token) -> bool:
+        """Whether a `{` where a key belongs is one too many, or else follows a lost `}`."""
+        inner, key = self._stack[-1], self._lexer.token(brace.end)
+        if any(self._fits(container, brace) for container in self._stack[:-1]):
+            return False
+        if not isinstance(inner, Object) or not self.starts_member(key):
+            return key.kind in (",", ":", "]")
+        absent = inner.member(str(key.value)) is None
+        return absent and (inner.shape.knows(key.value) or inner.shape.keys == {})
+
+    def is_stray_before_value(self, token: Token) -> bool:
+        """Whether a token after a colon is one too many, since the value comes after it."""
+        if not (token.kind in (",", ":", "}", "]") or (token.unreadable and token.value == "")):
+            return False
+        following = self._lexer.token(token.end)
+        return following.kind in (STRING, LITERAL, "{", "[") and not self.starts_member(following)
 
     def object_belongs_outside(self, token: Token, shape: Shape) -> bool:
         """Whether an object that has no place in the innermost array is an item of an outer one."""

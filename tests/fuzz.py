@@ -1,0 +1,120 @@
+"""Random damage to real documents, checked against a strict JSON reader and a fresh read.
+
+The tests run a few hundred seeds. For a long run: python -m tests.fuzz SECONDS
+"""
+
+import json
+import random
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+import muster
+from muster.reading.document import Document
+from muster.rules.lints import Linter
+from muster.syntax.text import Edit
+from tests import workloads
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+PIECES = [
+    *'""""{{}}[[]],,,::\n\r\t \\/-.e0159az#\'“”\u00a0\ufeff\x00é😀\u2028\ud800',
+    *["null", "true", "True", "NaN", "1e2", "-0", "\\u", "\\ud83d", "\\u003a", "//", "/*", "*/"],
+    *['"code": "x"', '"units": [', '"options": {', '{"0": ', "[" * 16, "}, {", "]}", "9" * 40],
+    *["<<<<<<< HEAD\n", "=======\n", ">>>>>>> theirs\n", '"points": 5, "points": 6', "\r\n"],
+]
+
+
+def _samples():
+    game = workloads.catalogue(12)
+    army = workloads.army(muster.read_catalogue(game), 3, 5)
+    texts = [path.read_text("utf-8") for path in sorted(EXAMPLES.rglob("*.json"))]
+    for data in (game, army):
+        texts += [
+            workloads.indented(data),
+            workloads.one_line(data),
+            json.dumps(data, sort_keys=True),
+        ]
+    return texts
+
+
+SAMPLES = _samples()
+
+
+def strict_verdict(text):
+    """`ok`, `too-deep` or `refused`, by the standard library with its leniencies taken away."""
+
+    def refuse(_):
+        raise ValueError
+
+    def depth(value):
+        if isinstance(value, str):
+            value.encode()
+        return 1 + max(map(depth, value), default=0) if isinstance(value, list) else 0
+
+    def flatten(pairs):
+        return [part for pair in pairs for part in pair]
+
+    try:
+        text.encode()
+        data = json.loads(text, parse_constant=refuse, parse_int=len, object_pairs_hook=flatten)
+        return "ok" if depth(data) <= 15 else "too-deep"
+    except (ValueError, RecursionError):
+        return "refused"
+
+
+def random_edit(text, rng):
+    if rng.random() < 0.3 and '"' in text and "{" in text and "," in text and ":" in text:
+        return Edit(*workloads.slip(text, rng, breaking=True))
+    start = rng.randint(0, len(text))
+    end = min(len(text), start + rng.choice([0, 0, 1, 1, 2, 5, 40, 400]))
+    copied = text[(at := rng.randint(0, len(text))) : at + rng.choice([3, 30, 300])]
+    return Edit(start, end, rng.choice(["", copied, rng.choice(PIECES), rng.choice(PIECES)]))
+
+
+def outcome(reading, linter):
+    lints = []
+    if reading.kind == "catalogue":
+        lints = [reading.locator.problem(one) for one in linter.check(reading.lookup)]
+    return reading.kind, reading.model, reading.problems, lints
+
+
+def check_seed(seed):
+    rng = random.Random(seed)
+    text = rng.choice(SAMPLES)
+    kind = "catalogue" if "detachment_types" in text else "list"
+    fixed = rng.choice([kind, kind, None])
+    document, linter, undo = Document(text, fixed), Linter(), []
+    for _ in range(12):
+        for _ in range(rng.choice([1, 1, 1, 3])):
+            undoing = undo and rng.random() < 0.45
+            edit = undo.pop() if undoing else random_edit(text, rng)
+            if not undoing:
+                undo.append(
+                    Edit(edit.start, edit.start + len(edit.text), text[edit.start : edit.end])
+                )
+            text = text[: edit.start] + edit.text + text[edit.end :]
+            document.edit(edit)
+        reading = document.reading
+        assert reading.text.content == text
+        assert outcome(reading, linter) == outcome(Document(text, fixed).reading, Linter()), seed
+        assert all(0 <= one.start <= one.end <= len(text) for one in reading.problems), seed
+        if reading.kind is not None:
+            rules = {one.rule for one in reading.problems} & {"syntax", "encoding", "too-deep"}
+            expected = {"ok": [set()], "too-deep": [{"too-deep"}]}.get(strict_verdict(text))
+            assert rules in expected if expected else rules, seed
+
+
+if __name__ == "__main__":
+    deadline, first = time.monotonic() + float(sys.argv[1]), random.randrange(10**9)
+    slowest = 0
+    for done in count(1):
+        started = time.monotonic()
+        try:
+            check_seed(first + done)
+        except Exception:
+            print(f"Seed {first + done} fails.")
+            raise
+        slowest = max(slowest, time.monotonic() - started)
+        if time.monotonic() > deadline:
+            sys.exit(print(f"{done * 12} texts agreed; the slowest seed took {slowest:.2f} s."))
