@@ -13,7 +13,7 @@ export default defineConfig({
       name: "vscode",
       testDir: "test/vscode",
       use: {
-        viewport: { width: 1200, height: 720 },
+        viewport: { width: 1340, height: 720 },
         actionTimeout: 60_000,
         screenshot: "only-on-failure",
         launchOptions: {

@@ -9,14 +9,16 @@ const BUTTONS = {
     // The click closed the message, and with it the way to go on.
     await advise("Once Python is installed, Muster can finish setting up.", "Try Again");
   },
+  "New Catalogue": () => vscode.commands.executeCommand("muster.newCatalogue"),
   "Try Again": () => vscode.commands.executeCommand("muster.restart"),
   "Show Log": () => vscode.commands.executeCommand("muster.showLog"),
   "Open Setting": () =>
     vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING),
 };
 
-async function advise(message: string, ...buttons: (keyof typeof BUTTONS)[]): Promise<void> {
-  const pressed = await vscode.window.showWarningMessage(message, ...buttons);
+export async function advise(message: string, ...buttons: (keyof typeof BUTTONS)[]): Promise<void> {
+  // Only an error stays on screen until it is answered.
+  const pressed = await vscode.window.showErrorMessage(message, ...buttons);
   if (pressed) await BUTTONS[pressed]();
 }
 

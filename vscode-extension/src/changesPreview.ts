@@ -19,7 +19,7 @@ export class ChangesPreview implements vscode.TextDocumentContentProvider, vscod
   async show(markdown: string): Promise<void> {
     this.markdown = markdown;
     this.changed.fire(URI);
-    await vscode.commands.executeCommand("markdown.showPreviewToSide", URI);
+    await vscode.commands.executeCommand("markdown.showPreview", URI);
   }
 
   dispose(): void {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { advise } from "./advice";
 import { ChangesPreview } from "./changesPreview";
 import { log, messageOf } from "./log";
 import { type NewFile, requests } from "./protocol";
@@ -54,14 +55,15 @@ async function pickCatalogue(
 ): Promise<string | undefined> {
   const catalogues = await client.sendRequest(requests.catalogues, {});
   if (!catalogues.length) {
-    throw new Error('There is no catalogue here yet. Start one with "Muster: New Catalogue".');
+    void advise("There is no catalogue in this workspace yet.", "New Catalogue");
+    return undefined;
   }
   if (catalogues.length === 1) return catalogues[0]?.uri;
-  const items = catalogues.map(({ uri, path, code, name, version }) => ({
+  const items = catalogues.map(({ uri, code, name, version }) => ({
     uri,
     label: name || code,
     description: `${code} ${version}`,
-    detail: path,
+    detail: vscode.workspace.asRelativePath(client.protocol2CodeConverter.asUri(uri)),
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.uri;
 }
@@ -70,6 +72,8 @@ async function openNewFile(client: LanguageClient, file: NewFile): Promise<void>
   const { snippet } = await client.sendRequest(requests.newFile, file);
   const document = await vscode.workspace.openTextDocument({ language: "json" });
   const editor = await vscode.window.showTextDocument(document);
+  // An empty file gives VS Code no indentation to detect, and the skeleton has two spaces.
+  editor.options = { tabSize: 2, insertSpaces: true };
   await editor.insertSnippet(new vscode.SnippetString(snippet));
 }
 

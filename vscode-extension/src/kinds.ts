@@ -4,6 +4,8 @@ export const LARGEST_FILE = 4 * 1024 * 1024;
 
 const TELLING_NAME = /\.(catalogue|list)\.json$/i;
 const ESCAPED_LETTER = /\\u00[567]/;
+const TOKEN =
+  /(?<opener>[{[])|(?<closer>[}\]])|(?:"(?<string>[^"\\\n]*(?:\\.[^"\\\n]*)*)"?|(?<word>\w+)['"”’]?)(?<colon>\s*:)?/g;
 
 function hasTellingKeys(has: (key: string) => boolean): boolean {
   return (
@@ -17,13 +19,26 @@ function hasTellingKeys(has: (key: string) => boolean): boolean {
 export function isCatalogueOrList(path: string, text: string): boolean {
   if (TELLING_NAME.test(path)) return true;
   if (!hasTellingKeys((key) => text.includes(key)) && !ESCAPED_LETTER.test(text)) return false;
-  try {
-    const root: unknown = JSON.parse(text);
-    return root instanceof Object && hasTellingKeys((key) => key in root);
-  } catch {
-    // In broken JSON the depth of a key is a guess, which is left to the server.
-    return hasTellingKeys((key) => new RegExp(`\\b${key}\\W?\\s*:`).test(text));
+  const keys = topLevelKeys(text);
+  return hasTellingKeys((key) => keys.has(key));
+}
+
+/** Reads half-typed JSON too, whose keys may lack quotes or have the wrong ones. */
+function topLevelKeys(text: string): Set<string> {
+  const keys = new Set<string>();
+  let depth = 0;
+  for (const { groups = {} } of text.matchAll(TOKEN)) {
+    if (groups.opener) depth++;
+    if (groups.closer) depth--;
+    if (groups.colon && depth <= 1) keys.add(groups.word ?? unescaped(groups.string ?? ""));
   }
+  return keys;
+}
+
+function unescaped(key: string): string {
+  return key.replace(/\\u([\da-f]{4})/gi, (_, hex: string) =>
+    String.fromCharCode(parseInt(hex, 16)),
+  );
 }
 
 /** The ASCII of a saved file, which holds the keys whether it is UTF-8, UTF-16 or Latin-1. */

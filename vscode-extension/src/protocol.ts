@@ -17,7 +17,6 @@ export interface Status {
 
 export interface Catalogue {
   uri: string;
-  path: string;
   code: string;
   name: string;
   version: string;

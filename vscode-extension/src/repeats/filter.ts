@@ -4,6 +4,8 @@ import { findTwins } from "./twins";
 
 const JSON_SUPPORT = "vscode.json-language-features";
 const ITS_DUPLICATE_KEY_CODE = 520;
+/** The only one of its parser's errors that names no source. */
+const ITS_COMMENT_CODE = 521;
 const SHARED_RULES = ["syntax", "duplicate-key"];
 
 interface Hidden {
@@ -105,7 +107,9 @@ function findHidden(uri: vscode.Uri, all: vscode.Diagnostic[]): Hidden[] {
   const ours = shared.map((each) => mark(each, ruleOf(each)));
   const theirs = vscode.languages
     .getDiagnostics(uri)
-    .filter(({ source }) => source === document.languageId)
+    .filter(({ source, code }) =>
+      source ? source === document.languageId : code === ITS_COMMENT_CODE,
+    )
     .map((each) => mark(each, each.code === ITS_DUPLICATE_KEY_CODE ? "duplicate-key" : "syntax"));
   return [...findTwins(document.getText(), ours, theirs)].map(([our, their]) => ({
     ours: our.diagnostic,

@@ -33,6 +33,8 @@ test("the suffix decides, whatever the content", () => {
 
 test("only top-level keys count, however they are spelled", () => {
   expect(isCatalogueOrList("a.json", '{"schema": {"detachment_types": []}}')).toBe(false);
+  expect(isCatalogueOrList("a.json", '{"a": "}", "b": {"detachment_types": x')).toBe(false);
+  expect(isCatalogueOrList("a.json", "{catalogue: 1, “points_limit”: 2}")).toBe(true);
   expect(isCatalogueOrList("a.json", '["catalogue_version"]')).toBe(false);
   expect(isCatalogueOrList("a.json", '{"\\u0063atalogue_version": "1"}')).toBe(true);
 });

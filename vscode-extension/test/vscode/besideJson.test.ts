@@ -2,8 +2,8 @@ import { expect } from "@playwright/test";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
-const OURS = /muster\(/;
-const THEIRS = /json(\(\d+\))?\[Ln/;
+const OURS = /comma is missing.*muster/;
+const THEIRS = /Expected comma/;
 
 test("a slip shows once, and keeps our quick fix", async ({ open, game }) => {
   game.replace(LIST, "500,", "500");
@@ -39,9 +39,9 @@ test("only what VS Code shows is left out", async ({ open, game }) => {
     ['"bog-troll" }', '"bog-troll", }', [/Trailing comma/]],
     ["500,", "500, // agreed", [/Comments are not permitted/]],
     ['"models": 5', '"models": 6, "models": 5', [/Duplicate object key/, /Duplicate object key/]],
-    ["      ]\n", "", [/Expected comma or closing bracket/]],
-    ['Patrol",', 'Patrol\\ud800",', [/surrogate.*muster\(syntax\)/]],
-    ["{", "\ufeff{", [/muster\(encoding\)/]],
+    ["      ]\n", "", [THEIRS, THEIRS]],
+    ['Patrol",', 'Patrol\\ud800",', [/surrogate.*muster/]],
+    ["{", "\ufeff{", [/muster.*encoding/]],
   ];
   for (const [index, [old, slip, expected]] of cases.entries()) {
     // A fault of the same version that only we find proves that our diagnostics have arrived.

@@ -9,11 +9,10 @@ test("new list, in an untitled file that is checked like any other", async ({ op
   await expect(window.points).toContainText(/\d+ \/ \d+/);
   await window.screenshot("new-list");
 
-  await window.press("Escape", "Control+a");
-  await window.page.keyboard.insertText(game.read(LIST).replace(/\s*\n\s*/g, ""));
-  await expect(window.points).toHaveText("427 / 500 · Legal");
-  await window.replace("500", "400");
-  await expect(window.points).toHaveText("427 / 400 · Not legal");
+  await window.replace("[]", '[{"unit": "reeve"}, {"unit": "eel-spears", "models": 10}]');
+  await expect(window.points).toHaveText("175 / 500 · Legal");
+  await window.replace("500", "100");
+  await expect(window.points).toHaveText("175 / 100 · Not legal");
   await window.points.click();
   await expect(window.problems).toHaveText([/points-limit/]);
 });
@@ -32,7 +31,7 @@ test("show changes, then bump the version", async ({ open, game }) => {
   await expect(preview.locator("body")).toContainText("dawn-patrol");
   await window.screenshot("changes");
 
-  await window.page.locator(".markers-panel input, .viewpane-filter input").first().click();
+  await window.page.getByRole("tab", { name: "dawn-patrol.json" }).click();
   await window.run("Muster: Bump Catalogue Version");
   await expect(window.editor).toContainText('"version": "2026.2"');
   await expect(warning).toHaveCount(0);

@@ -14,8 +14,8 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
 
   await test.step("points show as hints and in the status bar", async () => {
     await window.openFile(LIST);
-    await expect(editor).toContainText(/"models": 15 }\D*130/);
-    await expect(editor).toContainText(/"points_limit": 500\D*427\D+73/);
+    await expect(editor).toContainText(/"eel-spears"\D*130/);
+    await expect(editor).toContainText(/"points_limit":\s500\D*427\D+73/);
     await expect(window.points).toHaveText("427 / 500 · Legal");
   });
 
@@ -27,19 +27,17 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
     await expect(squiggles).toHaveCount(1);
     await window.openFile(LIST);
     await window.applyQuickFix("bog-troll");
-    await expect(editor).toContainText('{ "unit": "bog-troll" }');
+    await expect(editor).toContainText(/"bog-troll"\D*130/);
     await expect(squiggles).toHaveCount(0);
     await window.press("Control+j");
   });
 
   await test.step("a unit code completes by itself inside a string", async () => {
-    await window.select("stilt-archers");
-    await window.press("Delete");
-    await window.type("s");
+    await window.replace("stilt-archers", "s");
     await expect(window.suggestions.first()).toContainText(/stilt-archers.*70/);
     await window.screenshot("completion");
     await window.press("Enter");
-    await expect(editor).toContainText('{ "unit": "stilt-archers", "models": 5 }');
+    await expect(editor).toContainText(/:\s"stilt-archers"\s*70/);
     await window.run("View: Revert and Close Editor");
   });
 
@@ -67,4 +65,20 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
     await window.openFile(LIST);
     await expect(window.points).toHaveText("527 / 500 · Not legal");
   });
+});
+
+test("an open list follows its catalogue on disk, and is fixed on save", async ({ open, game }) => {
+  const settings = { "[json]": { "editor.codeActionsOnSave": { "source.fixAll": "explicit" } } };
+  const window = await open(game.folder, { settings });
+  await window.waitForServer();
+  await window.openFile(LIST);
+  await expect(window.editor).toContainText(/"bog-troll"\D*130/);
+
+  game.replace(CATALOGUE, '"points": 130', '"points": 131');
+  await expect(window.points).toHaveText("428 / 500 · Legal");
+  await expect(window.editor).toContainText(/"bog-troll"\D*131/);
+
+  await window.replace("15", '"16",');
+  await window.press("Control+s");
+  await expect.poll(() => game.read(LIST)).toContain('"models": 16 }');
 });

@@ -6,6 +6,9 @@ import { Window } from "./window";
 import { Workspace } from "./workspace";
 
 const SETTINGS = {
+  // What a test types is then exactly what the file gets.
+  "editor.autoClosingBrackets": "never",
+  "editor.autoClosingQuotes": "never",
   "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.minimap.enabled": false,

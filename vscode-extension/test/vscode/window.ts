@@ -75,7 +75,7 @@ export class Window {
     await expect(this.page.locator(`.monaco-editor.focused[data-uri$="/${base}"]`)).toBeVisible();
   }
 
-  /** Selects the first occurrence of the text, so that typing replaces it. */
+  /** Selects the first occurrence of the text. */
   async select(text: string): Promise<void> {
     await this.press("Control+Home", "Control+f");
     const find = this.page.locator(".find-widget.visible");
@@ -88,6 +88,7 @@ export class Window {
 
   async replace(text: string, replacement: string): Promise<void> {
     await this.select(text);
+    await this.press("Delete");
     await this.type(replacement);
   }
 

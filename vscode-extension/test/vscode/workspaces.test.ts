@@ -25,8 +25,8 @@ test("other JSON installs and starts nothing; a command does", async ({
 
   await window.run("Muster: New List for a Catalogue");
   await window.waitForServer();
-  await expect(window.messages).toContainText(["There is no catalogue here yet"]);
-  await window.run("Muster: New Catalogue");
+  await expect(window.messages).toContainText(["There is no catalogue"]);
+  await window.messages.getByRole("button", { name: "New Catalogue" }).click();
   await expect(window.page.locator(".monaco-editor.focused[data-uri^=untitled]")).toBeVisible();
   await expect(window.editor).toContainText('"detachment_types"');
   await window.screenshot("new-catalogue");
