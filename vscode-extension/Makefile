@@ -6,6 +6,8 @@ EDITORS := ../tests/editors
 .PHONY: vsix lint editors test-editors test-terminal-editors screenshots
 
 $(INSTALLED): package-lock.json
+	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || \
+		{ echo "The extension needs Node.js 20 or later, with npm." >&2; exit 1; }
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 vsix: $(INSTALLED)
@@ -13,6 +15,8 @@ vsix: $(INSTALLED)
 	$(VENV)/bin/python -m pip wheel --quiet --no-deps --wheel-dir bundled ..
 	$(BIN)/esbuild src/extension.ts --bundle --minify --keep-names --platform=node --target=node20 \
 		--external:vscode --outfile=dist/extension.js --log-level=warning
+	find $$(npm ls --omit=dev --all --parseable | tail -n +2 | sed 's|.*/vscode-extension/||') -maxdepth 1 \
+		-iname 'licen[cs]e*' -exec tail -v -n +1 {} + >dist/third-party-licences.txt
 	$(BIN)/vsce package --no-dependencies --allow-missing-repository --skip-license --out muster.vsix
 
 lint: $(INSTALLED)
@@ -20,7 +24,7 @@ lint: $(INSTALLED)
 	$(BIN)/eslint src test playwright.config.ts
 	$(BIN)/prettier --log-level warn --print-width 100 --check src test *.ts *.mjs
 
-editors:
+editors: $(INSTALLED)
 	$(EDITORS)/install-editors.sh .code-server
 
 test-editors: vsix test-terminal-editors

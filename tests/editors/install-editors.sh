@@ -44,5 +44,6 @@ install_code_server() {
     touch "$stamp"
 }
 
-install_debian_packages chromium ripgrep fonts-dejavu-core neovim emacs-nox elpa-eglot g++ make git
+install_debian_packages chromium ripgrep fonts-dejavu-core neovim emacs-nox elpa-eglot \
+    g++ git make python3
 install_code_server

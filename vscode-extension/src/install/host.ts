@@ -39,7 +39,11 @@ export function realHost(cwd: string, env: NodeJS.ProcessEnv, log: (line: string
     list: namesIn,
     async run(command, signal) {
       log([command.program, ...command.args].join(" "));
-      const outcome = await run(command, cwd, env, signal);
+      // Windows refuses some programs by throwing, and not with an event.
+      const outcome = await run(command, cwd, env, signal).catch((error: unknown) => ({
+        ok: false,
+        output: String(error),
+      }));
       if (outcome.output) log(outcome.output);
       signal?.throwIfAborted();
       return outcome;

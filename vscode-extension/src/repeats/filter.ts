@@ -110,6 +110,11 @@ function findHidden(uri: vscode.Uri, all: vscode.Diagnostic[]): Hidden[] {
     .filter(({ source, code }) =>
       source ? source === document.languageId : code === ITS_COMMENT_CODE,
     )
+    // In JSON with comments it merely warns of a trailing comma, which the engine refuses.
+    .filter(
+      ({ severity, code }) =>
+        severity === vscode.DiagnosticSeverity.Error || code === ITS_DUPLICATE_KEY_CODE,
+    )
     .map((each) => mark(each, each.code === ITS_DUPLICATE_KEY_CODE ? "duplicate-key" : "syntax"));
   return [...findTwins(document.getText(), ours, theirs)].map(([our, their]) => ({
     ours: our.diagnostic,

@@ -75,3 +75,24 @@ test("there is one outline, and the formatter and folding still work", async ({ 
   await expect(window.editor).toContainText("Bog Troll");
   await expect(page.locator(".outline-tree .outline-group")).toHaveCount(0);
 });
+
+test("with VS Code's JSON support disabled, the outline is by unit", async ({ open, game }) => {
+  const window = await open(game.folder);
+  const { page } = window;
+  await window.waitForServer();
+  await window.run("Extensions: Show Built-in Extensions");
+  await page.locator(".extensions-viewlet .suggest-input-container").click();
+  await window.press("End");
+  await window.type(" json-language-features");
+  const extensions = page.locator(".extensions-viewlet .monaco-list-row:visible");
+  await expect(extensions).toHaveText([/JSON Language Features/]);
+  await extensions.click();
+  const details = page.locator(".extension-editor");
+  await details.getByText("Disable", { exact: true }).click();
+  await details.getByText(/^(Reload Window|Restart Extensions)$/).click();
+
+  await window.waitForServer(2);
+  await window.openFile(CATALOGUE);
+  await window.run("Explorer: Focus on Outline View");
+  await expect(page.locator(".outline-tree .monaco-list-row").first()).toHaveText(/^reeve/);
+});
