@@ -137,7 +137,7 @@ def test_one_point_below_the_smallest_limit(audit):
     assert done.message == (
         "No army is legal at a limit of 239 points. These rules clash: an army takes at least "
         '1 detachment; the "chief" slot of "watch" takes exactly 1 unit; the "chief" units '
-        "together cost at most 25 % of the points limit."
+        'together cost at most 25 % of the points limit. Each "chief" unit costs at least 60.'
     )
 
 
@@ -185,7 +185,7 @@ def test_units_that_no_army_can_hold(audit):
         "cost at most 25 % of the points limit.",
         '"wyrm", since it costs at least 501.',
         '"ogre", which costs at least 441. This rule can\'t be kept: the "chief" slot of "watch" '
-        "takes exactly 1 unit.",
+        'takes exactly 1 unit. Each "chief" unit costs at least 60.',
     ]
     assert audit(fenland(units=units)).report["unfieldable_units"] == ["ferry"]
     assert audit(fenland(units=units), "--strict").status == 1
@@ -290,6 +290,8 @@ def test_prices_that_were_not_all_worked_out_prove_nothing(audit, monkeypatch):
     catalogue = spend_it_all(unit("eelers", "levy", points=5, groups=[group("g", option("o", 3))]))
     done = audit(catalogue, "--limit", 8)
     assert (done.status, done.report["playable"], done.marks) == (2, None, [])
+    assert audit(catalogue, "--limit", 4).report["playable"] is False
+    assert audit(catalogue).report["smallest_limit"] == 5
 
 
 def test_a_generated_game_is_decided(audit):

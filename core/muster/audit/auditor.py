@@ -14,8 +14,9 @@ from muster.audit.witnesses import Witnesses
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 
-_SHARES = (0.05, 0.5, 1.0)
+_SHARES = (0.05, 0.5, 0.9)
 """How much of the remaining time one question gets, in each round."""
+_SMALLEST_SHARE = 0.3
 
 
 def audit(catalogue: Catalogue, limit: int | None, clock: Clock) -> Verdict:
@@ -52,10 +53,10 @@ class _Auditor:
         verdict, recruits = self._verdict, self._roster.recruits
         self._settle_game()
         kinds = self._catalogue.detachment_types
-        positions = {kind.code: position for position, kind in enumerate(kinds)}
+        positions = self._roster.type_positions
         for share in _SHARES:
             if verdict.smallest_limit_undecided:
-                self._each("Finding the smallest limit", [""], self._find_smallest, share)
+                self._find_smallest(max(share, _SMALLEST_SHARE))
             self._each(
                 "Trying detachment types",
                 verdict.undecided_types,
@@ -95,10 +96,16 @@ class _Auditor:
         if code in verdict.unfieldable:
             verdict.unfieldable[code] = self._shrinker.shrink(question, verdict.unfieldable[code])
             return
+        self._clock.task = "Trimming the list"
         with self._clock.share(_SHARES[0]):
-            smallest = self._search.answer(question._replace(smallest=True))
-        if isinstance(smallest, ArmyList):
-            verdict.unit_lists[code] = smallest
+            if self._limit is None:
+                self._keep(code, self._search.smallest(question))
+            limit = verdict.unit_lists[code].points_limit
+            self._keep(code, self._search.smallest(question._replace(limit=limit)))
+
+    def _keep(self, code: str, army: ArmyList | None) -> None:
+        if army is not None:
+            self._verdict.unit_lists[code] = army
 
     def _each(
         self, task: str, codes: Sequence[str], work: Callable[[str], None], share: float
@@ -122,12 +129,11 @@ class _Auditor:
                 self._verdict.clash = self._shrinker.shrink(question, Clash(answer))
             self._verdict.never_playable = self._limit is None
 
-    def _find_smallest(self, _: str) -> None:
-        answer = self._search.answer(Question(None, smallest=True))
-        if isinstance(answer, ArmyList):
-            self._verdict.smallest_army = answer
-        else:
-            self._verdict.never_playable = True
+    def _find_smallest(self, share: float) -> None:
+        self._clock.task = "Finding the smallest limit"
+        with suppress(Undecided), self._clock.share(share):
+            self._verdict.smallest_army = army = self._search.smallest(Question(None))
+            self._verdict.never_playable = army is None
 
     def _settle_type(self, code: str, position: int) -> None:
         if code not in self._witnesses.of_type:

@@ -88,7 +88,7 @@ class _Wording:
             message += f", since it costs at least {cheapest}."
         else:
             reason, causes = self._reason(clash)
-            if self._at or any(map(self._is_share, clash.clauses)):
+            if self._is_about_points(clash):
                 message += f", which costs at least {cheapest}"
             message += f". {reason}"
         return Finding("unit-unfieldable", message, path=(*path, "code"), causes=causes)
@@ -106,11 +106,12 @@ class _Wording:
             spelled.append(f"and {len(causes) - len(spelled)} more")
         lead = "These rules clash" if len(causes) > 1 else "This rule can't be kept"
         reason = f"{lead}: {'; '.join(spelled)}."
-        facts = list(dict.fromkeys(fact for one in clauses for fact in self._facts(one)))
+        priced = self._is_about_points(clash)
+        facts = list(dict.fromkeys(fact for one in clauses for fact in self._facts(one, priced)))
         reason += "".join(f" {fact.message}" for fact in facts[:_MOST_SPELLED])
         return reason, (*causes, *facts[:_MOST_CAUSES])
 
-    def _facts(self, clause: Path) -> Iterator[Cause]:
+    def _facts(self, clause: Path, priced: bool) -> Iterator[Cause]:
         """Why the units that a least asks for are scarce, where the clauses don't show it."""
         match clause:
             case ("detachment_types", int(position), "slots", int(index)):
@@ -146,6 +147,9 @@ class _Wording:
         elif least > MOST_SELECTIONS and not self._is_share(clause):
             room = f"{MOST_DETACHMENTS} detachments of {MOST_SELECTIONS} selections"
             yield Cause(f"The engine reads at most {room}.", token)
+        elif priced and min(prices) and not self._is_share(clause):
+            owner = f"Each {name} unit" if selector.kind == "category" else name
+            yield Cause(f"{owner} costs at least {min(prices)}.", token)
 
     def _why_unbuildable(self, unit: Unit) -> Cause:
         path, name = self._lookup.unit_path(unit.code), quote(unit.code)
@@ -160,6 +164,9 @@ class _Wording:
             f"and {HIGHEST_LIMIT} points, the most that the engine reads.",
             (*path, "option_groups"),
         )
+
+    def _is_about_points(self, clash: Clash) -> bool:
+        return self._verdict.limit is not None or any(map(self._is_share, clash.clauses))
 
     def _is_share(self, clause: Path) -> bool:
         rules = self._catalogue.constraints

@@ -43,8 +43,8 @@ class Prices:
         self._work = 0
         self._of_options: dict[int, int] = {}
         self._selections: dict[int, Selection] = {}
-        self.complete = True
-        """False once `reachable` has given up, and holds only some of the prices."""
+        self.known_up_to = HIGHEST_LIMIT
+        """Lower once `reachable` has given up: above this it holds only some of the prices."""
         self.cheapest: int | None = None
         """None when no list could hold the unit, whatever the slots and constraints."""
         if all(group_capacity(group) >= group.min for group in groups):
@@ -61,7 +61,7 @@ class Prices:
             if scale not in self._of_options:
                 layers = self._layers(self._steps, scale, _MOST_WORK)
                 if layers is None:
-                    self.complete = False
+                    self.known_up_to = max(base - 1, self.cheapest)
                     break
                 self._of_options[scale] = _union(layers[-1])
             prices |= self._of_options[scale] << base

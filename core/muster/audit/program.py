@@ -22,8 +22,9 @@ from muster.audit.clauses import (
 )
 from muster.audit.clock import Clock, Undecided
 from muster.audit.engine import HIGHEST_LIMIT, MOST_DETACHMENTS, MOST_SELECTIONS
+from muster.audit.pools import Pool, Supply
 from muster.audit.question import Question
-from muster.audit.roster import Home, Pool, Roster
+from muster.audit.roster import Home
 from muster.audit.solving import solve
 from muster.model.army import Detachment, Selection
 from muster.model.catalogue import Count
@@ -66,27 +67,28 @@ class _Intake(NamedTuple):
 
 class Program:
     def __init__(
-        self, roster: Roster, question: Question, clauses: Clauses, detail: Detail, clock: Clock
+        self, supply: Supply, question: Question, clauses: Clauses, detail: Detail, clock: Clock
     ) -> None:
-        self._roster = roster
-        self._catalogue = catalogue = roster.catalogue
+        self._supply = supply
+        self._roster = supply.roster
+        self._catalogue = catalogue = supply.roster.catalogue
         self._question = question
         self._clauses = clauses
         self._active = constraint_mask(clauses)
         self._detail = detail
         self._clock = clock
         self._model = model = CpModel()
-        self._limit = model.new_int_var(question.limit or 1, question.limit or HIGHEST_LIMIT, "")
-        self._types: list[tuple[list[IntVar], list[_Intake]]] = []
+        self._limit = model.new_int_var(question.limit or 1, question.limit or question.ceiling, "")
+        self._types: dict[int, tuple[list[IntVar], list[_Intake]]] = {}
         """Each type's blocks, which are numbers of detachments, and what they take."""
         self._wanted: list[IntVar] = []
         capped = MOST_DETACHMENTS_IN_ARMY in clauses
         most = catalogue.max_detachments if capped else MOST_DETACHMENTS
-        for position in range(len(catalogue.detachment_types)):
+        for position in supply.kinds:
             clock.check()
             self._add_type(position, most)
-        self._intakes = [one for _, intakes in self._types for one in intakes]
-        detachments = _sum([block for blocks, _ in self._types for block in blocks])
+        self._intakes = [one for _, intakes in self._types.values() for one in intakes]
+        detachments = _sum([block for blocks, _ in self._types.values() for block in blocks])
         fewest = catalogue.min_detachments if FEWEST_DETACHMENTS in clauses else 0
         model.add_linear_constraint(detachments, fewest, most)
         if question.recruit is not None:
@@ -94,17 +96,20 @@ class Program:
         if question.kind is not None:
             model.add(self._types[question.kind][0][0] >= 1)
         self._add_army_rules()
-        size = detachments + _number(self._intakes)
+        # Even when any army will do, aiming for a small one keeps it clear of the mosts.
         by_limit = question.smallest and question.limit is None
-        model.minimize(self._limit * (_MOST_UNITS + MOST_DETACHMENTS) + size if by_limit else size)
+        model.minimize(self._limit if by_limit else detachments + _number(self._intakes))
 
     def solve(self) -> Draft | None:
         """None is a proof that no such army exists."""
-        solver = solve(self._model, self._clock, best=self._question.smallest)
-        complete = all(one.pool.complete for one in self._intakes)
-        if not complete and (solver is None or self._question.smallest):
-            raise Undecided  # A price that wasn't worked out might have done better.
-        return None if solver is None else self._draft(solver)
+        question = self._question
+        solver = solve(self._model, self._clock, best=question.smallest)
+        draft = None if solver is None else self._draft(solver)
+        if draft is None or question.smallest:
+            reach = draft.limit if draft else question.limit or question.ceiling
+            if any(one.pool.known_up_to < reach for one in self._intakes):
+                raise Undecided  # A price that wasn't worked out might have done better.
+        return draft
 
     def _add_type(self, position: int, most: int) -> None:
         model, kind = self._model, self._catalogue.detachment_types[position]
@@ -127,14 +132,14 @@ class Program:
             assert isinstance(rule, Count)
             selected = [one for one in intakes if one.pool.mask >> index & 1]
             self._bound_each(blocks, selected, rule.min, rule.max)
-        self._types.append((blocks, intakes))
+        self._types[position] = blocks, intakes
 
     def _add_slot(self, home: Home, sizes: list[int], compulsory: bool) -> list[_Intake]:
-        pools = self._roster.pools(home, self._active, compulsory)
+        pools = self._supply.pools(home, self._active, compulsory)
         intakes = [self._intake(pool, home[1], sizes) for pool in pools]
         recruit = self._question.recruit
-        if recruit is not None and home in recruit.homes and recruit.prices.cheapest is not None:
-            intakes.append(self._intake(self._roster.pool([recruit], self._active), home[1], sizes))
+        if recruit is not None and home in recruit.homes:
+            intakes.append(self._intake(self._supply.pool([recruit], self._active), home[1], sizes))
             self._wanted += intakes[-1].numbers
         return intakes
 
@@ -175,6 +180,8 @@ class Program:
         for index in bits.members(self._active & ~self._roster.per_detachment):
             rule = self._catalogue.constraints[index]
             selected = [one for one in self._intakes if one.pool.mask >> index & 1]
+            if not (selected or self._roster.floors >> index & 1):
+                continue
             if isinstance(rule, Count):
                 most = _MOST_UNITS if rule.max is None else rule.max
                 model.add_linear_constraint(_number(selected), rule.min, most)
@@ -187,9 +194,8 @@ class Program:
     def _draft(self, solver: CpSolver) -> Draft:
         detachments = []
         missed: set[int] = set()
-        for kind, (blocks, intakes) in zip(
-            self._catalogue.detachment_types, self._types, strict=True
-        ):
+        for position, (blocks, intakes) in self._types.items():
+            kind = self._catalogue.detachment_types[position]
             held: dict[int, list[Selection]] = defaultdict(list)
             for intake in sorted(intakes, key=self._dealing_order):
                 prices = self._prices_paid(intake, solver, missed)

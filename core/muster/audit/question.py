@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from muster.audit.engine import HIGHEST_LIMIT
 from muster.audit.roster import Recruit
 
 
@@ -14,3 +15,5 @@ class Question(NamedTuple):
     """The position of a detachment type that the army must hold."""
     smallest: bool = False
     """Whether only the smallest limit will do; at a given limit, the fewest selections."""
+    ceiling: int = HIGHEST_LIMIT
+    """The highest limit that will do, when none is given."""
