@@ -1,12 +1,13 @@
 """Constraints on one selector that no list can keep together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from muster.model.catalogue import Count, Selector
 from muster.rules.finding import Cause, Finding
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
+from muster.syntax.words import listing
 
 _UNLIMITED = 10**9
 
@@ -39,8 +40,9 @@ def lint_constraints(lookup: Lookup) -> Iterator[Finding]:
         ranges[rule.selector][measure] = _Range(max(least, known.least), min(most, known.most))
     for measures in ranges.values():
         clashes = {name: one for name, one in measures.items() if one.least.value > one.most.value}
-        for least, most in clashes.values():
-            yield _contradiction(lookup, least, most, "")
+        for name, bounds in clashes.items():
+            # A list with no detachments keeps every rule on detachments.
+            yield _contradiction(lookup, bounds, "detachment" if name == "detachment" else "list")
         if {"army", "detachment"} <= measures.keys() - clashes.keys():
             yield from _across_scopes(lookup, measures["army"], measures["detachment"])
 
@@ -51,24 +53,27 @@ def _across_scopes(lookup: Lookup, army: _Range, each: _Range) -> Iterator[Findi
     fewest, most = lookup.detachment_range
     available = sum(kind.max or most for kind in lookup.catalogue.detachment_types)
     numbers = range(fewest, min(most, available) + 1)
-    not_too_many = [n for n in numbers if n * each.least.value <= army.most.value]
-    if not numbers or any(n * each.most.value >= army.least.value for n in not_too_many):
-        return
-    when = " with any permitted number of detachments"
-    if len(not_too_many) < len(numbers):
-        yield _contradiction(lookup, each.least, army.most, when)
-    else:
-        yield _contradiction(lookup, army.least, each.most, when)
+    too_many = {n for n in numbers if n * each.least.value > army.most.value}
+    too_few = {n for n in numbers if n * each.most.value < army.least.value}
+    if numbers and len(too_many | too_few) == len(numbers):
+        bounds = [each.least, army.most] if too_many else []
+        bounds += [army.least, each.most] if too_few else []
+        yield _contradiction(lookup, bounds, "list", " with any permitted number of detachments")
 
 
-def _contradiction(lookup: Lookup, least: _Bound, most: _Bound, when: str) -> Finding:
-    first, later = sorted((least, most), key=lambda bound: bound.position)
-    other, this = (
-        constraint_sentence(lookup.catalogue.constraints[one.position]) for one in (first, later)
+def _contradiction(
+    lookup: Lookup, bounds: Iterable[_Bound], keeper: str, when: str = ""
+) -> Finding:
+    keys = {bound.position: bound.key for bound in bounds}
+    *others, last = (
+        Cause(constraint_sentence(lookup.catalogue.constraints[at]), ("constraints", at, keys[at]))
+        for at in sorted(keys)
     )
+    yet = listing(f"{one.message[0].lower()}{one.message[1:-1]}" for one in others)
+    them = "both" if len(others) == 1 else "them all"
     return Finding(
         "contradictory-constraints",
-        f"{this[:-1]}, yet {other[0].lower()}{other[1:-1]}; no list can keep both{when}.",
-        path=("constraints", later.position, later.key),
-        causes=(Cause(other, ("constraints", first.position, first.key)),),
+        f"{last.message[:-1]}, yet {yet}; no {keeper} can keep {them}{when}.",
+        path=last.path,
+        causes=tuple(others),
     )

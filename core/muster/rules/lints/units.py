@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.finding import Cause, Finding
-from muster.rules.lookup import Lookup
+from muster.rules.lookup import Lookup, group_capacity
 from muster.syntax.words import plural, quote
 
 
@@ -47,7 +47,7 @@ def _model_price(unit: Unit) -> Iterator[Finding]:
 
 def _charges_each_model(group: Group) -> bool:
     free = sum(option.max for option in group.options if not (option.per_model and option.points))
-    return group.min > free
+    return free < min(group.min, group_capacity(group))
 
 
 def _duplicate_group(unit: Unit, index: int, first: int) -> Finding:
