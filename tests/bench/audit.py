@@ -125,7 +125,7 @@ def measure(path, limit):
     undecided = (report["undecided"] or {}).values()
     return (
         json.dumps(report["playable"]),
-        report["smallest_limit"],
+        report["smallest_limit"] or "none",
         len(report["unfieldable_units"]),
         sum(len(one) if isinstance(one, list) else one for one in undecided),
         f"{seconds:.1f} s",

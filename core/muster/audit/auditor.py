@@ -17,6 +17,8 @@ from muster.model.catalogue import Catalogue
 _SHARES = (0.05, 0.5, 0.9)
 """How much of the remaining time one question gets, in each round."""
 _SMALLEST_SHARE = 0.3
+_SHORTEST_TURN = 2.0
+"""Seconds. Ever shorter turns would spend the last of the time and settle nothing."""
 
 
 def audit(catalogue: Catalogue, limit: int | None, clock: Clock) -> Verdict:
@@ -97,7 +99,7 @@ class _Auditor:
             verdict.unfieldable[code] = self._shrinker.shrink(question, verdict.unfieldable[code])
             return
         self._clock.task = "Trimming the list"
-        with self._clock.share(_SHARES[0]):
+        with self._clock.share(_SHARES[0], _SHORTEST_TURN):
             if self._limit is None:
                 self._keep(code, self._search.smallest(question))
             limit = verdict.unit_lists[code].points_limit
@@ -112,7 +114,7 @@ class _Auditor:
     ) -> None:
         for number, code in enumerate(codes, 1):
             self._clock.task = f"{task} ({number} of {len(codes)})" if len(codes) > 1 else task
-            with suppress(Undecided), self._clock.share(share):
+            with suppress(Undecided), self._clock.share(share, _SHORTEST_TURN):
                 self._clock.check()
                 work(code)
 

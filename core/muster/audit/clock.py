@@ -29,10 +29,10 @@ class Clock:
             raise Undecided
 
     @contextmanager
-    def share(self, fraction: float) -> Iterator[None]:
+    def share(self, fraction: float, at_least: float = 0.0) -> Iterator[None]:
         """Allow only part of the time left, so that a hard question can't starve the rest."""
-        deadline = self._deadline
-        self._deadline -= self.remaining * (1 - fraction)
+        deadline, remaining = self._deadline, self.remaining
+        self._deadline -= max(0.0, remaining - max(remaining * fraction, at_least))
         try:
             yield
         finally:
