@@ -65,9 +65,13 @@ test("there is one outline, and the formatter and folding still work", async ({ 
   await expect(top.first()).toHaveText(/^code/);
 
   await window.openFile(CATALOGUE);
-  await window.run("Format Document");
-  await window.press("Control+s");
-  await expect.poll(() => game.read(CATALOGUE)).toMatch(/^{\n\s+"code": "fenland",\n/);
+  // Nothing on screen tells when VS Code's formatter is ready, so save until it has run.
+  await expect
+    .poll(async () => {
+      await window.press("Control+s");
+      return game.read(CATALOGUE);
+    })
+    .toMatch(/^{\n\s+"code": "fenland",\n/);
   await window.run("Fold Level 2");
   await expect(window.editor).not.toContainText("Marsh Reeve");
 

@@ -35,6 +35,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
   await test.step("a unit code completes by itself inside a string", async () => {
     await window.replace("stilt-archers", "s");
     await expect(window.suggestions.first()).toContainText(/stilt-archers.*70/);
+    await expect(editor).toContainText(/357\D+143/);
     await window.screenshot("completion");
     await window.press("Enter");
     await expect(editor).toContainText(/:\s"stilt-archers"\s*70/);
