@@ -13,7 +13,7 @@ from queue import SimpleQueue
 import msgspec
 
 SERVER = [sys.executable, "-m", "muster_lsp", "--stdio"]
-PATIENCE = 60
+PATIENCE = 30
 MARKDOWN = ["markdown", "plaintext"]
 RICH = {
     "textDocument": {
@@ -66,7 +66,9 @@ class RequestFailed(Exception):
 
 
 class Client:
-    def __init__(self, root=None, capabilities=RICH, command=SERVER, env=None, **more):
+    def __init__(self, root=None, capabilities=RICH, command=SERVER, env=None, quiet=True, **more):
+        """`quiet` demands that the server logs nothing, so that no fault goes unseen."""
+        self._quiet = quiet
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=env
         )
@@ -99,9 +101,7 @@ class Client:
         finally:
             self.process.kill()
         self._logger.join(5)
-        assert b"Error" not in b"".join(self.log).replace(b"JsonRpcException", b""), b"".join(
-            self.log
-        ).decode()
+        assert not (self._quiet and self.log), b"".join(self.log).decode()
 
     def _read(self):
         stream = self.process.stdout

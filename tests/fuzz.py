@@ -81,7 +81,8 @@ def outcome(reading, linter):
 
 def check_seed(seed):
     rng = random.Random(seed)
-    text = rng.choice(SAMPLES)
+    soup = "".join(rng.choices(PIECES, k=rng.randrange(40)))
+    text = rng.choice(SAMPLES) if seed % 4 else rng.choice(["", "[", '{"units": [']) + soup
     kind = "catalogue" if "detachment_types" in text else "list"
     fixed = rng.choice([kind, kind, None])
     document, linter, undo = Document(text, fixed), Linter(), []

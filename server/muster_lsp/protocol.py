@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import Future
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -9,9 +10,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+from muster.assist.context import Refused
+from muster.project.errors import CannotCheck
+
 if TYPE_CHECKING:
     from muster_lsp.server import MusterServer
 
+_REQUEST_NUMBERS = count(1)
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -49,13 +54,30 @@ class MusterProtocol(LanguageServerProtocol):
         if self.writer is not None:
             self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
-    def send_unanswered(self, method: str, params: object) -> None:
+    def send_unanswered(self, method: str, params: object = None) -> None:
         """A request whose answer, a refusal too, is of no interest."""
-        self._request_futures[method] = Future()
-        self.send({"id": method, "method": method, "params": params})
+        request = f"muster-{next(_REQUEST_NUMBERS)}"
+        self._request_futures[request] = Future()
+        self.send({"id": request, "method": method, **({"params": params} if params else {})})
+
+    def as_json(self, value: object) -> dict[str, Any]:
+        """One of lsprotocol's objects as plain data."""
+        data: dict[str, Any] = self._converter.unstructure(value)
+        return data
 
     def refuse(self, request: int | str, error: JsonRpcException) -> None:
         self._send_response(request, error=error.to_response_error())
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        error = None if future.cancelled() else future.exception()
+        if isinstance(error, Refused | CannotCheck):
+            # An answer for the user, and no fault to log.
+            self._request_futures.pop(msg_id, None)
+            self.refuse(
+                msg_id, JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value)
+            )
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
 
     def _send_response(
         self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
@@ -63,6 +85,6 @@ class MusterProtocol(LanguageServerProtocol):
         if error is not None:
             self.send({"id": msg_id, "error": {"code": error.code, "message": error.message}})
         elif hasattr(result, "__attrs_attrs__"):
-            self.send({"id": msg_id, "result": self._converter.unstructure(result)})
+            self.send({"id": msg_id, "result": self.as_json(result)})
         else:
             self.send({"id": msg_id, "result": result})

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 from lsprotocol import types
 
-from muster.project.diagnosis import diagnose
+from muster.project.diagnosis import Report, diagnose
 from muster.project.identity import Identity
 from muster.project.project import Project
 from muster.project.source import Source
@@ -36,6 +36,9 @@ class Publisher:
         """For each file with diagnostics: the URI used, and a hash of what was sent."""
         self._identities: dict[str, Identity] = {}
         self._work = asyncio.Event()
+        self._points: dict[str, object] = {}
+        self.on_repriced: Callable[[], None] = lambda: None
+        """Called when an open list's points change without an edit to it."""
 
     def edited(self, path: str) -> None:
         self._edited[path] = None
@@ -79,6 +82,7 @@ class Publisher:
     def forget(self, path: str) -> None:
         self._identities.pop(path, None)
         self._edited.pop(path, None)
+        self._points.pop(path, None)
         self.held.discard(path)
 
     async def run(self) -> None:
@@ -105,7 +109,8 @@ class Publisher:
     def _publish(self, path: str, always: bool) -> None:
         found = self._workspace.find(path)
         try:
-            diagnostics = encode(self._diagnostics(*found) if found else [])
+            report = diagnose(*found) if found else Report([])
+            diagnostics = encode(self._diagnostics(found[1], report) if found else [])
         except Exception:
             _log.exception("Can't check %s", path)
             return
@@ -121,12 +126,16 @@ class Publisher:
         if always or (uri, digest) != (old_uri, old_digest):
             version = {} if file is None else {"version": file.version}
             self._notify({"uri": uri, **version, "diagnostics": msgspec.Raw(diagnostics)})
+        if file is not None:
+            points = report.estimate and report.estimate.units
+            if self._points.get(path, points) != points and not always:
+                self.on_repriced()
+            self._points[path] = points
 
     def _notify(self, params: Json) -> None:
         self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
 
-    def _diagnostics(self, project: Project, source: Source) -> list[Json]:
-        report = diagnose(project, source)
+    def _diagnostics(self, source: Source, report: Report) -> list[Json]:
         found = report.diagnostics
         if len(found) > MOST_DIAGNOSTICS:
             # Hints must not crowd out errors.

@@ -1,7 +1,7 @@
 """The server object, its life cycle, and the registration of its features."""
 
 import logging
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, cast
 
 from lsprotocol import types
@@ -52,6 +52,9 @@ def initialize(ls: MusterServer, params: types.InitializeParams) -> None:
 
 def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
     ls.session.start()
+    if ls.capability("workspace.inlay_hint.refresh_support"):
+        refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
+        ls.session.publisher.on_repriced = refresh
     if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
         registration = {
             "id": "muster-files",

@@ -74,6 +74,8 @@ async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
             method = message.get("method")
             if method == types.EXIT:
                 return 0 if server.protocol.is_shut_down else 1
+            if method == types.CANCEL_REQUEST:
+                continue  # Its request is refused below, or was answered in an earlier batch.
             if method and "id" in message:
                 if message["id"] in cancelled:
                     server.protocol.refuse(message["id"], JsonRpcRequestCancelled())

@@ -84,6 +84,8 @@ class Wire:
         return data
 
 
-def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json:
+def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json | str:
+    """A client that names no format knows only bare strings."""
     markdown = types.MarkupKind.Markdown in (formats or ())
-    return {"kind": "markdown" if markdown else "plaintext", "value": render(page, markdown)}
+    value = render(page, markdown)
+    return {"kind": "markdown" if markdown else "plaintext", "value": value} if formats else value

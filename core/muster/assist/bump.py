@@ -27,7 +27,7 @@ def move_legal_lists(context: Context, version: str) -> Edits:
     edits: Edits = {}
     for source in context.project.lists_of(context.source):
         army = source.reading.model
-        if not isinstance(army, ArmyList) or not source.reading.loads or source.refused:
+        if not isinstance(army, ArmyList) or not source.loads:
             continue
         if not validate_list(army, context.reading.lookup).violations:
             edits[source] = [_setting(source, "catalogue_version", version)]

@@ -18,6 +18,7 @@ from muster.assist.skeletons import (
     new_detachment,
     new_list,
     starting_selection,
+    whole_file,
 )
 from muster.assist.symbols import Symbol, kind_at
 from muster.model.army import ArmyList, Detachment, Selection
@@ -69,8 +70,7 @@ def candidates(
 
 def whole_files(context: Context) -> Iterator[Candidate]:
     def file(label: str, data: object, detail: str) -> Candidate:
-        style = context.style
-        text, snippet = style.write(data, "", 2), style.snippet(data, "", 2)
+        text, snippet = whole_file(data, context.style)
         return Candidate(label, "skeleton", text, detail, snippet=snippet)
 
     if context.reading.kind != "list":
@@ -87,8 +87,7 @@ def _member(style: Style, place: Insertion, name: str, value: object) -> tuple[s
     if place.colon_follows:
         return f'"{name}"', None
     head = f'"{name}"{style.colon}'
-    snippet = style.snippet(value) if value else f"{style.write(value)[0]}$1{style.write(value)[1]}"
-    return head + style.write(value), head + snippet
+    return head + style.write(value), head + style.snippet(value)
 
 
 def _keys(
@@ -125,8 +124,8 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
         yield from _units(context, lookup, path, "object")
     elif isinstance(spec, RecordOf) and spec.cls is Detachment and lookup:
         for one in _types(lookup):
-            one.text = style.write(new_detachment(one.label))
-            one.snippet = one.text.replace("[]", "[$1]")
+            data = new_detachment(one.label)
+            one.text, one.snippet = style.write(data), style.snippet(data)
             yield one
     elif isinstance(spec, RecordOf | Variants):
         for record in spec.records.values() if isinstance(spec, Variants) else [spec]:

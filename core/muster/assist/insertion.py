@@ -45,7 +45,7 @@ def insertion_at(text: str, cursor: Cursor, offset: int) -> Insertion | None:
         if is_key and before == member.key.end:
             return None  # Between a key and its colon.
         if not is_key and member.value is not None:
-            if not isinstance(member.value, Token):
+            if not isinstance(member.value, Token) or member.value.start < offset:
                 return None
             end = member.value.end  # In the space before a value, which is then replaced.
     path = cursor.path if is_key else cursor.full_path

@@ -1,16 +1,12 @@
 """The fixes that can't change what the author meant: those of `--fix` and `source.fixAll`."""
 
 from muster.reading.document import Reading
-from muster.syntax.lexer import CONFLICT
 from muster.syntax.problem import Problem
 from muster.syntax.text import Edit
 from muster.syntax.words import shorten
 
 
 def safely_fixable(reading: Reading) -> list[Problem]:
-    # Only one side of a merge conflict was read, so nothing about the file is certain.
-    if any(problem.message == CONFLICT for problem in reading.problems):
-        return []
     return [problem for problem in reading.problems if problem.safe]
 
 

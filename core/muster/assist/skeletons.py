@@ -12,7 +12,7 @@ from muster.model.catalogue import (
     Unit,
 )
 from muster.model.schema import Boolean, Choice, Counts, Integer, Key, ListOf, RecordOf
-from muster.syntax.editing import Blank
+from muster.syntax.editing import Blank, Style
 
 Data = dict[str, object]
 
@@ -38,7 +38,7 @@ SKELETONS: dict[type, Data] = {
     Catalogue: _named("game")
     | {"version": Blank("1.0"), "units": [_UNIT], "detachment_types": [_TYPE]},
     Selection: {"unit": Blank("unit")},
-    Detachment: {"type": Blank("detachment"), "units": []},
+    Detachment: {"type": Blank("detachment"), "units": Blank([])},
     ArmyList: {
         "id": Blank("new-list"),
         "name": Blank("New list"),
@@ -51,7 +51,7 @@ SKELETONS: dict[type, Data] = {
 
 
 def new_detachment(code: str) -> Data:
-    return {"type": code, "units": []}
+    return {"type": code, "units": Blank([])}
 
 
 def new_list(catalogue: Catalogue) -> Data:
@@ -61,6 +61,11 @@ def new_list(catalogue: Catalogue) -> Data:
         "catalogue_version": catalogue.version,
         "detachments": [new_detachment(first)] if first else [],
     }
+
+
+def whole_file(data: object, style: Style) -> tuple[str, str]:
+    """A new file as plain text and as a snippet."""
+    return style.write(data, "", levels=3), style.snippet(data, "", levels=3)
 
 
 def first_value(key: Key) -> object:
@@ -80,9 +85,9 @@ def first_value(key: Key) -> object:
         case ListOf(item=RecordOf() as item) if spec.fewest:
             return [SKELETONS[item.cls]]
         case ListOf():
-            return []
+            return Blank([])
         case Counts():
-            return {}
+            return Blank({})
     return Blank("")
 
 

@@ -44,7 +44,7 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
 
 def budget(limit: int, costing: Costing) -> str:
     left = limit - costing.total
-    spent = f"{costing.total} spent" if costing.exact else f"at least {costing.total} spent"
+    spent = f"spent {costing.total}" if costing.exact else f"spent at least {costing.total}"
     if left < 0:
         return f"{spent}, {-left} over"
     return f"{spent}, {left} left" if costing.exact else spent

@@ -7,7 +7,6 @@ from muster.assist.safe_fixes import describe, replacement_edit, safely_fixable
 from muster.cli.targets import Targets
 from muster.project.paths import relative, write_atomically
 from muster.project.source import Source
-from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.syntax.text import apply_edits
 from muster.syntax.words import printable
 
@@ -33,8 +32,7 @@ def fix_files(targets: Targets, log: TextIO) -> list[str]:
 
 def _fix(source: Source) -> list[str]:
     reading, fault = source.reading, source.encoding_fault
-    # Text in another encoding was decoded with losses, so it must not be written back.
-    if reading.kind is None or reading.too_large or fault not in (None, BYTE_ORDER_MARK):
+    if reading.kind is None or not source.writable_back:
         return []
     problems, text = safely_fixable(reading), reading.text
     changes = ["1:1: remove the byte-order mark"] if fault else []

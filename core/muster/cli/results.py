@@ -72,8 +72,9 @@ def result_of(source: Source, report: Report) -> FileResult:
             related.append(Related(relative(other.path, here), span, note.message))
         span = _span(text, problem.start, problem.end)
         excerpt = _excerpt(text, problem.start, problem.end, span)
+        fixable = problem.safe and source.writable_back
         entries.append(
-            Entry(problem.rule, severity, problem.message, span, related, excerpt, problem.safe)
+            Entry(problem.rule, severity, problem.message, span, related, excerpt, fixable)
         )
     points = report.costing.total if report.costing else None
     return FileResult(relative(source.path, here), source.reading.kind, points, entries)

@@ -28,6 +28,8 @@ class Report(NamedTuple):
     """A list's points, once both it and its catalogue load."""
     other: Source | None = None
     """The file that notes with a `file` point into."""
+    estimate: Costing | None = None
+    """A list's points as far as it and its catalogue can be read."""
 
     def file_of(self, note: Note, source: Source) -> Source:
         return self.other if note.file and self.other else source
@@ -45,7 +47,8 @@ def diagnose(project: Project, source: Source, constraints: Iterable[Constraint]
         other = _check_catalogue(project, source, problems)
     elif isinstance(reading.model, ArmyList):
         costing, other = _check_list(project, source, reading.model, constraints, problems)
-    return Report(graded(project, source, problems), costing, other)
+    loads = other is not None and source.loads and other.loads
+    return Report(graded(project, source, problems), costing if loads else None, other, costing)
 
 
 def graded(project: Project, source: Source, problems: list[Problem]) -> list[Diagnostic]:
@@ -105,13 +108,12 @@ def _check_list(
     if not isinstance(rules.model, Catalogue) or rules.too_large:
         return None, catalogue
     violations, costing = source.validator.check(army, rules.lookup)
-    loads = reading.loads and rules.loads and not (source.refused or catalogue.refused)
-    for constraint in constraints if loads else ():
+    for constraint in constraints if source.loads and catalogue.loads else ():
         violations += constraint.check(army, rules.model, costing)
     if violations:
         note = partial(rules.locator.note, file=catalogue.path)
         problems += (reading.locator.problem(violation, note) for violation in violations)
-    return costing if loads else None, catalogue
+    return costing, catalogue
 
 
 def _broken_catalogue(project: Project, army: Source, catalogue: Source) -> Problem:

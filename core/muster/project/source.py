@@ -7,7 +7,7 @@ from muster.model.catalogue import Catalogue
 from muster.project.identity import Identity, glance, identity_of, read_file
 from muster.project.survey import Stamp
 from muster.reading.document import Document, Reading, document_of
-from muster.reading.encoding import decode
+from muster.reading.encoding import BYTE_ORDER_MARK, decode
 from muster.reading.kinds import Kind, kind_by_name
 from muster.rules.lints import Linter
 from muster.rules.validation import Validator
@@ -60,6 +60,16 @@ class Source:
     def refused(self) -> bool:
         """Whether the engine would refuse the file as it is saved."""
         return not self.reading.loads or self.encoding_fault is not None
+
+    @property
+    def loads(self) -> bool:
+        """Whether the engine would take the text as it is now, in the encoding it is saved in."""
+        return self.reading.loads and self.encoding_fault is None
+
+    @property
+    def writable_back(self) -> bool:
+        """Text in another encoding than UTF-8 was decoded with losses."""
+        return self.encoding_fault in (None, BYTE_ORDER_MARK) and not self.reading.too_large
 
     @property
     def loaded_catalogue(self) -> Catalogue | None:

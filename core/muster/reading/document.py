@@ -173,6 +173,9 @@ class Document:
         assert isinstance(model, Model)
         reading = Reading(self.text, kind, model, parsed)
         reading.problems = _slips(parsed, content) + walker.problems
+        if parsed.adrift or any(problem.message == CONFLICT for problem in reading.problems):
+            # With a bracket guessed or one side of a conflict skipped, no meaning is certain.
+            reading.problems = [replace(one, safe=False) for one in reading.problems]
         if isinstance(model, Catalogue):
             for key in ("units", "detachment_types", "constraints"):
                 reading.partly_read += (

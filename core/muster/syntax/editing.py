@@ -17,7 +17,7 @@ _TIGHT_COLON = re.compile(r'\s*\{\s*"[^"]*":\S')
 class Blank(NamedTuple):
     """A value that the author is expected to type over."""
 
-    default: str | int | bool
+    default: str | int | bool | list[object] | dict[str, object]
 
 
 class Style(NamedTuple):
@@ -45,6 +45,8 @@ class Style(NamedTuple):
 
         def stop(blank: Blank) -> str:
             text = _scalar(blank.default)
+            if isinstance(blank.default, list | dict):
+                return f"{text[0]}${next(stops)}{text[-1]}"
             quote = '"' * isinstance(blank.default, str)
             inner = re.sub(r"[$}\\]", r"\\\g<0>", text.removeprefix(quote).removesuffix(quote))
             return f"{quote}${{{next(stops)}{':' if inner else ''}{inner}}}{quote}"
@@ -92,10 +94,13 @@ def _margin(text: str, offset: int) -> str | None:
 def add_member(
     text: str, node: Object, name: str, value: object, order: Sequence[str] = ()
 ) -> Edit:
-    """Add a key after the last of those that precede it in `order`, or else at the end."""
+    """Add a key after the one that comes closest before it in `order`, or else at the end."""
     style, members = Style.of(text), [one for one in node.members if one.value is not None]
-    earlier = set(order[: order.index(name)]) if name in order else None
-    before = [one for one in members if earlier is None or one.name in earlier]
+    before = members
+    if name in order:
+        earlier = order[: order.index(name)]
+        before = [one for one in members if one.name in earlier]
+        before.sort(key=lambda one: earlier.index(one.name))
     neighbour = before[-1] if before else next(iter(members), None)
     margin = _margin(text, neighbour.start) if neighbour else None
     written = f'"{name}"{style.colon}{style.write(value, margin, levels=_spread(value))}'

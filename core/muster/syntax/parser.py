@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -36,6 +37,8 @@ class Parse(Struct):
     slips: list[Problem]
     """Those outside the runs. Each element keeps its own."""
     runs: list[Run]
+    adrift: bool
+    """Whether any bracket had to be guessed."""
 
 
 def parse(
@@ -97,12 +100,12 @@ class _Parser:
             self._report("The file holds no JSON; it should start with {.", 0, 0)
         else:
             root = self.read_object(shape) if self._at_member() else self._value(shape)
+        self._adrift |= any(any(map(attrgetter("damage"), run.elements)) for run in self._runs)
         if self._token.kind != END:
-            self._adrift |= any(one.damage for run in self._runs for one in run.elements)
             self._report_at(self._token, "The JSON has ended, so nothing more may follow.")
             if isinstance(root, Object) and (self._adrift or self._token.kind in (",", "}", "]")):
                 root.damage = Damage.BRACKETS
-        return Parse(root, self._slips, self._runs)
+        return Parse(root, self._slips, self._runs, self._adrift)
 
     def read_object(self, shape: Shape) -> Object:
         node = Object(self._token.start, shape)
@@ -113,7 +116,8 @@ class _Parser:
             if token.kind == "{" and self._recovery.is_stray_opener(token):
                 self._skip_stray()
                 continue
-            if self._ends_object(token, shape):
+            # An object that lost its brace takes at least its first key, or nothing would advance.
+            if token is not opener and self._ends_object(token, shape):
                 self._unclosed(node, opener)
                 break
             if token.kind in _SCALARS:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
@@ -39,6 +40,9 @@ class History:
         known = self._saved_blob(wanted)
         latest = {path: found[0].blob for path, found in line.revisions.items()}
         paths = self.paths_of(wanted.code, latest, present, known)
+        for path in paths:
+            before = self._before_commit(line.revisions[path][-1].age, present.keys() - paths)
+            paths += self._holding(wanted.code, before)
         revisions = sorted(one for path in paths for one in line.revisions[path])[:MOST_REVISIONS]
         revisions.reverse()
         snapshots, versions, oldest = [], set(), None
@@ -73,17 +77,32 @@ class History:
         """Which of some committed files hold the catalogue, wherever it has moved since."""
 
         def holding(paths: Iterable[str]) -> list[str]:
-            chosen = {path: blobs[path] for path in paths if path in blobs}
-            self._identify(set(chosen.values()) - set(known or ()))
-            return [
-                path
-                for path, blob in chosen.items()
-                if blob in (known or ()) or self._identities[blob][:2] == ("catalogue", code)
-            ]
+            return self._holding(
+                code, {one: blobs[one] for one in paths if one in blobs}, known or ()
+            )
 
         found = holding(path for path, its_code in present.items() if its_code == code)
         # Its old name may have been given to another catalogue.
         return (found or holding(present)) + holding(self.vanished(blobs))
+
+    def _holding(
+        self, code: str, blobs: Mapping[str, str], known: Collection[str] = ()
+    ) -> list[str]:
+        self._identify(set(blobs.values()).difference(known))
+        return [
+            path
+            for path, blob in blobs.items()
+            if blob in known or self._identities[blob][:2] == ("catalogue", code)
+        ]
+
+    def _before_commit(self, age: int, paths: Iterable[str]) -> dict[str, str]:
+        """What those of the files that a commit changed held before it."""
+        return {
+            path: older.blob
+            for path in paths
+            for newer, older in pairwise(self.line.revisions.get(path, ()))
+            if newer.age == age
+        }
 
     def vanished(self, blobs: Mapping[str, str]) -> list[str]:
         """The committed files that the project no longer has under that name."""

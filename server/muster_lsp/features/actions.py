@@ -5,7 +5,7 @@ from muster.assist.fixes import fixes_for
 from muster.assist.safe_fixes import replacement_edit, safely_fixable
 from muster.project.diagnosis import diagnose
 from muster.syntax.words import plural
-from muster_lsp.features.common import located, refusals
+from muster_lsp.features.common import located
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
@@ -14,8 +14,7 @@ _MOST_FIXED_PROBLEMS = 50
 
 def prepare_rename(ls: MusterServer, params: types.PrepareRenameParams) -> Json | None:
     place = located(ls, params)
-    with refusals():
-        found = place and renaming.renamable(*place)
+    found = place and renaming.renamable(*place)
     if place is None or found is None:
         return None
     symbol, token = found
@@ -25,8 +24,7 @@ def prepare_rename(ls: MusterServer, params: types.PrepareRenameParams) -> Json 
 
 def rename(ls: MusterServer, params: types.RenameParams) -> Json | None:
     place = located(ls, params)
-    with refusals():
-        edits = place and renaming.rename(*place, params.new_name)
+    edits = place and renaming.rename(*place, params.new_name)
     return None if edits is None else ls.session.wire.workspace_edit(edits)
 
 

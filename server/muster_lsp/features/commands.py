@@ -6,12 +6,11 @@ from typing import Any
 from muster.assist.bump import bump, following_version
 from muster.assist.changes import change_reporter
 from muster.assist.context import Context, Refused
-from muster.assist.skeletons import SKELETONS, new_list
+from muster.assist.skeletons import SKELETONS, new_list, whole_file
 from muster.model.catalogue import Catalogue
 from muster.project.diagnosis import diagnose
 from muster.syntax.editing import Style
 from muster.syntax.markup import render
-from muster_lsp.features.common import refusals
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
@@ -59,23 +58,16 @@ def catalogues(ls: MusterServer, params: Any) -> list[Json]:
 def new_file(ls: MusterServer, params: Any) -> Json:
     data = SKELETONS[Catalogue]
     if params.kind == "list":
-        with refusals():
-            data = new_list(
-                _context(ls, params.catalogue).required_catalogue.reading.lookup.catalogue
-            )
-    return {
-        "snippet": Style().snippet(data, "", 2) + "\n",
-        "text": Style().write(data, "", 2) + "\n",
-    }
+        data = new_list(_context(ls, params.catalogue).required_catalogue.reading.lookup.catalogue)
+    text, snippet = whole_file(data, Style())
+    return {"snippet": snippet + "\n", "text": text + "\n"}
 
 
 def bump_version(ls: MusterServer, params: Any) -> Json:
-    with refusals():
-        context = _context(ls, params.uri)
-        return ls.session.wire.workspace_edit(bump(context, following_version(context)))
+    context = _context(ls, params.uri)
+    return ls.session.wire.workspace_edit(bump(context, following_version(context)))
 
 
 async def changes(ls: MusterServer, params: Any) -> Json:
-    with refusals():
-        page = await asyncio.to_thread(change_reporter(_context(ls, params.uri)))
+    page = await asyncio.to_thread(change_reporter(_context(ls, params.uri)))
     return {"markdown": render(page, markdown=True) + "\n"}

@@ -3,6 +3,7 @@ from msgspec import Raw, Struct
 
 from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
+from muster.assist.context import Context
 from muster_lsp.features.common import located
 from muster_lsp.protocol import encode
 from muster_lsp.server import MusterServer
@@ -36,7 +37,7 @@ class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
     detail: str = ""
     additional_text_edits: list[_TextEdit] | None = None
     insert_text_format: int | None = None
-    documentation: Json | None = None
+    documentation: Json | str | None = None
 
 
 class Completer:
@@ -74,22 +75,20 @@ class Completer:
                 edit.new_text = f"{prefix}{one.snippet}{suffix}"
                 item.insert_text_format = types.InsertTextFormat.Snippet.value
             if one.kind == "key":
-                item.documentation = markup(documentation(context, one), self._formats)
+                item.documentation = self._documentation(context, one)
             items.append(item)
         return {"isIncomplete": False, "items": items}
 
-    def resolve(self, item: types.CompletionItem) -> types.CompletionItem:
+    def resolve(self, item: types.CompletionItem) -> Json:
         uri, candidates = self._last
         context = self._server.session.context(uri)
+        resolved = self._server.protocol.as_json(item)
         known = isinstance(item.data, int) and 0 <= item.data < len(candidates)
         candidate = candidates[item.data or 0] if known else None
-        if context and candidate and candidate.label == item.label:
-            content = markup(documentation(context, candidate), self._formats)
-            if content["value"]:
-                kind = types.MarkupKind(content["kind"])
-                item.documentation = types.MarkupContent(kind, content["value"])
-        return item
+        if context and candidate and candidate.label == item.label and candidate.about:
+            resolved["documentation"] = self._documentation(context, candidate)
+        return resolved
 
-    @property
-    def _formats(self) -> list[types.MarkupKind]:
-        return list(self._server.capability(f"{_ITEM}.documentation_format") or ())
+    def _documentation(self, context: Context, candidate: Candidate) -> Json | str:
+        formats = self._server.capability(f"{_ITEM}.documentation_format")
+        return markup(documentation(context, candidate), formats)

@@ -15,7 +15,9 @@ def hover(ls: MusterServer, params: types.HoverParams) -> Json | None:
     if place is None or found is None:
         return None
     range_ = ls.session.wire.range(place[0].reading.text, found.start, found.end)
-    return {"contents": markup(found.page, ls.capability(_FORMATS)), "range": range_}
+    # A bare string in a hover counts as Markdown, so plain text must say that it is.
+    formats = ls.capability(_FORMATS) or [types.MarkupKind.PlainText]
+    return {"contents": markup(found.page, formats), "range": range_}
 
 
 def inlay_hint(ls: MusterServer, params: types.InlayHintParams) -> list[Json]:
