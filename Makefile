@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: install demo test lint lint-extension docs vsix test-editors bench fuzz
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[audit,dev]"
+	touch $@
+
+demo: $(READY)
+	$(BIN)/muster check examples
+	@echo
+	@echo "And a list with faults in it:"
+	@echo
+	$(BIN)/muster check tests/data/faulty.json --catalogue examples/tidewrack.json; test $$? -eq 1
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: $(READY)
+	$(BIN)/python -X utf8 -c "from muster.cli.explain import rules_page; print(rules_page(), end='')" > docs/rules.md
+
+vsix test-editors: $(READY)
+	$(MAKE) -C vscode-extension $@
+
+lint-extension: $(READY)
+	$(MAKE) -C vscode-extension lint
+
+bench: $(READY)
+	npm ci --prefix tests/bench --ignore-scripts --silent
+	$(BIN)/python -m tests.bench
+	$(BIN)/python -m tests.bench.audit
+
+fuzz: $(READY)
+	$(BIN)/python -m tests.fuzz 600

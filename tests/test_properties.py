@@ -1,0 +1,70 @@
+import random
+import re
+
+import pytest
+
+import muster
+from muster.reading.document import Document
+from muster.rules.lints import Linter
+from muster.syntax.text import BLOCK_SIZE, Edit, Text
+from tests import fuzz
+from tests.client import position
+
+
+@pytest.mark.parametrize("first", range(0, 400, 100))
+def test_edited_state_equals_a_fresh_read_and_syntax_agrees_with_a_strict_reader(first):
+    for seed in range(first, first + 100):
+        fuzz.check_seed(seed)
+
+
+def test_an_array_under_an_unreadable_key_is_unknown_and_not_empty():
+    text = next(one for one in fuzz.SAMPLES if "detachment_types" in one)
+    reading = Document(text.replace('"detachment_types"', 'detachment_types"')).reading
+    _, _, problems, lints = fuzz.outcome(reading, Linter())
+    assert ([one.rule for one in problems], lints) == (["syntax"], [])
+
+
+@pytest.mark.parametrize("sample", range(len(fuzz.SAMPLES)))
+def test_one_lost_character_gives_at_most_one_problem(sample):
+    text = fuzz.SAMPLES[sample]
+    document = Document(text, "catalogue" if "detachment_types" in text else "list")
+    marks = list(re.finditer(r'["{}\[\],:]', text))
+    counts = []
+    for found in random.Random(sample).sample(marks, min(len(marks), 300)):
+        document.edit(Edit(*found.span(), ""))
+        counts.append(len(document.reading.problems))
+        document.edit(Edit(found.start(), found.start(), found[0]))
+    assert max(counts) == 1
+
+
+def test_no_text_raises_anything_else():
+    rng = random.Random(0)
+    for _ in range(1500):
+        text = "".join(rng.choices(fuzz.PIECES, k=rng.randrange(25)))
+        data = rng.choice([text, text.encode(errors="surrogatepass"), rng.randbytes(6)])
+        with pytest.raises(muster.InvalidCatalogue):
+            muster.read_catalogue(data)
+        with pytest.raises(muster.InvalidList):
+            muster.read_list(data)
+
+
+@pytest.mark.parametrize("unit", ["utf-8", "utf-16", "utf-32"])
+@pytest.mark.parametrize("breaks", [[], ["\n", "\r\n", "\r"]])
+def test_positions_survive_edits(unit, breaks):
+    rng = random.Random(1)
+
+    def piece(length):
+        return "".join(rng.choices(["a", "é", "😀", "\u2028", "\x0c", *breaks], k=length))
+
+    text = Text(piece(3 * BLOCK_SIZE))
+    for _ in range(60):
+        start = rng.choice([rng.randrange(len(text.content)), BLOCK_SIZE - 1, BLOCK_SIZE])
+        start = min(start, len(text.content))
+        end = min(start + rng.choice([0, 1, 3000]), len(text.content))
+        text = text.edited(Edit(start, end, piece(rng.choice([0, 1, 4000]))))
+        for offset in start, rng.randrange(len(text.content)), len(text.content):
+            if text.content[offset - 1 : offset + 1] != "\r\n":
+                expected = tuple(position(text.content, offset, unit).values())
+                assert text.position(offset, unit) == expected
+                assert text.offset(*expected, unit) == offset
+        assert text.byte_size == len(text.content.encode())
