@@ -10,6 +10,8 @@ import pytest
 
 from muster import __version__
 from muster.rules.table import RULES
+from tests import workloads
+from tests.conftest import Run
 from tests.repository import write
 from tests.samples import ARMY_POINTS, army, edited, game, repriced, text
 
@@ -211,3 +213,14 @@ def test_version_and_a_light_start():
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "pygls" not in imports
     assert "muster.audit" not in imports
+
+
+def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_path):
+    workloads.write_repository(tmp_path, catalogues=5, units=300, lists=10)
+    for number in range(5):
+        file = tmp_path / f"game-{number}/lists/1.json"
+        write(file, file.read_bytes().replace(b'"1.0"', b'"0.9"'))
+    done = subprocess.run([*COMMAND, "check", "--format=json"], cwd=tmp_path, capture_output=True)
+    run = Run(done.returncode, done.stdout, done.stderr)
+    assert (run.status, len(run.files), run.err) == (1, 15, b"")
+    assert run.rules == {f"game-{one}/lists/1.json": ["catalogue-version"] for one in range(5)}

@@ -17,6 +17,8 @@ from muster_lsp.workspace import Workspace
 
 MOST_DIAGNOSTICS = 1000
 
+_HEAD_START_SECONDS = 0.1
+"""An editor that starts the server is about to open a file, which should come first."""
 _NONE = hash(b"[]")
 _log = logging.getLogger(__name__)
 
@@ -78,6 +80,7 @@ class Publisher:
         elif now.kind == "catalogue":
             self.stale_family(file.project, now.code)
         self._stale.pop(path, None)
+        file.buffer.document.prepare_for_edits()
 
     def forget(self, path: str) -> None:
         self._identities.pop(path, None)
@@ -87,6 +90,7 @@ class Publisher:
 
     async def run(self) -> None:
         last: tuple[Project, str] | None = None
+        await asyncio.sleep(_HEAD_START_SECONDS)
         while True:
             await self._work.wait()
             # One turn of the loop notices a message, and the next ones hand it to its reader.

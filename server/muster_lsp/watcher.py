@@ -198,7 +198,9 @@ class Watcher:
             if not is_open and (self._wanted.is_set() or self._workspace.find(source.path) is None):
                 continue
             present = present or catalogue_codes(project)
-            wanted = Wanted(source.path, code, None if is_open else version)
+            wanted = Wanted(source.path, code, version)
+            if isinstance(source, Buffer):
+                wanted = Wanted(source.path, code, None, source.saved_catalogue)
             try:
                 seen.published = seen.published or await asyncio.to_thread(Published, project)
                 baseline = await asyncio.to_thread(seen.published.baseline, wanted, present)

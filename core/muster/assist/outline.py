@@ -9,7 +9,7 @@ from muster.assist.symbols import Occurrence, Symbol
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.tree import Path, descend
+from muster.syntax.tree import Path
 from muster.syntax.words import plural
 
 EntryKind = Literal["unit", "detachment type", "constraint", "detachment", "selection"]
@@ -34,11 +34,11 @@ def outline(context: Context) -> list[Entry]:
 def _entry(
     context: Context, kind: EntryKind, name: str, detail: str, path: Path, *children: Entry | None
 ) -> Entry | None:
-    node = descend(context.reading.root, path)
-    if node is None or not name.strip():
+    start, end, written = context.reading.locator.place(path, "whole")
+    if not written or not name.strip():
         return None
     focus = context.reading.locator.place(path)[:2]
-    extent = node.start, max(node.end, focus[1])
+    extent = start, max(end, focus[1])
     return Entry(kind, name, detail, extent, focus, list(filter(None, children)))
 
 

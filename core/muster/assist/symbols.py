@@ -33,7 +33,7 @@ class Occurrence(NamedTuple):
 
     @property
     def span(self) -> tuple[int, int]:
-        return self.source.reading.locator.place(self.path, self.is_key)[:2]
+        return self.source.reading.locator.place(self.path, "key" if self.is_key else "value")[:2]
 
 
 def kind_at(path: Path) -> SymbolKind | None:

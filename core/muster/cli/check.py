@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from muster.cli import terminal
 from muster.cli.formats import RENDERERS
+from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, existing_path, find_targets
 from muster.project.diagnosis import Diagnostic, Report, diagnose
@@ -19,6 +20,7 @@ from muster.syntax.words import printable
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
 
+_WORTH_SHARING = 2 * 1024 * 1024
 _UNKNOWN_DOCUMENT = Problem(
     "unknown-document",
     'This is neither a catalogue (it would have "detachment_types") '
@@ -46,11 +48,8 @@ def run(options: Namespace) -> int:
         project.forced_catalogue = forced
         checker = _ProjectCheck(project, options.base, targets.named, constraints)
         results += checker.check(list(sources.values()))
-        failures += (
-            f"Can't read {shown(source.path)}: {source.unreadable}."
-            for source in sources.values()
-            if source.unreadable
-        )
+    failures += (f"Can't read {one.path}: {one.unreadable}." for one in results if one.unreadable)
+    results = [result for result in results if not result.unreadable]
     results.sort(key=lambda result: result.path)
     if results:
         sys.stdout.write(RENDERERS.get(options.format, terminal.render)(results))
@@ -73,6 +72,10 @@ def _forced_catalogue(argument: str, targets: Targets) -> Source:
     return source
 
 
+def _size(sources: list[Source]) -> int:
+    return sum(source.stamp[1] for source in sources if source.stamp and source.identity.kind)
+
+
 class _ProjectCheck:
     def __init__(
         self, project: Project, base: str | None, named: set[str], constraints: Sequence[Constraint]
@@ -82,29 +85,35 @@ class _ProjectCheck:
         self._named = named
         self._constraints = constraints
         self._present: dict[str, str] = {}
+        self._finished: list[Source] = []
 
     def check(self, sources: list[Source]) -> list[FileResult]:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
         families: dict[str, list[Source]] = {}
         for source in sources:
-            if source.identity.kind is not None or source.path in self._named:
+            if source.identity.kind is not None or source.unreadable or source.path in self._named:
                 families.setdefault(source.identity.code, []).append(source)
-        if any(source.identity.kind == "catalogue" for source in sources):
+        if catalogues := [one.path for one in sources if one.identity.kind == "catalogue"]:
             self._present = catalogue_codes(self._project)
-        return [result for family in families.values() for result in self._family(family)]
+            self._published.prepare(catalogues[0])
+        jobs = sorted(families.values(), key=_size, reverse=True)
+        # An application's constraints may not expect to run in several processes.
+        worth_sharing = len(jobs) > 1 and _size(sources) > _WORTH_SHARING and not self._constraints
+        run = in_parallel if worth_sharing else map
+        return [result for results in run(self._family, jobs) for result in results]
 
     def _family(self, sources: list[Source]) -> list[FileResult]:
-        results = [result for source in sources if (result := self._file(source))]
-        for source in sources + self._project.members("catalogue", sources[0].identity.code):
+        for source in self._finished:
             if source is not self._project.forced_catalogue:
                 source.release()
                 source.baseline = None
-        return results
+        self._finished = sources + self._project.members("catalogue", sources[0].identity.code)
+        return list(map(self._file, sources))
 
-    def _file(self, source: Source) -> FileResult | None:
+    def _file(self, source: Source) -> FileResult:
         kind = source.reading.kind
         if source.unreadable:
-            return None
+            return FileResult(shown(source.path), None, None, [], unreadable=source.unreadable)
         if kind is None:
             return result_of(source, Report([Diagnostic("error", _UNKNOWN_DOCUMENT)]))
         catalogue = source.loaded_catalogue

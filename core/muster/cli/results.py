@@ -44,6 +44,7 @@ class FileResult(Struct, gc=False):
     points: int | None
     entries: list[Entry]
     lacks_baseline: bool = False
+    unreadable: str | None = None
 
 
 def _span(text: Text, start: int, end: int) -> Span:

@@ -105,6 +105,7 @@ class Buffer(Source):
         self._document = Document(text, self._fixed_kind)
         self._saved = Identity(None)
         self._saved_broken = False
+        self.saved_catalogue: tuple[bytes, Catalogue] | None = None
 
     def look_at_disk(self, data: bytes | None) -> None:
         """Editors hide the encoding, and a half-typed catalogue only counts once it is saved."""
@@ -114,6 +115,9 @@ class Buffer(Source):
             saved = document_of(data, self._fixed_kind)[0].reading
         self._saved = identity_of(saved)
         self._saved_broken = data is not None and not saved.loads
+        self.saved_catalogue = None
+        if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
+            self.saved_catalogue = data, saved.model
 
     @property
     def identity(self) -> Identity:

@@ -1,9 +1,10 @@
 """The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import cache, partial, reduce
 from itertools import chain
-from operator import attrgetter
+from operator import attrgetter, or_
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -13,19 +14,25 @@ from muster.model.values import Spelling
 from muster.syntax.shape import ANYTHING, Shape
 
 
-def accept(spec: RecordOf | Variants, data: object) -> object | None:
-    if isinstance(spec, Variants):
-        tag = data.get(spec.key.name) if isinstance(data, dict) else None
-        known = isinstance(tag, str) and tag in spec.records
-        return accept(spec.records[str(tag)], data) if known else None
+def accept(spec: RecordOf | Variants, items: list[object]) -> Sequence[object] | None:
+    """A model for each item. One call for many is much cheaper than one each."""
     try:
-        model = msgspec.convert(data, spec.cls)
+        models: Sequence[object] = msgspec.convert(items, _list_type(spec))
     except (msgspec.ValidationError, UnicodeError):
         try:
-            model = msgspec.convert(_without_stand_ins(spec, data), spec.cls)
+            models = msgspec.convert(
+                [_without_stand_ins(spec, one) for one in items], _list_type(spec)
+            )
         except (msgspec.ValidationError, UnicodeError):
             return None
-    return model if _well_spelled(spec, [model]) else None
+    return models if _well_spelled(spec, models) else None
+
+
+@cache
+def _list_type(spec: RecordOf | Variants) -> Any:
+    records = spec.records.values() if isinstance(spec, Variants) else [spec]
+    classes: list[Any] = [record.cls for record in records]
+    return GenericAlias(list, reduce(or_, classes))
 
 
 def _without_stand_ins(spec: Spec, data: object) -> object:

@@ -158,7 +158,7 @@ class Document:
         kind = self._fixed_kind or kind_by_keys(data if isinstance(data, dict) else ())
         if kind is None:
             return Reading(self.text, None, None, None)
-        model = accept(SPECS[kind], data) if lost_nothing(data, source) else None
+        [model] = (lost_nothing(data, source) and accept(SPECS[kind], [data])) or [None]
         return Reading(self.text, kind, model, None) if isinstance(model, Model) else None
 
     def _read_tolerantly(self, content: str) -> Reading:

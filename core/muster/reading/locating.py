@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from typing import Literal
 
 from muster.model.schema import RecordOf, Spec, spec_at
 from muster.reading.walker import anchor
@@ -12,6 +13,7 @@ from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Node, Object, Path, child
 from muster.syntax.words import closest
 
+Part = Literal["value", "key", "whole"]
 Place = tuple[int, int, bool]
 """A start, an end, and whether the path is written in the file at all."""
 
@@ -26,17 +28,17 @@ class Locator:
             if isinstance(node := child(root, name), Array) and isinstance(node.items, Items)
         }
 
-    def place(self, path: Path, on_key: bool = False) -> Place:
+    def place(self, path: Path, part: Part = "value") -> Place:
         if self._root is None:
             return 0, 0, False
         items = self._arrays.get(path[0]) if len(path) > 1 else None  # type: ignore[arg-type]
         if items is None or not isinstance(index := path[1], int) or index >= len(items):
-            return _find(self._root, self._spec, path, on_key)
+            return _find(self._root, self._spec, path, part)
         # Remembered on the element, so that an edit elsewhere needn't parse this item again.
         base, element = items.run.starts[index], items.run.elements[index]
         if element.spans is None:
             element.spans = {}
-        inner = (path[2:], on_key)
+        inner = (path[2:], part)
         if inner not in element.spans:
             start, end, written = _find(items[index], spec_at(self._spec, path[:2]), *inner)
             element.spans[inner] = start - base, end - base, written
@@ -48,7 +50,7 @@ class Locator:
         return Note(cause.message, start, end, file)
 
     def problem(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Problem:
-        start, end, written = self.place(finding.path, finding.on == "key")
+        start, end, written = self.place(finding.path, finding.on)
         notes = tuple(map(note or self.note, finding.causes))
         message, replacement = finding.message, None
         if not written:
@@ -59,7 +61,7 @@ class Locator:
         return Problem(finding.rule, message, start, end, notes, replacement, False, subject, mild)
 
 
-def _find(node: Node, spec: Spec | None, path: Path, on_key: bool) -> Place:
+def _find(node: Node, spec: Spec | None, path: Path, part: Part) -> Place:
     key: Token | None = None
     for step in path:
         inner = child(node, step)
@@ -75,6 +77,8 @@ def _find(node: Node, spec: Spec | None, path: Path, on_key: bool) -> Place:
         if inner is None:
             return *anchor(node, spec), False
         node, spec = inner, spec_at(spec, (step,))
-    if key is not None and (on_key or isinstance(node, Array)):
+    if part == "whole":
+        return node.start, node.end, True
+    if key is not None and (part == "key" or isinstance(node, Array)):
         return key.start, key.end, True
     return *anchor(node, spec), True

@@ -20,7 +20,7 @@ from muster.model.schema import (
     Variants,
 )
 from muster.model.unread import is_whole, unread
-from muster.model.values import UNREAD_NUMBER, UNREAD_TEXT, Spelling
+from muster.model.values import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
 from muster.reading import messages
 from muster.reading.clean import SHAPES
 from muster.syntax.elements import Items
@@ -53,6 +53,7 @@ class Walker:
         self._text = text
         self.problems: list[Problem] = []
         self._partly_read: dict[int, list[int]] = {}
+        self._left_gap = False
         self._adrift = False
         """A bracket was guessed nearby, so values may have landed in the wrong container."""
 
@@ -69,14 +70,18 @@ class Walker:
                 return self._counts(node, spec, label)
             if not self._adrift:
                 self.problems.append(messages.wrong_type(label, spec, node, self._text))
-            return unread(spec)
+            return self._unread(spec)
         finally:
             self._adrift = outer
+
+    def _unread(self, spec: Spec) -> object:
+        self._left_gap |= spec is not NAME
+        return unread(spec)
 
     def _scalar(self, token: Token, spec: Spec, label: str) -> object:
         value = token.value
         if token.unreadable:
-            return unread(spec)
+            return self._unread(spec)
         if isinstance(spec, Spelling) and isinstance(value, str):
             if spec.matches(value):
                 return value
@@ -92,11 +97,11 @@ class Walker:
         elif isinstance(spec, Boolean) and isinstance(value, bool):
             return value
         elif self._adrift:
-            return unread(spec)
+            return self._unread(spec)
         else:
             problem = messages.wrong_type(label, spec, token, self._text)
         self.problems.append(problem)
-        return unread(spec)
+        return self._unread(spec)
 
     def _members(self, node: Object) -> dict[str, Member]:
         """The members that count: the last of each name, at the first one's position."""
@@ -134,9 +139,9 @@ class Walker:
                 start, end = anchor(node, known)
                 self.problems.append(Problem("missing-key", message, start, end, subject=name))
             if key.required or damaged or name in doubts:
-                values[name] = unread(key.spec)
+                values[name] = self._unread(key.spec)
         if isinstance(known, Variants):
-            return unread(known)
+            return self._unread(known)
         fields = values.keys() & known.cls.__struct_fields__
         return known.cls(**{name: values[name] for name in fields})
 
@@ -196,13 +201,13 @@ class Walker:
             values = [self.read(item, spec.item, f"An item of {label}") for item in items]
             doubtful = False
         if doubtful or self._adrift:
-            values.append(unread(spec.item))
+            values.append(self._unread(spec.item))
         elif len(values) > spec.most:
             self._too_many(label, len(values), spec.most, anchor(items[spec.most], spec.item))
         elif len(values) < spec.fewest:
             message = f"{label} is empty, but needs at least {spec.fewest} item."
             self.problems.append(Problem("item-count", message, node.start, node.start + 1))
-            values.append(unread(spec.item))
+            values.append(self._unread(spec.item))
         result = tuple(values)
         if partly_read is not None and len(values) >= len(items):
             self._partly_read[id(result)] = [*partly_read, *range(len(items), len(values))]
@@ -235,7 +240,7 @@ class Walker:
                 value = walker.read(items[index], spec, "This item")
                 element.walk = (
                     value,
-                    is_whole(value),
+                    not walker._left_gap,
                     [one.moved(-start) for one in walker.problems],
                 )
             values[index], whole, problems = element.walk

@@ -1,6 +1,7 @@
 """The catalogue's counts and points shares, and an application's own constraints."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Protocol
 
 from muster.model.army import ArmyList
@@ -23,18 +24,25 @@ class Constraint(Protocol):
 
 def check_constraints(army: ArmyList, costing: Costing, lookup: Lookup) -> list[Violation]:
     violations: list[Violation] = []
-    for index, rule in lookup.constraints:
+    counts = (
+        zip(*(part.counts for part in costing.parts), strict=True) if costing.parts else repeat(())
+    )
+    for (index, rule), in_each in zip(lookup.constraints, counts, strict=False):
         if isinstance(rule, Count):
-            violations += _check_count(index, rule, costing)
+            # Most counts are a most that the whole army keeps, so each detachment does too.
+            if rule.min or (rule.max is not None and sum(in_each) > rule.max):
+                violations += _check_count(index, rule, in_each, costing)
         elif army.points_limit > 0:
             violations += _check_share(index, rule, army.points_limit, costing)
     return violations
 
 
-def _check_count(index: int, rule: Count, costing: Costing) -> Iterator[Violation]:
+def _check_count(
+    index: int, rule: Count, in_each: Sequence[int], costing: Costing
+) -> Iterator[Violation]:
     selector = rule.selector
     for position in range(len(costing.parts)) if rule.scope == "detachment" else [None]:
-        found = costing.count(selector, position)
+        found = sum(in_each) if position is None else in_each[position]
         exact = costing.exact if position is None else not costing.parts[position].unpriced
         bound = broken_bound(found, rule.min, rule.max, exact)
         if bound is None:
@@ -89,9 +97,9 @@ def _tipping(
     total = 0
     for detachment in range(len(costing.parts)) if position is None else [position]:
         part = costing.parts[detachment]
-        number, spent = part.tally.get(selector, (0, 0))
-        if total + (spent if by_points else number) <= most:
-            total += spent if by_points else number
+        taken = part.selected(selector)
+        if total + (amount := sum(taken) if by_points else len(taken)) <= most:
+            total += amount
             continue
         for index, unit in enumerate(part.units):
             if unit is not None and selector.selects(unit):

@@ -1,15 +1,11 @@
 """What a list costs. Unknown units and options cost nothing; counts past a limit are charged."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Option, Selector, Unit
 from muster.model.values import UNREAD_TEXT
 from muster.rules.lookup import Lookup
-
-Tally = dict[tuple[str, str], tuple[int, int]]
-"""The number and the points of the units that each selector takes."""
 
 
 def extra_models(unit: Unit, models: int) -> int:
@@ -28,12 +24,14 @@ def is_readable(selection: Selection) -> bool:
 
 
 def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int:
-    points = unit.points + extra_models(unit, selection.models) * unit.points_per_model
+    models, points = selection.models, unit.points
+    if unit.points_per_model:
+        points += extra_models(unit, models) * unit.points_per_model
     if selection.options:
         offered = lookup.options(unit)
         for code, times in selection.options.items():
             if code in offered:
-                points += option_points(offered[code][2], times, selection.models)
+                points += option_points(offered[code][2], times, models)
     return points
 
 
@@ -44,26 +42,28 @@ class DetachmentCost:
         self.points: list[int] = []
         self.unpriced: set[int] = set()
         """Selections that count as 0 points only because something couldn't be read."""
+        self._by: dict[str, dict[str, list[int]]] = {"unit": {}, "category": {}}
+        by_unit, by_category = self._by.values()
+        units = lookup.units
         for index, selection in enumerate(detachment.units):
-            unit = lookup.units.trusted(selection.unit)
-            self.units.append(unit)
+            unit, points = units.trusted(selection.unit), 0
             if unit is not None and is_readable(selection):
-                self.points.append(selection_points(selection, unit, lookup))
-            else:
-                self.points.append(0)
-                if not lookup.units.lacks(selection.unit):
-                    self.unpriced.add(index)
-        self.total = sum(self.points)
-
-    @cached_property
-    def tally(self) -> Tally:
-        tally: Tally = {}
-        for unit, points in zip(self.units, self.points, strict=True):
+                points = selection_points(selection, unit, lookup)
+            elif not units.lacks(selection.unit):
+                self.unpriced.add(index)
+            self.units.append(unit)
+            self.points.append(points)
             if unit is not None:
-                for key in [("unit", unit.code), *(("category", one) for one in unit.categories)]:
-                    number, spent = tally.get(key, (0, 0))
-                    tally[key] = number + 1, spent + points
-        return tally
+                by_unit.setdefault(unit.code, []).append(points)
+                for category in unit.categories:
+                    by_category.setdefault(category, []).append(points)
+        self.total = sum(self.points)
+        self.counts = [len(self._by[kind].get(code, ())) for kind, code in lookup.selectors]
+        """How many units each of the catalogue's trusted constraints takes."""
+
+    def selected(self, selector: Selector) -> Sequence[int]:
+        """The points of each unit that the selector takes."""
+        return self._by[selector.kind].get(selector.code, ())
 
 
 class Costing:
@@ -85,18 +85,14 @@ class Costing:
 
     def count(self, selector: Selector, detachment: int | None = None) -> int:
         """How many units the selector takes, in the army or in one detachment (counted from 0)."""
-        return self._sum(selector, detachment, 0)
+        return sum(len(part.selected(selector)) for part in self._parts_in(detachment))
 
     def points(self, selector: Selector, detachment: int | None = None) -> int:
         """What the units that the selector takes cost."""
-        return self._sum(selector, detachment, 1)
+        return sum(sum(part.selected(selector)) for part in self._parts_in(detachment))
 
-    def _sum(self, selector: Selector, detachment: int | None, column: int) -> int:
-        total = 0
-        for part in self.parts if detachment is None else [self.parts[detachment]]:
-            if selector in part.tally:
-                total += part.tally[selector][column]
-        return total
+    def _parts_in(self, detachment: int | None) -> Sequence[DetachmentCost]:
+        return self.parts if detachment is None else [self.parts[detachment]]
 
 
 def cost_list(army: ArmyList, lookup: Lookup) -> Costing:

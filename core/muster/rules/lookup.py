@@ -11,6 +11,7 @@ from muster.model.catalogue import (
     DetachmentType,
     Group,
     Option,
+    Selector,
     Slot,
     Unit,
 )
@@ -78,6 +79,10 @@ class Lookup:
         """Those that can be trusted, with their positions."""
         doubts = self.doubts("constraints")
         return [one for one in enumerate(self.catalogue.constraints) if one[0] not in doubts]
+
+    @cached_property
+    def selectors(self) -> list[Selector]:
+        return [rule.selector for _, rule in self.constraints]
 
     @cached_property
     def detachment_range(self) -> tuple[int, int] | None:

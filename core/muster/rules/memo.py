@@ -1,8 +1,8 @@
 """Reusing work on the parts of a model that an edit left alone."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, count, repeat
-from operator import is_
+from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import is_not
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -10,32 +10,39 @@ Result = TypeVar("Result")
 
 
 class PerItem(Generic[Item, Result]):
-    """Applies a function to each item, remembering results by the item's identity.
+    """Applies a function to each item, except those that it was given last time.
 
     The reader hands back the very same object for a unit that it didn't re-read.
     """
 
     def __init__(self, function: Callable[[Item], Sequence[Result]]) -> None:
         self._function = function
-        self._results: dict[int, Sequence[Result]] = {}
-        self._alive: list[Item] = []
-        """Keeps the ids in `_results` from being given to other objects."""
+        self._items: Sequence[Item] = ()
+        self._found: dict[int, Sequence[Result]] = {}
 
-    def __call__(self, items: Sequence[Item]) -> Iterator[tuple[int, Sequence[Result]]]:
+    def __call__(self, items: Sequence[Item]) -> list[tuple[int, Sequence[Result]]]:
         """The index and the results of each item that has any."""
-        if self._results:
-            results = list(map(self._results.get, map(id, items), repeat(_UNSEEN)))
-            for index in compress(count(), map(is_, results, repeat(_UNSEEN))):
-                item = items[index]
-                results[index] = self._results[id(item)] = self._function(item)
-                self._alive.append(item)
-        else:
+        old, self._items = self._items, items
+        if not old:
             results = list(map(self._function, items))
-        if not len(items) <= len(self._alive) <= len(items) + _SPARE:
-            self._results = dict(zip(map(id, items), results, strict=True))
-            self._alive = list(items)
-        return compress(enumerate(results), results)
+            self._found = dict(compress(enumerate(results), results))
+            return list(self._found.items())
+        moved = [*compress(count(), map(is_not, old, items)), *range(len(old), len(items))]
+        was_at: dict[int, int] = {}
+        if len(moved) > _FEW:
+            was_at = dict(zip(map(id, old), count()))
+        before, self._found = self._found, dict(self._found)
+        for index in range(len(items), len(old)):
+            self._found.pop(index, None)
+        for index in moved:
+            position = was_at.get(id(items[index]))
+            found = self._function(items[index]) if position is None else before.get(position)
+            if found:
+                self._found[index] = found
+            elif index in before:
+                del self._found[index]
+        return sorted(self._found.items())
 
 
-_UNSEEN: Sequence = []  # type: ignore[type-arg]
-_SPARE = 50
+_FEW = 20
+"""Up to this many items are worked out afresh, which is cheaper than seeing if they just moved."""

@@ -12,6 +12,8 @@ from muster.rules.phrases import span
 from muster.syntax.words import closest, did_you_mean, listing, plural, quote
 
 Values = dict[str, str | int]
+_Place = tuple[int, int]
+"""The positions of a detachment and of a selection in it."""
 
 
 def broken_bound(found: int, low: int, high: int | None, exact: bool) -> Values | None:
@@ -44,20 +46,15 @@ def check_detachment(
     for index, (selection, unit) in enumerate(zip(detachment.units, cost.units, strict=True)):
         if unit is None:
             if lookup.units.lacks(selection.unit):
-                violations.append(_unknown_unit(_Place(position, index), selection, lookup))
+                violations.append(_unknown_unit((position, index), selection, lookup))
             else:
                 exact = False
             continue
-        if (
-            selection.options
-            or unit.option_groups
-            or not (unit.min_models <= selection.models <= unit.max_models)
-        ):
-            violations += _check_selection(_Place(position, index), selection, unit, lookup)
+        violations += _check_selection((position, index), selection, unit, lookup)
         if kind is not None:
             category = filled_slot(unit.categories, filling)
             if category is None:
-                violations.append(_not_allowed(_Place(position, index), unit, kind, lookup))
+                violations.append(_not_allowed((position, index), unit, kind, lookup))
             else:
                 filling[category].append(index)
     if kind is not None:
@@ -65,24 +62,18 @@ def check_detachment(
     return violations
 
 
-class _Place:
-    __slots__ = ("detachment", "index")
+def _path(place: _Place, *steps: str) -> Path:
+    return ("detachments", place[0], "units", place[1], *steps)
 
-    def __init__(self, detachment: int, index: int) -> None:
-        self.detachment = detachment
-        self.index = index
 
-    def path(self, *steps: str) -> Path:
-        return ("detachments", self.detachment, "units", self.index, *steps)
-
-    def values(self, **more: str | int) -> Values:
-        return {"detachment": self.detachment + 1, "unit": self.index + 1, **more}
+def _values(place: _Place, **more: str | int) -> Values:
+    return {"detachment": place[0] + 1, "unit": place[1] + 1, **more}
 
 
 def _unknown_unit(place: _Place, selection: Selection, lookup: Lookup) -> Violation:
     near = closest(selection.unit, lookup.units.codes)
     message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
-    return Violation("unknown-unit", message, place.values(), place.path("unit"), suggestion=near)
+    return Violation("unknown-unit", message, _values(place), _path(place, "unit"), suggestion=near)
 
 
 def _check_selection(
@@ -112,20 +103,22 @@ def _check_selection(
                 yield Violation(
                     "option-limit",
                     f"{rule}, but is taken {times} times.",
-                    place.values(option=code, count=times, max=option.max),
-                    place.path("options", code),
+                    _values(place, option=code, count=times, max=option.max),
+                    _path(place, "options", code),
                     causes=(Cause(f"{rule}.", lookup.unit_path(unit.code) + source),),
                     suggestion=option.max,
                 )
     for index, group in enumerate(unit.option_groups):
+        if group.min <= taken[index] <= group.max:
+            continue
         if bound := broken_bound(taken[index], group.min, group.max, exact):
             rule = f"{quote(unit.code)} takes {span(group.min, group.max, 'option')}"
             rule += f" from {quote(group.code)}"
             yield Violation(
                 "option-group",
                 f"{rule}, but has {taken[index] or 'none'}.",
-                place.values(group=group.code, count=taken[index], **bound),
-                place.path("options", excess[index]) if index in excess else place.path("unit"),
+                _values(place, group=group.code, count=taken[index], **bound),
+                _path(place, "options", excess[index]) if index in excess else _path(place, "unit"),
                 "key" if index in excess else "value",
                 (Cause(f"{rule}.", (*lookup.unit_path(unit.code), "option_groups", index)),),
                 subject=None if index in excess else str(index),
@@ -138,8 +131,8 @@ def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Violation
     return Violation(
         "models",
         f"{rule}, but has {models}.",
-        place.values(count=models, min=unit.min_models, max=unit.max_models),
-        place.path("models"),
+        _values(place, count=models, min=unit.min_models, max=unit.max_models),
+        _path(place, "models"),
         causes=(Cause(f"{rule}.", (*lookup.unit_path(unit.code), bound)),),
         if_absent=f'{rule}, but "models" is left out, which means 1, not the unit\'s minimum.',
         suggestion=getattr(unit, bound),
@@ -151,8 +144,8 @@ def _unknown_option(place: _Place, code: str, unit: Unit, lookup: Lookup) -> Vio
     return Violation(
         "unknown-option",
         f"{quote(unit.code)} has no option {quote(code)}{did_you_mean(near)}",
-        place.values(option=code),
-        place.path("options", code),
+        _values(place, option=code),
+        _path(place, "options", code),
         "key",
         (Cause("The unit is defined here.", lookup.unit_path(unit.code)),),
         suggestion=near,
@@ -166,8 +159,8 @@ def _not_allowed(place: _Place, unit: Unit, kind: DetachmentType, lookup: Lookup
     return Violation(
         "not-allowed",
         f"{quote(unit.code)} is not allowed in a {quote(kind.code)} detachment: {reason}.",
-        place.values(),
-        place.path("unit"),
+        _values(place),
+        _path(place, "unit"),
         causes=(
             Cause("The detachment's slots.", (*lookup.type_path(kind.code), "slots")),
             Cause("The unit's categories.", (*lookup.unit_path(unit.code), "categories")),
@@ -185,7 +178,7 @@ def _check_slots(
             rule = f"The {quote(slot.category)} slot of {quote(kind.code)} takes {amount}"
             path: Path = ("detachments", position, "type")
             if slot.max is not None and "max" in bound:
-                path = _Place(position, members[slot.max]).path("unit")
+                path = _path((position, members[slot.max]), "unit")
             yield Violation(
                 "slot",
                 f"{rule}, but has {len(members) or 'none'}.",

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import repeat
 from operator import attrgetter
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from muster.syntax.elements import Element, Items, Run
 from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Lexer, Token
 from muster.syntax.problem import Problem
 from muster.syntax.recovery import GLANCE, Recovery, closer_of
-from muster.syntax.scanner import lost_nothing, nests_within, scan
+from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
 from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.syntax.words import quote
@@ -188,11 +189,37 @@ class _Parser:
         if key is not None and len(self._stack) == 2:
             node.items = self._top_level_items(node, opener, item_shape, key)
         else:
-            node.items = items = []
+            items: list[Node] = []
+            node.items, tried_to = items, 0
             while self._at_item(node, opener, item_shape):
+                if self._token.kind == "{" and self._token.start >= tried_to:
+                    tried_to = self._skip_clean_items(item_shape, items)
+                    if self._token.start == tried_to:
+                        tried_to += 1
+                        continue
                 items.append(self.read_item(item_shape))
                 self._separator()
         self._stack.pop()
+        return node
+
+    def _skip_clean_items(self, shape: Shape, items: list[Node]) -> int:
+        """Take a row of objects in one step, if all are clean. Gives the offset after the row."""
+        if shape.accept is None and not self.trusting:
+            return len(self._text)
+        first = self._token.start
+        spans, values, after, reach = scan_row(self._text, first)
+        self._lexer.looked_to(reach)
+        accepted = spans and self._accept(shape, values, first, spans[-1][1])
+        if not accepted:
+            return after + 1
+        items += map(self._skipped, repeat(shape), spans, accepted)
+        self._quiet = False
+        self._go_to(after)
+        return after
+
+    def _skipped(self, shape: Shape, span: tuple[int, int], accepted: object) -> Object:
+        node = Object(span[0], shape)
+        node.skip(span[1], accepted, partial(_expand, self._text, len(self._stack)))
         return node
 
     def read_item(self, shape: Shape) -> Node:
@@ -217,29 +244,30 @@ class _Parser:
         self._lexer.looked_to(result.reach)
         malformed = result.malformed
         if result.end is not None:
-            accepted = self._accept(shape, result.value, start, result.end)
-            if accepted is not None:
-                node = Object(start, shape)
-                node.skip(result.end, accepted, partial(_expand, self._text, len(self._stack)))
+            # An object followed by one of its own keys was perhaps closed too early.
+            goes_on = isinstance(self._stack[-1], Array) and shape.knows(
+                self._recovery.key_after(result.end)
+            )
+            if not goes_on and (accepted := self._accept(shape, [result.value], start, result.end)):
                 self._quiet = False
                 self._go_to(result.end)
-                return node
+                return self._skipped(shape, (start, result.end), accepted[0])
             malformed = self._lexer.token(result.end).kind == END
         outer, self._malformed = self._malformed, malformed
         node = self.read_object(shape)
         self._malformed = outer
         return node
 
-    def _accept(self, shape: Shape, value: object, start: int, end: int) -> object | None:
+    def _accept(
+        self, shape: Shape, values: list[object], start: int, end: int
+    ) -> Sequence[object] | None:
         if self.trusting:
-            return value
-        if not lost_nothing(value, self._text[start:end]):
+            return values
+        if not lost_nothing(values, self._text[start:end]):
             return None
         if shape.accept is None:
-            return value if nests_within(value, DEEPEST - len(self._stack)) else None
-        if isinstance(self._stack[-1], Array) and shape.knows(self._recovery.key_after(end)):
-            return None  # Perhaps it was closed too early.
-        return shape.accept(value)
+            return values if nests_within(values, DEEPEST - len(self._stack) + 1) else None
+        return shape.accept(values)
 
     def _too_deep(self) -> Token:
         start, end, depth = self._token.start, len(self._text), 0

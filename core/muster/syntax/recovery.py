@@ -134,7 +134,7 @@ class Recovery:
         item = container.shape.item
         if item is None or item.accept is None:
             return token.kind == STRING and not self.starts_member(token)
-        return token.kind == "{" and item.accept(self._scan(token)[1]) is not None
+        return token.kind == "{" and item.accept([self._scan(token)[1]]) is not None
 
     def _scan(self, token: Token) -> tuple[int | None, object]:
         result = scan(self._lexer.text, token.start)

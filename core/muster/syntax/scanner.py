@@ -1,6 +1,7 @@
 """Reading one clean JSON value at C speed."""
 
 import json
+import re
 from typing import NoReturn
 
 import msgspec
@@ -8,6 +9,8 @@ from msgspec import Struct
 
 _FIRST_WINDOW = 4096
 _LONGEST_LITERAL = 16
+_LONGEST_GAP = 200
+_COMMA_THEN_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -42,6 +45,23 @@ def scan(text: str, start: int) -> Scan:
         else:
             return Scan(start + length, start + length, value)
         size *= 16
+
+
+def scan_row(text: str, start: int) -> tuple[list[tuple[int, int]], list[object], int, int]:
+    """Valid objects, for as long as a comma and another object follow each.
+
+    Gives their spans, their values, the start of the object after them, and the reach.
+    """
+    spans: list[tuple[int, int]] = []
+    values: list[object] = []
+    while True:
+        found = scan(text, start)
+        comma = found.end and _COMMA_THEN_OBJECT.match(text, found.end, found.end + _LONGEST_GAP)
+        if not comma:
+            return spans, values, start, found.reach + _LONGEST_GAP
+        spans.append((start, comma.start()))
+        values.append(found.value)
+        start = comma.end()
 
 
 def lost_nothing(value: object, source: str | bytes) -> bool:

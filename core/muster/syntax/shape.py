@@ -1,6 +1,6 @@
 """What a reader expects to find, which guides the parser's recovery and its fast path."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from muster.syntax.words import closest
 
@@ -14,12 +14,12 @@ class Shape:
         self,
         keys: Mapping[str, "Shape"] | None = None,
         item: "Shape | None" = None,
-        accept: Callable[[object], object | None] | None = None,
+        accept: Callable[[list[object]], Sequence[object] | None] | None = None,
     ) -> None:
         self.keys = keys
         self.item = item
         self.accept = accept
-        """Turns decoded JSON into the reader's value, or gives None if anything is amiss."""
+        """Turns decoded objects into the reader's values, or gives None if anything is amiss."""
 
     def knows(self, key: object) -> bool:
         return self.keys is not None and key in self.keys

@@ -25,6 +25,8 @@ class Wanted(NamedTuple):
     code: str
     version: str | None
     """None for a file in an editor, whose text and version may yet become anything."""
+    saved: tuple[bytes, Catalogue] | None = None
+    """The saved file and its model, where the editor has them already."""
 
 
 class History:
@@ -145,7 +147,7 @@ class History:
     def _saved_blob(self, wanted: Wanted) -> dict[str, bytes]:
         """The saved file by its blob id, which spares asking git for what is already here."""
         try:
-            data = read_file(wanted.path)
+            data = wanted.saved[0] if wanted.saved else read_file(wanted.path)
         except OSError:
             return {}
         return {git.blob_id(data, like=self.line.tip): data}
@@ -190,5 +192,7 @@ class History:
 
 
 def _snapshot(label: str, version: str, data: bytes | None, wanted: Wanted) -> Snapshot:
+    if wanted.saved and data is wanted.saved[0]:
+        return Snapshot(label, version, wanted.saved[1])
     snapshot = Snapshot(label, version, data)
     return snapshot.pack() if wanted.version is None else snapshot

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
@@ -56,6 +57,14 @@ class Published:
             except git.GitError as error:
                 self._histories[root] = error
         return self._histories[root]
+
+    def prepare(self, path: str) -> None:
+        """Ask git now for what every catalogue will need. Any failure shows in `baseline`."""
+        with suppress(git.GitError, UnknownRef):
+            if self._copies is None and isinstance(
+                history := self.history(os.path.dirname(path)), History
+            ):
+                _ = history.line.revisions
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None when there is nothing to compare with: no git, or not committed yet."""
