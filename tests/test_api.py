@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 from types import MappingProxyType
 
 import pytest
@@ -99,3 +101,10 @@ def test_own_constraints_run_after_the_catalogues():
         {"category": "hero", "points": 60, "limit": 200, "max_percent": 25},
         {"count": 1},
     ]
+
+
+def test_the_manuals_examples_print_what_they_say(monkeypatch, capsys):
+    monkeypatch.chdir(Path(__file__).parent.parent)
+    code = "".join(re.findall(r"```python\n(.*?)```", Path("docs/api.md").read_text("utf-8"), re.S))
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"\)  # (.*)", code)
