@@ -89,6 +89,8 @@ class _ProjectCheck:
 
     def check(self, sources: list[Source]) -> list[FileResult]:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
+        if len(sources) == 1:
+            _ = sources[0].reading  # It will be read in full, so a first glance would be wasted.
         families: dict[str, list[Source]] = {}
         for source in sources:
             if source.identity.kind is not None or source.unreadable or source.path in self._named:
@@ -103,7 +105,7 @@ class _ProjectCheck:
         return [result for results in run(self._family, jobs) for result in results]
 
     def _family(self, sources: list[Source]) -> list[FileResult]:
-        for source in self._finished:
+        for source in self._finished if self._project.is_large else ():
             if source is not self._project.forced_catalogue:
                 source.release()
                 source.baseline = None

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -15,10 +16,14 @@ from muster.syntax.words import printable
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 
+# Asking for the terminal's width would import shutil and its compressors at every start.
+_FORMATTER = partial(argparse.HelpFormatter, width=80)
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="muster",
+        formatter_class=_FORMATTER,
         description="Check wargame catalogues and army lists exactly as the engine would.",
         epilog="Exit status: 0 no error, 1 an error (with --strict, a warning), 2 couldn't check.",
     )
@@ -26,7 +31,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *formats: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sub = commands.add_parser(
+            name, help=summary, description=summary.capitalize() + ".", formatter_class=_FORMATTER
+        )
         if formats:
             sub.add_argument("--format", choices=formats, default="text", help="default: text")
         return sub

@@ -1,15 +1,15 @@
-"""Sharing work among forked processes, which inherit all that was found so far."""
+"""Sharing work among forked processes, which inherit all that was found so far.
+
+Importing `multiprocessing` would cost a good part of the time that this saves.
+"""
 
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Sequence
+from typing import BinaryIO, NoReturn, TypeVar
 
 from muster.project.errors import CannotCheck
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -17,34 +17,36 @@ Result = TypeVar("Result")
 _MOST_PROCESSES = 8
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """The results, in any order. Only on Linux is forking both safe and cheap."""
+    import pickle
+
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     processes = min(cores, len(jobs), _MOST_PROCESSES)
-    if processes == 1:
-        yield from map(work, jobs)
-        return
-    from multiprocessing import get_context
+    workers: dict[int, BinaryIO] = {}
 
-    def share(number: int, sender: "Connection") -> None:
-        # If the parent is interrupted or gone, end at once and without a traceback.
-        for receiver in receivers:
-            receiver.close()
-        for interruption in signal.SIGINT, signal.SIGPIPE:
-            signal.signal(interruption, signal.SIG_DFL)
-        sender.send(list(map(work, jobs[number::processes])))
-
-    context = get_context("fork")
-    receivers: list[Connection] = []
-    sys.stdout.flush()
-    for number in range(1, processes):
-        receiver, sender = context.Pipe(duplex=False)
-        receivers.append(receiver)
-        context.Process(target=share, args=(number, sender)).start()
-        sender.close()
-    yield from map(work, jobs[::processes])
-    for receiver in receivers:
+    def serve(share: Sequence[Job], pipe: int) -> NoReturn:
         try:
-            yield from receiver.recv()
-        except EOFError:
-            raise CannotCheck("A worker process ended before it had checked its files.") from None
+            with open(pipe, "wb") as results:
+                pickle.dump(list(map(work, share)), results)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            os._exit(0)
+
+    try:
+        for number in range(1, processes):
+            reader, writer = os.pipe()
+            if (worker := os.fork()) == 0:
+                os.close(reader)
+                serve(jobs[number::processes], writer)
+            os.close(writer)
+            workers[worker] = open(reader, "rb")  # noqa: SIM115
+        own = list(map(work, jobs[::processes]))
+        return own + [result for pipe in workers.values() for result in pickle.load(pipe)]
+    except (EOFError, pickle.UnpicklingError):
+        raise CannotCheck("A worker process ended before it had checked its files.") from None
+    finally:
+        for worker, pipe in workers.items():
+            os.kill(worker, signal.SIGKILL)
+            pipe.close()

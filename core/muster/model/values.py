@@ -1,6 +1,7 @@
 """The kinds of string in the format, and the base of every record."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Final
 
 from msgspec import Meta, Struct
@@ -23,17 +24,15 @@ class Spelling:
         self.rest = rest
         self.longest = longest
         self.allowed = allowed
-        one = f"{first}{rest}{{0,{longest - 1}}}(?<! )"
-        self.pattern = one
-        self._lines = re.compile(f"(?:{one}\n)*")
+        self._lines = re.compile(f"(?:{first}{rest}{{0,{longest - 1}}}+(?<! )\n)*")
 
     def matches(self, text: str) -> bool:
-        return self.matches_all([text])
+        return "\n" not in text and bool(self._lines.fullmatch(text + "\n"))
 
-    def matches_all(self, texts: list[str] | set[str]) -> bool:
+    def matches_all(self, texts: Collection[str]) -> bool:
         """One search for many strings: several times faster than msgspec's own pattern check."""
         lines = "\n".join([*texts, ""])
-        return lines.count("\n") == len(texts) and self._lines.fullmatch(lines) is not None
+        return lines.count("\n") == len(texts) and bool(self._lines.fullmatch(lines))
 
 
 CODE = Spelling(

@@ -1,6 +1,7 @@
 """What a file is, learnt at a fraction of the cost of reading it."""
 
 import os
+from io import BufferedReader
 from typing import NamedTuple
 
 import msgspec
@@ -25,9 +26,11 @@ class Identity(NamedTuple):
 
 def read_file(path: str) -> bytes:
     """The file's bytes, or one more than the engine would read."""
-    with open(path, "rb") as file:
-        # Asking for no more than is there spares a 4 MiB allocation for each small file.
-        return file.read(min(os.fstat(file.fileno()).st_size or LARGEST, LARGEST) + 1)
+    with open(path, "rb", buffering=0) as file:
+        size = os.fstat(file.fileno()).st_size
+        if 0 < size <= LARGEST:
+            return file.readall()
+        return BufferedReader(file).read(LARGEST + 1)
 
 
 def loaded_catalogue(data: bytes) -> Catalogue | None:

@@ -34,13 +34,14 @@ class Project:
         """Projects to take a catalogue from when this one has none: for unsaved files."""
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
-        self._size = 0
+        self.is_large = False
+        """Whether it is too big to keep every file's model in memory."""
         self._index: dict[tuple[Kind | None, str], list[Source]] | None = None
 
     def take(self, survey: Survey, sources: Iterable[Source]) -> None:
         """Install a survey, with the sources for the files that are new or changed in it."""
         self.survey = survey
-        self._size = sum(size for _, size, _ in survey.files.values())
+        self.is_large = sum(size for _, size, _ in survey.files.values()) > _LARGE
         self.saved = {path: one for path, one in self.saved.items() if path in survey.files}
         self.add(*sources)
 
@@ -72,7 +73,7 @@ class Project:
 
     def release_if_large(self, code: str) -> None:
         """In a large project, let go of a catalogue and its lists unless one of them is open."""
-        if self._size > _LARGE and all(one.identity.code != code for one in self.buffers.values()):
+        if self.is_large and all(one.identity.code != code for one in self.buffers.values()):
             for source in self.members("catalogue", code) + self.members("list", code):
                 source.release()
 

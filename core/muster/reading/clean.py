@@ -1,6 +1,7 @@
 """The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain
 from operator import attrgetter, or_
@@ -10,7 +11,7 @@ from typing import Any
 import msgspec
 
 from muster.model.schema import ARMY_LIST, CATALOGUE, Counts, ListOf, RecordOf, Spec, Variants
-from muster.model.values import Spelling
+from muster.model.values import CODE, Spelling
 from muster.syntax.shape import ANYTHING, Shape
 
 
@@ -53,24 +54,45 @@ def _without_stand_ins(spec: Spec, data: object) -> object:
     return kept
 
 
-def _well_spelled(spec: Spec, column: Iterable[Any]) -> bool:
-    """Check the strings a whole column at a time: every unit's code, then every unit's name."""
-    if isinstance(spec, Spelling):
-        return spec.matches_all(set(column) - {None})
-    if isinstance(spec, ListOf):
-        return _well_spelled(spec.item, chain.from_iterable(column))
-    if isinstance(spec, Counts):
-        return _well_spelled(spec.key, chain.from_iterable(column))
-    if isinstance(spec, RecordOf | Variants) and (records := list(column)):
-        for name, key in spec.keys.items():
-            if isinstance(key.spec, _WITH_STRINGS) and not _well_spelled(
-                key.spec, map(attrgetter(name), records)
-            ):
-                return False
-    return True
+def _well_spelled(spec: RecordOf | Variants, models: Sequence[object]) -> bool:
+    """Check all the codes in one search, and all the names in another."""
+    strings: dict[Spelling, list[str]] = defaultdict(list)
+    _gather(spec, models, strings)
+    return all(
+        spelling.matches_all(set(found) if spelling is CODE else found)
+        for spelling, found in strings.items()
+    )
 
 
-_WITH_STRINGS = (Spelling, ListOf, Counts)
+def _gather(
+    spec: RecordOf | Variants, records: Sequence[object], strings: dict[Spelling, list[str]]
+) -> None:
+    for get, inner, is_many, is_optional in _places_of_strings(spec):
+        column: Iterable[Any] = map(get, records)
+        if is_many:
+            column = chain.from_iterable(column)
+        elif is_optional:
+            column = [value for value in column if value is not None]
+        if isinstance(inner, Spelling):
+            strings[inner] += column
+        else:
+            _gather(inner, list(column), strings)
+
+
+@cache
+def _places_of_strings(
+    spec: RecordOf | Variants,
+) -> list[tuple[Callable[[object], Any], Spelling | RecordOf | Variants, bool, bool]]:
+    places = []
+    for name, key in spec.keys.items():
+        inner = key.spec
+        if isinstance(inner, ListOf | Counts):
+            inner = inner.item if isinstance(inner, ListOf) else inner.key
+        if isinstance(inner, Spelling | RecordOf | Variants):
+            places.append((attrgetter(name), inner, inner is not key.spec, key.nullable))
+    return list(places)
+
+
 SHAPES: dict[RecordOf | Variants, Shape] = {}
 
 

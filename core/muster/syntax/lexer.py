@@ -6,7 +6,9 @@ mended where it happens, so it can't turn the later strings of a long line insid
 
 import json
 import re
+from collections.abc import Callable
 from enum import IntEnum
+from functools import cache, partial
 
 from msgspec import Struct
 
@@ -23,34 +25,40 @@ _LOOKAHEAD = 300
 """How far past a faulty token's start a guess may look; longer than any valid name."""
 _LONGEST_INTEGER = 30
 
+
+def _lazily(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
+    """A clean file never needs these, and compiling them all would slow every start."""
+    return cache(partial(re.compile, pattern, flags))
+
+
 _SPACE = r"[ \t\n\r]*"
 _CLEAN_TOKEN = re.compile(
     _SPACE + r"(?:([{}\[\],:])"
     r'|"([^"\\\x00-\x1f\ud800-\udfff]*)"(?=[ \t\n\r,:\]}])'
     r"|(0|[1-9][0-9]{0,17})(?=[\n\r,\]}]))?"
 )
-_TRIVIA = re.compile(
+_TRIVIA = _lazily(
     r"(?P<comment>(?://|#(?=[ #]))[^\r\n]*|/\*.*?(?:\*/|\Z))"
     r"|(?P<conflict>(?:<{7}|>{7})[^\r\n]*|(?:={7}|\|{7}).*?(?:>{7}[^\r\n]*|(?=<{7})|\Z))"
     r"|(?P<space>(?:[^\S \t\n\r]|[\u200b-\u200f\u2060\ufeff])+)",
     re.DOTALL,
 )
-_STRING_BODY = re.compile(r'[^"\\\r\n]*+(?:\\[^\r\n][^"\\\r\n]*+)*+')
-_STRING_FAULT = re.compile(
+_STRING_BODY = _lazily(r'[^"\\\r\n]*+(?:\\[^\r\n][^"\\\r\n]*+)*+')
+_STRING_FAULT = _lazily(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     r"|(?P<surrogate>\\u[dD][89a-fA-F][0-9a-fA-F]{2}|[\ud800-\udfff])"
     r'|\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])'
     r"|(?P<escape>\\.)|(?P<control>[\x00-\x1f])"
 )
 _ENDS_VALUE = r"(?=[ \t]*(?:[,:\]}\r\n]|\Z))"
-_AFTER_STRING = re.compile(r'[ \t\r\n,:\[\]{}"/]|\Z|(?:-?[0-9]+|true|false|null)[,\]}]')
-_LATER_QUOTE = re.compile(rf'[^\r\n]*?"{_ENDS_VALUE}')
-_UNOPENED = re.compile(rf'[^"\r\n{{}}\[\]]+"{_ENDS_VALUE}')
+_AFTER_STRING = _lazily(r'[ \t\r\n,:\[\]{}"/]|\Z|(?:-?[0-9]+|true|false|null)[,\]}]')
+_LATER_QUOTE = _lazily(rf'[^\r\n]*?"{_ENDS_VALUE}')
+_UNOPENED = _lazily(rf'[^"\r\n{{}}\[\]]+"{_ENDS_VALUE}')
 _SMART_QUOTES = "“”„‟‘’«»"
-_MISQUOTED = re.compile(rf"['{_SMART_QUOTES}]([^\r\n]*?)[\"'{_SMART_QUOTES}]{_ENDS_VALUE}")
-_SWALLOWED_VALUE = re.compile(r"[ \t]*:[ \t]*(?:-?[0-9]+|true|false|null)?\Z")
-_WORD = re.compile(r'[^\s"{}\[\],:/]+|.', re.DOTALL)
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_MISQUOTED = _lazily(rf"['{_SMART_QUOTES}]([^\r\n]*?)[\"'{_SMART_QUOTES}]{_ENDS_VALUE}")
+_SWALLOWED_VALUE = _lazily(r"[ \t]*:[ \t]*(?:-?[0-9]+|true|false|null)?\Z")
+_WORD = _lazily(r'[^\s"{}\[\],:/]+|.', re.DOTALL)
+_NUMBER = _lazily(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _LITERALS = {"true": True, "false": False, "null": None}
 
 Value = str | int | float | bool | None
@@ -110,7 +118,7 @@ class Lexer:
                 token = Token(STRING, found.start(2) - 1, end, found[2])
             elif group == 3:
                 token = Token(LITERAL, found.start(3), end, int(found[3]))
-            elif trivia := _TRIVIA.match(self.text, end):
+            elif trivia := _TRIVIA().match(self.text, end):
                 before.append(_trivia_slip(trivia))
                 offset = trivia.end()
                 continue
@@ -129,35 +137,35 @@ class Lexer:
             return Token(END, start, start)
         if text[start] == '"':
             return self._string(start)
-        if found := _MISQUOTED.match(text, start, limit):
+        if found := _MISQUOTED().match(text, start, limit):
             return _misquoted(start, found.end(), found[1], smart=text[start] != "'")
-        word = _WORD.match(text, start)
+        word = _WORD().match(text, start)
         assert word is not None
         token = _literal(word[0], start, word.end())
         # `5, "]"` is a number and a string, where `5th"` is a string that lost its first quote.
         if token.slip is None and text[token.end : limit].lstrip(" \t")[:1] in ",]}\r\n":
             return token
-        if found := _UNOPENED.match(text, start, limit):
+        if found := _UNOPENED().match(text, start, limit):
             message = "This string has no opening quote."
             return _faulty(STRING, start, found.end(), found[0][:-1], message)
         return token
 
     def _string(self, start: int) -> Token:
         text = self.text
-        found = _STRING_BODY.match(text, start + 1)
+        found = _STRING_BODY().match(text, start + 1)
         assert found is not None
         body, end = found[0], found.end()
         self.looked_to(end + _LOOKAHEAD)
         closed = text.startswith('"', end)
-        if closed and _AFTER_STRING.match(text, end + 1, end + _LOOKAHEAD):
+        if closed and _AFTER_STRING().match(text, end + 1, end + _LOOKAHEAD):
             return _closed_string(body, start, end + 1)
 
         # Either the line ended, or this quote opens the next string: give back the punctuation.
         kept = body.rstrip(" \t,[]{}")
-        if swallowed := _SWALLOWED_VALUE.search(kept, max(len(kept) - _LOOKAHEAD, 0)):
+        if swallowed := _SWALLOWED_VALUE().search(kept, max(len(kept) - _LOOKAHEAD, 0)):
             kept = kept[: swallowed.start()]
         if closed and kept and kept == body.rstrip():
-            later = _LATER_QUOTE.match(text, end + 1, end + _LOOKAHEAD)
+            later = _LATER_QUOTE().match(text, end + 1, end + _LOOKAHEAD)
             if later is None or text.count('"', end + 1, later.end()) > 2:
                 return _closed_string(body, start, end + 1)
             message = 'A quote inside a string must be written \\".'
@@ -169,7 +177,7 @@ class Lexer:
 
 
 def _closed_string(body: str, start: int, end: int) -> Token:
-    for fault in _STRING_FAULT.finditer(body):
+    for fault in _STRING_FAULT().finditer(body):
         if fault.lastgroup == "surrogate":
             message = "This string holds half of a surrogate pair, which is no character."
         elif fault.lastgroup == "escape":
@@ -186,7 +194,7 @@ def _closed_string(body: str, start: int, end: int) -> Token:
 def _literal(word: str, start: int, end: int) -> Token:
     if word in _LITERALS:
         return Token(LITERAL, start, end, _LITERALS[word])
-    if number := _NUMBER.fullmatch(word):
+    if number := _NUMBER().fullmatch(word):
         # Python refuses to convert very long integers, and any of them is out of range anyway.
         value = float(word) if number.lastindex else int(word[:_LONGEST_INTEGER])
         return Token(LITERAL, start, end, value)
