@@ -18,7 +18,7 @@ from tests import workloads
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PIECES = [
-    *'""""{{}}[[]],,,::\n\r\t \\/-.e0159az#\'“”\u00a0\ufeff\x00é😀\u2028\ud800',
+    *'""""{{}}[[]],,,::;=\n\r\t \\/-.e0159az#\'“”\u00a0\ufeff\x00é😀\u2028\ud800',
     *["null", "true", "True", "NaN", "1e2", "-0", "\\u", "\\ud83d", "\\u003a", "//", "/*", "*/"],
     *['"code": "x"', '"units": [', '"options": {', '{"0": ', "[" * 16, "}, {", "]}", "9" * 40],
     *["<<<<<<< HEAD\n", "=======\n", ">>>>>>> theirs\n", '"points": 5, "points": 6', "\r\n"],

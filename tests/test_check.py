@@ -224,3 +224,39 @@ def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_
     run = Run(done.returncode, done.stdout, done.stderr)
     assert (run.status, len(run.files), run.err) == (1, 15, b"")
     assert run.rules == {f"game-{one}/lists/1.json": ["catalogue-version"] for one in range(5)}
+
+
+@pytest.mark.parametrize("data", [game(), army()], ids=["catalogue", "list"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"name"', '/* to do "name"'),
+        ('"name"', '// "name"'),
+        (": ", ": {"),
+        ("{", "My file:\n{"),
+        ("{", "see below {"),
+    ],
+)
+def test_a_slip_that_hides_the_keys_does_not_hide_the_file(tmp_path, check, data, old, new):
+    write(tmp_path / "it.json", edited(data, old, new))
+    write(tmp_path / "other.json", text({"backup": data})[:-1])
+    assert list(check().files) == ["it.json"]
+    assert "syntax" in check().rules["it.json"]
+
+
+def test_a_named_folder_includes_what_its_links_lead_to(tmp_path, check):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "event/own.json", army())
+    for name in "all/a.json", "more/b.json", "unlinked/c.json":
+        write(tmp_path / name, army())
+    (tmp_path / "event/a.json").symlink_to("../all/a.json")
+    (tmp_path / "event/more").symlink_to("../more")
+    assert list(check("event").files) == ["all/a.json", "event/own.json", "more/b.json"]
+
+
+def test_a_link_out_of_the_project_stays_in_it(tmp_path, check):
+    write(tmp_path / "project/game.json", game())
+    write(tmp_path / "elsewhere/a.json", army())
+    (tmp_path / "project/lists").symlink_to("../elsewhere")
+    for named in ".", "lists", "lists/a.json":
+        assert check(named, cwd=tmp_path / "project").files["lists/a.json"]["points"] == ARMY_POINTS

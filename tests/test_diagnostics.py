@@ -86,6 +86,10 @@ CATALOGUES = [
     (named('«"The "Marsh" War"»'), "syntax", "inside a string"),
     (named('«"\\ud83d"»'), "syntax", "surrogate"),
     (named('«"C:\\dir"»'), "syntax", "escape"),
+    (edited(game(), '"slots": [', '"slots": «{»'), "syntax", "starts with ["),
+    (edited(game(), '"categories": [', '"categories": «{»'), "syntax", "starts with ["),
+    (edited(game(), '"slots": [', '"slots"«=»['), "syntax", 'takes ":" here'),
+    (edited(game(), "60,", "60«;»"), "syntax", 'takes "," here'),
     (text(game()) + " «x»", "syntax", "has ended"),
     (
         unit(f'"points": {"[" * 12}«[»{"]" * 13}, "points": 1').replace(

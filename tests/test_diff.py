@@ -117,3 +117,24 @@ def test_changes_are_found_exactly_and_the_unmarked_ones_break_no_list():
                 compared += 1
                 assert muster.validate(legal, after) == [], changes
     assert compared > 500
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+def test_a_base_beside_the_catalogue_does_not_take_its_lists(tmp_path, muster, version):
+    write(tmp_path / "old.json", game())
+    write(tmp_path / "game.json", repriced(55, version=version))
+    write(tmp_path / "list.json", army())
+    assert "list.json goes from 132 to 137 points (+5)" in muster("diff", "--base", "old.json").out
+    assert muster("diff", "game.json", "--base", "game.json").status == 2
+
+
+def test_a_list_updated_with_the_catalogue_gets_no_invented_old_price(repository, muster):
+    repository.commit(game=game(), list=army())
+    repository.write("game.json", edited(repriced(450), '"scouts"', '"rangers"'))
+    repository.write("list.json", edited(army(), '"scouts"', '"rangers"'))
+    [effect] = json.loads(muster("diff", "--format", "json").out)["catalogues"][0]["lists"]
+    assert (effect["old_points"], effect["new_points"], effect["becomes_illegal"]) == (
+        None,
+        532,
+        True,
+    )

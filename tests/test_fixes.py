@@ -82,6 +82,11 @@ def reeve(options):
             'Add "models": 5',
             edited(army(), '"models": 6', '"models": 5'),
         ),
+        (
+            edited(army(), '"models": 6', '"models": 0'),
+            "Change 0 to 5",
+            edited(army(), '"models": 6', '"models": 5'),
+        ),
         (reeve(""), 'Take "staff" (free)', army_with(REEVE)),
         (reeve(', "options": []'), 'Take "staff" (free)', army_with(REEVE)),
         (reeve(', "options": null'), 'Take "bow" (5 pts)', reeve(', "options": {"bow": 1}')),
@@ -92,7 +97,7 @@ def reeve(options):
         ),
         (text(army(catalogue_version="0.9")), 'Move the list to version "1.0"', text(army())),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_a_quick_fix(fixed, before, title, after):
     assert fixed(before)[title] == after
@@ -134,7 +139,7 @@ def test_fix_says_what_it_changed_and_keeps_the_rest(tmp_path, muster):
     (tmp_path / "link.json").symlink_to(file)
     run = muster("check", "--fix", "link.json")
     assert run.status == 0
-    assert re.findall(r"Fixed link.json:\d+:\d+: (.*)", run.out) == [
+    assert re.findall(r"Fixed data/real.json:\d+:\d+: (.*)", run.out) == [
         "remove the byte-order mark.",
         'change "120" to 120.',
         "remove the comma.",

@@ -283,3 +283,23 @@ def test_the_server_exits_when_its_editor_dies():
         server.request("muster/catalogues", {})
         parent.communicate(b"\n")
         assert server.process.wait(30) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_text(tmp_path, files):
+    odd = write(tmp_path / os.fsdecode(b"arm\xe9e.json"), army(points_limit=239))
+    with Client(tmp_path) as server:
+        server.expect(odd, "constraint")
+
+
+def test_files_reached_through_links(repository, tmp_path_factory):
+    repository.commit(**{"data/real/game": game(), "data/real/list": army()})
+    (repository.folder / "data/alias").symlink_to("real")
+    folder = tmp_path_factory.mktemp("home") / "shortcut"
+    folder.symlink_to(repository.folder / "data")
+    repository.write("data/real/game.json", repriced(55))
+    with Client(folder) as server:
+        server.open(folder / "alias/game.json")
+        server.expect(folder / "alias/game.json", "version-not-bumped")
+        server.replace(folder / "alias/game.json", '"points": 55', '"points": 455')
+        server.expect(folder / "real/list.json", "points-limit")

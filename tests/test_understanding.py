@@ -173,3 +173,26 @@ def test_rename_copes_with_the_engines_other_spellings(editor, tmp_path, written
     editor.open(catalogue)
     changed = renamed(editor, tmp_path, catalogue, at(catalogue, '"0"'), "x")
     assert changed["list.json"] == army_with(f'{{"unit": "reeve", "options": {result}}}')
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        edited(army(), '"marsh"', '"marsh'),
+        edited(army(), '"scouts"', '"scouts'),
+        edited(army(), '"scouts"', "scouts"),
+        text(game()),
+    ],
+    ids=range(4),
+)
+def test_rename_leaves_no_file_behind_in_silence(editor, files, tmp_path, content):
+    editor.open(write(tmp_path / "risky.json", content))
+    with pytest.raises(RequestFailed, match=r"risky\.json"):
+        editor.ask("rename", files[0], at(files[0], '"scouts"'), newName="rangers")
+
+
+def test_rename_works_beside_a_slip(editor, files, tmp_path):
+    content = edited(army(), '"scouts",', '"scouts"').replace('"An army"', '"An ar')
+    editor.open(write(tmp_path / "typing.json", content))
+    changed = renamed(editor, tmp_path, files[0], at(files[0], '"scouts"'), "rangers")
+    assert changed["typing.json"] == content.replace("scouts", "rangers")

@@ -274,3 +274,27 @@ def test_the_fix_skips_published_versions_and_moves_legal_lists(branch, editor):
         assert apply(path.read_text(), changes[path.as_uri()]) == path.read_text().replace(
             '"1.0"', '"1.2"'
         )
+
+
+def test_a_linked_catalogue_has_its_targets_history(repository, check):
+    repository.write("club/muster.toml", "")
+    (repository.folder / "club/game.json").symlink_to("../shared/game.json")
+    repository.commit(**{"shared/game": game()})
+    repository.write("shared/game.json", repriced(55))
+    assert check(cwd=repository.folder / "club").rules == {"game.json": WARNS}
+
+
+def test_a_folder_as_the_base(tmp_path, muster, check, editor):
+    write(tmp_path / "muster.toml", 'base = "released"')
+    file, copy = (
+        write(tmp_path / "game.json", repriced(55)),
+        write(tmp_path / "released/game.json", game()),
+    )
+    write(tmp_path / "list.json", army())
+    assert check().rules == {"game.json": WARNS}
+    editor.open(file)
+    editor.expect(file, *WARNS)
+    write(copy, repriced(55))
+    editor.expect(file)
+    write(copy, game(note=1))
+    assert "no baseline" in muster("check", "game.json").out

@@ -111,13 +111,15 @@ class Publisher:
             last = family
 
     def _publish(self, path: str, always: bool) -> None:
-        found = self._workspace.find(path)
         try:
-            report = diagnose(*found) if found else Report([])
-            diagnostics = encode(self._diagnostics(found[1], report) if found else [])
-        except Exception:
-            _log.exception("Can't check %s", path)
-            return
+            self._publish_if_new(path, always)
+        except Exception:  # One file must not stop the others' diagnostics.
+            _log.exception("Can't check %r", path)
+
+    def _publish_if_new(self, path: str, always: bool) -> None:
+        found = self._workspace.find(path)
+        report = diagnose(*found) if found else Report([])
+        diagnostics = encode(self._diagnostics(found[1], report) if found else [])
         uri, digest = self._workspace.uri_of(path), hash(diagnostics)
         old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
         file = self._workspace.open.get(path)

@@ -15,7 +15,7 @@ from muster.syntax.text import Edit, apply_edits, difference
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
 from muster_lsp.wire import Wire
-from muster_lsp.workspace import OpenFile, Workspace, path_of
+from muster_lsp.workspace import OpenFile, Workspace, spelled_path
 
 _LONGEST_HOLD_SECONDS = 0.5
 """How long a newly opened file's diagnostics wait for a slow disk or git."""
@@ -49,16 +49,20 @@ class Session:
             self.watcher.idle.set()
 
     def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
-        gone = set(map(path_of, removed))
-        folders = [*self.workspace.folders, *filter(os.path.isabs, map(path_of, added))]
-        self.workspace.folders = [one for one in dict.fromkeys(folders) if one not in gone]
+        folders = self.workspace.folders
+        for path in map(spelled_path, removed):
+            folders.pop(os.path.realpath(path), None)
+        for path in filter(os.path.isabs, map(spelled_path, added)):
+            folders[os.path.realpath(path)] = path
         self.publisher.stale_shown()
         for project in self.workspace.projects.values():
             self.publisher.stale_project(project)
 
     def open(self, item: types.TextDocumentItem) -> None:
-        path = path_of(item.uri)
-        self.close(item.uri)
+        path = self.workspace.path_of(item.uri)
+        if path in self.workspace.open:
+            self.close(self.workspace.open[path].uri)
+        self.workspace.paths[item.uri] = path
         project, buffer = self.workspace.project_for(path), Buffer(path, item.text)
         project.buffers[path] = buffer
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
@@ -79,10 +83,9 @@ class Session:
         identifier: types.VersionedTextDocumentIdentifier,
         changes: Sequence[types.TextDocumentContentChangeEvent],
     ) -> None:
-        path = path_of(identifier.uri)
-        if path not in self.workspace.open:
+        file = self._opened_as(identifier.uri)
+        if file is None:
             return
-        file = self.workspace.open[path]
         document = file.buffer.document
         if _run_backwards(changes):
             # As from a formatter or many cursors: thousands of splices would each copy the text.
@@ -95,7 +98,7 @@ class Session:
                 document.edit(self._edit(file, change))
         file.version = identifier.version
         self.watcher.last_keystroke = time.monotonic()
-        self.publisher.edited(path)
+        self.publisher.edited(file.buffer.path)
 
     def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:
         text = file.buffer.document.text
@@ -104,24 +107,36 @@ class Session:
         return difference(text.content, change.text)
 
     def saved(self, uri: str) -> None:
-        if file := self.workspace.open.get(path_of(uri)):
+        if file := self.workspace.open.get(self.workspace.path_of(uri)):
             self.watcher.look_at_disk(file.buffer)
             self.publisher.edited(file.buffer.path)
         self.watcher.request()
 
     def close(self, uri: str) -> None:
-        file = self.workspace.open.pop(path_of(uri), None)
-        if file is not None:
+        if file := self._opened_as(uri):
             path = file.buffer.path
-            del file.project.buffers[path]
+            del (
+                file.project.buffers[path],
+                self.workspace.open[path],
+                self.workspace.paths[file.uri],
+            )
             self.publisher.forget(path)
             self.publisher.stale([path])
             if file.buffer.identity.kind != "list":
                 self.publisher.stale_project(file.project)
             self.watcher.request()
 
+    def _opened_as(self, uri: str) -> OpenFile | None:
+        """One file open under two names has two texts, and only the later one is followed."""
+        file = self.workspace.open.get(self.workspace.path_of(uri))
+        return (
+            file
+            if file and (uri == file.uri or spelled_path(uri) == spelled_path(file.uri))
+            else None
+        )
+
     def context(self, uri: str) -> Context | None:
-        found = self.workspace.find(path_of(uri))
+        found = self.workspace.find(self.workspace.path_of(uri))
         return found and Context(*found)
 
 

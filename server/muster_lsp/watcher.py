@@ -13,7 +13,7 @@ from muster.project.identity import read_file
 from muster.project.paths import is_within, nearest_with
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
-from muster.project.survey import Stamp, Survey, stamp_of, survey
+from muster.project.survey import Stamp, Survey, stamp_at, survey
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.history import Wanted
 from muster.versions.line import git_stamp
@@ -27,13 +27,6 @@ _POLL_SHARE = 30
 _TYPING_SECONDS = 0.3
 
 _log = logging.getLogger(__name__)
-
-
-def stamp_at(path: str) -> Stamp | None:
-    try:
-        return stamp_of(os.stat(path))
-    except (OSError, ValueError):
-        return None
 
 
 class _Seen:
@@ -156,7 +149,8 @@ class Watcher:
         folders = [one for one in self._workspace.folders if is_within(one, project.root)]
         last = project.survey
         found, fresh, git = await asyncio.to_thread(_scan, project, folders, seen.git)
-        if git != seen.git:
+        published = seen.published
+        if git != seen.git or (published and await asyncio.to_thread(published.copies_changed)):
             seen.git, seen.published, seen.gathered = git, None, {}
         gone = last.files.keys() - found.files.keys() if last else set()
         if not (reconfigured or fresh or gone or last is None):

@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 
 from muster.project.config import Config
 from muster.project.paths import is_within
 from muster.project.project import Project
-from muster.project.roots import project_root
+from muster.project.roots import canonical, project_root
 from muster.project.source import Buffer, Source
 from muster.project.survey import Survey
 
 
-def path_of(uri: str) -> str:
-    """A path that is the same however the URI was spelled; the URI itself if it has none."""
+def spelled_path(uri: str) -> str:
+    """The path as the editor spells it; the URI itself if it has none."""
     path = to_fs_path(uri) if uri.lower().startswith("file:") else None
     return uri if path is None else os.path.normpath(path)
 
@@ -29,13 +30,25 @@ class OpenFile:
 
 class Workspace:
     def __init__(self) -> None:
-        self.folders: list[str] = []
+        self.folders: dict[str, str] = {}
+        """Each workspace folder's canonical path, with the editor's spelling of it."""
+        self.paths: dict[str, str] = {}
+        """The canonical path of each open URI."""
         self.projects: dict[str, Project] = {}
         self.open: dict[str, OpenFile] = {}
         self.unsaved = Project("", Config())
         """Holds the buffers that have no place on disk."""
-        self.unsaved.take(Survey({}, [], {}, {}, {}), ())
+        self.unsaved.take(Survey.empty(), ())
         self.unsaved.neighbours = self.projects.values
+
+    def path_of(self, uri: str) -> str:
+        """A path that is the same however the URI was spelled, and whatever links it goes by."""
+        if uri in self.paths:
+            return self.paths[uri]
+        path = spelled_path(uri)
+        if not os.path.isabs(path) or "\0" in path:
+            return path.replace(os.sep, "/").lstrip("/")
+        return canonical(path, sorted(self.folders.values(), key=len))
 
     def root_for(self, folder: str) -> str:
         return project_root(folder, sorted(self.folders, key=len))
@@ -72,4 +85,9 @@ class Workspace:
             )
 
     def uri_of(self, path: str) -> str:
-        return self.open[path].uri if path in self.open else from_fs_path(path) or path
+        if path in self.open:
+            return self.open[path].uri
+        for folder, spelled in self.folders.items():
+            if is_within(path, folder):
+                return Path(spelled, path[len(folder) :].lstrip(os.sep)).as_uri()
+        return Path(path).as_uri() if os.path.isabs(path) else path

@@ -32,7 +32,8 @@ def json_schema(spec):
             return {"enum": list(spec.values)}
         case schema.ListOf():
             bounds = {"minItems": spec.fewest, "maxItems": spec.most}
-            return {"type": "array", "items": json_schema(spec.item)} | bounds
+            distinct = {"uniqueItems": True} if isinstance(spec.item, Spelling) else {}
+            return {"type": "array", "items": json_schema(spec.item)} | bounds | distinct
         case schema.Counts():
             names, values = json_schema(spec.key), json_schema(spec.value)
             return {"type": "object", "propertyNames": names, "additionalProperties": values}

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from muster.assist.bump import bump, following_version, move_legal_lists
 from muster.assist.cards import price
 from muster.assist.context import Context, Edits
@@ -31,6 +33,12 @@ class Fix(NamedTuple):
 
 def fixes_for(context: Context, problem: Problem) -> list[Fix]:
     fixes = []
+    cursor = context.cursor(problem.start, enter_at_bracket=True)
+    found = _selected(context, cursor) if cursor and problem.rule == "out-of-range" else None
+    if found is not None:
+        # The format's bounds on `models` are wider than the unit's.
+        nearest = found[1].min_models if problem.replacement == "1" else found[1].max_models
+        problem = replace(problem, replacement=str(nearest))
     if problem.replacement is not None:
         title = describe(problem, context.text)
         if problem.rule == "version-not-bumped":
@@ -39,7 +47,6 @@ def fixes_for(context: Context, problem: Problem) -> list[Fix]:
             title = f"Move the list to version {problem.replacement}"
         fixes.append(Fix(title, {context.source: [replacement_edit(problem)]}, preferred=True))
     more = _STRUCTURAL.get(problem.rule)
-    cursor = context.cursor(problem.start, enter_at_bracket=True)
     if more is not None and cursor is not None:
         fixes += more(context, problem, cursor)
     return fixes

@@ -1,5 +1,7 @@
 """Renaming a code across a catalogue and its lists, with no change to any verdict or price."""
 
+import re
+
 from muster.assist.context import Context, Edits, Refused
 from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
 from muster.model.values import CODE
@@ -33,6 +35,7 @@ def rename(context: Context, offset: int, new_code: str) -> Edits | None:
     if context.project.survey is None:
         raise Refused("The project's lists are still being found; try again in a moment.")
     _require_free(context, symbol._replace(code=new_code))
+    _require_all_found(context, symbol)
     edits: Edits = {}
     for occurrence in occurrences(context, symbol):
         edits.setdefault(occurrence.source, []).extend(_edits(occurrence, symbol.code, new_code))
@@ -48,6 +51,35 @@ def _require_free(context: Context, symbol: Symbol) -> None:
     if users:
         where = quote(project.name_of(users[0]))
         raise Refused(f"The {symbol.kind} code {quote(symbol.code)} is already used in {where}.")
+
+
+def _require_all_found(context: Context, symbol: Symbol) -> None:
+    """A mention left behind would break its file as soon as that is mended."""
+    project, catalogue = context.project, context.required_catalogue
+    for twin in project.twins(catalogue):
+        if twin is not catalogue and twin.reading.model == catalogue.reading.model:
+            name = quote(project.name_of(twin))
+            raise Refused(f"{name} is a copy of this catalogue, and would then differ from it.")
+    unlinked = project.members("list", "")
+    for source in [catalogue, *project.lists_of(catalogue), *unlinked]:
+        reading = source.reading
+        text = reading.text.content
+        if source in unlinked:
+            unsure = catalogue.identity.code in text and f'"{symbol.code}' in text
+        else:
+            # A slip with a replacement, such as a missing comma, left its token readable.
+            unread = (
+                one for one in reading.problems if one.rule == "syntax" and one.replacement is None
+            )
+            words = {
+                word for one in unread for word in re.findall(r"[\w.-]+", text[one.start : one.end])
+            }
+            unsure = symbol.code in words or symbol.unit in words
+        if unsure:
+            name = quote(project.name_of(source))
+            raise Refused(
+                f"{name} may use {quote(symbol.code)} where it has an error; mend that first."
+            )
 
 
 def _edits(occurrence: Occurrence, old: str, new: str) -> list[Edit]:

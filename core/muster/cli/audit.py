@@ -16,7 +16,7 @@ from muster.audit.verdict import Verdict
 from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
 from muster.cli.results import FileResult, exit_status, result_of
-from muster.cli.targets import find_targets
+from muster.cli.targets import catalogue_file, find_targets
 from muster.model.catalogue import Catalogue
 from muster.project.diagnosis import Report, diagnose, graded
 from muster.project.errors import CannotCheck
@@ -25,7 +25,7 @@ from muster.project.source import Source
 from muster.reading.document import LARGEST
 from muster.rules.bans import Bans
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.words import closest, did_you_mean, listing, plural, printable, quote
+from muster.syntax.words import closest, did_you_mean, listing, plural, quote
 
 DEFAULT_SECONDS = 300.0
 
@@ -59,14 +59,11 @@ def run(options: Namespace) -> int:
 
 def _catalogue_file(argument: str) -> tuple[Project, Source]:
     if os.path.isdir(argument):
-        raise CannotCheck(printable(f"{argument} is a folder; name one catalogue file."))
+        raise CannotCheck(f"{argument} is a folder; name one catalogue file.")
     targets = find_targets([argument])
     (path,) = targets.named
     project = next(one for one, sources in targets.sources.items() if path in sources)
-    source = targets.sources[project][path]
-    if source.reading.kind != "catalogue" or source.unreadable:
-        raise CannotCheck(printable(f"{argument}: {source.unreadable or 'This is no catalogue'}."))
-    return project, source
+    return project, catalogue_file(targets.sources[project][path], argument)
 
 
 def _ban_on(code: str, catalogue: Catalogue) -> str | None:

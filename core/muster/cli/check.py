@@ -8,9 +8,10 @@ from muster.cli import terminal
 from muster.cli.formats import RENDERERS
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult, exit_status, result_of
-from muster.cli.targets import Targets, existing_path, find_targets
+from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
 from muster.project.diagnosis import Diagnostic, Report, diagnose
 from muster.project.errors import CannotCheck
+from muster.project.identity import Identity
 from muster.project.paths import shown
 from muster.project.project import Project
 from muster.project.source import Source
@@ -66,14 +67,17 @@ def run(options: Namespace) -> int:
 def _forced_catalogue(argument: str, targets: Targets) -> Source:
     path = existing_path(argument)
     known = (sources[path] for sources in targets.sources.values() if path in sources)
-    source = next(known, None) or Source(path)
-    if source.identity.kind != "catalogue" or source.unreadable:
-        raise CannotCheck(printable(f"{argument}: {source.unreadable or 'This is no catalogue'}."))
-    return source
+    return catalogue_file(next(known, None) or Source(path), argument)
 
 
 def _size(sources: list[Source]) -> int:
-    return sum(source.stamp[1] for source in sources if source.stamp and source.identity.kind)
+    return sum(source.stamp[1] for source in sources if source.stamp)
+
+
+def _identify(source: Source) -> tuple[str, Identity | None]:
+    """No identity for an unreadable file, so that the process that reports it tries it too."""
+    identity = source.identity
+    return source.path, None if source.unreadable else identity
 
 
 class _ProjectCheck:
@@ -91,6 +95,11 @@ class _ProjectCheck:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
         if len(sources) == 1:
             _ = sources[0].reading  # It will be read in full, so a first glance would be wasted.
+        # An application's constraints may not expect to run in several processes.
+        run = in_parallel if _size(sources) > _WORTH_SHARING and not self._constraints else map
+        by_path = {source.path: source for source in sources}
+        for path, identity in run(_identify, sources):
+            by_path[path].known_identity = identity
         families: dict[str, list[Source]] = {}
         for source in sources:
             if source.identity.kind is not None or source.unreadable or source.path in self._named:
@@ -99,9 +108,6 @@ class _ProjectCheck:
             self._present = catalogue_codes(self._project)
             self._published.prepare(catalogues[0])
         jobs = sorted(families.values(), key=_size, reverse=True)
-        # An application's constraints may not expect to run in several processes.
-        worth_sharing = len(jobs) > 1 and _size(sources) > _WORTH_SHARING and not self._constraints
-        run = in_parallel if worth_sharing else map
         return [result for results in run(self._family, jobs) for result in results]
 
     def _family(self, sources: list[Source]) -> list[FileResult]:
@@ -123,5 +129,7 @@ class _ProjectCheck:
             wanted = Wanted(source.path, catalogue.code, catalogue.version)
             source.baseline = self._published.baseline(wanted, self._present)
         result = result_of(source, diagnose(self._project, source, self._constraints))
-        result.lacks_baseline = catalogue is not None and source.baseline is None
+        result.lacks_baseline = catalogue is not None and (
+            source.baseline is None or source.baseline.is_unreadable_for(catalogue.version)
+        )
         return result

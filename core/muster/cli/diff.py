@@ -1,6 +1,5 @@
 """`muster diff`."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -23,13 +22,18 @@ from muster.versions.report_page import difference, report_page
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
-    folders = [os.path.realpath(path) for path in options.paths or ["."] if os.path.isdir(path)]
-    reports: list[CatalogueReport] = []
-    for project, sources in targets.sources.items():
-        reports += _reports(project, list(sources.values()), folders, options.base)
-    if not reports:
-        raise CannotCheck("Found no catalogue to compare.")
-    reports.sort(key=lambda report: report.path)
+    by_path = {
+        report.path: report
+        for project, sources in targets.sources.items()
+        for report in _reports(project, list(sources.values()), targets.folders, options.base)
+    }
+    if not by_path:
+        raise CannotCheck(
+            "Found no catalogue to compare, other than the base itself."
+            if options.base
+            else "Found no catalogue to compare."
+        )
+    reports = [by_path[path] for path in sorted(by_path)]
     if options.format == "json":
         sys.stdout.write(as_json({"catalogues": list(map(_as_data, reports))}))
     else:
@@ -43,17 +47,22 @@ def _reports(
     present = catalogue_codes(project)
     for source in sources:
         if source.unreadable:
-            raise CannotCheck(printable(f"Can't read {shown(source.path)}: {source.unreadable}."))
+            raise CannotCheck(f"Can't read {shown(source.path)}: {source.unreadable}.")
     published = Published(project, base)
     for source in sources:
-        if source.path not in present:
+        if source.identity.kind != "catalogue" or source.path in project.published_copies:
             continue
         new = source.loaded_catalogue
         if new is None or source.refused:
             name = printable(shown(source.path))
             raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
         since, earlier = published.earlier(Wanted(source.path, new.code, new.version), present)
-        lists = loaded_lists((shown(one.path), one) for one in project.lists_of(source))
+        # The lists of the old version may link to the very copy that serves as the base.
+        owners = {source.path, *project.published_copies}
+        links = ((one, project.link(one).catalogue) for one in project.members("list", new.code))
+        lists = loaded_lists(
+            (shown(one.path), one) for one, owner in links if owner and owner.path in owners
+        )
         yield report_changes(shown(source.path), new, since, earlier, lists)
         source.release()
     whole = any(is_within(project.root, folder) for folder in folders)

@@ -85,6 +85,9 @@ def run() -> NoReturn:
         status = INTERRUPTED
     except BrokenPipeError:
         status = CLOSED_PIPE
+    except OSError as error:
+        print(f"muster: {error}", file=sys.stderr)
+        status = 2
     sys.stderr.flush()
     # Skips freeing every model one by one, and a second failed flush into a closed pipe.
     os._exit(status)

@@ -24,7 +24,7 @@ def load_constraints(path: str) -> list[Constraint]:
         with redirect_stdout(sys.stderr):
             exec(loader.source_to_code(loader.get_data(path), path), vars(module))
     except (Exception, SystemExit) as error:
-        raise CannotCheck(printable(f"Can't load {path}: {error!r}")) from None
+        raise CannotCheck(f"Can't load {path}: {error!r}") from None
     found = getattr(module, "CONSTRAINTS", None)
     if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
         raise CannotCheck(
@@ -42,10 +42,11 @@ class _Guarded:
             with redirect_stdout(sys.stderr):
                 violations = list(self._constraint.check(army, catalogue, costing))
             for one in violations:
-                if not (isinstance(one, Violation) and one.rule == "constraint"):
+                valid = isinstance(one, Violation) and one.rule == "constraint"
+                if not (valid and isinstance(one.message, str) and isinstance(one.path, tuple)):
                     raise TypeError('check must give Violation("constraint", message, values)')
         except (Exception, SystemExit) as error:
             name = getattr(self._constraint, "__name__", type(self._constraint).__name__)
             message = f"The constraint {name} failed on the list {quote(army.id)}: {error!r}"
-            raise CannotCheck(printable(message)) from None
+            raise CannotCheck(message) from None
         return violations

@@ -19,10 +19,12 @@ _MOST_PROCESSES = 8
 
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """The results, in any order. Only on Linux is forking both safe and cheap."""
-    import pickle
-
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     processes = min(cores, len(jobs), _MOST_PROCESSES)
+    if processes <= 1:
+        return list(map(work, jobs))
+    import pickle
+
     workers: dict[int, BinaryIO] = {}
 
     def serve(share: Sequence[Job], pipe: int) -> NoReturn:

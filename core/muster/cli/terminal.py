@@ -82,8 +82,8 @@ def render_summary(results: list[FileResult]) -> str:
         lines.append(f"{plural(fixable, 'problem')} can be mended with --fix.")
     if without := sum(result.lacks_baseline for result in results):
         lines.append(
-            f"There was no baseline for {plural(without, 'catalogue')} (no git, or not committed "
-            "yet), so no version was compared."
+            f"There was no baseline for {plural(without, 'catalogue')} (no git, not committed yet, "
+            "or the earlier file doesn't load), so no version was compared."
         )
     return "\n".join(lines) + "\n"
 

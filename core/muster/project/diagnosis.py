@@ -73,12 +73,10 @@ def _check_catalogue(project: Project, source: Source, problems: list[Problem]) 
     problems += (reading.locator.problem(finding) for finding in findings)
 
     _, code, version = source.identity
-    if not (code and version and project.is_listed(source)):
+    twins = project.twins(source) if code and version else []
+    if source not in twins[1:]:
         return None
-    twins = (one for one in project.members("catalogue", code) if one.identity.version == version)
-    first = min(filter(project.is_listed, twins), key=attrgetter("path"), default=source)
-    if first is source:
-        return None
+    first = twins[0]
     message = (
         f"{quote(project.name_of(first))} is also version {quote(version)} "
         f"of the catalogue {quote(code)}."

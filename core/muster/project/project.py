@@ -13,7 +13,7 @@ from muster.reading.kinds import Kind
 from muster.rules.finding import Finding
 from muster.syntax.words import closest, did_you_mean, listing, quote
 
-_LARGE = 16 * 1024 * 1024
+_LARGE = 32 * 1024 * 1024
 
 
 class Link(NamedTuple):
@@ -32,6 +32,8 @@ class Project:
         self.forced_catalogue: Source | None = None
         self.neighbours: Callable[[], Iterable[Project]] = tuple
         """Projects to take a catalogue from when this one has none: for unsaved files."""
+        self.published_copies: set[str] = set()
+        """The files that `base` names, which are there to be compared with."""
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
         self.is_large = False
@@ -61,6 +63,17 @@ class Project:
     def is_listed(self, source: Source) -> bool:
         """Whether the walk found it, unlike an ignored copy that somebody opened or named."""
         return self.survey is not None and source.path in self.survey.files
+
+    def twins(self, catalogue: Source) -> list[Source]:
+        """The project's catalogues with this one's code and version, itself included."""
+        found = (
+            one
+            for one in self.members("catalogue", catalogue.identity.code)
+            if one.identity == catalogue.identity
+            and self.is_listed(one)
+            and one.path not in self.published_copies
+        )
+        return sorted(found, key=lambda one: one.path)
 
     def members(self, kind: Kind, code: str) -> list[Source]:
         """The catalogues with a code, or the lists that ask for it."""
@@ -100,6 +113,7 @@ class Project:
             found = _best(found, lambda one: _shared_folders(one.path, army.path))
             # A version that is being retyped may well be the list's.
             found = _best(found, lambda one: one.identity.version in (version, ""))
+            found = _best(found, lambda one: one.path not in self.published_copies)
             found.sort(key=lambda one: one.path)
         if not found:
             return Link(failure=self._unknown(code))

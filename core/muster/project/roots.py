@@ -17,5 +17,18 @@ def project_root(folder: str, workspace_folders: Iterable[str]) -> str:
     )
 
 
+def canonical(path: str, workspace_folders: Iterable[str]) -> str:
+    """The one name for a file or folder, however links lead to it.
+
+    That is its real path, unless a link leads out of its project, which it then stays a part of.
+    """
+    real, folder = os.path.realpath(path), folder_of(path)
+    root = project_root(folder, workspace_folders)
+    real_root = os.path.realpath(root)
+    if is_within(real, real_root):
+        return real
+    return os.path.join(real_root, os.path.relpath(path, root))
+
+
 def folder_of(path: str) -> str:
     return path if os.path.isdir(path) else os.path.dirname(path)

@@ -31,13 +31,14 @@ class Source:
         self.baseline: Baseline | None = None
         self._fixed_kind = kind or kind_by_name(path)
         self._document: Document | None = None
-        self._identity: Identity | None = None
+        self.known_identity: Identity | None = None
         self._data: bytes | None = None
 
     @property
     def document(self) -> Document:
         if self._document is None:
-            self._document, self.encoding_fault = document_of(self._bytes(), self._fixed_kind)
+            kind = self.known_identity.kind if self.known_identity else self._fixed_kind
+            self._document, self.encoding_fault = document_of(self._bytes(), kind)
             self._data = None
         return self._document
 
@@ -47,14 +48,14 @@ class Source:
 
     @property
     def identity(self) -> Identity:
-        if self._identity is None:
+        if self.known_identity is None:
             if self._document is None:
                 self._data = self._bytes()
-                self._identity = glance(self._data, self.path)
-            self._identity = self._identity or identity_of(self.reading)
-            if self._identity.kind is None or len(self._data or b"") > _SMALL:
+                self.known_identity = glance(self._data, self.path)
+            self.known_identity = self.known_identity or identity_of(self.reading)
+            if self.known_identity.kind is None or len(self._data or b"") > _SMALL:
                 self.release()
-        return self._identity
+        return self.known_identity
 
     @property
     def refused(self) -> bool:

@@ -1,6 +1,7 @@
 """Finding a project's JSON files."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,6 +18,13 @@ def stamp_of(status: os.stat_result) -> Stamp:
     return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size, status.st_ino
 
 
+def stamp_at(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return None
+
+
 class Survey(NamedTuple):
     files: dict[str, Stamp]
     nested: list[str]
@@ -27,10 +35,20 @@ class Survey(NamedTuple):
     """Folders and .gitignore files: while these and the file names stay, so does `ignored`."""
     ignored: dict[str, set[str]]
     """What git ignores, by the folder that it was asked in."""
+    links: dict[str, str]
+    """The real path that each symbolic link leads to."""
+
+    @classmethod
+    def empty(cls) -> "Survey":
+        return cls({}, [], {}, {}, {}, {})
 
 
 def survey(
-    root: str, config: Config, also: Iterable[str] = (), last: Survey | None = None
+    root: str,
+    config: Config,
+    also: Iterable[str] = (),
+    last: Survey | None = None,
+    asking_git: bool = True,
 ) -> Survey:
     """`also` are folders that the user named, to be walked even if hidden or ignored.
 
@@ -41,7 +59,7 @@ def survey(
         again = _Walk(root, config, dict(last.ignored)).run(also)
         if again.landmarks == last.landmarks and again.files.keys() == last.files.keys():
             return again
-    return _Walk(root, config, {}).run(also)
+    return _Walk(root, config, {} if asking_git else defaultdict(set)).run(also)
 
 
 class _Walk:
@@ -49,7 +67,7 @@ class _Walk:
         self._root = root
         self._config = config
         self._configured = os.path.exists(os.path.join(root, CONFIG_NAME))
-        self._found = Survey({}, [], {}, {}, ignored)
+        self._found = Survey.empty()._replace(ignored=ignored)
         self._seen: set[str] = set()
         """Real paths, so that a link neither loops nor makes a file its own duplicate."""
         self._links: list[tuple[os.DirEntry[str], set[str]]] = []
@@ -61,16 +79,18 @@ class _Walk:
             self._walk(folder, set())
         while self._links:
             entry, ignored = self._links.pop(0)
-            if os.path.isdir(entry.path):
+            real = self._found.links[entry.path] = os.path.realpath(entry.path)
+            if os.path.isdir(real):
                 self._walk(entry.path, ignored)
             else:
-                self._add(entry, os.path.realpath(entry.path))
+                self._add(entry, real)
         return self._found
 
     def _ignored_in(self, folder: str) -> set[str]:
-        if folder not in self._found.ignored:
-            self._found.ignored[folder] = git.ignored_paths(folder)
-        return self._found.ignored[folder]
+        try:
+            return self._found.ignored[folder]
+        except KeyError:
+            return self._found.ignored.setdefault(folder, git.ignored_paths(folder))
 
     def _walk(self, top: str, ignored: set[str]) -> None:
         pending = [(top, os.path.realpath(top), ignored)]

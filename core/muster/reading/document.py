@@ -16,7 +16,7 @@ from muster.model.schema import ListOf
 from muster.model.unread import unread
 from muster.reading.clean import DOCUMENT_SHAPE, accept
 from muster.reading.encoding import decode
-from muster.reading.kinds import SPECS, Kind, kind_by_keys, may_be_ours
+from muster.reading.kinds import SPECS, Kind, kind_by_keys, kind_despite_damage, may_be_ours
 from muster.reading.locating import Locator
 from muster.reading.walker import Walker
 from muster.rules.finding import Finding
@@ -166,6 +166,8 @@ class Document:
         root = parsed.root
         keys = {member.name for member in root.members} if isinstance(root, Object) else ()
         kind = self._fixed_kind or kind_by_keys(keys)
+        if kind is None and (parsed.adrift or (parsed.slips and not keys)):
+            kind = kind_despite_damage(content, root)
         if kind is None:
             return Reading(self.text, None, None, parsed)
         walker, spec = Walker(content), SPECS[kind]

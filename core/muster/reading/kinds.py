@@ -5,6 +5,7 @@ from collections.abc import Container
 from typing import Literal
 
 from muster.model.schema import ARMY_LIST, CATALOGUE, RecordOf
+from muster.syntax.tree import Array, Node, Object
 
 Kind = Literal["catalogue", "list"]
 
@@ -27,6 +28,15 @@ def kind_by_keys(keys: Container[str]) -> Kind | None:
     if "catalogue" in keys and ("points_limit" in keys or "detachments" in keys):
         return "list"
     return None
+
+
+def kind_despite_damage(text: str, root: Node | None) -> Kind | None:
+    """For a slip that hid the top-level keys, such as an unclosed comment or a stray brace."""
+    members = root.members if isinstance(root, Object) else ()
+    seen = {one.name for one in members if one.value is not None and one.key.slip is None}
+    if isinstance(root, Array) or not seen <= {"$schema", *CATALOGUE.keys, *ARMY_LIST.keys}:
+        return None  # Other JSON, which may well hold a catalogue somewhere inside.
+    return kind_by_keys(set(re.findall(r'"(\w+)"\s*:', text)))
 
 
 def may_be_ours(text: str) -> bool:

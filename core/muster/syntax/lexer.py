@@ -51,13 +51,13 @@ _STRING_FAULT = _lazily(
     r"|(?P<escape>\\.)|(?P<control>[\x00-\x1f])"
 )
 _ENDS_VALUE = r"(?=[ \t]*(?:[,:\]}\r\n]|\Z))"
-_AFTER_STRING = _lazily(r'[ \t\r\n,:\[\]{}"/]|\Z|(?:-?[0-9]+|true|false|null)[,\]}]')
+_AFTER_STRING = _lazily(r'[ \t\r\n,:;=\[\]{}"/]|\Z|(?:-?[0-9]+|true|false|null)[,\]}]')
 _LATER_QUOTE = _lazily(rf'[^\r\n]*?"{_ENDS_VALUE}')
 _UNOPENED = _lazily(rf'[^"\r\n{{}}\[\]]+"{_ENDS_VALUE}')
 _SMART_QUOTES = "“”„‟‘’«»"
 _MISQUOTED = _lazily(rf"['{_SMART_QUOTES}]([^\r\n]*?)[\"'{_SMART_QUOTES}]{_ENDS_VALUE}")
 _SWALLOWED_VALUE = _lazily(r"[ \t]*:[ \t]*(?:-?[0-9]+|true|false|null)?\Z")
-_WORD = _lazily(r'[^\s"{}\[\],:/]+|.', re.DOTALL)
+_WORD = _lazily(r'[^\s"{}\[\],:/;=]+|.', re.DOTALL)
 _NUMBER = _lazily(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _LITERALS = {"true": True, "false": False, "null": None}
 
@@ -143,7 +143,7 @@ class Lexer:
         assert word is not None
         token = _literal(word[0], start, word.end())
         # `5, "]"` is a number and a string, where `5th"` is a string that lost its first quote.
-        if token.slip is None and text[token.end : limit].lstrip(" \t")[:1] in ",]}\r\n":
+        if token.slip is None and text[token.end : limit].lstrip(" \t")[:1] in ",;]}\r\n":
             return token
         if found := _UNOPENED().match(text, start, limit):
             message = "This string has no opening quote."

@@ -14,21 +14,18 @@ from operator import attrgetter
 from msgspec import Struct
 
 from muster.syntax.elements import Element, Items, Run
-from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Lexer, Token
+from muster.syntax.lexer import END, STRING, WORD, Damage, Token
 from muster.syntax.problem import Problem
-from muster.syntax.recovery import GLANCE, Recovery, closer_of
+from muster.syntax.punctuation import DEEPEST, SCALARS, VALUES, Punctuation
+from muster.syntax.recovery import GLANCE
 from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
 from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.syntax.words import quote
 
-DEEPEST = 15
-
 CleanItems = Mapping[str, Sequence[tuple[int, object]]]
 """For a text known to be clean: the length and value of each top-level array's items, by key."""
 
-_SCALARS = (STRING, LITERAL, WORD)
-_VALUES = (*_SCALARS, "{", "[")
 _BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _SEPARATOR = re.compile(r"[ \t\r\n]*,?[ \t\r\n]*")
 
@@ -63,7 +60,7 @@ def _parse_item(text: str, stack: list[Container], run: Run, index: int) -> Node
     return node
 
 
-class _Parser:
+class _Parser(Punctuation):
     def __init__(
         self,
         text: str,
@@ -72,24 +69,12 @@ class _Parser:
         reusable: Sequence[Run] = (),
         clean: CleanItems | None = None,
     ) -> None:
-        self._text = text
-        self._lexer = Lexer(text)
-        self._stack = stack
-        self._recovery = Recovery(self._lexer, stack)
+        super().__init__(text, offset, stack)
         self._reusable = reusable
         self._clean = clean or {}
         self._runs: list[Run] = []
-        self._slips: list[Problem] = []
-        self._quiet = False
-        """A slip was just reported, and what is wrong next is most likely the same slip."""
-        self._malformed = False
-        """The enclosing object is known not to be JSON, so bolder guesses are safe."""
-        self._adrift = False
-        """A bracket was guessed in this element."""
         self.trusting = False
         """The text is inside an object that was accepted, so nothing in it needs checking."""
-        self._token: Token
-        self._go_to(offset)
 
     # Productions
 
@@ -121,7 +106,7 @@ class _Parser:
             if token is not opener and self._ends_object(token, shape):
                 self._unclosed(node, opener)
                 break
-            if token.kind in _SCALARS:
+            if token.kind in SCALARS:
                 members.append(self._member(shape))
                 self._separator()
             elif token.kind in ("{", "["):
@@ -139,9 +124,10 @@ class _Parser:
         if (
             self._token.kind != ":"
             and self._lexer.token(self._token.end).kind == ":"
-            and self._token.kind not in _SCALARS
+            and self._token.kind not in SCALARS
         ):
             self._skip_stray()
+        self._take_for(":")
         if self._token.kind == ":":
             member.colon = self._token.start
             self._advance()
@@ -162,7 +148,7 @@ class _Parser:
             and self._recovery.lost_bracket_before(token)
         ):
             member.value = self._array(child, member.name)
-        elif token.kind in _VALUES:
+        elif token.kind in VALUES:
             member.value = self._value(child)
         if member.value is None:
             message = f"The key {quote(member.name)} has no value."
@@ -227,7 +213,7 @@ class _Parser:
 
     def _value(self, shape: Shape) -> Node:
         token = self._token
-        if token.kind in _SCALARS:
+        if token.kind in SCALARS:
             self._advance()
             return token
         if len(self._stack) >= DEEPEST:
@@ -347,140 +333,3 @@ class _Parser:
         self._go_to(run.starts[-1] + last.stride)
         self._previous_end = run.starts[-1] + last.length
         self._quiet = last.quiet
-
-    # Brackets and commas
-
-    def _open(self, node: Container, bracket: str) -> Token:
-        opener = self._token
-        self._stack.append(node)
-        if opener.kind == bracket:
-            self._advance()
-        else:
-            self._report_at(opener, f"A {bracket} is missing before this.", Damage.BRACKETS)
-        return opener
-
-    def _closes(self, node: Container, opener: Token) -> bool:
-        """Pass over stray closing brackets; then say whether the container ends here."""
-        while (token := self._token).kind in ("}", "]"):
-            matches = token.kind == closer_of(node)
-            if matches and not self._recovery.closes_early(token):
-                node.end, node.closed = token.end, True
-                self._advance()
-                return True
-            if not matches and not self._recovery.is_stray(token):
-                break
-            self._skip_stray()
-            if self._token.kind == ",":
-                self._advance()
-        if self._token.kind in ("}", "]", END):
-            self._unclosed(node, opener)
-            return True
-        return False
-
-    def _ends_object(self, token: Token, shape: Shape) -> bool:
-        if token.kind == "{":
-            return any(isinstance(container, Array) for container in self._stack)
-        return (
-            self._adrift
-            and self._quiet
-            and not shape.knows(token.value)
-            and self._recovery.key_belongs_outside(token)
-            and self._at_member()
-        )
-
-    def _at_item(self, node: Array, opener: Token, shape: Shape) -> bool:
-        while not self._closes(node, opener):
-            token = self._token
-            if token.kind not in _VALUES:
-                self._skip_stray()
-                continue
-            if token.kind == "{":
-                ends = self._malformed and self._recovery.object_belongs_outside(token, shape)
-            else:
-                ends = self._at_member() and (
-                    self._recovery.key_ends_array(token, shape) or len(self._stack) >= DEEPEST
-                )
-            if ends:
-                self._unclosed(node, opener)
-            return not ends
-        return False
-
-    def _unclosed(self, node: Container, opener: Token) -> None:
-        node.end = self._token.start
-        kind = "object" if isinstance(node, Object) else "array"
-        self._report_at(opener, f"This {kind} has no closing {closer_of(node)}.", Damage.BRACKETS)
-
-    def _separator(self) -> None:
-        token, container = self._token, self._stack[-1]
-        if token.kind == ",":
-            self._advance()
-            closes = self._token.kind == closer_of(container)
-            if closes and not self._quiet and not self._recovery.closes_early(self._token):
-                message = "JSON allows no trailing comma; remove this one."
-                self._slips.append(Problem("syntax", message, token.start, token.end, (), "", True))
-        elif token.kind in _VALUES and not token.unreadable and not self._quiet:
-            # Where a key and a value meet, a bracket is missing, and that is reported instead.
-            if token.kind in ("{", "[") and self._lexer.token(token.end).kind in (
-                ",",
-                closer_of(container),
-            ):
-                self._skip_stray()
-                self._separator()
-            elif self._at_member() == isinstance(container, Object):
-                last = self._last_token()
-                fixed = self._text[last.start : last.end] + ","
-                self._report_at(last, "A comma is missing after this.", Damage.NONE, fixed)
-                self._quiet = False
-            elif isinstance(container, Object) and token.kind != "{":
-                self._report_at(token, "A comma or } belongs before this.", Damage.TOKEN)
-
-    def _skip_stray(self) -> None:
-        token = self._token
-        if token.slip is None:
-            name = {",": "comma", ":": "colon"}.get(token.kind)
-            damage = Damage.BRACKETS if name is None else Damage.NONE
-            self._report_at(token, f"This {name or token.kind} is one too many.", damage, "")
-        self._advance()
-
-    # Tokens and reports
-
-    def _at_member(self) -> bool:
-        return self._recovery.starts_member(self._token)
-
-    def _go_to(self, offset: int) -> None:
-        self._previous: Token | None = None
-        self._previous_end = offset
-        self._token = self._lexer.token(offset)
-        self._slips += self._token.before
-
-    def _advance(self) -> None:
-        token = self._token
-        if token.slip is not None:
-            if not (self._quiet and token.unreadable):
-                self._slips.append(token.slip)
-            if token.unreadable:
-                self._quiet = True
-                self._mark(Damage.TOKEN)
-        self._go_to(token.end)
-        self._previous = token
-
-    def _last_token(self) -> Token:
-        return self._previous or Token("}", self._previous_end - 1, self._previous_end)
-
-    def _report_at(
-        self, token: Token, message: str, damage: Damage = Damage.NONE, fixed: str | None = None
-    ) -> None:
-        self._report(message, token.start, token.end, fixed)
-        self._mark(damage)
-
-    def _report(self, message: str, start: int, end: int, fixed: str | None = None) -> None:
-        # Once a bracket has been guessed, the rest of the element may only look wrong.
-        if not (self._quiet or self._adrift):
-            self._slips.append(Problem("syntax", message, start, end, (), fixed))
-        self._quiet = True
-
-    def _mark(self, damage: Damage) -> None:
-        if damage == Damage.BRACKETS:
-            self._adrift = True
-        for container in self._stack if damage == Damage.BRACKETS else self._stack[-1:]:
-            container.damage = max(container.damage, damage)

@@ -32,10 +32,19 @@ class Recovery:
 
     def lost_bracket_before(self, token: Token) -> bool:
         """Whether a value where an array belongs is the first item of one that lost its `[`."""
-        if token.kind == "]":
+        if token.kind == "]" or self.is_brace_for_bracket(token):
             return True
         end = self._scan(token)[0] if token.kind == "{" else token.end
         return end is not None and self._glance(_MORE_ITEMS, end) is not None
+
+    def is_brace_for_bracket(self, token: Token) -> bool:
+        """Whether a `{` is followed by an item and not by a key."""
+        if token.kind != "{":
+            return False
+        first = self._lexer.token(token.end)
+        return first.kind == "{" or (
+            first.kind == STRING and self._lexer.token(first.end).kind in (",", "]")
+        )
 
     def key_after(self, offset: int) -> str | None:
         found = self._glance(_THEN_KEY, offset)

@@ -78,6 +78,11 @@ class Baseline:
             return [Finding("version-not-bumped", message, path=("version",), suggestion=following)]
         return [Finding("no-baseline", self.hidden, path=("version",))] if self.hidden else []
 
+    def is_unreadable_for(self, version: str) -> bool:
+        """Whether the version was published only in files that the engine would refuse."""
+        found = [one for one in self.snapshots if one.version == version]
+        return bool(found) and not any(one.is_current or one.comparison for one in found)
+
     def next_version(self, version: str) -> str:
         return next_version(version, self.versions)
 

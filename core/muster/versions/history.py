@@ -40,8 +40,7 @@ class History:
         catalogue in the project, by path."""
         line = self.line
         known = self._saved_blob(wanted)
-        latest = {path: found[0].blob for path, found in line.revisions.items()}
-        paths = self.paths_of(wanted.code, latest, present, known)
+        paths = self.paths_of(wanted.code, line.latest_blobs, present, known)
         for path in paths:
             before = self._before_commit(line.revisions[path][-1].age, present.keys() - paths)
             paths += self._holding(wanted.code, before)

@@ -101,6 +101,11 @@ class MainLine:
             found.setdefault(path, []).append(Revision(len(self.commits) - 1, path, blob))
         return found
 
+    @cached_property
+    def latest_blobs(self) -> dict[str, str]:
+        """The last content of each JSON file that the line has ever had."""
+        return {path: found[0].blob for path, found in self.revisions.items()}
+
     def files_at(self, commit: str) -> dict[str, str]:
         """The blob of each JSON file in a commit."""
         files = {}

@@ -12,7 +12,7 @@ from muster.project.identity import loaded_catalogue, read_file
 from muster.project.paths import nearest_with
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.project.survey import survey
+from muster.project.survey import Stamp, stamp_at, survey
 from muster.syntax.words import printable, quote
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.history import History, Wanted
@@ -28,6 +28,8 @@ class Published:
         self._base = base or project.config.base
         self._histories: dict[str, History | git.GitError] = {}
         self._copies: list[Source] | None = None
+        self._copies_path: str | None = None
+        project.published_copies = set()
         if self._base is not None:
             self._find_base(self._base, os.getcwd() if base else project.root)
 
@@ -43,9 +45,16 @@ class Published:
                 f"The base {quote(base)} is no git ref, file or folder here; "
                 "if it is a branch, fetch it first."
             )
-        self._copies = [one for one in _sources_in(path) if one.identity.kind == "catalogue"]
+        self._copies_path, self._stamps = path, _files_in(path)
+        self._copies = [
+            one for one in map(Source, self._stamps) if one.identity.kind == "catalogue"
+        ]
+        self._project.published_copies = {os.path.realpath(one.path) for one in self._copies}
         if not self._copies:
             raise CannotCheck(f"The base {quote(base)} holds no catalogue.")
+
+    def copies_changed(self) -> bool:
+        return self._copies_path is not None and _files_in(self._copies_path) != self._stamps
 
     def history(self, folder: str) -> History | git.GitError:
         root = nearest_with(".git", folder)
@@ -62,12 +71,13 @@ class Published:
         """Ask git now for what every catalogue will need. Any failure shows in `baseline`."""
         with suppress(git.GitError, UnknownRef):
             if self._copies is None and isinstance(
-                history := self.history(os.path.dirname(path)), History
+                history := self.history(os.path.dirname(os.path.realpath(path))), History
             ):
                 _ = history.line.revisions
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None when there is nothing to compare with: no git, or not committed yet."""
+        wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self._copies is not None:
             snapshots = [
                 Snapshot(printable(self._base or ""), one.identity.version, read_file(one.path))
@@ -91,6 +101,7 @@ class Published:
         self, wanted: Wanted, present: Mapping[str, str]
     ) -> tuple[str, Iterator[Catalogue | None]]:
         """What to report changes since, and the catalogue there (None where it didn't load)."""
+        wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self._copies is not None:
             copies = self._copies_of(wanted)
             return self._base or "", (loaded_catalogue(read_file(one.path)) for one in copies)
@@ -128,24 +139,24 @@ class Published:
         return history
 
     def _copies_of(self, wanted: Wanted) -> list[Source]:
-        itself = os.path.realpath(wanted.path)
         return [
             one
             for one in self._copies or ()
-            if one.identity.code == wanted.code and os.path.realpath(one.path) != itself
+            if one.identity.code == wanted.code and os.path.realpath(one.path) != wanted.path
         ]
 
 
-def _sources_in(path: str) -> Iterator[Source]:
+def _files_in(path: str) -> dict[str, Stamp | None]:
     if not os.path.isdir(path):
-        yield Source(path)
-        return
-    found = survey(path, Config())
-    yield from map(Source, found.files)
+        return {path: stamp_at(path)}
+    # Published copies are often ignored by git, and count all the same.
+    found = survey(path, Config(), asking_git=False)
+    files: dict[str, Stamp | None] = dict(found.files)
     for nested in found.nested:
-        yield from _sources_in(nested)
+        files |= _files_in(nested)
+    return files
 
 
 def catalogue_codes(project: Project) -> dict[str, str]:
-    """The `present` argument: the code of each of the project's catalogues, by path."""
-    return {one.path: one.identity.code for one in project.catalogues()}
+    """The `present` argument: the code of each of the project's catalogues, by real path."""
+    return {os.path.realpath(one.path): one.identity.code for one in project.catalogues()}

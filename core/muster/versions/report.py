@@ -8,7 +8,7 @@ from msgspec import Struct
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
-from muster.rules.finding import Violation
+from muster.rules.finding import Path, Violation
 from muster.rules.lookup import Lookup
 from muster.rules.validation import Verdict, validate_list
 from muster.versions.changes import Change, Comparison
@@ -16,7 +16,8 @@ from muster.versions.changes import Change, Comparison
 
 class ListEffect(Struct):
     path: str
-    old_points: int
+    old_points: int | None
+    """None for a list that names what only the new catalogue has."""
     new_points: int
     becomes_illegal: bool
     reasons: list[str]
@@ -83,11 +84,22 @@ def report_removal(
 def _effects(old: Lookup, new: Lookup, lists: dict[str, ArmyList]) -> Iterator[ListEffect]:
     for name, army in lists.items():
         before, after = validate_list(army, old), validate_list(army, new)
-        broken = not _faults(before) and _faults(after)
-        repriced = list(dict.fromkeys(_repriced(army, before, after)))
-        if broken or repriced:
-            reasons = [violation.message for violation in broken or ()] + repriced
-            yield ListEffect(name, before.costing.total, after.costing.total, bool(broken), reasons)
+        was, now = _faults(before), _faults(after)
+        total = after.costing.total
+        if _unknowns(was) - _unknowns(now):
+            # It was written for the new catalogue, so the old one can't say what it cost.
+            if now:
+                yield ListEffect(name, None, total, True, [one.message for one in now])
+            continue
+        known = {(one.rule, one.path) for one in was}
+        reasons = [one.message for one in now if (one.rule, one.path) not in known]
+        reasons += dict.fromkeys(_repriced(army, before, after))
+        if reasons:
+            yield ListEffect(name, before.costing.total, total, bool(now and not was), reasons)
+
+
+def _unknowns(violations: list[Violation]) -> set[Path]:
+    return {one.path for one in violations if one.rule.startswith("unknown-")}
 
 
 def _faults(verdict: Verdict) -> list[Violation]:

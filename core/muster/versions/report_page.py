@@ -69,10 +69,11 @@ def _shown(change: Change, value: Detail) -> str:
 
 
 def _effect(effect: ListEffect) -> str:
-    step = effect.new_points - effect.old_points
+    old, new = effect.old_points, effect.new_points
     news = ["becomes illegal"] * effect.becomes_illegal
-    if step or not news:
-        news.append(f"goes from {effect.old_points} to {effect.new_points} points ({step:+})")
+    if old is not None and old != new:
+        news.append(f"goes from {old} to {new} points ({new - old:+})")
+    news = news or ["is affected"]
     more = len(effect.reasons) - _MOST_REASONS
     reasons = effect.reasons[:_MOST_REASONS] + [f"And {more} more."] * (more > 0)
     return f"{effect.path} {' and '.join(news)}: {' '.join(reasons)}"

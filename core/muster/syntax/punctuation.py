@@ -1,0 +1,119 @@
+"""The parser's middle layer: brackets and commas, whether right, lost or stray."""
+
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
+from muster.syntax.problem import Problem
+from muster.syntax.recovery import closer_of
+from muster.syntax.shape import Shape
+from muster.syntax.stream import TokenStream
+from muster.syntax.tree import Array, Container, Object
+from muster.syntax.words import quote
+
+DEEPEST = 15
+SCALARS = (STRING, LITERAL, WORD)
+VALUES = (*SCALARS, "{", "[")
+
+
+class Punctuation(TokenStream):
+    def _open(self, node: Container, bracket: str) -> Token:
+        opener = self._token
+        self._stack.append(node)
+        if opener.kind == bracket:
+            self._advance()
+        elif self._recovery.is_brace_for_bracket(opener):
+            self._report_at(opener, "An array starts with [, not {.", Damage.BRACKETS, "[")
+            self._advance()
+        else:
+            self._report_at(opener, f"A {bracket} is missing before this.", Damage.BRACKETS)
+        return opener
+
+    def _closes(self, node: Container, opener: Token) -> bool:
+        """Pass over stray closing brackets; then say whether the container ends here."""
+        while (token := self._token).kind in ("}", "]"):
+            matches = token.kind == closer_of(node)
+            if matches and not self._recovery.closes_early(token):
+                node.end, node.closed = token.end, True
+                self._advance()
+                return True
+            if not matches and not self._recovery.is_stray(token):
+                break
+            self._skip_stray()
+            if self._token.kind == ",":
+                self._advance()
+        if self._token.kind in ("}", "]", END):
+            self._unclosed(node, opener)
+            return True
+        return False
+
+    def _ends_object(self, token: Token, shape: Shape) -> bool:
+        if token.kind == "{":
+            return any(isinstance(container, Array) for container in self._stack)
+        return (
+            self._adrift
+            and self._quiet
+            and not shape.knows(token.value)
+            and self._recovery.key_belongs_outside(token)
+            and self._at_member()
+        )
+
+    def _at_item(self, node: Array, opener: Token, shape: Shape) -> bool:
+        while not self._closes(node, opener):
+            token = self._token
+            if token.kind not in VALUES:
+                self._skip_stray()
+                continue
+            if token.kind == "{":
+                ends = self._malformed and self._recovery.object_belongs_outside(token, shape)
+            else:
+                ends = self._at_member() and (
+                    self._recovery.key_ends_array(token, shape) or len(self._stack) >= DEEPEST
+                )
+            if ends:
+                self._unclosed(node, opener)
+            return not ends
+        return False
+
+    def _unclosed(self, node: Container, opener: Token) -> None:
+        node.end = self._token.start
+        kind = "object" if isinstance(node, Object) else "array"
+        self._report_at(opener, f"This {kind} has no closing {closer_of(node)}.", Damage.BRACKETS)
+
+    def _separator(self) -> None:
+        self._take_for(",")
+        token, container = self._token, self._stack[-1]
+        if token.kind == ",":
+            self._advance()
+            closes = self._token.kind == closer_of(container)
+            if closes and not self._quiet and not self._recovery.closes_early(self._token):
+                message = "JSON allows no trailing comma; remove this one."
+                self._slips.append(Problem("syntax", message, token.start, token.end, (), "", True))
+        elif token.kind in VALUES and not token.unreadable and not self._quiet:
+            # Where a key and a value meet, a bracket is missing, and that is reported instead.
+            if token.kind in ("{", "[") and self._lexer.token(token.end).kind in (
+                ",",
+                closer_of(container),
+            ):
+                self._skip_stray()
+                self._separator()
+            elif self._at_member() == isinstance(container, Object):
+                last = self._last_token()
+                fixed = self._text[last.start : last.end] + ","
+                self._report_at(last, "A comma is missing after this.", Damage.NONE, fixed)
+                self._quiet = False
+            elif isinstance(container, Object) and token.kind != "{":
+                self._report_at(token, "A comma or } belongs before this.", Damage.TOKEN)
+
+    def _take_for(self, mark: str) -> None:
+        """Read a `;` or `=` as the mark that belongs in its place."""
+        token = self._token
+        if token.kind == WORD and token.value in (";", "="):
+            message = f"JSON takes {quote(mark)} here, not {quote(str(token.value))}."
+            slip = Problem("syntax", message, token.start, token.end, (), mark)
+            self._token = Token(mark, token.start, token.end, slip=slip)
+
+    def _skip_stray(self) -> None:
+        token = self._token
+        if token.slip is None:
+            name = {",": "comma", ":": "colon"}.get(token.kind)
+            damage = Damage.BRACKETS if name is None else Damage.NONE
+            self._report_at(token, f"This {name or token.kind} is one too many.", damage, "")
+        self._advance()
