@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# As pip does for a wheel. Where Python may not write bytecode, each start would compile it all.
+COMPILE := $(BIN)/python -m compileall -q core server
 
 .PHONY: install demo test lint lint-extension docs vsix test-editors bench fuzz
 
@@ -9,6 +11,7 @@ install: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[audit,dev]"
+	$(COMPILE)
 	touch $@
 
 demo: $(READY)
@@ -36,6 +39,7 @@ lint-extension: $(READY)
 	$(MAKE) -C vscode-extension lint
 
 bench: $(READY)
+	$(COMPILE)
 	npm ci --prefix tests/bench --ignore-scripts --silent
 	$(BIN)/python -m tests.bench
 	$(BIN)/python -m tests.bench.audit

@@ -68,3 +68,15 @@ def test_positions_survive_edits(unit, breaks):
                 assert text.position(offset, unit) == expected
                 assert text.offset(*expected, unit) == offset
         assert text.byte_size == len(text.content.encode())
+
+
+@pytest.mark.parametrize("sample", range(len(fuzz.SAMPLES)))
+def test_a_repeated_key_is_noticed_wherever_it_is(sample):
+    text = fuzz.SAMPLES[sample].replace('"name": "', '"name": "a: ', 1)
+    assert Document(text).reading.parsed is None, "a clean text needs no parse"
+    members = list(re.finditer(r'"[\w-]+": ?(?:"[^"]*"|\w+)', text))
+    for member in random.Random(sample).sample(members, min(len(members), 40)):
+        for colon in ":", "\\u003A":
+            repeated = f"{text[: member.start()]}{member[0]},{text[member.start() :]}"
+            problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.problems
+            assert [one.rule for one in problems] == ["duplicate-key"]

@@ -12,7 +12,7 @@ from muster.project.errors import CannotCheck
 from muster.project.identity import read_file
 from muster.project.paths import is_within, nearest_with
 from muster.project.project import Project
-from muster.project.source import Buffer, Source
+from muster.project.source import Buffer, Source, changed_sources
 from muster.project.survey import Stamp, Survey, stamp_at, survey
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.history import Wanted
@@ -222,8 +222,7 @@ def _scan(
     }
     git = [git_stamp(root) for root in sorted(filter(None, roots))]
     found = survey(project.root, project.config, folders, last if git == last_git else None)
-    known = last.files if last else {}
-    fresh = [Source(path, stamp) for path, stamp in found.files.items() if known.get(path) != stamp]
+    fresh = changed_sources(found, last)
     for source in fresh:
         _ = source.identity
     return found, fresh, git

@@ -77,7 +77,7 @@ def unit_card(unit: Unit, lookup: Lookup) -> Page:
 
 
 def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
-    position, _, option = lookup.options(unit)[code]
+    position, option = lookup.options(unit)[code]
     group = unit.option_groups[position]
     if lookup.units.trusted(unit.code) is None:
         return [Heading(title(option))]

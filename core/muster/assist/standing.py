@@ -33,7 +33,7 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
         if code not in offered:
             rows.append([f"{code} (unknown)", "", 0])
             continue
-        option = offered[code][2]
+        option = offered[code][1]
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
         rows.append([title(option), working, option_points(option, times, selection.models)])

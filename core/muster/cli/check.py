@@ -11,7 +11,6 @@ from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
 from muster.project.diagnosis import Diagnostic, Report, diagnose
 from muster.project.errors import CannotCheck
-from muster.project.identity import Identity
 from muster.project.paths import shown
 from muster.project.project import Project
 from muster.project.source import Source
@@ -74,12 +73,6 @@ def _size(sources: list[Source]) -> int:
     return sum(source.stamp[1] for source in sources if source.stamp)
 
 
-def _identify(source: Source) -> tuple[str, Identity | None]:
-    """No identity for an unreadable file, so that the process that reports it tries it too."""
-    identity = source.identity
-    return source.path, None if source.unreadable else identity
-
-
 class _ProjectCheck:
     def __init__(
         self, project: Project, base: str | None, named: set[str], constraints: Sequence[Constraint]
@@ -95,11 +88,6 @@ class _ProjectCheck:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
         if len(sources) == 1:
             _ = sources[0].reading  # It will be read in full, so a first glance would be wasted.
-        # An application's constraints may not expect to run in several processes.
-        run = in_parallel if _size(sources) > _WORTH_SHARING and not self._constraints else map
-        by_path = {source.path: source for source in sources}
-        for path, identity in run(_identify, sources):
-            by_path[path].known_identity = identity
         families: dict[str, list[Source]] = {}
         for source in sources:
             if source.identity.kind is not None or source.unreadable or source.path in self._named:
@@ -108,10 +96,12 @@ class _ProjectCheck:
             self._present = catalogue_codes(self._project)
             self._published.prepare(catalogues[0])
         jobs = sorted(families.values(), key=_size, reverse=True)
+        # An application's constraints may not expect to run in several processes.
+        run = in_parallel if _size(sources) > _WORTH_SHARING and not self._constraints else map
         return [result for results in run(self._family, jobs) for result in results]
 
     def _family(self, sources: list[Source]) -> list[FileResult]:
-        for source in self._finished if self._project.is_large else ():
+        for source in self._finished:
             if source is not self._project.forced_catalogue:
                 source.release()
                 source.baseline = None
@@ -126,7 +116,9 @@ class _ProjectCheck:
             return result_of(source, Report([Diagnostic("error", _UNKNOWN_DOCUMENT)]))
         catalogue = source.loaded_catalogue
         if catalogue is not None:
-            wanted = Wanted(source.path, catalogue.code, catalogue.version)
+            wanted = Wanted(
+                source.path, catalogue.code, catalogue.version, (source.saved_bytes, catalogue)
+            )
             source.baseline = self._published.baseline(wanted, self._present)
         result = result_of(source, diagnose(self._project, source, self._constraints))
         result.lacks_baseline = catalogue is not None and (

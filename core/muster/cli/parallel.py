@@ -51,4 +51,5 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     finally:
         for worker, pipe in workers.items():
             os.kill(worker, signal.SIGKILL)
+            os.waitpid(worker, 0)
             pipe.close()

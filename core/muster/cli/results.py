@@ -1,11 +1,9 @@
 """What the output formats are given: plain data, with lines and columns counted from 1."""
 
-import os
-
 from msgspec import Struct
 
 from muster.project.diagnosis import Report
-from muster.project.paths import relative
+from muster.project.paths import shown
 from muster.project.source import Source
 from muster.reading.kinds import Kind
 from muster.rules.table import Severity
@@ -63,14 +61,14 @@ def _excerpt(text: Text, start: int, end: int, span: Span) -> tuple[str, str, st
 
 
 def result_of(source: Source, report: Report) -> FileResult:
-    here, text = os.getcwd(), source.reading.text
+    text = source.reading.text
     entries = []
     for severity, problem in report.diagnostics:
         related = []
         for note in problem.notes:
             other = report.file_of(note, source)
             span = _span(other.reading.text, note.start, note.end)
-            related.append(Related(relative(other.path, here), span, note.message))
+            related.append(Related(shown(other.path), span, note.message))
         span = _span(text, problem.start, problem.end)
         excerpt = _excerpt(text, problem.start, problem.end, span)
         fixable = problem.safe and source.writable_back
@@ -78,7 +76,7 @@ def result_of(source: Source, report: Report) -> FileResult:
             Entry(problem.rule, severity, problem.message, span, related, excerpt, fixable)
         )
     points = report.costing.total if report.costing else None
-    return FileResult(relative(source.path, here), source.reading.kind, points, entries)
+    return FileResult(shown(source.path), source.reading.kind, points, entries)
 
 
 def count(results: list[FileResult], severity: Severity) -> int:

@@ -9,7 +9,7 @@ from muster.project.errors import CannotCheck
 from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, folder_of, project_root
-from muster.project.source import Source
+from muster.project.source import Source, changed_sources
 from muster.project.survey import survey
 
 
@@ -64,7 +64,7 @@ def find_targets(arguments: Sequence[str]) -> Targets:
     for root in pending:
         project = projects[root] = Project(root, load_config(root))
         found = survey(root, project.config, [one for one in folders if roots[one] == root])
-        project.take(found, (Source(path, stamp) for path, stamp in found.files.items()))
+        project.take(found, changed_sources(found))
         wanted = _within(folders, found.links)
         targets.sources[project] = {
             path: one for path, one in project.saved.items() if wanted(path)

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from msgspec import field
-
 from muster.model.catalogue import Models, ShownName
+from muster.model.defaults import default
 from muster.model.values import Code, Id, Name, Record, Version, about, between, holding
 
 
@@ -14,22 +13,22 @@ class Selection(Record, frozen=True):
     unit: Annotated[Code, about("The code of a unit in the catalogue.")]
     models: Annotated[
         Models, about("How many models the unit has. Left out, it is 1, not the unit's minimum.")
-    ] = 1
+    ] = default(1)
     options: Annotated[
         dict[Code, Annotated[int, between(1, 1_000)]],
         holding(0, 100),
         about("The options taken: each option's code, and how often it is taken.", null=True),
-    ] = field(default_factory=dict)
+    ] = default({})
 
 
 class Detachment(Record, frozen=True):
     """A part of an army, built to one of the catalogue's detachment types."""
 
     type: Annotated[Code, about("The code of a detachment type in the catalogue.")]
-    name: Annotated[Name | None, about("The player's own name for the detachment.")] = None
+    name: Annotated[Name | None, about("The player's own name for the detachment.")] = default(None)
     units: Annotated[
         tuple[Selection, ...], holding(0, 200), about("The units in the detachment.", null=True)
-    ] = ()
+    ] = default(())
 
 
 class ArmyList(Record, frozen=True):
@@ -48,4 +47,4 @@ class ArmyList(Record, frozen=True):
     ]
     detachments: Annotated[
         tuple[Detachment, ...], holding(0, 20), about("The army's detachments.", null=True)
-    ] = ()
+    ] = default(())

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec.structs import force_setattr
 
+from muster.model.defaults import default
 from muster.model.values import Code, Name, Record, Version, about, between, holding
 
 Points = Annotated[int, between(0, 100_000)]
@@ -17,11 +18,11 @@ class Option(Record, frozen=True):
 
     code: Annotated[Code, about("How lists refer to the option. Unique within its unit.")]
     name: ShownName
-    points: Annotated[Points, about("What the option costs each time it is taken.")] = 0
-    max: Annotated[int, between(1, 1_000), about("How often one unit may take it.")] = 1
+    points: Annotated[Points, about("What the option costs each time it is taken.")] = default(0)
+    max: Annotated[int, between(1, 1_000), about("How often one unit may take it.")] = default(1)
     per_model: Annotated[
         bool, about("Whether the price is paid once for each model in the unit.", null=True)
-    ] = False
+    ] = default(False)
 
 
 class Group(Record, frozen=True):
@@ -30,8 +31,10 @@ class Group(Record, frozen=True):
     code: Annotated[Code, about("Identifies the group within its unit.")]
     name: ShownName
     options: Annotated[tuple[Option, ...], holding(1, 100), about("The options to choose from.")]
-    min: Annotated[int, between(0, 1_000), about("The fewest options to take.")] = 0
-    max: Annotated[int, between(1, 1_000), about('The most options to take. Not below "min".')] = 1
+    min: Annotated[int, between(0, 1_000), about("The fewest options to take.")] = default(0)
+    max: Annotated[int, between(1, 1_000), about('The most options to take. Not below "min".')] = (
+        default(1)
+    )
 
 
 class Unit(Record, frozen=True):
@@ -47,21 +50,23 @@ class Unit(Record, frozen=True):
             "one that has a slot there.",
             null=True,
         ),
-    ] = ()
-    points: Annotated[Points, about("What the unit costs with its fewest models.")] = 0
-    points_per_model: Annotated[Points, about('What each model beyond "min_models" costs.')] = 0
-    min_models: Annotated[Models, about("The fewest models in the unit.")] = 1
+    ] = default(())
+    points: Annotated[Points, about("What the unit costs with its fewest models.")] = default(0)
+    points_per_model: Annotated[Points, about('What each model beyond "min_models" costs.')] = (
+        default(0)
+    )
+    min_models: Annotated[Models, about("The fewest models in the unit.")] = default(1)
     max_models: Annotated[
         Models,
         about(
             'The most models in the unit. Not below "min_models".',
             null=True,
-            default='the same as "min_models"',
+            in_words='the same as "min_models"',
         ),
-    ] = 0
+    ] = default(0)
     option_groups: Annotated[
         tuple[Group, ...], holding(0, 50), about("The choices that the unit offers.", null=True)
-    ] = ()
+    ] = default(())
 
     def __post_init__(self) -> None:
         if not self.max_models:
@@ -72,11 +77,11 @@ class Slot(Record, frozen=True):
     """Room in a detachment for the units of one category."""
 
     category: Annotated[Code, about("The category that fills the slot. Once in a type.")]
-    min: Annotated[int, between(0, 200), about("The fewest units in the slot.")] = 0
+    min: Annotated[int, between(0, 200), about("The fewest units in the slot.")] = default(0)
     max: Annotated[
         Annotated[int, between(1, 200)] | None,
-        about('The most units in the slot. Not below "min".', default="no limit"),
-    ] = None
+        about('The most units in the slot. Not below "min".', in_words="no limit"),
+    ] = default(None)
 
 
 class DetachmentType(Record, frozen=True):
@@ -91,8 +96,8 @@ class DetachmentType(Record, frozen=True):
     ]
     max: Annotated[
         Annotated[int, between(1, 20)] | None,
-        about("The most detachments of this type in an army.", default="no limit"),
-    ] = None
+        about("The most detachments of this type in an army.", in_words="no limit"),
+    ] = default(None)
 
 
 class Selector(NamedTuple):
@@ -116,11 +121,11 @@ class Selector(NamedTuple):
 class _Selecting(Record, frozen=True, tag_field="type"):
     unit: Annotated[
         Code | None, about('The unit that the rule is about. Give this or "category".')
-    ] = None
+    ] = default(None)
     category: Annotated[
         Code | None,
         about('The rule is about every unit with this category anywhere. Give this or "unit".'),
-    ] = None
+    ] = default(None)
 
     @property
     def selector(self) -> Selector:
@@ -135,21 +140,23 @@ class Count(_Selecting, frozen=True, tag="count"):
     scope: Annotated[
         Literal["army", "detachment"],
         about("Whether to count over the whole army, or in each detachment by itself."),
-    ] = "army"
-    min: Annotated[int, between(0, 4_000), about("The fewest such units.")] = 0
+    ] = default("army")
+    min: Annotated[int, between(0, 4_000), about("The fewest such units.")] = default(0)
     max: Annotated[
         Annotated[int, between(0, 4_000)] | None,
-        about('The most such units; 0 bans them. Not below "min".', default="no limit"),
-    ] = None
+        about('The most such units; 0 bans them. Not below "min".', in_words="no limit"),
+    ] = default(None)
 
 
 class PointsShare(_Selecting, frozen=True, tag="points-share"):
     """A constraint on how much of the points limit some units may cost."""
 
-    min_percent: Annotated[Percent, about("The least share of the list's points limit.")] = 0
+    min_percent: Annotated[Percent, about("The least share of the list's points limit.")] = default(
+        0
+    )
     max_percent: Annotated[
         Percent, about('The greatest share of the list\'s points limit. Not below "min_percent".')
-    ] = 100
+    ] = default(100)
 
     def allowance(self, limit: int) -> tuple[int, int]:
         """The fewest and the most points that the share permits at a points limit."""
@@ -171,14 +178,16 @@ class Catalogue(Record, frozen=True):
     detachment_types: Annotated[
         tuple[DetachmentType, ...], holding(1, 50), about("The detachments that an army can take.")
     ]
-    min_detachments: Annotated[int, between(0, 20), about("The fewest detachments in an army.")] = 1
+    min_detachments: Annotated[int, between(0, 20), about("The fewest detachments in an army.")] = (
+        default(1)
+    )
     max_detachments: Annotated[
         int,
         between(1, 20),
         about('The most detachments in an army. Not below "min_detachments".'),
-    ] = 1
+    ] = default(1)
     constraints: Annotated[
         tuple[CatalogueConstraint, ...],
         holding(0, 200),
         about("Counts and points shares that every list must keep.", null=True),
-    ] = ()
+    ] = default(())

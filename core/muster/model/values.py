@@ -1,7 +1,6 @@
 """The kinds of string in the format, and the base of every record."""
 
 import re
-from collections.abc import Collection
 from typing import Annotated, Final
 
 from msgspec import Meta, Struct
@@ -27,12 +26,14 @@ class Spelling:
         self._lines = re.compile(f"(?:{first}{rest}{{0,{longest - 1}}}+(?<! )\n)*")
 
     def matches(self, text: str) -> bool:
-        return "\n" not in text and bool(self._lines.fullmatch(text + "\n"))
+        return self.matches_all(text + "\n", 1)
 
-    def matches_all(self, texts: Collection[str]) -> bool:
-        """One search for many strings: several times faster than msgspec's own pattern check."""
-        lines = "\n".join([*texts, ""])
-        return lines.count("\n") == len(texts) and bool(self._lines.fullmatch(lines))
+    def matches_all(self, lines: str, count: int) -> bool:
+        """One search for so many strings, each ended by a newline.
+
+        That is several times faster than msgspec's own pattern check.
+        """
+        return lines.count("\n") == count and bool(self._lines.fullmatch(lines))
 
 
 CODE = Spelling(
@@ -54,9 +55,9 @@ Id = Annotated[str, Meta(extra={"spelling": ID})]
 Name = Annotated[str, Meta(extra={"spelling": NAME})]
 
 
-def about(description: str, *, null: bool = False, default: str | None = None) -> Meta:
-    """Document a key. `null` accepts null for the default; `default` puts that in words."""
-    return Meta(description=description, extra={"null": null, "default": default})
+def about(description: str, *, null: bool = False, in_words: str | None = None) -> Meta:
+    """Document a key. `null` accepts null for the default; `in_words` describes that default."""
+    return Meta(description=description, extra={"null": null, "default": in_words})
 
 
 def between(low: int, high: int) -> Meta:

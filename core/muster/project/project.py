@@ -13,8 +13,6 @@ from muster.reading.kinds import Kind
 from muster.rules.finding import Finding
 from muster.syntax.words import closest, did_you_mean, listing, quote
 
-_LARGE = 32 * 1024 * 1024
-
 
 class Link(NamedTuple):
     """A list's catalogue, or why it has none. Both are None while the list's code is unread."""
@@ -36,14 +34,13 @@ class Project:
         """The files that `base` names, which are there to be compared with."""
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
-        self.is_large = False
-        """Whether it is too big to keep every file's model in memory."""
+        self._large = False
         self._index: dict[tuple[Kind | None, str], list[Source]] | None = None
 
     def take(self, survey: Survey, sources: Iterable[Source]) -> None:
         """Install a survey, with the sources for the files that are new or changed in it."""
         self.survey = survey
-        self.is_large = sum(size for _, size, _ in survey.files.values()) > _LARGE
+        self._large = survey.is_large
         self.saved = {path: one for path, one in self.saved.items() if path in survey.files}
         self.add(*sources)
 
@@ -86,7 +83,7 @@ class Project:
 
     def release_if_large(self, code: str) -> None:
         """In a large project, let go of a catalogue and its lists unless one of them is open."""
-        if self.is_large and all(one.identity.code != code for one in self.buffers.values()):
+        if self._large and all(one.identity.code != code for one in self.buffers.values()):
             for source in self.members("catalogue", code) + self.members("list", code):
                 source.release()
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from muster.model.catalogue import Catalogue
 from muster.project.identity import Identity, glance, identity_of, read_file
-from muster.project.survey import Stamp
+from muster.project.survey import Stamp, Survey
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK, decode
-from muster.reading.kinds import Kind, kind_by_name
+from muster.reading.kinds import kind_by_name
 from muster.rules.lints import Linter
 from muster.rules.validation import Validator
 from muster.syntax.problem import Problem
@@ -16,30 +16,29 @@ from muster.syntax.problem import Problem
 if TYPE_CHECKING:
     from muster.versions.baseline import Baseline
 
-_SMALL = 32 * 1024
-
 
 class Source:
     """A file as it is saved. It is read when first needed, and can be released again."""
 
-    def __init__(self, path: str, stamp: Stamp | None = None, kind: Kind | None = None) -> None:
+    def __init__(self, path: str, stamp: Stamp | None = None, frugal: bool = False) -> None:
+        """`frugal` drops the bytes after a first glance, to bound a large project's memory."""
+        self._frugal = frugal
         self.path = path
         self.stamp = stamp
         """None for a file that the walk didn't find: ignored, excluded or never saved."""
         self.unreadable: str | None = None
         self.encoding_fault: Problem | None = None
         self.baseline: Baseline | None = None
-        self._fixed_kind = kind or kind_by_name(path)
+        self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
-        self.known_identity: Identity | None = None
+        self._identity: Identity | None = None
         self._data: bytes | None = None
 
     @property
     def document(self) -> Document:
         if self._document is None:
-            kind = self.known_identity.kind if self.known_identity else self._fixed_kind
-            self._document, self.encoding_fault = document_of(self._bytes(), kind)
-            self._data = None
+            kind = self._identity.kind if self._identity else self._fixed_kind
+            self._document, self.encoding_fault = document_of(self.saved_bytes, kind)
         return self._document
 
     @property
@@ -48,14 +47,13 @@ class Source:
 
     @property
     def identity(self) -> Identity:
-        if self.known_identity is None:
+        if self._identity is None:
             if self._document is None:
-                self._data = self._bytes()
-                self.known_identity = glance(self._data, self.path)
-            self.known_identity = self.known_identity or identity_of(self.reading)
-            if self.known_identity.kind is None or len(self._data or b"") > _SMALL:
+                self._identity = glance(self.saved_bytes, self.path)
+            self._identity = self._identity or identity_of(self.reading)
+            if self._identity.kind is None or (self._frugal and self._document is None):
                 self.release()
-        return self.known_identity
+        return self._identity
 
     @property
     def refused(self) -> bool:
@@ -90,12 +88,20 @@ class Source:
         for cache in ("linter", "validator"):
             self.__dict__.pop(cache, None)
 
-    def _bytes(self) -> bytes:
+    @property
+    def saved_bytes(self) -> bytes:
         try:
-            return self._data or read_file(self.path)
+            self._data = read_file(self.path) if self._data is None else self._data
         except OSError as error:
             self.unreadable = error.strerror or str(error)
-            return b""
+        return self._data or b""
+
+
+def changed_sources(survey: Survey, last: Survey | None = None) -> list[Source]:
+    """A source for each file that is new or different since the last survey."""
+    known, frugal = last.files if last else {}, survey.is_large
+    found = survey.files.items()
+    return [Source(path, stamp, frugal) for path, stamp in found if known.get(path) != stamp]
 
 
 class Buffer(Source):

@@ -11,6 +11,7 @@ from muster.project.paths import nearest_with, relative
 
 Stamp = tuple[int, int, int]
 
+_LARGE = 32 * 1024 * 1024
 _EDITOR_LITTER = (".#", "._")
 
 
@@ -37,6 +38,11 @@ class Survey(NamedTuple):
     """What git ignores, by the folder that it was asked in."""
     links: dict[str, str]
     """The real path that each symbolic link leads to."""
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the files are too big to keep them all in memory."""
+        return sum(size for _, size, _ in self.files.values()) > _LARGE
 
     @classmethod
     def empty(cls) -> "Survey":

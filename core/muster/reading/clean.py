@@ -1,18 +1,54 @@
 """The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain
 from operator import attrgetter, or_
 from types import GenericAlias
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
-from muster.model.schema import ARMY_LIST, CATALOGUE, Counts, ListOf, RecordOf, Spec, Variants
+from muster.model.defaults import defaults_used
+from muster.model.schema import (
+    ARMY_LIST,
+    CATALOGUE,
+    RECORDS,
+    Counts,
+    Key,
+    ListOf,
+    RecordOf,
+    Spec,
+    Variants,
+)
 from muster.model.values import CODE, Spelling
+from muster.syntax.scanner import colons_in, lost_nothing
 from muster.syntax.shape import ANYTHING, Shape
+
+
+def decode_clean(spec: RecordOf, source: str | bytes) -> object | None:
+    """The model of a whole file."""
+    used = defaults_used()
+    try:
+        model = msgspec.json.decode(source, type=spec.cls)
+    except msgspec.ValidationError:
+        return _converted(spec, source)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return None
+    left_out, census = defaults_used() - used, _Census(spec, [model])
+    no_key_repeats = census.colons - left_out == colons_in(source)
+    return model if no_key_repeats and census.well_spelled else None
+
+
+def _converted(spec: RecordOf, source: str | bytes) -> object | None:
+    """The longer way, for a file that may only have spelled a default as the engine does."""
+    try:
+        data = msgspec.json.decode(source)
+    except (ValueError, RecursionError, msgspec.MsgspecError):
+        return None
+    models = accept(spec, [data]) if lost_nothing(data, source) else None
+    return models[0] if models else None
 
 
 def accept(spec: RecordOf | Variants, items: list[object]) -> Sequence[object] | None:
@@ -26,7 +62,7 @@ def accept(spec: RecordOf | Variants, items: list[object]) -> Sequence[object] |
             )
         except (msgspec.ValidationError, UnicodeError):
             return None
-    return models if _well_spelled(spec, models) else None
+    return models if _Census(spec, models).well_spelled else None
 
 
 @cache
@@ -54,43 +90,52 @@ def _without_stand_ins(spec: Spec, data: object) -> object:
     return kept
 
 
-def _well_spelled(spec: RecordOf | Variants, models: Sequence[object]) -> bool:
-    """Check all the codes in one search, and all the names in another."""
-    strings: dict[Spelling, list[str]] = defaultdict(list)
-    _gather(spec, models, strings)
-    return all(
-        spelling.matches_all(set(found) if spelling is CODE else found)
-        for spelling, found in strings.items()
-    )
+class _Census:
+    """All the strings in some models, gathered a column at a time, and the number of keys."""
 
+    def __init__(self, spec: RecordOf | Variants, models: Sequence[Any]) -> None:
+        self._strings: dict[Spelling, list[str]] = defaultdict(list)
+        self.colons = 0
+        """How many a text has that spells out every key once."""
+        self.well_spelled = True
+        self._take(spec, models)
+        for spelling, found in self._strings.items():
+            texts = [*set(found), ""] if spelling is CODE else [*found, ""]
+            lines = "\n".join(texts)
+            self.well_spelled &= spelling.matches_all(lines, len(texts) - 1)
+            self.colons += lines.count(":")
 
-def _gather(
-    spec: RecordOf | Variants, records: Sequence[object], strings: dict[Spelling, list[str]]
-) -> None:
-    for get, inner, is_many, is_optional in _places_of_strings(spec):
-        column: Iterable[Any] = map(get, records)
-        if is_many:
-            column = chain.from_iterable(column)
-        elif is_optional:
-            column = [value for value in column if value is not None]
-        if isinstance(inner, Spelling):
-            strings[inner] += column
+    def _take(self, spec: RecordOf | Variants, records: Sequence[Any]) -> None:
+        if isinstance(spec, RecordOf):
+            self.colons += len(records) * len(spec.keys)
         else:
-            _gather(inner, list(column), strings)
+            self.colons += sum(len(RECORDS[type(record)].keys) for record in records)
+        for key, inner in _places_of_strings(spec):
+            column: Iterable[Any] = map(attrgetter(key.name), records)
+            if inner is not key.spec:
+                column = list(chain.from_iterable(column))
+                self.colons += len(column) if isinstance(key.spec, Counts) else 0
+            elif key.nullable:
+                column = [value for value in column if value is not None]
+            if isinstance(inner, Spelling):
+                self._strings[inner] += column
+            else:
+                self._take(inner, cast("list[Any]", column))
 
 
 @cache
 def _places_of_strings(
     spec: RecordOf | Variants,
-) -> list[tuple[Callable[[object], Any], Spelling | RecordOf | Variants, bool, bool]]:
-    places = []
-    for name, key in spec.keys.items():
+) -> list[tuple[Key, Spelling | RecordOf | Variants]]:
+    """The keys that hold strings or records, directly or in an array or object."""
+    places: list[tuple[Key, Spelling | RecordOf | Variants]] = []
+    for key in spec.keys.values():
         inner = key.spec
         if isinstance(inner, ListOf | Counts):
             inner = inner.item if isinstance(inner, ListOf) else inner.key
         if isinstance(inner, Spelling | RecordOf | Variants):
-            places.append((attrgetter(name), inner, inner is not key.spec, key.nullable))
-    return list(places)
+            places.append((key, inner))
+    return places
 
 
 SHAPES: dict[RecordOf | Variants, Shape] = {}

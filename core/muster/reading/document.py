@@ -14,9 +14,9 @@ from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.model.schema import ListOf
 from muster.model.unread import unread
-from muster.reading.clean import DOCUMENT_SHAPE, accept
+from muster.reading.clean import DOCUMENT_SHAPE, decode_clean
 from muster.reading.encoding import decode
-from muster.reading.kinds import SPECS, Kind, kind_by_keys, kind_despite_damage, may_be_ours
+from muster.reading.kinds import SPECS, Kind, has_escaped_letters, kind_by_keys, kind_despite_damage
 from muster.reading.locating import Locator
 from muster.reading.walker import Walker
 from muster.rules.finding import Finding
@@ -26,7 +26,6 @@ from muster.syntax.elements import Run, surviving
 from muster.syntax.lexer import CONFLICT
 from muster.syntax.parser import CleanItems, Parse, parse
 from muster.syntax.problem import Problem
-from muster.syntax.scanner import lost_nothing
 from muster.syntax.text import Edit, Text
 from muster.syntax.tree import Node, Object, Path
 
@@ -109,7 +108,7 @@ class Document:
         self.text = Text(content)
         self._fixed_kind = kind
         self._saved = saved
-        self._soundness = Soundness()
+        self._soundness: Soundness | None = None
         self._reading: Reading | None = None
         self._runs: list[Run] = []
 
@@ -137,29 +136,23 @@ class Document:
         text = self.text
         size = self.text.byte_size if self._saved is None else len(self._saved)
         content = text.content if size <= LARGEST else text.content[:LARGEST]
-        if not (self._runs or self._fixed_kind or may_be_ours(content)):
-            return Reading(text, None, None, None)
-        reading = None if self._runs or size > LARGEST else self._read_clean()
+        reading = None
+        if not self._runs:
+            likely = self._fixed_kind or kind_by_keys(content)
+            if likely is None and not has_escaped_letters(content):
+                return Reading(text, None, None, None)
+            if likely is not None and size <= LARGEST:
+                model = decode_clean(SPECS[likely], self._saved or content)
+                reading = Reading(text, likely, model, None) if isinstance(model, Model) else None
         reading = reading or self._read_tolerantly(content)
         if size > LARGEST:
             reading.problems = [TOO_LARGE] if reading.kind else []
         elif isinstance(reading.model, Catalogue):
+            self._soundness = self._soundness or Soundness()
             reading.findings = self._soundness.check(reading.model)
             reading.problems += (reading.locator.problem(one) for one in reading.findings)
         reading.problems.sort(key=attrgetter("start"))
         return reading
-
-    def _read_clean(self) -> Reading | None:
-        source = self._saved or self.text.content
-        try:
-            data = msgspec.json.decode(source)
-        except (ValueError, RecursionError, msgspec.DecodeError):
-            return None
-        kind = self._fixed_kind or kind_by_keys(data if isinstance(data, dict) else ())
-        if kind is None:
-            return Reading(self.text, None, None, None)
-        [model] = (lost_nothing(data, source) and accept(SPECS[kind], [data])) or [None]
-        return Reading(self.text, kind, model, None) if isinstance(model, Model) else None
 
     def _read_tolerantly(self, content: str) -> Reading:
         parsed = parse(content, DOCUMENT_SHAPE, self._runs)

@@ -19,6 +19,7 @@ def kind_by_name(path: str) -> Kind | None:
 
 
 def kind_by_keys(keys: Container[str]) -> Kind | None:
+    """Given a whole text, this is a quick guess that spares most other JSON a parse."""
     if "detachment_types" in keys:
         return "catalogue"
     if "catalogue_version" in keys:
@@ -39,6 +40,6 @@ def kind_despite_damage(text: str, root: Node | None) -> Kind | None:
     return kind_by_keys(set(re.findall(r'"(\w+)"\s*:', text)))
 
 
-def may_be_ours(text: str) -> bool:
-    """A quick look that spares other JSON a parse: do the telling keys occur anywhere?"""
-    return kind_by_keys(text) is not None or _ESCAPED_LETTER.search(text) is not None
+def has_escaped_letters(text: str) -> bool:
+    """Whether the telling keys might be in a text without showing in it."""
+    return _ESCAPED_LETTER.search(text) is not None

@@ -31,7 +31,7 @@ def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int:
         offered = lookup.options(unit)
         for code, times in selection.options.items():
             if code in offered:
-                points += option_points(offered[code][2], times, models)
+                points += option_points(offered[code][1], times, models)
     return points
 
 

@@ -57,7 +57,7 @@ class Lookup:
         for key, *rest in doubtful:
             index = rest[0] if rest and isinstance(rest[0], int) else None
             self._doubtful.setdefault(key, set()).update(() if index is None else [index])
-        self._options: dict[str, dict[str, tuple[int, int, Option]]] = {}
+        self._options: dict[str, dict[str, tuple[int, Option]]] = {}
 
     @property
     def certain(self) -> bool:
@@ -89,15 +89,14 @@ class Lookup:
         bounds = self.catalogue.min_detachments, self.catalogue.max_detachments
         return bounds if is_whole(bounds) and bounds[0] <= bounds[1] else None
 
-    def options(self, unit: Unit) -> dict[str, tuple[int, int, Option]]:
-        """Each option of a unit by code, with its group's position and its own."""
+    def options(self, unit: Unit) -> dict[str, tuple[int, Option]]:
+        """Each option of a unit by code, with its group's position."""
         options = self._options.get(unit.code)
         if options is None:
-            options = self._options[unit.code] = {
-                option.code: (group_index, index, option)
-                for group_index, group in enumerate(unit.option_groups)
-                for index, option in enumerate(group.options)
-            }
+            options = self._options[unit.code] = {}
+            for position, group in enumerate(unit.option_groups):
+                for option in group.options:
+                    options[option.code] = position, option
         return options
 
     def unit_path(self, code: str) -> Path:

@@ -93,12 +93,13 @@ def _check_selection(
         elif times < 0:
             exact = False
         else:
-            group_index, option_index, option = offered[code]
+            group_index, option = offered[code]
             taken[group_index] += times
             if taken[group_index] > unit.option_groups[group_index].max:
                 excess.setdefault(group_index, code)
             if times > option.max:
                 rule = f"{quote(code)} can be taken at most {plural(option.max, 'time')}"
+                option_index = unit.option_groups[group_index].options.index(option)
                 source = ("option_groups", group_index, "options", option_index, "max")
                 yield Violation(
                     "option-limit",

@@ -73,11 +73,14 @@ def lost_nothing(value: object, source: str | bytes) -> bool:
         written = msgspec.json.encode(value)
     except (UnicodeEncodeError, RecursionError):
         return False
+    return written.count(b":") == colons_in(source)
+
+
+def colons_in(source: str | bytes) -> int | None:
+    """None if some may be written as escapes, which would make up for a repeated key's."""
     if isinstance(source, str):
-        colons, escaped = source.count(":"), "\\" in source and source.lower().count("\\u003a")
-    else:
-        colons, escaped = source.count(b":"), b"\\" in source and source.lower().count(b"\\u003a")
-    return not escaped and written.count(b":") == colons
+        return None if "\\" in source and "\\u003a" in source.lower() else source.count(":")
+    return None if b"\\" in source and b"\\u003a" in source.lower() else source.count(b":")
 
 
 def nests_within(value: object, levels: int) -> bool:

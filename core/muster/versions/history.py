@@ -26,7 +26,7 @@ class Wanted(NamedTuple):
     version: str | None
     """None for a file in an editor, whose text and version may yet become anything."""
     saved: tuple[bytes, Catalogue] | None = None
-    """The saved file and its model, where the editor has them already."""
+    """The saved file and its model, where the caller has them already."""
 
 
 class History:
