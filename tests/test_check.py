@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,8 +20,14 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 COMMAND = [sys.executable, "-m", "muster"]
 
 
-def test_the_examples_are_clean(check):
-    run = check("--strict", cwd=EXAMPLES)
+@pytest.fixture
+def examples(tmp_path):
+    """A copy, so that the result doesn't depend on how this repository was cloned."""
+    return shutil.copytree(EXAMPLES, tmp_path / "examples")
+
+
+def test_the_examples_are_clean(check, examples):
+    run = check("--strict", cwd=examples)
     assert (run.status, run.rules, len(run.files)) == (0, {}, 3)
 
 
@@ -188,21 +195,19 @@ def test_colour_on_a_terminal(tmp_path, no_color, coloured):
     assert (b"\x1b[" in os.read(reader, 4096)) == coloured
 
 
-def test_own_constraints(tmp_path, check):
-    run = check("--constraints", "club_cap.py", cwd=EXAMPLES)
+def test_own_constraints(tmp_path, check, examples):
+    run = check("--constraints", "club_cap.py", cwd=examples)
     assert run.rules == {"lists/dawn-raid.json": ["constraint"]}
     source = "class Faulty:\n def check(self, *_): print('hello'); 1 / 0\nCONSTRAINTS = [Faulty()]"
-    run = check("--constraints", write(tmp_path / "faulty.py", source), cwd=EXAMPLES)
+    run = check("--constraints", write(tmp_path / "faulty.py", source), cwd=examples)
     assert (run.status, run.out) == (2, "")
     assert "Faulty" in run.err
-    assert check("--constraints", write(tmp_path / "empty.py", ""), cwd=EXAMPLES).status == 2
+    assert check("--constraints", write(tmp_path / "empty.py", ""), cwd=examples).status == 2
 
 
 def test_explain(muster):
     assert all(name in muster("explain").out for name in RULES)
-    assert "not the\nunit's minimum" in muster("explain", "models").out.replace(
-        " unit's m", "\nunit's m"
-    )
+    assert "not the unit's minimum" in muster("explain", "models").out.replace("\n", " ")
     run = muster("explain", "modles")
     assert (run.status, '"models"?' in run.err) == (2, True)
 

@@ -96,6 +96,15 @@ def test_extreme_values_are_refused(tmp_path, name, rules):
     assert len(found) <= 3
 
 
+@pytest.mark.parametrize("junk", ["{", "]", ",", '"', "x ", "'a "])
+@pytest.mark.parametrize("place", ['"units": [', '"categories": ['])
+def test_a_flood_of_junk_is_given_up_on(tmp_path, junk, place):
+    write(tmp_path / "it.json", edited(game(), place, place + junk * 1_000_000))
+    found = capped(tmp_path)
+    assert "syntax" in found
+    assert len(found) < 11_000
+
+
 def test_a_fault_in_each_of_2000_units(tmp_path):
     content = workloads.indented(workloads.catalogue(2000))
     write(tmp_path / "it.json", content.replace('"categories"', '"Categories"'))

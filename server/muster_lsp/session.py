@@ -69,10 +69,15 @@ class Session:
         self.watcher.look_at_disk(buffer)
         self.watcher.opened(buffer)
         self.publisher.edited(path)
-        if buffer.identity.kind is not None:
+        self._hold_if_ours(self.workspace.open[path])
+        self.start()
+
+    def _hold_if_ours(self, file: OpenFile) -> None:
+        if not file.was_held and file.buffer.identity.kind is not None:
+            file.was_held, path = True, file.buffer.path
             self.publisher.held.add(path)
             asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, self._release, path)
-        self.start()
+            self.watcher.request()
 
     def _release(self, path: str) -> None:
         self.publisher.held.discard(path)
@@ -99,6 +104,8 @@ class Session:
         file.version = identifier.version
         self.watcher.last_keystroke = time.monotonic()
         self.publisher.edited(file.buffer.path)
+        if file.project.survey is None:
+            self._hold_if_ours(file)
 
     def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:
         text = file.buffer.document.text

@@ -97,7 +97,11 @@ class Watcher:
         workspace, changed = self._workspace, False
         held = set(self._publisher.held)
         self._rehome_buffers()
-        pending = [file.project.root for file in workspace.open.values() if file.project.root]
+        pending = [
+            file.project.root
+            for file in workspace.open.values()
+            if file.project.root and file.needs_project
+        ]
         pending = list(
             dict.fromkeys(pending + [workspace.root_for(one) for one in workspace.folders])
         )

@@ -26,6 +26,12 @@ class OpenFile:
         self.version = version
         self.buffer = buffer
         self.project = project
+        self.was_held = False
+
+    @property
+    def needs_project(self) -> bool:
+        """Opening other JSON in, say, a home folder must not set off a walk of it."""
+        return self.buffer.identity.kind is not None or not self.buffer.reading.text.content.strip()
 
 
 class Workspace:

@@ -20,6 +20,7 @@ from muster.syntax.punctuation import DEEPEST, SCALARS, VALUES, Punctuation
 from muster.syntax.recovery import GLANCE
 from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
 from muster.syntax.shape import ANYTHING, Shape
+from muster.syntax.stream import MOST_SLIPS
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.syntax.words import quote
 
@@ -284,12 +285,14 @@ class _Parser(Punctuation):
             if not self._at_item(node, opener, shape):
                 return items
             items.keep(len(items), self._element(run, stack))
+            if len(items) > MOST_SLIPS and run.elements[-1].slips:
+                self._give_up()
 
     def _element(self, run: Run, stack: list[Container]) -> Node:
         """Parse an item apart from all that came before it, so that the result can be reused."""
         start = self._token.start
-        outer = self._slips, self._stack[:], self._adrift
-        self._slips, self._quiet, self._adrift = [], False, False
+        outer = self._slips, self._stack[:], self._adrift, self._stumbles
+        self._slips, self._quiet, self._adrift, self._stumbles = [], False, False, 0
         self._stack[:] = stack
         node = self.read_item(run.shape)
         self._separator()
@@ -301,7 +304,7 @@ class _Parser(Punctuation):
         element.damage = Damage.BRACKETS if self._adrift else Damage.NONE
         element.quiet = self._quiet
         run.append(start, element)
-        self._slips, self._stack[:], self._adrift = outer
+        self._slips, self._stack[:], self._adrift, self._stumbles = outer
         return node
 
     def _reuse(self, run: Run) -> bool:
@@ -313,7 +316,10 @@ class _Parser(Punctuation):
         first = bisect_left(old.starts, start)
         if old.starts[first] != start:
             return False
-        run.extend(old.part(first, len(old.starts)))
+        room = MOST_SLIPS - len(run.starts)
+        if room <= 0:
+            return False  # From here on, each element is looked at in case it is time to give up.
+        run.extend(old.part(first, first + room))
         self._resume_after(run)
         return True
 

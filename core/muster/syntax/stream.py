@@ -5,6 +5,9 @@ from muster.syntax.problem import Problem
 from muster.syntax.recovery import Recovery
 from muster.syntax.tree import Container
 
+MOST_SLIPS = 5000
+"""In one element, or outside them all. Past that the text is no document with slips in it."""
+
 
 class TokenStream:
     def __init__(self, text: str, offset: int, stack: list[Container]) -> None:
@@ -19,6 +22,8 @@ class TokenStream:
         """The enclosing object is known not to be JSON, so bolder guesses are safe."""
         self._adrift = False
         """A bracket was guessed in this element."""
+        self._stumbles = 0
+        """The slips in this element so far, whether reported or not."""
         self._token: Token
         self._go_to(offset)
 
@@ -39,8 +44,19 @@ class TokenStream:
             if token.unreadable:
                 self._quiet = True
                 self._mark(Damage.TOKEN)
+            self._stumbles += 1
         self._go_to(token.end)
         self._previous = token
+        if self._stumbles > MOST_SLIPS:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        token, self._stumbles = self._token, 0
+        message = "There are too many syntax errors to go on, so the rest of the file is not read."
+        self._slips.append(Problem("syntax", message, token.start, token.end))
+        self._quiet = True
+        self._mark(Damage.BRACKETS)
+        self._go_to(len(self._text))
 
     def _last_token(self) -> Token:
         return self._previous or Token("}", self._previous_end - 1, self._previous_end)
@@ -52,6 +68,7 @@ class TokenStream:
         self._mark(damage)
 
     def _report(self, message: str, start: int, end: int, fixed: str | None = None) -> None:
+        self._stumbles += 1
         # Once a bracket has been guessed, the rest of the element may only look wrong.
         if not (self._quiet or self._adrift):
             self._slips.append(Problem("syntax", message, start, end, (), fixed))
