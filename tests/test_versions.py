@@ -278,9 +278,9 @@ def test_the_fix_skips_published_versions_and_moves_legal_lists(branch, editor):
 
 def test_a_linked_catalogue_has_its_targets_history(repository, check):
     repository.write("club/muster.toml", "")
-    (repository.folder / "club/game.json").symlink_to("../shared/game.json")
-    repository.commit(**{"shared/game": game()})
-    repository.write("shared/game.json", repriced(55))
+    (repository.folder / "club/game.json").symlink_to("../common/game.json")
+    repository.commit(**{"common/game": game()})
+    repository.write("common/game.json", repriced(55))
     assert check(cwd=repository.folder / "club").rules == {"game.json": WARNS}
 
 
@@ -298,3 +298,14 @@ def test_a_folder_as_the_base(tmp_path, muster, check, editor):
     editor.expect(file)
     write(copy, game(note=1))
     assert "no baseline" in muster("check", "game.json").out
+
+
+def test_the_editor_says_once_that_the_base_is_missing(branch):
+    branch.write("muster.toml", 'base = "origin/absent"')
+    file = branch.write("game.json", repriced(55))
+    with Client(branch.folder) as server:
+        assert server.open(file) == []
+        branch.commit()
+        server.expect(branch.write("list.json", army(points_limit=239)), "constraint")
+        [message] = server.messages
+        assert "origin/absent" in message["params"]["message"]

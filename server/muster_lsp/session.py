@@ -67,7 +67,7 @@ class Session:
         project.buffers[path] = buffer
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
         self.watcher.look_at_disk(buffer)
-        self.watcher.opened(buffer)
+        self.watcher.first_sights.opened(buffer)
         self.publisher.edited(path)
         self._hold_if_ours(self.workspace.open[path])
         self.start()
@@ -129,7 +129,8 @@ class Session:
             )
             self.publisher.forget(path)
             self.publisher.stale([path])
-            if file.buffer.identity.kind != "list":
+            both = file.buffer, file.project.saved.get(path)
+            if any(one and one.identity.kind == "catalogue" for one in both):
                 self.publisher.stale_project(file.project)
             self.watcher.request()
 

@@ -1,0 +1,77 @@
+"""Keeping each catalogue's version baseline current, so that a keystroke never needs git."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+
+from muster.project.errors import CannotCheck
+from muster.project.project import Project
+from muster.project.source import Buffer, Source
+from muster.versions.baseline import Baseline, Snapshot
+from muster.versions.history import Wanted
+from muster.versions.published import Published, catalogue_codes
+
+
+class FirstSights:
+    """With no git history to go by, a catalogue is compared with how it was first opened."""
+
+    def __init__(self) -> None:
+        self._baselines: dict[str, Baseline | None] = {}
+
+    def opened(self, buffer: Buffer) -> None:
+        catalogue, baseline = buffer.loaded_catalogue, None
+        if catalogue is not None and os.path.isabs(buffer.path):
+            snapshot = Snapshot("the file was opened", catalogue.version, catalogue)
+            baseline = Baseline(catalogue.code, [snapshot])
+        self._baselines.setdefault(buffer.path, baseline)
+
+    def of(self, source: Source) -> Baseline | None:
+        return self._baselines.get(source.path) if isinstance(source, Buffer) else None
+
+
+class Baselines:
+    """Those of one project, for as long as its configuration and repositories stay as they are."""
+
+    def __init__(
+        self, project: Project, first_sights: FirstSights, warn: Callable[[str], None]
+    ) -> None:
+        self._project = project
+        self._first_sights = first_sights
+        self._warn = warn
+        self._published: Published | CannotCheck | None = None
+        self._gathered: dict[str, tuple[Source, str]] = {}
+
+    async def copies_changed(self) -> bool:
+        published = self._published
+        return isinstance(published, Published) and await asyncio.to_thread(
+            published.copies_changed
+        )
+
+    async def gather(self, sources: Iterable[Source], changed: Callable[[Source], None]) -> None:
+        """Bring the catalogues among these files up to date."""
+        present = None
+        for source in sources:
+            kind, code, version = source.identity
+            if kind != "catalogue" or not code or self._gathered.get(source.path) == (source, code):
+                continue
+            present = present or catalogue_codes(self._project)
+            wanted = Wanted(source.path, code, version)
+            if isinstance(source, Buffer):
+                wanted = Wanted(source.path, code, None, source.saved_catalogue)
+            source.baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
+            self._gathered[source.path] = source, code
+            changed(source)
+
+    async def _baseline(self, wanted: Wanted, present: dict[str, str]) -> Baseline | None:
+        if self._published is None:
+            try:
+                self._published = await asyncio.to_thread(Published, self._project)
+            except CannotCheck as error:
+                self._published = error
+                self._warn(str(error))
+        if isinstance(self._published, CannotCheck):
+            return Baseline(wanted.code)
+        baseline = await asyncio.to_thread(self._published.baseline, wanted, present)
+        if baseline is not None:
+            baseline.hidden = None  # Advice on fetching is for CI, where it hides a failure.
+        return baseline
