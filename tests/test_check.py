@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from muster import __version__
+from muster import __version__, read_catalogue
 from muster.rules.table import RULES
 from tests import workloads
 from tests.conftest import Run
@@ -265,3 +265,12 @@ def test_a_link_out_of_the_project_stays_in_it(tmp_path, check):
     (tmp_path / "project/lists").symlink_to("../elsewhere")
     for named in ".", "lists", "lists/a.json":
         assert check(named, cwd=tmp_path / "project").files["lists/a.json"]["points"] == ARMY_POINTS
+
+
+def test_a_big_catalogue_whose_code_is_overruled_at_its_end(tmp_path, check):
+    data = workloads.catalogue(40)
+    write(tmp_path / "game.json", workloads.indented(data).rstrip()[:-1] + ', "code": "later"}')
+    legal = workloads.army(read_catalogue(data), 1, 1)
+    write(tmp_path / "early.json", legal)
+    write(tmp_path / "later.json", legal | {"catalogue": "later"})
+    assert check().rules == {"early.json": ["unknown-catalogue"], "game.json": ["duplicate-key"]}

@@ -8,7 +8,6 @@ from muster.assist.standing import selection_card, standing_card
 from muster.assist.symbols import Symbol, symbol_at
 from muster.model.army import Selection
 from muster.model.schema import RecordOf, Variants
-from muster.rules.costing import is_readable
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import Cursor
@@ -74,7 +73,7 @@ def _about_record(context: Context, cursor: Cursor) -> Page:
         here = (rule for index, rule in lookup.constraints if cursor.path == ("constraints", index))
         return [Heading(constraint_sentence(rule)) for rule in here]
     selection = context.model_at(cursor.path[:4])
-    if not (isinstance(selection, Selection) and is_readable(selection)):
+    if not isinstance(selection, Selection):
         return []
     unit = lookup.units.trusted(selection.unit)
     return selection_card(selection, unit, lookup) if unit else []

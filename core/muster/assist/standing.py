@@ -24,6 +24,9 @@ class Hint(NamedTuple):
 
 
 def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
+    total = selection_points(selection, unit, lookup)
+    if total is None:
+        return []
     rows: list[list[object]] = [[f"Base, with {plural(unit.min_models, 'model')}", "", unit.points]]
     if extra := extra_models(unit, selection.models):
         each = unit.points_per_model
@@ -37,7 +40,6 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
         rows.append([title(option), working, option_points(option, times, selection.models)])
-    total = selection_points(selection, unit, lookup)
     heading = Heading(f"{title(unit)}: {plural(total, 'point')}")
     return [heading, Table(["Item", "Sum", "Points"], [*rows, ["Total", "", total]])]
 

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from threading import Thread
 
 from muster.cli import terminal
 from muster.cli.formats import RENDERERS
@@ -85,16 +86,27 @@ class _ProjectCheck:
         self._finished: list[Source] = []
 
     def check(self, sources: list[Source]) -> list[FileResult]:
+        # Whatever happens before the work is shared out keeps the other cores waiting.
+        preparing = Thread(target=self._published.prepare)
+        preparing.start()
+        for source in sources:
+            source.guess_identity()
+        results = self._by_family(sources, preparing)
+        if any(result.misjudged for result in results):
+            sources = [Source(one.path, one.stamp, frugal=True) for one in sources]
+            self._project.add(*sources)
+            results = self._by_family(sources, preparing)
+        return results
+
+    def _by_family(self, sources: list[Source], preparing: Thread) -> list[FileResult]:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
-        if len(sources) == 1:
-            _ = sources[0].reading  # It will be read in full, so a first glance would be wasted.
         families: dict[str, list[Source]] = {}
         for source in sources:
             if source.identity.kind is not None or source.unreadable or source.path in self._named:
                 families.setdefault(source.identity.code, []).append(source)
-        if catalogues := [one.path for one in sources if one.identity.kind == "catalogue"]:
+        if any(source.identity.kind == "catalogue" for source in sources):
             self._present = catalogue_codes(self._project)
-            self._published.prepare(catalogues[0])
+        preparing.join()
         jobs = sorted(families.values(), key=_size, reverse=True)
         # An application's constraints may not expect to run in several processes.
         run = in_parallel if _size(sources) > _WORTH_SHARING and not self._constraints else map
@@ -106,7 +118,10 @@ class _ProjectCheck:
                 source.release()
                 source.baseline = None
         self._finished = sources + self._project.members("catalogue", sources[0].identity.code)
-        return list(map(self._file, sources))
+        results = list(map(self._file, sources))
+        for source, result in zip(sources, results, strict=True):
+            result.misjudged = source.misjudged
+        return results
 
     def _file(self, source: Source) -> FileResult:
         kind = source.reading.kind

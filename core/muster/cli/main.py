@@ -76,6 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     # Reading makes many objects and few cycles, so collecting is mostly wasted time.
     gc.set_threshold(200_000, 5, 1000)
+    # Freeing one big block teaches glibc to keep freed memory, and not fault it in for each file.
+    bytes(30 << 20)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:

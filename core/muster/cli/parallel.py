@@ -49,7 +49,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     except (EOFError, pickle.UnpicklingError):
         raise CannotCheck("A worker process ended before it had checked its files.") from None
     finally:
+        # Not waited for: this process is about to end too, and their memory is slow to give back.
         for worker, pipe in workers.items():
             os.kill(worker, signal.SIGKILL)
-            os.waitpid(worker, 0)
             pipe.close()

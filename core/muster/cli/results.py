@@ -43,6 +43,8 @@ class FileResult(Struct, gc=False):
     entries: list[Entry]
     lacks_baseline: bool = False
     unreadable: str | None = None
+    misjudged: bool = False
+    """The file isn't what its first lines suggested, so any result may be wrong."""
 
 
 def _span(text: Text, start: int, end: int) -> Span:

@@ -1,7 +1,7 @@
 """What a file is, learnt at a fraction of the cost of reading it."""
 
 import os
-from io import BufferedReader
+import re
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +13,10 @@ from muster.reading.document import LARGEST, Reading, document_of
 from muster.reading.kinds import Kind, kind_by_keys, kind_by_name
 
 _TOP_LEVEL = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_USUAL_START = (
+    rb'\s*{\s*"code": ?"([\w.-]+)",\s*"name": ?"[^"]*",'
+    rb'\s*"version": ?"([\w.+-]+)",\s*"units"'
+)
 _KEYS = {"catalogue": ("code", "version"), "list": ("catalogue", "catalogue_version")}
 
 
@@ -24,13 +28,17 @@ class Identity(NamedTuple):
     version: str = ""
 
 
-def read_file(path: str) -> bytes:
+def read_file(path: str, most: int = LARGEST + 1) -> bytes:
     """The file's bytes, or one more than the engine would read."""
-    with open(path, "rb", buffering=0) as file:
-        size = os.fstat(file.fileno()).st_size
-        if 0 < size <= LARGEST:
-            return file.readall()
-        return BufferedReader(file).read(LARGEST + 1)
+    # Half the system calls of `open`, which shows on a thousand small lists.
+    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        size, data = min(os.fstat(file).st_size or most, most), b""
+        while len(data) < size and (more := os.read(file, size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(file)
 
 
 def loaded_catalogue(data: bytes) -> Catalogue | None:
@@ -62,6 +70,15 @@ def glance(data: bytes, path: str) -> Identity | None:
     return (
         Identity(kind, code, version) if CODE.matches(code) and VERSION.matches(version) else None
     )
+
+
+def guess(path: str) -> Identity | None:
+    """From a catalogue's first line or two, in the usual order. A later key may overrule it."""
+    try:
+        found = re.match(_USUAL_START, read_file(path, 2048))
+    except OSError:
+        return None
+    return Identity("catalogue", found[1].decode(), found[2].decode()) if found else None
 
 
 def identify(data: bytes, path: str) -> Identity:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from muster.model.catalogue import Catalogue
-from muster.project.identity import Identity, glance, identity_of, read_file
+from muster.project.identity import Identity, glance, guess, identity_of, read_file
 from muster.project.survey import Stamp, Survey
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK, decode
@@ -15,6 +15,8 @@ from muster.syntax.problem import Problem
 
 if TYPE_CHECKING:
     from muster.versions.baseline import Baseline
+
+_WORTH_GUESSING = 32 * 1024
 
 
 class Source:
@@ -32,12 +34,13 @@ class Source:
         self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
         self._identity: Identity | None = None
+        self._guessed = False
         self._data: bytes | None = None
 
     @property
     def document(self) -> Document:
         if self._document is None:
-            kind = self._identity.kind if self._identity else self._fixed_kind
+            kind = self._identity.kind if self._identity and not self._guessed else self._fixed_kind
             self._document, self.encoding_fault = document_of(self.saved_bytes, kind)
         return self._document
 
@@ -54,6 +57,16 @@ class Source:
             if self._identity.kind is None or (self._frugal and self._document is None):
                 self.release()
         return self._identity
+
+    def guess_identity(self) -> None:
+        """Spare a big file its glance. The caller must read it, and then see if `misjudged`."""
+        if self._identity is None and self.stamp and self.stamp[1] > _WORTH_GUESSING:
+            self._identity = guess(self.path)
+            self._guessed = self._identity is not None
+
+    @property
+    def misjudged(self) -> bool:
+        return self._guessed and identity_of(self.reading) != self._identity
 
     @property
     def refused(self) -> bool:

@@ -1,6 +1,5 @@
 """The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain
@@ -94,16 +93,19 @@ class _Census:
     """All the strings in some models, gathered a column at a time, and the number of keys."""
 
     def __init__(self, spec: RecordOf | Variants, models: Sequence[Any]) -> None:
-        self._strings: dict[Spelling, list[str]] = defaultdict(list)
         self.colons = 0
         """How many a text has that spells out every key once."""
         self.well_spelled = True
+        self._codes: set[str] = set()
+        """They repeat a lot and hold no colon, so each is looked at once, at the end."""
         self._take(spec, models)
-        for spelling, found in self._strings.items():
-            texts = [*set(found), ""] if spelling is CODE else [*found, ""]
-            lines = "\n".join(texts)
-            self.well_spelled &= spelling.matches_all(lines, len(texts) - 1)
-            self.colons += lines.count(":")
+        self._check(CODE, list(self._codes))
+
+    def _check(self, spelling: Spelling, texts: list[str]) -> None:
+        texts.append("")
+        lines = "\n".join(texts)
+        self.well_spelled &= spelling.matches_all(lines, len(texts) - 1)
+        self.colons += lines.count(":")
 
     def _take(self, spec: RecordOf | Variants, records: Sequence[Any]) -> None:
         if isinstance(spec, RecordOf):
@@ -117,8 +119,10 @@ class _Census:
                 self.colons += len(column) if isinstance(key.spec, Counts) else 0
             elif key.nullable:
                 column = [value for value in column if value is not None]
-            if isinstance(inner, Spelling):
-                self._strings[inner] += column
+            if inner is CODE:
+                self._codes.update(column)
+            elif isinstance(inner, Spelling):
+                self._check(inner, list(column))
             else:
                 self._take(inner, cast("list[Any]", column))
 

@@ -16,7 +16,14 @@ from muster.model.schema import ListOf
 from muster.model.unread import unread
 from muster.reading.clean import DOCUMENT_SHAPE, decode_clean
 from muster.reading.encoding import decode
-from muster.reading.kinds import SPECS, Kind, has_escaped_letters, kind_by_keys, kind_despite_damage
+from muster.reading.kinds import (
+    SPECS,
+    Kind,
+    has_escaped_letters,
+    kind_by_keys,
+    kind_despite_damage,
+    likely_kind,
+)
 from muster.reading.locating import Locator
 from muster.reading.walker import Walker
 from muster.rules.finding import Finding
@@ -138,7 +145,7 @@ class Document:
         content = text.content if size <= LARGEST else text.content[:LARGEST]
         reading = None
         if not self._runs:
-            likely = self._fixed_kind or kind_by_keys(content)
+            likely = self._fixed_kind or likely_kind(content)
             if likely is None and not has_escaped_letters(content):
                 return Reading(text, None, None, None)
             if likely is not None and size <= LARGEST:

@@ -11,15 +11,18 @@ Kind = Literal["catalogue", "list"]
 
 SPECS: dict[Kind, RecordOf] = {"catalogue": CATALOGUE, "list": ARMY_LIST}
 
+_OPENING = 1000
 _ESCAPED_LETTER = re.compile(r"\\u00[567]")
 
 
 def kind_by_name(path: str) -> Kind | None:
-    return next((kind for kind in SPECS if path.lower().endswith(f".{kind}.json")), None)
+    name = path.lower()
+    if name.endswith(".catalogue.json"):
+        return "catalogue"
+    return "list" if name.endswith(".list.json") else None
 
 
 def kind_by_keys(keys: Container[str]) -> Kind | None:
-    """Given a whole text, this is a quick guess that spares most other JSON a parse."""
     if "detachment_types" in keys:
         return "catalogue"
     if "catalogue_version" in keys:
@@ -29,6 +32,11 @@ def kind_by_keys(keys: Container[str]) -> Kind | None:
     if "catalogue" in keys and ("points_limit" in keys or "detachments" in keys):
         return "list"
     return None
+
+
+def likely_kind(text: str) -> Kind | None:
+    """By the words anywhere in a text: a quick guess that spares most other JSON a parse."""
+    return kind_by_keys(text[:_OPENING]) or kind_by_keys(text)
 
 
 def kind_despite_damage(text: str, root: Node | None) -> Kind | None:

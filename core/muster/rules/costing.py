@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Option, Selector, Unit
-from muster.model.values import UNREAD_TEXT
 from muster.rules.lookup import Lookup
 
 
@@ -16,23 +15,19 @@ def option_points(option: Option, times: int, models: int) -> int:
     return option.points * times * (models if option.per_model else 1)
 
 
-def is_readable(selection: Selection) -> bool:
-    options = selection.options
-    return selection.models > 0 and (
-        not options or (UNREAD_TEXT not in options and min(options.values()) > 0)
-    )
-
-
-def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int:
+def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int | None:
+    """None if a part of the selection is unread."""
     models, points = selection.models, unit.points
     if unit.points_per_model:
         points += extra_models(unit, models) * unit.points_per_model
     if selection.options:
         offered = lookup.options(unit)
         for code, times in selection.options.items():
+            if times < 0 or not code:
+                return None
             if code in offered:
                 points += option_points(offered[code][1], times, models)
-    return points
+    return points if models > 0 else None
 
 
 class DetachmentCost:
@@ -46,11 +41,12 @@ class DetachmentCost:
         by_unit, by_category = self._by.values()
         units = lookup.units
         for index, selection in enumerate(detachment.units):
-            unit, points = units.trusted(selection.unit), 0
-            if unit is not None and is_readable(selection):
-                points = selection_points(selection, unit, lookup)
-            elif not units.lacks(selection.unit):
-                self.unpriced.add(index)
+            unit = units.trusted(selection.unit)
+            points = None if unit is None else selection_points(selection, unit, lookup)
+            if points is None:
+                points = 0
+                if not units.lacks(selection.unit):
+                    self.unpriced.add(index)
             self.units.append(unit)
             self.points.append(points)
             if unit is not None:

@@ -11,7 +11,6 @@ from muster.model.catalogue import (
     DetachmentType,
     Group,
     Option,
-    Selector,
     Slot,
     Unit,
 )
@@ -81,8 +80,9 @@ class Lookup:
         return [one for one in enumerate(self.catalogue.constraints) if one[0] not in doubts]
 
     @cached_property
-    def selectors(self) -> list[Selector]:
-        return [rule.selector for _, rule in self.constraints]
+    def selectors(self) -> list[tuple[str, str]]:
+        """Those of the trusted constraints, as plain tuples, which unpack much faster."""
+        return [(*rule.selector,) for _, rule in self.constraints]
 
     @cached_property
     def detachment_range(self) -> tuple[int, int] | None:

@@ -58,11 +58,12 @@ def _check_unit(unit: Unit) -> Sequence[Finding]:
     if len(set(unit.categories)) < len(unit.categories):
         places = ((("categories", index), code) for index, code in enumerate(unit.categories))
         findings += _repeats("category", "this unit", places)
-    groups = unit.option_groups
+    groups, codes = unit.option_groups, []
     for index, group in enumerate(groups):
+        for option in group.options:
+            codes.append(option.code)
         if group.max < group.min:
             findings += (one.under("option_groups", index) for one in _ordered(group, "min", "max"))
-    codes = [option.code for group in groups for option in group.options]
     if len(set(codes)) < len(codes):
         options = (
             (("option_groups", index, *path), code)

@@ -67,12 +67,11 @@ class Published:
                 self._histories[root] = error
         return self._histories[root]
 
-    def prepare(self, path: str) -> None:
+    def prepare(self) -> None:
         """Ask git now for what every catalogue will need. Any failure shows in `baseline`."""
         with suppress(git.GitError, UnknownRef):
-            if self._copies is None and isinstance(
-                history := self.history(os.path.dirname(os.path.realpath(path))), History
-            ):
+            history = self.history(self._project.root) if self._copies is None else None
+            if isinstance(history, History):
                 _ = history.line.revisions
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
