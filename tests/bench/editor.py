@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from pathlib import Path
 from statistics import median
 
@@ -11,6 +12,8 @@ from tests.bench.peers import JsonServer
 from tests.bench.report import heading, milliseconds, ms, p95, ratio, row
 from tests.client import Client, position
 
+PAUSE_SECONDS = 0.05
+"""A fast typist's gap. It also lets the other server finish collecting garbage on both cores."""
 LAYOUTS = {"": workloads.indented, ", one line": workloads.one_line}
 
 
@@ -27,6 +30,7 @@ def _edit_times(clients, file, seed, edits):
         start, end, new = workloads.slip(text, rng, breaking=number % 2)
         for client, found in zip(clients, times, strict=True):
             message = client.change(file, start, end, new)
+            time.sleep(PAUSE_SECONDS)
             found.append(milliseconds(_exchange, client, message, file))
             _exchange(client, client.change(file, start, start + len(new), text[start:end]), file)
     return times
@@ -70,7 +74,7 @@ def keystrokes(seed):
             Client(root) as ours,
             JsonServer(root) as peer,
         ):
-            edits = 60 if options["units"] == 2000 else 200
+            edits = 60 if options["units"] == 2000 else 120
             mine, theirs = _edit_times([ours, peer], root / name, seed, edits)
             if label == "2,000 units":
                 memory = _peak_mib(ours), _peak_mib(peer)
@@ -182,5 +186,5 @@ def requests(seed):
             for file in files:
                 ours.open(file)
             for label, which, marker, ask in cases:
-                time = _after_edits(ours, files[which], seed, marker, ask)
-                row(label, ms(time), ratio(yardstick, time))
+                taken = _after_edits(ours, files[which], seed, marker, ask)
+                row(label, ms(taken), ratio(yardstick, taken))

@@ -10,6 +10,8 @@ from msgspec import Struct
 _FIRST_WINDOW = 4096
 _LONGEST_LITERAL = 16
 _LONGEST_GAP = 200
+_LONGEST_ROW = 24
+"""One faulty object sends its whole row down the slow path."""
 _COMMA_THEN_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 
 
@@ -57,7 +59,7 @@ def scan_row(text: str, start: int) -> tuple[list[tuple[int, int]], list[object]
     while True:
         found = scan(text, start)
         comma = found.end and _COMMA_THEN_OBJECT.match(text, found.end, found.end + _LONGEST_GAP)
-        if not comma:
+        if not comma or len(spans) == _LONGEST_ROW:
             return spans, values, start, found.reach + _LONGEST_GAP
         spans.append((start, comma.start()))
         values.append(found.value)
