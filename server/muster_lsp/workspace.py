@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pygls.uris import to_fs_path
 
+from muster.model.catalogue import Catalogue
 from muster.project.config import Config
 from muster.project.paths import is_within
 from muster.project.project import Project
@@ -84,11 +85,9 @@ class Workspace:
                 return project, project.saved[path]
         return None
 
-    def catalogues(self) -> Iterator[tuple[Project, Source]]:
+    def catalogues(self) -> Iterator[tuple[Project, Source, Catalogue]]:
         for project in [*self.projects.values(), self.unsaved]:
-            yield from (
-                (project, one) for one in project.sources() if one.identity.kind == "catalogue"
-            )
+            yield from ((project, *found) for found in project.read_catalogues())
 
     def uri_of(self, path: str) -> str:
         if path in self.open:

@@ -76,11 +76,11 @@ def whole_files(context: Context) -> Iterator[Candidate]:
     if context.reading.kind != "list":
         yield file("catalogue", SKELETONS[Catalogue], "A new catalogue")
     if context.reading.kind != "catalogue":
-        known = list(_catalogues(context))
-        for catalogue in known:
-            yield file(catalogue.code, new_list(catalogue), f"A new list for {catalogue.name}")
-        if not known:
-            yield file("list", SKELETONS[ArmyList], "A new list")
+        lists = [
+            file(catalogue.code, new_list(catalogue), f"A new list for {catalogue.name}")
+            for catalogue in _catalogues(context)
+        ]
+        yield from lists or [file("list", SKELETONS[ArmyList], "A new list")]
 
 
 def _member(style: Style, place: Insertion, name: str, value: object) -> tuple[str, str | None]:
@@ -133,7 +133,7 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
             snippet = style.snippet(data)
             yield Candidate(label, "skeleton", style.write(data), record.description, "", snippet)
     elif path == ("catalogue",):
-        for catalogue in {one.code: one for one in _catalogues(context)}.values():
+        for catalogue in _catalogues(context):
             code, detail = catalogue.code, f"{catalogue.name} · {catalogue.version}"
             yield Candidate(code, "catalogue", f'"{code}"', detail, catalogue.name)
     elif lookup is None:
@@ -149,9 +149,13 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
 
 
 def _catalogues(context: Context) -> Iterator[Catalogue]:
-    for source in context.project.catalogues():
-        if isinstance(model := source.reading.model, Catalogue) and model.code:
-            yield model
+    """One for each code."""
+    seen = set()
+    for project in [context.project, *context.project.neighbours()]:
+        for _, catalogue in project.read_catalogues():
+            if catalogue.code not in seen:
+                seen.add(catalogue.code)
+                yield catalogue
 
 
 def _types(lookup: Lookup) -> Iterator[Candidate]:

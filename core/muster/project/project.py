@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from muster.model.catalogue import Catalogue
 from muster.project.config import Config
 from muster.project.paths import relative
 from muster.project.source import Buffer, Source
@@ -90,6 +91,14 @@ class Project:
     def catalogues(self) -> Iterator[Source]:
         for project in [self, *self.neighbours()]:
             yield from (one for one in project.sources() if one.identity.kind == "catalogue")
+
+    def read_catalogues(self) -> Iterator[tuple[Source, Catalogue]]:
+        """Each of the project's own with a readable code. A large project's are let go in turn."""
+        for source in self.sources():
+            model = source.reading.model if source.identity.kind == "catalogue" else None
+            if isinstance(model, Catalogue) and model.code:
+                yield source, model
+                self.release_if_large(model.code)
 
     def lists_of(self, catalogue: Source) -> list[Source]:
         lists = self.members("list", catalogue.identity.code)

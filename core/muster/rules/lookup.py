@@ -58,10 +58,6 @@ class Lookup:
             self._doubtful.setdefault(key, set()).update(() if index is None else [index])
         self._options: dict[str, dict[str, tuple[int, Option]]] = {}
 
-    @property
-    def certain(self) -> bool:
-        return not self._doubtful
-
     def doubts(self, key: str) -> Collection[int]:
         return self._doubtful.get(key, ())
 

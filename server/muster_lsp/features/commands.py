@@ -50,8 +50,7 @@ def catalogues(ls: MusterServer, params: Any) -> list[Json]:
             "name": model.name,
             "version": model.version,
         }
-        for project, source in workspace.catalogues()
-        if isinstance(model := source.reading.model, Catalogue) and model.code
+        for project, source, model in workspace.catalogues()
     ]
 
 

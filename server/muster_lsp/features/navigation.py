@@ -94,7 +94,7 @@ def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> l
             ls.session.wire.location(source, *occurrence.span),
             symbol.unit or source.identity.code,
         )
-        for _, source in ls.session.workspace.catalogues()
+        for _, source, _ in ls.session.workspace.catalogues()
         for symbol, label, occurrence in search(source, params.query)
     )
     return list(islice(found, _MOST_WORKSPACE_SYMBOLS))
