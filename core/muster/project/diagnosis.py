@@ -36,6 +36,8 @@ class Report(NamedTuple):
 
 
 def diagnose(project: Project, source: Source, constraints: Iterable[Constraint] = ()) -> Report:
+    if source.identity.kind is None:
+        return Report([])  # Known to be other JSON, which may be big, so not read again.
     reading = source.reading
     if reading.kind is None or source.unreadable:
         return Report([])
