@@ -86,27 +86,30 @@ class _ProjectCheck:
         self._finished: list[Source] = []
 
     def check(self, sources: list[Source]) -> list[FileResult]:
-        # Whatever happens before the work is shared out keeps the other cores waiting.
-        preparing = Thread(target=self._published.prepare)
-        preparing.start()
         for source in sources:
             source.guess_identity()
-        results = self._by_family(sources, preparing)
+        results = self._by_family(sources)
         if any(result.misjudged for result in results):
             sources = [Source(one.path, one.stamp, frugal=True) for one in sources]
             self._project.add(*sources)
-            results = self._by_family(sources, preparing)
+            results = self._by_family(sources)
         return results
 
-    def _by_family(self, sources: list[Source], preparing: Thread) -> list[FileResult]:
+    def _prepare_baselines(self) -> None:
+        # Git is asked while the files are identified, since the other cores wait for both.
+        asking_git = Thread(target=self._published.prepare)
+        asking_git.start()
+        self._present = catalogue_codes(self._project)
+        asking_git.join()
+
+    def _by_family(self, sources: list[Source]) -> list[FileResult]:
         """A catalogue and its lists are checked together and then let go, which bounds memory."""
+        if any(source.identity.kind == "catalogue" for source in sources):
+            self._prepare_baselines()
         families: dict[str, list[Source]] = {}
         for source in sources:
             if source.identity.kind is not None or source.unreadable or source.path in self._named:
                 families.setdefault(source.identity.code, []).append(source)
-        if any(source.identity.kind == "catalogue" for source in sources):
-            self._present = catalogue_codes(self._project)
-        preparing.join()
         jobs = sorted(families.values(), key=_size, reverse=True)
         # An application's constraints may not expect to run in several processes.
         run = in_parallel if _size(sources) > _WORTH_SHARING and not self._constraints else map

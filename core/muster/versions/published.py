@@ -8,7 +8,7 @@ from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
 from muster.project.errors import CannotCheck
-from muster.project.identity import loaded_catalogue, read_file
+from muster.project.identity import loaded_catalogue
 from muster.project.paths import nearest_with
 from muster.project.project import Project
 from muster.project.source import Source
@@ -79,7 +79,7 @@ class Published:
         wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self._copies is not None:
             snapshots = [
-                Snapshot(printable(self._base or ""), one.identity.version, read_file(one.path))
+                Snapshot(printable(self._base or ""), one.identity.version, one.saved_bytes)
                 for one in self._copies_of(wanted)
             ]
             return Baseline(wanted.code, snapshots) if snapshots else None
@@ -103,7 +103,7 @@ class Published:
         wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self._copies is not None:
             copies = self._copies_of(wanted)
-            return self._base or "", (loaded_catalogue(read_file(one.path)) for one in copies)
+            return self._base or "", (loaded_catalogue(one.saved_bytes) for one in copies)
         history = self._history_with_merge_base(os.path.dirname(wanted.path))
         blobs = history.line.files_at_merge_base
         paths = history.paths_of(wanted.code, blobs, present)
@@ -115,7 +115,7 @@ class Published:
         """Since what, and the catalogues by their old paths whose codes the project has lost."""
         if self._copies is not None:
             since = self._base or ""
-            found = {one.path: loaded_catalogue(read_file(one.path)) for one in self._copies}
+            found = {one.path: loaded_catalogue(one.saved_bytes) for one in self._copies}
         else:
             history = self.history(self._project.root)
             if isinstance(history, git.GitError):
