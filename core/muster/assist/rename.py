@@ -45,9 +45,10 @@ def rename(context: Context, offset: int, new_code: str) -> Edits | None:
 def _require_free(context: Context, symbol: Symbol) -> None:
     """A list's dangling code counts too: it would suddenly mean something."""
     project = context.project
-    users = [one.source for one in occurrences(context, symbol)]
     if symbol.kind == "catalogue":
         users = project.members("catalogue", symbol.code) + project.members("list", symbol.code)
+    else:
+        users = [one.source for one in occurrences(context, symbol)]
     if users:
         where = quote(project.name_of(users[0]))
         raise Refused(f"The {symbol.kind} code {quote(symbol.code)} is already used in {where}.")

@@ -17,7 +17,6 @@ from muster.project.project import Project
 from muster.project.source import Source
 from muster.rules.constraints import Constraint
 from muster.syntax.problem import Problem
-from muster.syntax.words import printable
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
 
@@ -57,7 +56,7 @@ def run(options: Namespace) -> int:
         if options.format not in ("text", "json"):
             sys.stderr.write(terminal.render_summary(results))
     elif not failures:
-        where = printable(", ".join(options.paths)) or "this folder"
+        where = ", ".join(options.paths) or "this folder"
         failures.append(f"Found no catalogue or list in {where}.")
     if failures:
         raise CannotCheck(*failures)

@@ -13,7 +13,6 @@ from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.syntax.markup import render
-from muster.syntax.words import printable
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
 from muster.versions.report import CatalogueReport, loaded_lists, report_changes, report_removal
@@ -54,7 +53,7 @@ def _reports(
             continue
         new = source.loaded_catalogue
         if new is None or source.refused:
-            name = printable(shown(source.path))
+            name = shown(source.path)
             raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
         since, earlier = published.earlier(Wanted(source.path, new.code, new.version), present)
         # The lists of the old version may link to the very copy that serves as the base.

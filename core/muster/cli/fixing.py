@@ -1,11 +1,10 @@
 """`muster check --fix`."""
 
-import os
 from typing import TextIO
 
 from muster.assist.safe_fixes import describe, replacement_edit, safely_fixable
 from muster.cli.targets import Targets
-from muster.project.paths import relative, write_atomically
+from muster.project.paths import shown, write_atomically
 from muster.project.source import Source
 from muster.syntax.text import apply_edits
 from muster.syntax.words import printable
@@ -16,14 +15,14 @@ def fix_files(targets: Targets, log: TextIO) -> list[str]:
     failures = []
     for project, sources in targets.sources.items():
         for path, source in sources.items():
-            shown = printable(relative(path, os.getcwd()))
+            name = printable(shown(path))
             try:
                 changes = _fix(source)
             except OSError as error:
-                failures.append(f"Can't write {shown}: {error.strerror}.")
+                failures.append(f"Can't write {name}: {error.strerror}.")
                 continue
             if changes:
-                log.write("".join(f"Fixed {shown}:{change}.\n" for change in changes))
+                log.write("".join(f"Fixed {name}:{change}.\n" for change in changes))
                 sources[path] = Source(path, source.stamp)
                 project.add(sources[path])
             source.release()

@@ -12,7 +12,7 @@ from muster.project.errors import CannotCheck
 from muster.rules.constraints import Constraint
 from muster.rules.costing import Costing
 from muster.rules.finding import Violation
-from muster.syntax.words import printable, quote
+from muster.syntax.words import quote
 
 
 def load_constraints(path: str) -> list[Constraint]:
@@ -27,9 +27,7 @@ def load_constraints(path: str) -> list[Constraint]:
         raise CannotCheck(f"Can't load {path}: {error!r}") from None
     found = getattr(module, "CONSTRAINTS", None)
     if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
-        raise CannotCheck(
-            f"{printable(path)} must set CONSTRAINTS to a list of objects with a check method."
-        )
+        raise CannotCheck(f"{path} must set CONSTRAINTS to a list of objects with a check method.")
     return [_Guarded(one) for one in found]
 
 

@@ -9,7 +9,6 @@ from muster.syntax.words import listing, plural, printable
 
 _WINDOW = 88
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "bold": "1"}
-_COLOURS |= {"good": "32"}
 
 
 class Painter:

@@ -11,7 +11,6 @@ from muster.project.project import Project
 from muster.project.source import Source
 from muster.rules.constraints import Constraint
 from muster.rules.costing import Costing
-from muster.rules.finding import Finding
 from muster.rules.table import Severity
 from muster.syntax.problem import Note, Problem
 from muster.syntax.words import quote
@@ -119,10 +118,8 @@ def _check_list(
 def _broken_catalogue(project: Project, army: Source, catalogue: Source) -> Problem:
     name = quote(project.name_of(catalogue))
     message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
-    problem = army.reading.locator.problem(
-        Finding("broken-catalogue", message, path=("catalogue",))
-    )
+    start, end, _ = army.reading.locator.place(("catalogue",))
     faults = catalogue.reading.with_encoding_fault(catalogue.encoding_fault)
     first = next((fault for fault in faults if fault.rule != "duplicate-key"), None)
     notes = (Note(first.message, first.start, first.end, catalogue.path),) if first else ()
-    return Problem(problem.rule, message, problem.start, problem.end, notes)
+    return Problem("broken-catalogue", message, start, end, notes)

@@ -49,9 +49,6 @@ class Project:
         self.saved.update((source.path, source) for source in sources)
         self._index = None
 
-    def source(self, path: str) -> Source | None:
-        return self.buffers.get(path) or self.saved.get(path)
-
     def sources(self) -> list[Source]:
         return list((self.saved | self.buffers).values())
 

@@ -74,7 +74,7 @@ class Baseline:
                 f"The content has changed, but the version is still {quote(catalogue.version)}: "
                 f"{summary(changes)} since {snapshot.label}."
             )
-            following = self.next_version(catalogue.version)
+            following = next_version(catalogue.version, self.versions)
             return [Finding("version-not-bumped", message, path=("version",), suggestion=following)]
         return [Finding("no-baseline", self.hidden, path=("version",))] if self.hidden else []
 
@@ -82,9 +82,6 @@ class Baseline:
         """Whether the version was published only in files that the engine would refuse."""
         found = [one for one in self.snapshots if one.version == version]
         return bool(found) and not any(one.is_current or one.comparison for one in found)
-
-    def next_version(self, version: str) -> str:
-        return next_version(version, self.versions)
 
     def _untouched(self, catalogue: Catalogue) -> bool:
         return any(
