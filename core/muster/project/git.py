@@ -1,24 +1,32 @@
-"""Running git: only commands that read, and none that a repository's settings can redirect."""
+"""Running git so that a repository's settings can't make it start a program.
+
+Use only plumbing commands that read objects, refs or the index. Those that look at the files'
+contents (`status`, `diff`, `hash-object`, `cat-file --filters`) run the repository's filters.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from muster.project.errors import CannotCheck
+
 if TYPE_CHECKING:
     from subprocess import Popen
 
-_INHERITED = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_LITERAL_PATHSPECS",
+_KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_")
+"""Git's other variables would change which repository it reads, or how it takes our arguments."""
+_SETTINGS = (
+    "safe.bareRepository=explicit",  # A committed folder may be laid out as a git directory.
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",  # It would start gpg.program.
+    "submodule.recurse=false",
 )
 _NO_WINDOW = 0x08000000 if os.name == "nt" else 0
 
 
-class GitError(Exception):
+class GitError(CannotCheck):
     pass
 
 
@@ -36,12 +44,28 @@ def _program() -> str:
     raise NoGit("git is not installed")
 
 
+def _environment() -> dict[str, str]:
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_KEPT)
+    }
+    return inherited | {
+        "LC_ALL": "C",
+        "GIT_OPTIONAL_LOCKS": "0",
+        # A partial clone fetches what it lacks, through a program that its settings choose.
+        "GIT_NO_LAZY_FETCH": "1",
+        # For a git too old to know that variable. An empty name would allow the URL `::x`.
+        "GIT_ALLOW_PROTOCOL": f"none-{os.urandom(16).hex()}",
+    }
+
+
 def start(folder: str, *arguments: str) -> "Popen[bytes]":
     from subprocess import PIPE, Popen
 
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": ""}
-    command = [_program(), "-C", folder, "-c", "core.fsmonitor=", *arguments]
+    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+    command = [_program(), "--no-pager", "-C", folder, *settings, *arguments]
+    environment = _environment()
     try:
         return Popen(
             command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, creationflags=_NO_WINDOW
