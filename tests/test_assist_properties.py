@@ -6,13 +6,14 @@ import random
 import pytest
 
 import muster
-from muster.assist import completion, fixes, hover, outline, rename, standing, symbols
-from muster.assist.context import Context, Refused
+from muster.analysis.check import diagnose
+from muster.assist import completion, costs, fixes, hover, outline, rename, symbols
+from muster.assist.context import Context
+from muster.errors import Refused
 from muster.project.config import Config
-from muster.project.diagnosis import diagnose
+from muster.project.discovery import Discovery
 from muster.project.project import Project
 from muster.project.source import Buffer
-from muster.project.survey import Survey
 from muster.syntax.text import apply_edits
 from tests import fuzz
 from tests.samples import army, game, text
@@ -22,7 +23,7 @@ from tests.test_conformance import CASES
 def in_memory(catalogue, army_text):
     """Contexts without a server, for the properties that need many thousands of requests."""
     project = Project("", Config())
-    project.take(Survey.empty(), ())
+    project.take(Discovery.empty(), ())
     for name, content in ("a.catalogue.json", catalogue), ("a.list.json", army_text):
         project.buffers[name] = Buffer(name, content)
     return [Context(project, buffer) for buffer in project.buffers.values()]
@@ -69,7 +70,7 @@ def ask_everything(context, offset):
 
 def ask_about_the_file(context):
     outline.outline(context)
-    standing.hints(context, 0, len(context.text))
+    costs.hints(context, 0, len(context.text))
     for diagnostic in diagnose(context.project, context.source).diagnostics:
         fixes.fixes_for(context, diagnostic.problem)
 

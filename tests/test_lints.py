@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from muster.analysis.check import diagnose
 from muster.project.config import Config
-from muster.project.diagnosis import diagnose
 from muster.project.project import Project
 from muster.project.source import Buffer
 from muster.rules.table import ODD, RULES, WRONG

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
 from muster.versions.baseline import Baseline, Snapshot

@@ -10,8 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from muster.assist.context import Refused
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck, Refused
 
 if TYPE_CHECKING:
     from muster_lsp.server import MusterServer

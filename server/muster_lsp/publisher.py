@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 from lsprotocol import types
 
-from muster.project.diagnosis import Report, diagnose
+from muster.analysis.check import Report, diagnose
 from muster.project.identity import Identity
 from muster.project.project import Project
 from muster.project.source import Source

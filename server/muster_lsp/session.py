@@ -104,7 +104,7 @@ class Session:
         file.version = identifier.version
         self.watcher.last_keystroke = time.monotonic()
         self.publisher.edited(file.buffer.path)
-        if file.project.survey is None:
+        if file.project.discovery is None:
             self._hold_if_ours(file)
 
     def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 
+from muster.errors import CannotCheck
 from muster.project.config import CONFIG_NAME, Config, load_config
-from muster.project.errors import CannotCheck
+from muster.project.discovery import Discovery, Stamp, discover, stamp_at
 from muster.project.identity import read_file
 from muster.project.paths import is_within, nearest_with
 from muster.project.project import Project
 from muster.project.source import Buffer, Source, changed_sources
-from muster.project.survey import Stamp, Survey, stamp_at, survey
-from muster.versions.line import git_stamp
+from muster.versions.main_line import git_stamp
 from muster_lsp.baselines import Baselines, FirstSights
 from muster_lsp.publisher import Publisher
 from muster_lsp.workspace import Workspace
@@ -88,7 +88,7 @@ class Watcher:
         roots += map(workspace.root_for, workspace.folders)
         roots = list(filter(None, dict.fromkeys(roots)))
         for root in roots:
-            found = await self._survey(workspace.project_at(root))
+            found = await self._discover(workspace.project_at(root))
             roots += [one for one in found.nested if workspace.in_folders(one) and one not in roots]
         for root, project in list(workspace.projects.items()):
             if root not in roots and not project.buffers:
@@ -129,7 +129,7 @@ class Watcher:
                 self._publisher.stale([path])
                 self._publisher.stale_family(project, file.buffer.identity.code)
 
-    async def _survey(self, project: Project) -> Survey:
+    async def _discover(self, project: Project) -> Discovery:
         unused = Baselines(project, self.first_sights, self._warn)
         seen = self._seen.setdefault(project.root, _Seen(unused))
         stamp = stamp_at(os.path.join(project.root, CONFIG_NAME))
@@ -138,7 +138,7 @@ class Watcher:
             seen.config, seen.git = stamp, None
             project.config = self._config(project.root)
         folders = [one for one in self._workspace.folders if is_within(one, project.root)]
-        last = project.survey
+        last = project.discovery
         found, fresh, git = await asyncio.to_thread(_scan, project, folders, seen.git)
         if git != seen.git or await seen.baselines.copies_changed():
             seen.git, seen.baselines = git, unused
@@ -146,7 +146,7 @@ class Watcher:
         touched = fresh + [project.saved[path] for path in outdated & project.saved.keys()]
         everything = reconfigured or last is None
         if not (everything or touched):
-            project.survey = found
+            project.discovery = found
             return found
         self._changed = True
         project.take(found, fresh)
@@ -172,14 +172,14 @@ class Watcher:
 
 def _scan(
     project: Project, folders: list[str], last_git: object
-) -> tuple[Survey, list[Source], object]:
-    """The survey, a source for each new or changed file, and the state of the repositories."""
-    last = project.survey
+) -> tuple[Discovery, list[Source], object]:
+    """The discovery, a source for each new or changed file, and the state of the repositories."""
+    last = project.discovery
     roots = {
         nearest_with(".git", folder) for folder in (project.root, *(last.ignored if last else ()))
     }
     git = [git_stamp(root) for root in sorted(filter(None, roots))]
-    found = survey(project.root, project.config, folders, last if git == last_git else None)
+    found = discover(project.root, project.config, folders, last if git == last_git else None)
     fresh = changed_sources(found, last)
     for source in fresh:
         _ = source.identity

@@ -6,11 +6,11 @@ from typing import Any
 from lsprotocol import types
 from msgspec import Struct
 
+from muster.analysis.check import Diagnostic, Report
 from muster.assist.context import Edits
-from muster.project.diagnosis import Diagnostic, Report
 from muster.project.source import Source
-from muster.syntax.markup import Page, render
 from muster.syntax.text import ColumnUnit, Text
+from muster.wording.markup import Page, render
 from muster_lsp.workspace import Workspace
 
 Json = dict[str, Any]

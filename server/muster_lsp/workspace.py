@@ -8,11 +8,11 @@ from pygls.uris import to_fs_path
 
 from muster.model.catalogue import Catalogue
 from muster.project.config import Config
+from muster.project.discovery import Discovery
 from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, project_root
 from muster.project.source import Buffer, Source
-from muster.project.survey import Survey
 
 
 def spelled_path(uri: str) -> str:
@@ -45,7 +45,7 @@ class Workspace:
         self.open: dict[str, OpenFile] = {}
         self.unsaved = Project("", Config())
         """Holds the buffers that have no place on disk."""
-        self.unsaved.take(Survey.empty(), ())
+        self.unsaved.take(Discovery.empty(), ())
         self.unsaved.neighbours = self.projects.values
 
     def path_of(self, uri: str) -> str:

@@ -1,6 +1,7 @@
 """Giving a catalogue its next version."""
 
-from muster.assist.context import Context, Edits, Refused
+from muster.assist.context import Context, Edits
+from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source

@@ -28,7 +28,7 @@ from muster.rules.bans import Bans
 from muster.rules.lookup import Lookup, slots_by_category
 from muster.syntax.editing import Blank, Style
 from muster.syntax.tree import Object, Path
-from muster.syntax.words import plural
+from muster.wording.words import plural
 
 CandidateKind = Literal[
     "key", "value", "skeleton", "catalogue", "unit", "option", "category", "detachment type"

@@ -10,8 +10,8 @@ from muster.rules.costing import extra_models, option_points
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.rules.phrases import constraint_sentence, span
 from muster.syntax.editing import Style
-from muster.syntax.markup import Bullets, Heading, Page, Table
-from muster.syntax.words import plural
+from muster.wording.markup import Bullets, Heading, Page, Table
+from muster.wording.words import plural
 
 _LONGEST_LISTING = 25
 

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable
 
-from muster.assist.context import Context, Refused
-from muster.project.errors import CannotCheck
-from muster.syntax.markup import Page
+from muster.assist.context import Context
+from muster.errors import CannotCheck, Refused
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
 from muster.versions.report import loaded_lists, report_changes
 from muster.versions.report_page import report_page
+from muster.wording.markup import Page
 
 
 def change_reporter(context: Context) -> Callable[[], Page]:

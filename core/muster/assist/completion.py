@@ -9,7 +9,7 @@ from muster.assist.context import Context
 from muster.assist.hover import symbol_card
 from muster.assist.insertion import insertion_at
 from muster.model.schema import Key
-from muster.syntax.markup import Page
+from muster.wording.markup import Page
 
 _EMPTY_FILE = re.compile(r"\s*([\w.-]*)\s*")
 

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.schema import Spec, Variants, spec_at
 from muster.project.project import Project
@@ -16,10 +17,6 @@ from muster.syntax.text import Edit
 from muster.syntax.tree import Object, Path
 
 Edits = dict[Source, list[Edit]]
-
-
-class Refused(Exception):
-    """A request that can't be met. The message tells the user why."""
 
 
 class Context:

@@ -20,7 +20,7 @@ from muster.syntax.editing import add_member, append_item, remove_member, replac
 from muster.syntax.problem import Problem
 from muster.syntax.text import Edit
 from muster.syntax.tree import Array, Object, child
-from muster.syntax.words import plural, quote
+from muster.wording.words import plural, quote
 
 _MOST_CHOICES = 12
 

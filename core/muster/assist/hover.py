@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from muster.assist import cards
 from muster.assist.context import Context
-from muster.assist.standing import selection_card, standing_card
+from muster.assist.costs import budget_card, selection_card
 from muster.assist.symbols import Symbol, symbol_at
 from muster.model.army import Selection
 from muster.model.schema import RecordOf, Variants
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import Cursor
-from muster.syntax.markup import Heading, Page
+from muster.wording.markup import Heading, Page
 
 
 class Hover(NamedTuple):
@@ -59,7 +59,7 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
         key = spec.keys.get(cursor.member.name)
         card = cards.key_card(key) if key else []
     if cursor.full_path == ("points_limit",):
-        return standing_card(context) + card
+        return budget_card(context) + card
     record = _about_record(context, cursor)
     return card + record if cursor.on_key else record + card
 

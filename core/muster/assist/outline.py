@@ -10,21 +10,21 @@ from muster.model.catalogue import Catalogue
 from muster.project.source import Source
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.tree import Path
-from muster.syntax.words import plural
+from muster.wording.words import plural
 
-EntryKind = Literal["unit", "detachment type", "constraint", "detachment", "selection"]
+OutlineKind = Literal["unit", "detachment type", "constraint", "detachment", "selection"]
 
 
-class Entry(NamedTuple):
-    kind: EntryKind
+class OutlineItem(NamedTuple):
+    kind: OutlineKind
     name: str
     detail: str
     extent: tuple[int, int]
     focus: tuple[int, int]
-    children: Sequence["Entry"] = ()
+    children: Sequence["OutlineItem"] = ()
 
 
-def outline(context: Context) -> list[Entry]:
+def outline(context: Context) -> list[OutlineItem]:
     if context.reading.too_large:
         return []
     entries = [*_catalogue(context), *_army(context)]
@@ -32,17 +32,22 @@ def outline(context: Context) -> list[Entry]:
 
 
 def _entry(
-    context: Context, kind: EntryKind, name: str, detail: str, path: Path, *children: Entry | None
-) -> Entry | None:
+    context: Context,
+    kind: OutlineKind,
+    name: str,
+    detail: str,
+    path: Path,
+    *children: OutlineItem | None,
+) -> OutlineItem | None:
     start, end, written = context.reading.locator.place(path, "whole")
     if not written or not name.strip():
         return None
     focus = context.reading.locator.place(path)[:2]
     extent = start, max(end, focus[1])
-    return Entry(kind, name, detail, extent, focus, list(filter(None, children)))
+    return OutlineItem(kind, name, detail, extent, focus, list(filter(None, children)))
 
 
-def _catalogue(context: Context) -> Iterator[Entry | None]:
+def _catalogue(context: Context) -> Iterator[OutlineItem | None]:
     catalogue = context.reading.model
     if not isinstance(catalogue, Catalogue):
         return
@@ -57,7 +62,7 @@ def _catalogue(context: Context) -> Iterator[Entry | None]:
         yield _entry(context, "constraint", constraint_sentence(rule), "", ("constraints", index))
 
 
-def _army(context: Context) -> Iterator[Entry | None]:
+def _army(context: Context) -> Iterator[OutlineItem | None]:
     parts = context.verdict.costing.parts if context.verdict else None
     for position, detachment in enumerate(context.army.detachments if context.army else ()):
         path, cost = ("detachments", position), parts[position] if parts else None

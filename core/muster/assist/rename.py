@@ -2,15 +2,16 @@
 
 import re
 
-from muster.assist.context import Context, Edits, Refused
+from muster.assist.context import Context, Edits
 from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
+from muster.errors import Refused
 from muster.model.values import CODE
 from muster.reading.messages import badly_spelled
 from muster.syntax.editing import replace_node
 from muster.syntax.lexer import STRING, Token
 from muster.syntax.text import Edit
 from muster.syntax.tree import Array, Object, descend
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 
 def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
@@ -32,7 +33,7 @@ def rename(context: Context, offset: int, new_code: str) -> Edits | None:
         raise Refused(badly_spelled(CODE, Token(STRING, 0, 0, new_code)).message)
     if new_code == symbol.code:
         return {}
-    if context.project.survey is None:
+    if context.project.discovery is None:
         raise Refused("The project's lists are still being found; try again in a moment.")
     _require_free(context, symbol._replace(code=new_code))
     _require_all_found(context, symbol)

@@ -3,7 +3,7 @@
 from muster.reading.document import Reading
 from muster.syntax.problem import Problem
 from muster.syntax.text import Edit
-from muster.syntax.words import shorten
+from muster.wording.words import shorten
 
 
 def safely_fixable(reading: Reading) -> list[Problem]:

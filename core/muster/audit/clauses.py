@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from muster.model.catalogue import Catalogue
 from muster.rules.finding import Path
 from muster.rules.phrases import constraint_sentence, span
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 Clauses = frozenset[Path]
 

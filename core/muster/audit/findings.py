@@ -13,7 +13,7 @@ from muster.audit.verdict import Clash, Verdict
 from muster.model.catalogue import Count, Selector, Unit
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.lookup import Lookup, filled_slot, group_capacity, slots_by_category
-from muster.syntax.words import listing, plural, quote
+from muster.wording.words import listing, plural, quote
 
 _MOST_SPELLED = 6
 _MOST_CAUSES = 50

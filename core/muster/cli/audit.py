@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from math import isfinite
 
+from muster.analysis.check import Report, diagnose, graded
 from muster.api import to_json
 from muster.audit.clock import Clock
 from muster.audit.engine import HIGHEST_LIMIT
@@ -17,15 +18,14 @@ from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import catalogue_file, find_targets
+from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
-from muster.project.diagnosis import Report, diagnose, graded
-from muster.project.errors import CannotCheck
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.document import LARGEST
 from muster.rules.bans import Bans
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.words import closest, did_you_mean, listing, plural, quote
+from muster.wording.words import closest, did_you_mean, listing, plural, quote
 
 DEFAULT_SECONDS = 300.0
 
@@ -96,7 +96,7 @@ def _show_example(code: str, result: FileResult, verdict: Verdict) -> int:
     question = f"legal army{at_limit(verdict.limit)} can hold {quote(code)}"
     if code not in verdict.unfieldable_units:
         raise CannotCheck(f"It is undecided whether a {question}. {_MORE_TIME}")
-    sys.stderr.write(terminal.render_entries([result]) or f"No {question}.\n")
+    sys.stderr.write(terminal.render_messages([result]) or f"No {question}.\n")
     return 1
 
 
@@ -109,7 +109,7 @@ def _report(result: FileResult, verdict: Verdict | None, options: Namespace) -> 
     else:
         lines = ["The engine refuses this catalogue, so it wasn't audited."]
         lines = lines if verdict is None else [*_summary(verdict)]
-        stream.write(terminal.render_entries([result]) + "\n".join(lines) + "\n")
+        stream.write(terminal.render_messages([result]) + "\n".join(lines) + "\n")
     status = exit_status([result], options.strict)
     if not status and verdict is not None and not verdict.complete:
         stream.flush()
@@ -134,7 +134,7 @@ def _as_data(result: FileResult, verdict: Verdict | None, limit: int | None) -> 
         "unfieldable_units": verdict.unfieldable_units if verdict else [],
         "unusable_detachment_types": verdict.unusable_types if verdict else [],
         "undecided": undecided,
-        "diagnostics": list(map(diagnostic_json, result.entries)),
+        "diagnostics": list(map(diagnostic_json, result.messages)),
     }
 
 

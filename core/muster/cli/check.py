@@ -5,13 +5,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 from threading import Thread
 
+from muster.analysis.check import Diagnostic, Report, diagnose
 from muster.cli import terminal
 from muster.cli.formats import RENDERERS
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
-from muster.project.diagnosis import Diagnostic, Report, diagnose
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 from muster.project.paths import shown
 from muster.project.project import Project
 from muster.project.source import Source

@@ -8,15 +8,15 @@ import msgspec
 
 from muster.cli.formats import as_json
 from muster.cli.targets import find_targets
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.syntax.markup import render
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
 from muster.versions.report import CatalogueReport, loaded_lists, report_changes, report_removal
 from muster.versions.report_page import difference, report_page
+from muster.wording.markup import render
 
 
 def run(options: Namespace) -> int:

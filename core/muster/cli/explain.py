@@ -4,9 +4,9 @@ from argparse import Namespace
 from itertools import groupby
 from textwrap import fill, shorten
 
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 from muster.rules.table import RULES, Family
-from muster.syntax.words import closest, did_you_mean, quote
+from muster.wording.words import closest, did_you_mean, quote
 
 
 def run(options: Namespace) -> int:

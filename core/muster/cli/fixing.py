@@ -7,7 +7,7 @@ from muster.cli.targets import Targets
 from muster.project.paths import shown, write_atomically
 from muster.project.source import Source
 from muster.syntax.text import apply_edits
-from muster.syntax.words import printable
+from muster.wording.words import printable
 
 
 def fix_files(targets: Targets, log: TextIO) -> list[str]:

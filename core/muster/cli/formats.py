@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import msgspec
 
 from muster import __version__
-from muster.cli.results import Entry, FileResult, Span
+from muster.cli.results import FileResult, Message, Span
 from muster.project.paths import nearest_with, relative
 from muster.rules.table import RULES
-from muster.syntax.words import printable
+from muster.wording.words import printable
 
 
 def as_json(data: object) -> str:
@@ -22,7 +22,7 @@ def as_json(data: object) -> str:
         return json.dumps(data, indent=2) + "\n"
 
 
-def diagnostic_json(entry: Entry) -> dict[str, object]:
+def diagnostic_json(entry: Message) -> dict[str, object]:
     about = {"rule": entry.rule, "severity": entry.severity, "message": entry.message}
     return {**about, **msgspec.structs.asdict(entry.span)}
 
@@ -33,18 +33,18 @@ def render_json(results: list[FileResult]) -> str:
             "path": result.path,
             "kind": result.kind,
             "points": result.points,
-            "diagnostics": list(map(diagnostic_json, result.entries)),
+            "diagnostics": list(map(diagnostic_json, result.messages)),
         }
         for result in results
     ]
     return as_json({"files": files})
 
 
-def _entries(results: list[FileResult]) -> Iterator[tuple[str, Entry]]:
+def _entries(results: list[FileResult]) -> Iterator[tuple[str, Message]]:
     for result in results:
-        if result.entries:
+        if result.messages:
             path = _in_repository(result.path)
-            yield from ((path, entry) for entry in result.entries)
+            yield from ((path, entry) for entry in result.messages)
 
 
 def _in_repository(path: str) -> str:
@@ -52,7 +52,7 @@ def _in_repository(path: str) -> str:
     return relative(os.path.abspath(path), nearest_with(".git", os.getcwd()) or os.getcwd())
 
 
-def _fingerprinted(results: list[FileResult]) -> Iterator[tuple[str, Entry, str]]:
+def _fingerprinted(results: list[FileResult]) -> Iterator[tuple[str, Message, str]]:
     """A fingerprint rests on the marked token, not its position, so it survives other edits."""
     from hashlib import sha256
 

@@ -10,8 +10,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from muster import __version__
-from muster.project.errors import CannotCheck
-from muster.syntax.words import printable
+from muster.errors import CannotCheck
+from muster.wording.words import printable
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141

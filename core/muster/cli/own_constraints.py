@@ -6,13 +6,13 @@ from contextlib import redirect_stdout
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
 
+from muster.errors import CannotCheck
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.project.errors import CannotCheck
 from muster.rules.constraints import Constraint
 from muster.rules.costing import Costing
 from muster.rules.finding import Violation
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 
 def load_constraints(path: str) -> list[Constraint]:

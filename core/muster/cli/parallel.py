@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import BinaryIO, NoReturn, TypeVar
 
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

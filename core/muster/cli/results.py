@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from muster.project.diagnosis import Report
+from muster.analysis.check import Report
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.reading.kinds import Kind
@@ -25,7 +25,7 @@ class Related(Struct, gc=False):
     message: str
 
 
-class Entry(Struct, gc=False):
+class Message(Struct, gc=False):
     rule: str
     severity: Severity
     message: str
@@ -40,7 +40,7 @@ class FileResult(Struct, gc=False):
     path: str
     kind: Kind | None
     points: int | None
-    entries: list[Entry]
+    messages: list[Message]
     lacks_baseline: bool = False
     unreadable: str | None = None
     misjudged: bool = False
@@ -75,14 +75,14 @@ def result_of(source: Source, report: Report) -> FileResult:
         excerpt = _excerpt(text, problem.start, problem.end, span)
         fixable = problem.safe and source.writable_back
         entries.append(
-            Entry(problem.rule, severity, problem.message, span, related, excerpt, fixable)
+            Message(problem.rule, severity, problem.message, span, related, excerpt, fixable)
         )
     points = report.costing.total if report.costing else None
     return FileResult(shown(source.path), source.reading.kind, points, entries)
 
 
 def count(results: list[FileResult], severity: Severity) -> int:
-    return sum(entry.severity == severity for result in results for entry in result.entries)
+    return sum(entry.severity == severity for result in results for entry in result.messages)
 
 
 def exit_status(results: list[FileResult], strict: bool) -> int:

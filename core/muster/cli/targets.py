@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from muster.errors import CannotCheck
 from muster.project.config import load_config
-from muster.project.errors import CannotCheck
+from muster.project.discovery import discover
 from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, folder_of, project_root
 from muster.project.source import Source, changed_sources
-from muster.project.survey import survey
 
 
 class Targets(NamedTuple):
@@ -63,7 +63,7 @@ def find_targets(arguments: Sequence[str]) -> Targets:
     pending = sorted(set(roots.values()))
     for root in pending:
         project = projects[root] = Project(root, load_config(root))
-        found = survey(root, project.config, [one for one in folders if roots[one] == root])
+        found = discover(root, project.config, [one for one in folders if roots[one] == root])
         project.take(found, changed_sources(found))
         wanted = _within(folders, found.links)
         targets.sources[project] = {

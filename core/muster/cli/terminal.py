@@ -4,8 +4,8 @@ import os
 import sys
 import unicodedata
 
-from muster.cli.results import Entry, FileResult, count
-from muster.syntax.words import listing, plural, printable
+from muster.cli.results import FileResult, Message, count
+from muster.wording.words import listing, plural, printable
 
 _WINDOW = 88
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "bold": "1"}
@@ -44,7 +44,7 @@ def _window(before: str, token: str, after: str) -> tuple[str, str, str]:
     return before, token, after
 
 
-def render_entry(path: str, entry: Entry, paint: Painter) -> str:
+def render_message(path: str, entry: Message, paint: Painter) -> str:
     span = entry.span
     before, token, after = _window(*entry.excerpt)
     pad = " " * len(str(span.line))
@@ -63,9 +63,11 @@ def render_entry(path: str, entry: Entry, paint: Painter) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def render_entries(results: list[FileResult]) -> str:
+def render_messages(results: list[FileResult]) -> str:
     paint = Painter()
-    return "".join(render_entry(one.path, entry, paint) for one in results for entry in one.entries)
+    return "".join(
+        render_message(one.path, entry, paint) for one in results for entry in one.messages
+    )
 
 
 def render_summary(results: list[FileResult]) -> str:
@@ -77,7 +79,7 @@ def render_summary(results: list[FileResult]) -> str:
         if (number := count(results, severity))
     ]
     lines = [f"Checked {checked}: {listing(found) if found else 'no problems'}."]
-    if fixable := sum(entry.fixable for result in results for entry in result.entries):
+    if fixable := sum(entry.fixable for result in results for entry in result.messages):
         lines.append(f"{plural(fixable, 'problem')} can be mended with --fix.")
     if without := sum(result.lacks_baseline for result in results):
         lines.append(
@@ -88,4 +90,4 @@ def render_summary(results: list[FileResult]) -> str:
 
 
 def render(results: list[FileResult]) -> str:
-    return render_entries(results) + render_summary(results)
+    return render_messages(results) + render_summary(results)

@@ -7,10 +7,10 @@ from typing import Literal
 
 import msgspec
 
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 from muster.rules.table import RULES, Severity
 from muster.syntax.problem import Problem
-from muster.syntax.words import closest, did_you_mean, listing, printable, quote
+from muster.wording.words import closest, did_you_mean, listing, printable, quote
 
 CONFIG_NAME = "muster.toml"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from muster.project.errors import CannotCheck
+from muster.errors import CannotCheck
 
 if TYPE_CHECKING:
     from subprocess import Popen

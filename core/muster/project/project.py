@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.project.config import Config
+from muster.project.discovery import Discovery
 from muster.project.paths import relative
 from muster.project.source import Buffer, Source
-from muster.project.survey import Survey
 from muster.reading.kinds import Kind
 from muster.rules.finding import Finding
-from muster.syntax.words import closest, did_you_mean, listing, quote
+from muster.wording.words import closest, did_you_mean, listing, quote
 
 
 class Link(NamedTuple):
@@ -26,7 +26,7 @@ class Project:
     def __init__(self, root: str, config: Config) -> None:
         self.root = root
         self.config = config
-        self.survey: Survey | None = None
+        self.discovery: Discovery | None = None
         """None until the files have been found, before which no list can be linked."""
         self.forced_catalogue: Source | None = None
         self.neighbours: Callable[[], Iterable[Project]] = tuple
@@ -38,11 +38,11 @@ class Project:
         self._large = False
         self._index: dict[tuple[Kind | None, str], list[Source]] | None = None
 
-    def take(self, survey: Survey, sources: Iterable[Source]) -> None:
-        """Install a survey, with the sources for the files that are new or changed in it."""
-        self.survey = survey
-        self._large = survey.is_large
-        self.saved = {path: one for path, one in self.saved.items() if path in survey.files}
+    def take(self, discovery: Discovery, sources: Iterable[Source]) -> None:
+        """Install a discovery, with the sources for the files that are new or changed in it."""
+        self.discovery = discovery
+        self._large = discovery.is_large
+        self.saved = {path: one for path, one in self.saved.items() if path in discovery.files}
         self.add(*sources)
 
     def add(self, *sources: Source) -> None:
@@ -57,7 +57,7 @@ class Project:
 
     def is_listed(self, source: Source) -> bool:
         """Whether the walk found it, unlike an ignored copy that somebody opened or named."""
-        return self.survey is not None and source.path in self.survey.files
+        return self.discovery is not None and source.path in self.discovery.files
 
     def twins(self, catalogue: Source) -> list[Source]:
         """The project's catalogues with this one's code and version, itself included."""
@@ -105,7 +105,7 @@ class Project:
         _, code, version = army.identity
         if self.forced_catalogue is not None:
             return Link(self.forced_catalogue)
-        if not code or self.survey is None:
+        if not code or self.discovery is None:
             return Link()
         found = self.members("catalogue", code)
         found = found or [

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from muster.model.catalogue import Catalogue
+from muster.project.discovery import Discovery, Stamp
 from muster.project.identity import Identity, glance, guess, identity_of, read_file
-from muster.project.survey import Stamp, Survey
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK, decode
 from muster.reading.kinds import kind_by_name
@@ -110,10 +110,10 @@ class Source:
         return self._data or b""
 
 
-def changed_sources(survey: Survey, last: Survey | None = None) -> list[Source]:
-    """A source for each file that is new or different since the last survey."""
-    known, frugal = last.files if last else {}, survey.is_large
-    found = survey.files.items()
+def changed_sources(discovery: Discovery, last: Discovery | None = None) -> list[Source]:
+    """A source for each file that is new or different since the last discovery."""
+    known, frugal = last.files if last else {}, discovery.is_large
+    found = discovery.files.items()
     return [Source(path, stamp, frugal) for path, stamp in found if known.get(path) != stamp]
 
 

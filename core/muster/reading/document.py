@@ -14,8 +14,8 @@ from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.model.schema import ListOf
 from muster.model.unread import unread
-from muster.reading.clean import DOCUMENT_SHAPE, decode_clean
 from muster.reading.encoding import decode
+from muster.reading.fast_path import DOCUMENT_SHAPE, decode_clean
 from muster.reading.kinds import (
     SPECS,
     Kind,

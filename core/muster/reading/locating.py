@@ -11,7 +11,7 @@ from muster.syntax.elements import Items
 from muster.syntax.lexer import Token
 from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Node, Object, Path, child
-from muster.syntax.words import closest
+from muster.wording.words import closest
 
 Part = Literal["value", "key", "whole"]
 Place = tuple[int, int, bool]

@@ -19,7 +19,7 @@ from muster.model.values import CODE, NAME, Spelling
 from muster.syntax.lexer import Token
 from muster.syntax.problem import Problem
 from muster.syntax.tree import Array, Node, Object
-from muster.syntax.words import closest, did_you_mean, listing, quote, shorten
+from muster.wording.words import closest, did_you_mean, listing, quote, shorten
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 

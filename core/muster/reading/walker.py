@@ -22,12 +22,12 @@ from muster.model.schema import (
 from muster.model.unread import is_whole, unread
 from muster.model.values import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
 from muster.reading import messages
-from muster.reading.clean import SHAPES
+from muster.reading.fast_path import SHAPES
 from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
 from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Member, Node, Object
-from muster.syntax.words import closest, fold, quote
+from muster.wording.words import closest, fold, quote
 
 _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
 

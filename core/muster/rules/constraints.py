@@ -11,7 +11,7 @@ from muster.rules.finding import Cause, Path, Violation
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence, selected
 from muster.rules.selections import Values, broken_bound
-from muster.syntax.words import plural
+from muster.wording.words import plural
 
 
 class Constraint(Protocol):

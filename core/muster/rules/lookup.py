@@ -19,23 +19,23 @@ from muster.model.values import UNREAD_TEXT
 from muster.rules.finding import Path
 from muster.rules.soundness import code_of
 
-Entry = TypeVar("Entry", Unit, DetachmentType)
+Coded = TypeVar("Coded", Unit, DetachmentType)
 
 
-class ByCode(Generic[Entry]):
-    def __init__(self, entries: tuple[Entry, ...], doubtful: Collection[int]) -> None:
-        self.entries: tuple[Entry, ...] = entries
+class ByCode(Generic[Coded]):
+    def __init__(self, entries: tuple[Coded, ...], doubtful: Collection[int]) -> None:
+        self.entries: tuple[Coded, ...] = entries
         self.positions: dict[str, int] = dict(zip(map(code_of, entries), count()))
         self.all_named = self.positions.pop(UNREAD_TEXT, None) is None
         """Whether a code that isn't here is certainly absent."""
         self.doubtful = {entries[index].code for index in doubtful}
 
-    def get(self, code: str) -> Entry | None:
+    def get(self, code: str) -> Coded | None:
         """The entry as far as it could be read."""
         index = self.positions.get(code)
         return None if index is None else self.entries[index]
 
-    def trusted(self, code: str) -> Entry | None:
+    def trusted(self, code: str) -> Coded | None:
         """The entry, if nothing in it is unread or refused."""
         index = self.positions.get(code)
         return None if index is None or code in self.doubtful else self.entries[index]

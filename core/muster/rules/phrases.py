@@ -1,7 +1,7 @@
 """The catalogue's rules in words, shared by diagnostics, hovers and reports."""
 
 from muster.model.catalogue import CatalogueConstraint, Count, Selector
-from muster.syntax.words import plural, quote
+from muster.wording.words import plural, quote
 
 
 def span(low: int, high: int | None, noun: str) -> str:

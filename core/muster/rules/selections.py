@@ -9,7 +9,7 @@ from muster.rules.costing import DetachmentCost
 from muster.rules.finding import Cause, Path, Violation
 from muster.rules.lookup import Lookup, filled_slot
 from muster.rules.phrases import span
-from muster.syntax.words import closest, did_you_mean, listing, plural, quote
+from muster.wording.words import closest, did_you_mean, listing, plural, quote
 
 Values = dict[str, str | int]
 _Place = tuple[int, int]

@@ -16,7 +16,7 @@ from muster.model.catalogue import (
 from muster.model.values import UNREAD_TEXT, Record
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.memo import PerItem
-from muster.syntax.words import closest, did_you_mean, quote
+from muster.wording.words import closest, did_you_mean, quote
 
 code_of = attrgetter("code")
 

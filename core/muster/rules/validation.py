@@ -13,7 +13,7 @@ from muster.rules.finding import Cause, Violation
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import span
 from muster.rules.selections import broken_bound, check_detachment
-from muster.syntax.words import plural, quote
+from muster.wording.words import plural, quote
 
 
 class Verdict(NamedTuple):

@@ -13,7 +13,7 @@ from functools import cache, partial
 from msgspec import Struct
 
 from muster.syntax.problem import Problem
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 END = "end"
 STRING = "string"

@@ -22,7 +22,7 @@ from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
 from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.stream import MOST_SLIPS
 from muster.syntax.tree import Array, Container, Member, Node, Object
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 CleanItems = Mapping[str, Sequence[tuple[int, object]]]
 """For a text known to be clean: the length and value of each top-level array's items, by key."""

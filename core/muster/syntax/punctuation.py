@@ -6,7 +6,7 @@ from muster.syntax.recovery import closer_of
 from muster.syntax.shape import Shape
 from muster.syntax.stream import TokenStream
 from muster.syntax.tree import Array, Container, Object
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 DEEPEST = 15
 SCALARS = (STRING, LITERAL, WORD)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from muster.syntax.words import closest
+from muster.wording.words import closest
 
 
 class Shape:

@@ -7,9 +7,9 @@ from functools import cached_property
 from muster.model.catalogue import Catalogue
 from muster.project.identity import loaded_catalogue
 from muster.rules.finding import Finding
-from muster.syntax.words import quote
 from muster.versions.changes import Comparison, summary
 from muster.versions.numbering import next_version
+from muster.wording.words import quote
 
 
 class Snapshot:

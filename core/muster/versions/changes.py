@@ -18,7 +18,7 @@ from muster.model.catalogue import (
 from muster.model.values import Record
 from muster.rules.memo import PerItem
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.words import plural
+from muster.wording.words import plural
 
 Action = Literal["repriced", "added", "removed", "changed", "renamed", "reordered"]
 Detail = str | int | bool | tuple[str, ...] | None

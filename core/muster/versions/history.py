@@ -11,9 +11,9 @@ from muster.project.identity import Identity, glance, identify, loaded_catalogue
 from muster.project.paths import is_within, relative
 from muster.project.project import Project
 from muster.reading.document import LARGEST
-from muster.syntax.words import printable
 from muster.versions.baseline import Baseline, Snapshot
-from muster.versions.line import MainLine, Revision
+from muster.versions.main_line import MainLine, Revision
+from muster.wording.words import printable
 
 MOST_REVISIONS = 50
 
@@ -108,7 +108,7 @@ class History:
     def vanished(self, blobs: Mapping[str, str]) -> list[str]:
         """The committed files that the project no longer has under that name."""
         project = self._project
-        files = project.survey.files if project.survey else {}
+        files = project.discovery.files if project.discovery else {}
         return [
             path
             for path in blobs.keys() - files.keys()

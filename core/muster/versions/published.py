@@ -4,19 +4,19 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
-from muster.project.errors import CannotCheck
+from muster.project.discovery import Stamp, discover, stamp_at
 from muster.project.identity import loaded_catalogue
 from muster.project.paths import nearest_with
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.project.survey import Stamp, stamp_at, survey
-from muster.syntax.words import printable, quote
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.history import History, Wanted
-from muster.versions.line import MainLine, UnknownRef
+from muster.versions.main_line import MainLine, UnknownRef
+from muster.wording.words import printable, quote
 
 
 class Published:
@@ -149,7 +149,7 @@ def _files_in(path: str) -> dict[str, Stamp | None]:
     if not os.path.isdir(path):
         return {path: stamp_at(path)}
     # Published copies are often ignored by git, and count all the same.
-    found = survey(path, Config(), asking_git=False)
+    found = discover(path, Config(), asking_git=False)
     files: dict[str, Stamp | None] = dict(found.files)
     for nested in found.nested:
         files |= _files_in(nested)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from muster.syntax.markup import Bullets, Heading, Page, Table
-from muster.syntax.words import plural
 from muster.versions.changes import Change, Detail, summary
 from muster.versions.report import CatalogueReport, ListEffect
+from muster.wording.markup import Bullets, Heading, Page, Table
+from muster.wording.words import plural
 
 _MOST_REASONS = 5
 

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from muster_lsp.features import actions, commands, completion, navigation, understanding
+from muster_lsp.features import actions, commands, completion, hover, inlay_hint, navigation
 from muster_lsp.server import MusterServer
 
 
@@ -14,8 +14,8 @@ def register_features(server: MusterServer) -> None:
         types.CompletionOptions(trigger_characters=['"'], resolve_provider=True),
     )(lambda params: completer.completion(params))
     feature(types.COMPLETION_ITEM_RESOLVE)(lambda item: completer.resolve(item))
-    feature(types.TEXT_DOCUMENT_HOVER)(understanding.hover)
-    feature(types.TEXT_DOCUMENT_INLAY_HINT)(understanding.inlay_hint)
+    feature(types.TEXT_DOCUMENT_HOVER)(hover.hover)
+    feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hint.inlay_hint)
     feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolOptions(label="Muster"))(
         navigation.document_symbol
     )

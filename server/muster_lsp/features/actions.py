@@ -1,10 +1,10 @@
 from lsprotocol import types
 
+from muster.analysis.check import diagnose
 from muster.assist import rename as renaming
 from muster.assist.fixes import fixes_for
 from muster.assist.safe_fixes import replacement_edit, safely_fixable
-from muster.project.diagnosis import diagnose
-from muster.syntax.words import plural
+from muster.wording.words import plural
 from muster_lsp.features.common import located
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json

@@ -3,14 +3,15 @@
 import asyncio
 from typing import Any
 
+from muster.analysis.check import diagnose
 from muster.assist.bump import bump, following_version
 from muster.assist.changes import change_reporter
-from muster.assist.context import Context, Refused
+from muster.assist.context import Context
 from muster.assist.skeletons import SKELETONS, new_list, whole_file
+from muster.errors import Refused
 from muster.model.catalogue import Catalogue
-from muster.project.diagnosis import diagnose
 from muster.syntax.editing import Style
-from muster.syntax.markup import render
+from muster.wording.markup import render
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 

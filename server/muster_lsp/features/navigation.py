@@ -4,7 +4,7 @@ from itertools import islice
 from lsprotocol import types
 
 from muster.assist.context import Context
-from muster.assist.outline import Entry, outline, search
+from muster.assist.outline import OutlineItem, outline, search
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
 from muster_lsp.features.common import AtPosition, located
 from muster_lsp.server import MusterServer
@@ -65,7 +65,7 @@ def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> lis
         return []
     text, source = context.reading.text, context.source
 
-    def nested(entry: Entry) -> Json:
+    def nested(entry: OutlineItem) -> Json:
         return {
             "name": entry.name,
             "detail": entry.detail,
@@ -75,7 +75,7 @@ def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> lis
             "children": list(map(nested, entry.children)),
         }
 
-    def flat(entry: Entry, container: str = "") -> Iterator[Json]:
+    def flat(entry: OutlineItem, container: str = "") -> Iterator[Json]:
         location = wire.location(source, *entry.extent)
         yield _information(entry.name, entry.kind, location, container)
         for child in entry.children:

@@ -14,7 +14,7 @@ from muster.model.values import UNREAD_TEXT
 from muster.rules.bans import Bans
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
-from muster.syntax.words import closest, did_you_mean, listing, plural, quote
+from muster.wording.words import closest, did_you_mean, listing, plural, quote
 
 _MOST_CAUSES = 5
 _NUMBERS = re.compile(r"[0-9]+")

@@ -7,7 +7,7 @@ from muster.model.catalogue import Count, Selector
 from muster.rules.finding import Cause, Finding
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.words import listing
+from muster.wording.words import listing
 
 _UNLIMITED = 10**9
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from muster.model.catalogue import Group, Unit
 from muster.rules.finding import Cause, Finding
 from muster.rules.lookup import Lookup, group_capacity
-from muster.syntax.words import plural, quote
+from muster.wording.words import plural, quote
 
 
 def lint_unit(unit: Unit) -> Sequence[Finding]:

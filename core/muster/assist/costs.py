@@ -1,4 +1,4 @@
-"""Where a list stands: its sums, line by line, and each rule's margin."""
+"""What a list costs, line by line, and how near it is to each constraint."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from muster.rules.costing import Costing, extra_models, option_points, selection
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import starts_of
-from muster.syntax.markup import Heading, Page, Table
 from muster.syntax.tree import Array, Path, descend
-from muster.syntax.words import plural
+from muster.wording.markup import Heading, Page, Table
+from muster.wording.words import plural
 
 
 class Hint(NamedTuple):
@@ -52,7 +52,7 @@ def budget(limit: int, costing: Costing) -> str:
     return f"{spent}, {left} left" if costing.exact else spent
 
 
-def standing_card(context: Context) -> Page:
+def budget_card(context: Context) -> Page:
     army, lookup, verdict = context.army, context.lookup, context.verdict
     if army is None or lookup is None or verdict is None or army.points_limit < 1:
         return []
@@ -60,7 +60,7 @@ def standing_card(context: Context) -> Page:
     rows = [
         [
             constraint_sentence(rule),
-            _standing(rule, army.points_limit, verdict.costing),
+            _margin(rule, army.points_limit, verdict.costing),
             "no" if ("constraints", index) in broken else "yes" if verdict.costing.exact else "?",
         ]
         for index, rule in lookup.constraints
@@ -72,7 +72,7 @@ def standing_card(context: Context) -> Page:
     return [heading, Table(["Constraint", "Now", "Kept"], rows)] if rows else [heading]
 
 
-def _standing(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
+def _margin(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
     selector = rule.selector
     if isinstance(rule, Count):
         scopes = range(len(costing.parts)) if rule.scope == "detachment" else [None]
@@ -105,7 +105,7 @@ def hints(context: Context, start: int, end: int) -> list[Hint]:
     for where, label in labels:
         _, offset, written = context.reading.locator.place(where)
         if written and start <= offset <= end:
-            found.append(Hint(offset, label, standing_card(context) if len(where) == 1 else None))
+            found.append(Hint(offset, label, budget_card(context) if len(where) == 1 else None))
     return found
 
 

@@ -26,7 +26,7 @@ def stamp_at(path: str) -> Stamp | None:
         return None
 
 
-class Survey(NamedTuple):
+class Discovery(NamedTuple):
     files: dict[str, Stamp]
     nested: list[str]
     """The roots of other projects inside this one."""
@@ -45,20 +45,20 @@ class Survey(NamedTuple):
         return sum(size for _, size, _ in self.files.values()) > _LARGE
 
     @classmethod
-    def empty(cls) -> "Survey":
+    def empty(cls) -> "Discovery":
         return cls({}, [], {}, {}, {}, {})
 
 
-def survey(
+def discover(
     root: str,
     config: Config,
     also: Iterable[str] = (),
-    last: Survey | None = None,
+    last: Discovery | None = None,
     asking_git: bool = True,
-) -> Survey:
+) -> Discovery:
     """`also` are folders that the user named, to be walked even if hidden or ignored.
 
-    Given the `last` survey, git runs only if what it ignores may have changed.
+    Given the `last` discovery, git runs only if what it ignores may have changed.
     """
     also = list(also)
     if last is not None:
@@ -73,12 +73,12 @@ class _Walk:
         self._root = root
         self._config = config
         self._configured = os.path.exists(os.path.join(root, CONFIG_NAME))
-        self._found = Survey.empty()._replace(ignored=ignored)
+        self._found = Discovery.empty()._replace(ignored=ignored)
         self._seen: set[str] = set()
         """Real paths, so that a link neither loops nor makes a file its own duplicate."""
         self._links: list[tuple[os.DirEntry[str], set[str]]] = []
 
-    def run(self, also: list[str]) -> Survey:
+    def run(self, also: list[str]) -> Discovery:
         in_git = nearest_with(".git", self._root) is not None
         self._walk(self._root, self._ignored_in(self._root) if in_git else set())
         for folder in also:

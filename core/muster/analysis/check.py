@@ -13,7 +13,7 @@ from muster.rules.constraints import Constraint
 from muster.rules.costing import Costing
 from muster.rules.table import Severity
 from muster.syntax.problem import Note, Problem
-from muster.syntax.words import quote
+from muster.wording.words import quote
 
 
 class Diagnostic(NamedTuple):

@@ -1,0 +1,9 @@
+"""What stops a job, with the reason in the user's words."""
+
+
+class CannotCheck(Exception):
+    """Bad arguments, configuration or paths. Each argument is a line for the user."""
+
+
+class Refused(Exception):
+    """A request that can't be met. The message tells the user why."""

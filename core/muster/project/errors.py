@@ -1,2 +1,0 @@
-class CannotCheck(Exception):
-    """Bad arguments, configuration or paths. Each argument is a line for the user."""

@@ -1,0 +1,1 @@
+"""Putting things into words: quoting, suggestions and short documents."""
