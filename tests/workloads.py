@@ -5,7 +5,7 @@ import random
 import re
 
 import muster
-from muster.assist.skeletons import starting_selection
+from muster.rules.pricing import starting_selection
 
 ROLES = ["hero", "troops", "elite", "cavalry", "artillery", "monster"]
 TRAITS = ["northern", "southern", "veteran", "flying", "undead", "mounted", "stealthy", "armoured"]

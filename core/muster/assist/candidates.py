@@ -12,21 +12,21 @@ from msgspec import Struct
 from muster.assist import cards
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion
-from muster.assist.skeletons import (
-    SKELETONS,
-    first_value,
-    new_detachment,
-    new_list,
-    starting_selection,
-    whole_file,
-)
 from muster.assist.symbols import Symbol, kind_at
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Catalogue, Unit
 from muster.model.schema import Boolean, Choice, Counts, Key, ListOf, RecordOf, Spec, Variants
+from muster.model.skeletons import (
+    SKELETONS,
+    first_value,
+    new_detachment,
+    new_list,
+    whole_file,
+)
 from muster.rules.bans import Bans
 from muster.rules.lookup import Lookup, slots_by_category
-from muster.syntax.editing import Blank, Style
+from muster.rules.pricing import starting_selection
+from muster.syntax.style import Blank, Style
 from muster.syntax.tree import Object, Path
 from muster.wording.words import plural
 

@@ -6,10 +6,10 @@ from muster.model.catalogue import DetachmentType, Group, Option, Selector, Unit
 from muster.model.schema import Key, ListOf
 from muster.model.values import NAME, Spelling
 from muster.reading.messages import expectation
-from muster.rules.costing import extra_models, option_points
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.rules.phrases import constraint_sentence, span
-from muster.syntax.editing import Style
+from muster.rules.pricing import cheapest_selection, dearest_selection, itemised_price
+from muster.syntax.style import Style
 from muster.wording.markup import Bullets, Heading, Page, Table
 from muster.wording.words import plural
 
@@ -39,26 +39,12 @@ def key_card(key: Key) -> Page:
     return [Heading(key.name), key.description, f"Takes {takes}. {need}"]
 
 
-def points_range(unit: Unit) -> tuple[int, int]:
-    """The cheapest and the dearest legal selection of the unit."""
-
-    def total(models: int, dearest: bool) -> int:
-        points = unit.points + extra_models(unit, models) * unit.points_per_model
-        for group in unit.option_groups:
-            left = group.max if dearest else group.min
-            prices = [(option_points(one, 1, models), one.max) for one in group.options]
-            for each, most in sorted(prices, reverse=dearest):
-                points += each * min(left, most)
-                left -= min(left, most)
-        return points
-
-    return total(unit.min_models, False), total(unit.max_models, True)
-
-
 def unit_card(unit: Unit, lookup: Lookup) -> Page:
     if lookup.units.trusted(unit.code) is None:
         return [Heading(title(unit)), "Its entry in the catalogue has an error."]
-    facts = [span(*points_range(unit), "point").removeprefix("exactly ")]
+    ends = cheapest_selection(unit), dearest_selection(unit)
+    least, most = (itemised_price(one, unit, lookup).total for one in ends)
+    facts = [span(least, most, "point").removeprefix("exactly ")]
     facts[0] = facts[0].replace("at most", "0 to")
     facts.append(span(unit.min_models, unit.max_models, "model").removeprefix("exactly "))
     if unit.max_models > unit.min_models:

@@ -11,8 +11,8 @@ from muster.reading.kinds import SPECS
 from muster.rules.lookup import Lookup
 from muster.rules.validation import Verdict
 from muster.syntax.cursor import Cursor, cursor_at
-from muster.syntax.editing import Style
 from muster.syntax.lexer import Token
+from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Object, Path
 

@@ -8,9 +8,10 @@ from muster.assist.cards import title
 from muster.assist.context import Context
 from muster.model.army import Selection
 from muster.model.catalogue import CatalogueConstraint, Count, Unit
-from muster.rules.costing import Costing, extra_models, option_points, selection_points
+from muster.rules.costing import Costing
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
+from muster.rules.pricing import itemised_price, selection_points
 from muster.syntax.cursor import starts_of
 from muster.syntax.tree import Array, Path, descend
 from muster.wording.markup import Heading, Page, Table
@@ -24,24 +25,22 @@ class Hint(NamedTuple):
 
 
 def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
-    total = selection_points(selection, unit, lookup)
-    if total is None:
+    if selection_points(selection, unit, lookup) is None:
         return []
-    rows: list[list[object]] = [[f"Base, with {plural(unit.min_models, 'model')}", "", unit.points]]
-    if extra := extra_models(unit, selection.models):
-        each = unit.points_per_model
-        rows.append([plural(extra, "more model"), f"{extra} × {each}", extra * each])
-    offered = lookup.options(unit)
-    for code, times in selection.options.items():
-        if code not in offered:
-            rows.append([f"{code} (unknown)", "", 0])
+    price = itemised_price(selection, unit, lookup)
+    rows: list[list[object]] = [[f"Base, with {plural(unit.min_models, 'model')}", "", price.base]]
+    if extra := price.extra_models:
+        working = f"{extra} × {unit.points_per_model}"
+        rows.append([plural(extra, "more model"), working, price.extra_points])
+    for code, option, times, points in price.options:
+        if option is None:
+            rows.append([f"{code} (unknown)", "", points])
             continue
-        option = offered[code][1]
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
-        rows.append([title(option), working, option_points(option, times, selection.models)])
-    heading = Heading(f"{title(unit)}: {plural(total, 'point')}")
-    return [heading, Table(["Item", "Sum", "Points"], [*rows, ["Total", "", total]])]
+        rows.append([title(option), working, points])
+    heading = Heading(f"{title(unit)}: {plural(price.total, 'point')}")
+    return [heading, Table(["Item", "Sum", "Points"], [*rows, ["Total", "", price.total]])]
 
 
 def budget(limit: int, costing: Costing) -> str:

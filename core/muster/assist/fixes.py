@@ -9,12 +9,13 @@ from muster.assist.bump import bump, following_version, move_legal_lists
 from muster.assist.cards import price
 from muster.assist.context import Context, Edits
 from muster.assist.safe_fixes import describe, replacement_edit
-from muster.assist.skeletons import SKELETONS, fill_group, first_value
 from muster.model.army import Selection
 from muster.model.catalogue import Unit
 from muster.model.schema import Key, RecordOf, Variants
+from muster.model.skeletons import SKELETONS, first_value
 from muster.model.values import CODE
 from muster.reading.messages import valid_spelling
+from muster.rules.pricing import by_price, cheapest_fill
 from muster.syntax.cursor import Cursor
 from muster.syntax.editing import add_member, append_item, remove_member, replace_node
 from muster.syntax.problem import Problem
@@ -135,8 +136,8 @@ def _take_option(context: Context, problem: Problem, cursor: Cursor) -> Iterator
         return
     selection, unit = found
     group = unit.option_groups[int(problem.subject)]
-    for option in sorted(group.options, key=lambda one: one.points)[:_MOST_CHOICES]:
-        counts = fill_group(group, selection.options, first=option)
+    for option in by_price(group, selection.models)[:_MOST_CHOICES]:
+        counts = cheapest_fill(group, selection.models, selection.options, first=option)
         if option.code in counts:
             title = f"Take {quote(option.code)} ({price(option)})"
             yield _here(context, title, *_set_options(context.text, node, selection, counts))

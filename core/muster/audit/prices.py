@@ -11,8 +11,8 @@ from muster.audit.clock import Clock
 from muster.audit.engine import HIGHEST_LIMIT, MOST_OPTION_ENTRIES
 from muster.model.army import Selection
 from muster.model.catalogue import Option, Unit
-from muster.rules.costing import extra_models, option_points
 from muster.rules.lookup import group_capacity
+from muster.rules.pricing import extra_models, option_points
 
 _AFFORDABLE = (2 << HIGHEST_LIMIT) - 1
 _MOST_WORK = 3_000_000

@@ -2,32 +2,10 @@
 
 from collections.abc import Sequence
 
-from muster.model.army import ArmyList, Detachment, Selection
-from muster.model.catalogue import Option, Selector, Unit
+from muster.model.army import ArmyList, Detachment
+from muster.model.catalogue import Selector, Unit
 from muster.rules.lookup import Lookup
-
-
-def extra_models(unit: Unit, models: int) -> int:
-    return max(0, models - unit.min_models)
-
-
-def option_points(option: Option, times: int, models: int) -> int:
-    return option.points * times * (models if option.per_model else 1)
-
-
-def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int | None:
-    """None if a part of the selection is unread."""
-    models, points = selection.models, unit.points
-    if unit.points_per_model:
-        points += extra_models(unit, models) * unit.points_per_model
-    if selection.options:
-        offered = lookup.options(unit)
-        for code, times in selection.options.items():
-            if times < 0 or not code:
-                return None
-            if code in offered:
-                points += option_points(offered[code][1], times, models)
-    return points if models > 0 else None
+from muster.rules.pricing import selection_points
 
 
 class DetachmentCost:

@@ -7,10 +7,10 @@ from muster.analysis.check import diagnose
 from muster.assist.bump import bump, following_version
 from muster.assist.changes import change_reporter
 from muster.assist.context import Context
-from muster.assist.skeletons import SKELETONS, new_list, whole_file
 from muster.errors import Refused
 from muster.model.catalogue import Catalogue
-from muster.syntax.editing import Style
+from muster.model.skeletons import SKELETONS, new_list, whole_file
+from muster.syntax.style import Style
 from muster.wording.markup import render
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json

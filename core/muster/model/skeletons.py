@@ -1,4 +1,4 @@
-"""Starting points for new records and files, and for selections that start legal."""
+"""Starting points for new records and files."""
 
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import (
@@ -12,7 +12,7 @@ from muster.model.catalogue import (
     Unit,
 )
 from muster.model.schema import Boolean, Choice, Counts, Integer, Key, ListOf, RecordOf
-from muster.syntax.editing import Blank, Style
+from muster.syntax.style import Blank, Style
 
 Data = dict[str, object]
 
@@ -89,29 +89,3 @@ def first_value(key: Key) -> object:
         case Counts():
             return Blank({})
     return Blank("")
-
-
-def fill_group(group: Group, taken: dict[str, int], first: Option | None = None) -> dict[str, int]:
-    """The counts to set so that a group has its fewest options, the cheapest first."""
-    lacking = group.min - sum(taken.get(option.code, 0) for option in group.options)
-    counts = {}
-    for option in sorted(
-        group.options, key=lambda one: (one is not first, one.points, one.per_model)
-    ):
-        more = min(lacking, option.max - taken.get(option.code, 0))
-        if more > 0 and option.code:
-            counts[option.code] = taken.get(option.code, 0) + more
-            lacking -= more
-    return counts
-
-
-def starting_selection(unit: Unit) -> Data:
-    """The unit with its fewest models and its compulsory options."""
-    selection: Data = {"unit": unit.code}
-    if unit.max_models > 1 and unit.min_models > 0:
-        selection["models"] = unit.min_models
-    options: dict[str, int] = {}
-    for group in unit.option_groups:
-        if group.min > 0:
-            options |= fill_group(group, {})
-    return selection | ({"options": options} if options else {})
