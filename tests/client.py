@@ -21,6 +21,8 @@ RICH = {
         "hover": {"contentFormat": MARKDOWN},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "rename": {"prepareSupport": True},
+        "publishDiagnostics": {"relatedInformation": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
     }
 }
 LINE_BREAK = re.compile(r"\r\n|\r|\n")

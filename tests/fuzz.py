@@ -10,9 +10,11 @@ import time
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import muster
 from muster.reading.document import Document
-from muster.rules.lints import Linter
+from muster.rules.linter import Linter
 from muster.syntax.text import Edit
 from tests import workloads
 
@@ -75,8 +77,9 @@ def random_edit(text, rng):
 def outcome(reading, linter):
     lints = []
     if reading.kind == "catalogue":
-        lints = [reading.locator.problem(one) for one in linter.check(reading.lookup)]
-    return reading.kind, reading.model, reading.problems, lints
+        lints = [reading.locator.fault(one) for one in linter.check(reading.lookup)]
+    faults = [replace(fault, fixes=bool(fault.fixes)) for fault in reading.faults]
+    return reading.kind, reading.model, faults, [replace(one, fixes=None) for one in lints]
 
 
 def check_seed(seed):
@@ -99,9 +102,9 @@ def check_seed(seed):
         reading = document.reading
         assert reading.text.content == text
         assert outcome(reading, linter) == outcome(Document(text, fixed).reading, Linter()), seed
-        assert all(0 <= one.start <= one.end <= len(text) for one in reading.problems), seed
+        assert all(0 <= one.start <= one.end <= len(text) for one in reading.faults), seed
         if reading.kind is not None:
-            rules = {one.rule for one in reading.problems} & {"syntax", "encoding", "too-deep"}
+            rules = {one.rule.name for one in reading.faults} & {"syntax", "encoding", "too-deep"}
             expected = {"ok": [set()], "too-deep": [{"too-deep"}]}.get(strict_verdict(text))
             assert rules in expected if expected else rules, seed
 

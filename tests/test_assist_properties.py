@@ -6,15 +6,15 @@ import random
 import pytest
 
 import muster
-from muster.analysis.check import diagnose
-from muster.assist import completion, costs, fixes, hover, outline, rename, symbols
+from muster.analysis.check import Checker
+from muster.assist import actions, completion, costs, hover, outline, rename, symbols
 from muster.assist.context import Context
 from muster.errors import Refused
+from muster.project.buffer import Buffer
 from muster.project.config import Config
 from muster.project.discovery import Discovery
+from muster.project.linking import Linker
 from muster.project.project import Project
-from muster.project.source import Buffer
-from muster.syntax.text import apply_edits
 from tests import fuzz
 from tests.samples import army, game, text
 from tests.test_conformance import CASES
@@ -26,7 +26,7 @@ def in_memory(catalogue, army_text):
     project.take(Discovery.empty(), ())
     for name, content in ("a.catalogue.json", catalogue), ("a.list.json", army_text):
         project.buffers[name] = Buffer(name, content)
-    return [Context(project, buffer) for buffer in project.buffers.values()]
+    return [Context(Checker(Linker(project)), buffer) for buffer in project.buffers.values()]
 
 
 def verdict(catalogue, army_text):
@@ -48,7 +48,8 @@ def test_a_rename_changes_no_verdict_and_no_points():
                 continue
             if edits:
                 renames += 1
-                after = [apply_edits(one.text, edits.get(one.source, [])) for one in contexts]
+                patched = {patch.path: patch.content for patch in edits}
+                after = [patched.get(one.source.path, one.text) for one in contexts]
                 assert verdict(*after) == verdict(case["catalogue"], case["list"]), case["id"]
     assert renames > 100
 
@@ -71,8 +72,8 @@ def ask_everything(context, offset):
 def ask_about_the_file(context):
     outline.outline(context)
     costs.hints(context, 0, len(context.text))
-    for diagnostic in diagnose(context.project, context.source).diagnostics:
-        fixes.fixes_for(context, diagnostic.problem)
+    for action in actions.actions(context, 0, len(context.text), lambda kind: True):
+        assert all(patch.content != patch.text.content for patch in action.patches()), action.title
 
 
 SMALL_GAME = game(units=game()["units"][:1], detachment_types=game()["detachment_types"][:1])

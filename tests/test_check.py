@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from muster import __version__, read_catalogue
-from muster.rules.table import RULES
+from muster.rules.registry import all_rules
 from tests import workloads
 from tests.conftest import Run
 from tests.repository import write
@@ -206,7 +206,7 @@ def test_own_constraints(tmp_path, check, examples):
 
 
 def test_explain(muster):
-    assert all(name in muster("explain").out for name in RULES)
+    assert all(name in muster("explain").out for name in all_rules())
     assert "not the unit's minimum" in muster("explain", "models").out.replace("\n", " ")
     run = muster("explain", "modles")
     assert (run.status, '"models"?' in run.err) == (2, True)

@@ -113,7 +113,7 @@ def test_a_quick_fix(fixed, before, title, after):
 )
 def test_edits_keep_the_files_style(fixed, save):
     before = game(constraints=[{"type": "count", "unit": "mud-ox", "max": 1}])
-    new = {"code": "mud-ox", "name": "Mud ox", "categories": [], "points": 0}
+    new = {"code": "mud-ox", "name": "Mud ox", "categories": ["hero"], "points": 0}
     after = before | {"units": [*before["units"], new]}
     assert fixed(save(before))['Create the unit "mud-ox"'] == save(after)
     nameless = {key: value for key, value in game().items() if key != "name"}

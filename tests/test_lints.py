@@ -4,11 +4,14 @@ import json
 
 import pytest
 
-from muster.analysis.check import diagnose
+from muster.analysis.check import Checker
+from muster.project.buffer import Buffer
 from muster.project.config import Config
+from muster.project.linking import Linker
 from muster.project.project import Project
-from muster.project.source import Buffer
-from muster.rules.table import ODD, RULES, WRONG
+from muster.reading.patching import site_of
+from muster.rules.registry import all_rules
+from muster.rules.rule import ODD, WRONG
 from muster.syntax.text import Edit
 from tests.test_audit import (
     Command,
@@ -23,7 +26,9 @@ from tests.test_audit import (
     write,
 )
 
-LINTS = {name for name, rule in RULES.items() if rule.family in (WRONG, ODD)} - {"duplicate-key"}
+LINTS = {name for name, rule in all_rules().items() if rule.family in (WRONG, ODD)} - {
+    "duplicate-key"
+}
 
 
 class Editor:
@@ -40,11 +45,11 @@ class Editor:
 
     @property
     def diagnostics(self):
-        return diagnose(Project("/", Config()), self._buffer).diagnostics
+        return Checker(Linker(Project("/", Config()))).diagnose(self._buffer).diagnostics
 
     @property
     def marks(self):
-        return [(one.rule, self.text[one.start : one.end]) for _, one in self.diagnostics]
+        return [(one.rule.name, self.text[one.start : one.end]) for _, one in self.diagnostics]
 
     @property
     def rules(self):
@@ -54,7 +59,9 @@ class Editor:
     def only(self):
         """The severity, rule, token and fix of the one diagnostic."""
         ((severity, problem),) = self.diagnostics
-        return severity, *self.marks[0], problem.replacement
+        fixes = problem.fixes(site_of(self._buffer.reading, problem)) if problem.fixes else []
+        first = next((getattr(fix.edits[0], "text", fix.title) for fix in fixes), None)
+        return severity, *self.marks[0], first
 
     @property
     def message(self):
@@ -111,23 +118,16 @@ def test_an_empty_category_in_a_constraint_suggests_the_near_one():
     assert editor.related == [('"reeve" has "officer".', '"officer"')]
 
 
-@pytest.mark.parametrize(
-    ("slots", "severity", "fix"),
-    [
-        ({"boat": (0, 2)}, "hint", None),
-        ({"boat": (1, 2)}, "warning", None),
-        ({"levvy": (0, 2)}, "warning", '"levy"'),
-        ({"levvy": (0, 2), "levy": (0, 1)}, "hint", None),
-    ],
-)
-def test_an_empty_slot_is_mild_only_if_optional_with_nothing_near(slots, severity, fix):
-    assert with_type(**slots).only == (severity, "empty-category", f'"{next(iter(slots))}"', fix)
+def test_an_empty_slot_is_silent_only_if_optional_with_nothing_near():
+    assert with_type(boat=(0, 2)).marks == with_type(levvy=(0, 2), levy=(0, 1)).marks == []
+    assert with_type(boat=(1, 2)).only == ("warning", "empty-category", '"boat"', None)
+    assert with_type(levvy=(0, 2)).only == ("warning", "empty-category", '"levvy"', '"levy"')
 
 
 def test_an_empty_category_is_reported_once_where_it_matters_most():
     editor = with_type(counted(category="boat", min=1), boat=(0, 2))
     assert editor.only[:2] == ("warning", "empty-category")
-    assert editor.diagnostics[0].problem.start > editor.text.index('"constraints"')
+    assert editor.diagnostics[0].fault.start > editor.text.index('"constraints"')
     assert editor.related == [("It is named here too.", '"boat"')]
 
 
@@ -140,8 +140,8 @@ def test_a_misspelt_slot_is_one_diagnostic_however_many_units_it_strands(units):
 
 @pytest.mark.parametrize(("held", "named"), [("tier-1", "tier-2"), ("wing-a", "wing-b")])
 def test_a_series_of_categories_is_no_slip(held, named):
-    editor = with_type(units=[unit("troll", "levy", held)], **{named: (0, 1)})
-    assert editor.only == ("hint", "empty-category", f'"{named}"', None)
+    editor = with_type(units=[unit("troll", "levy", held)], **{named: (1, 1)})
+    assert editor.only == ("warning", "empty-category", f'"{named}"', None)
 
 
 def test_group_unsatisfiable():
@@ -150,7 +150,12 @@ def test_group_unsatisfiable():
         return with_unit("levy", groups=[clubs])
 
     assert with_least(3).marks == []
-    assert with_least(4).only == ("warning", "group-unsatisfiable", "4", "3")
+    assert with_least(4).only == (
+        "warning",
+        "group-unsatisfiable",
+        "4",
+        'Change "min" and "max" to 3',
+    )
     assert with_least(4).related == [("Together the options can be taken 3 times.", '"options"')]
 
 
@@ -242,7 +247,7 @@ def test_duplicate_group():
     editor = with_unit("levy", groups=groups)
     assert editor.only == ("warning", "duplicate-group", '"kit"', '"kit-3"')
     assert editor.related == [("It is first used here.", '"kit"')]
-    assert editor.diagnostics[0].problem.start == editor.text.rindex('"kit"')
+    assert editor.diagnostics[0].fault.start == editor.text.rindex('"kit"')
 
 
 def test_similar_category():

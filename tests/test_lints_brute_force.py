@@ -21,7 +21,7 @@ def linted(catalogue):
             for text in [json.dumps(item)]
             if text in editor.text[max(0, problem.end - len(text)) : problem.start + len(text)]
         ]
-        marked.setdefault(problem.rule, []).append(items[0])
+        marked.setdefault(problem.rule.name, []).append(items[0])
     return marked
 
 

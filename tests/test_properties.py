@@ -5,7 +5,7 @@ import pytest
 
 import muster
 from muster.reading.document import Document
-from muster.rules.lints import Linter
+from muster.rules.linter import Linter
 from muster.syntax.text import BLOCK_SIZE, Edit, Text
 from tests import fuzz
 from tests.client import position
@@ -21,7 +21,7 @@ def test_an_array_under_an_unreadable_key_is_unknown_and_not_empty():
     text = next(one for one in fuzz.SAMPLES if "detachment_types" in one)
     reading = Document(text.replace('"detachment_types"', 'detachment_types"')).reading
     _, _, problems, lints = fuzz.outcome(reading, Linter())
-    assert ([one.rule for one in problems], lints) == (["syntax"], [])
+    assert ([one.rule.name for one in problems], lints) == (["syntax"], [])
 
 
 @pytest.mark.parametrize("sample", range(len(fuzz.SAMPLES)))
@@ -32,7 +32,7 @@ def test_one_lost_character_gives_at_most_one_problem(sample):
     counts = []
     for found in random.Random(sample).sample(marks, min(len(marks), 300)):
         document.edit(Edit(*found.span(), ""))
-        counts.append(len(document.reading.problems))
+        counts.append(len(document.reading.faults))
         document.edit(Edit(found.start(), found.start(), found[0]))
     assert max(counts) == 1
 
@@ -78,5 +78,5 @@ def test_a_repeated_key_is_noticed_wherever_it_is(sample):
     for member in random.Random(sample).sample(members, min(len(members), 40)):
         for colon in ":", "\\u003A":
             repeated = f"{text[: member.start()]}{member[0]},{text[member.start() :]}"
-            problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.problems
-            assert [one.rule for one in problems] == ["duplicate-key"]
+            problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.faults
+            assert [one.rule.name for one in problems] == ["duplicate-key"]

@@ -1,59 +1,19 @@
 """Read, cost and validate wargame catalogues and army lists, exactly as the engine does."""
 
-from muster.api import (
-    InvalidCatalogue,
-    InvalidDocument,
-    InvalidList,
-    Problem,
-    cost,
-    read_catalogue,
-    read_list,
-    to_json,
-    validate,
-)
-from muster.model.army import ArmyList, Detachment, Selection
-from muster.model.catalogue import (
-    Catalogue,
-    Count,
-    DetachmentType,
-    Group,
-    Option,
-    PointsShare,
-    Selector,
-    Slot,
-    Unit,
-)
-from muster.model.writing import to_dict
-from muster.rules.constraints import Constraint
-from muster.rules.costing import Costing
-from muster.rules.finding import Violation
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-__all__ = [
-    "ArmyList",
-    "Catalogue",
-    "Constraint",
-    "Costing",
-    "Count",
-    "Detachment",
-    "DetachmentType",
-    "Group",
-    "InvalidCatalogue",
-    "InvalidDocument",
-    "InvalidList",
-    "Option",
-    "PointsShare",
-    "Problem",
-    "Selection",
-    "Selector",
-    "Slot",
-    "Unit",
-    "Violation",
-    "cost",
-    "read_catalogue",
-    "read_list",
-    "to_dict",
-    "to_json",
-    "validate",
-]
+if TYPE_CHECKING:
+    from muster.api import *  # noqa: F403
+else:
+    # Imported on first use, so that a command loads only what it needs.
+    def __getattr__(name: str) -> object:
+        api = import_module("muster.api")
+        if name != "__all__" and name not in api.__all__:
+            raise AttributeError(f"module 'muster' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(api, name))
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]

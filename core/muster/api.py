@@ -6,17 +6,56 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
+from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.catalogue import (
+    Catalogue,
+    Count,
+    DetachmentType,
+    Group,
+    Option,
+    PointsShare,
+    Selector,
+    Slot,
+    Unit,
+)
 from muster.model.writing import to_dict
 from muster.reading.document import Document, document_of
 from muster.reading.kinds import Kind
-from muster.rules.constraints import Constraint
 from muster.rules.costing import Costing, cost_list
-from muster.rules.finding import Path, Violation
+from muster.rules.finding import Path
+from muster.rules.keys import DUPLICATE_KEY
+from muster.rules.lists.own_constraints import Constraint, Violation, as_violation
+from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
-from muster.rules.validation import validate_list
 from muster.syntax.cursor import path_at
+
+__all__ = [
+    "ArmyList",
+    "Catalogue",
+    "Constraint",
+    "Costing",
+    "Count",
+    "Detachment",
+    "DetachmentType",
+    "Group",
+    "InvalidCatalogue",
+    "InvalidDocument",
+    "InvalidList",
+    "Option",
+    "PointsShare",
+    "Problem",
+    "Selection",
+    "Selector",
+    "Slot",
+    "Unit",
+    "Violation",
+    "cost",
+    "read_catalogue",
+    "read_list",
+    "to_dict",
+    "to_json",
+    "validate",
+]
 
 Readable = str | bytes | Mapping[str, Any]
 Model = TypeVar("Model", Catalogue, ArmyList)
@@ -81,7 +120,8 @@ def validate(
     army: ArmyList, catalogue: Catalogue, constraints: Iterable[Constraint] = ()
 ) -> list[Violation]:
     """Every rule that the list breaks, in the engine's order. A legal list gives none."""
-    violations, costing = validate_list(army, _lookup(catalogue))
+    findings, costing = validate_list(army, _lookup(catalogue))
+    violations = list(map(as_violation, findings))
     for constraint in constraints:
         violations += constraint.check(army, catalogue, costing)
     return violations
@@ -109,11 +149,11 @@ def _read(source: Readable, kind: Kind, cls: type[Model], error: type[InvalidDoc
         return reading.model
     problems = []
     for one in reading.with_encoding_fault(fault):
-        if one.rule != "duplicate-key":
+        if one.rule is not DUPLICATE_KEY:
             line, column = reading.text.position(one.start)
             place = (line + 1, column + 1) if isinstance(source, str | bytes) else ()
             problems.append(
-                Problem(one.rule, one.message, path_at(reading.root, one.start), *place)
+                Problem(one.rule.name, one.message, path_at(reading.root, one.start), *place)
             )
     raise error(problems)
 

@@ -7,3 +7,7 @@ class CannotCheck(Exception):
 
 class Refused(Exception):
     """A request that can't be met. The message tells the user why."""
+
+
+class ConstraintsFailed(CannotCheck):
+    """An application's own constraints couldn't be loaded, or one of them raised."""

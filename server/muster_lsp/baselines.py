@@ -3,10 +3,12 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 from muster.errors import CannotCheck
+from muster.project.buffer import Buffer
 from muster.project.project import Project
-from muster.project.source import Buffer, Source
+from muster.project.source import Source
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
@@ -30,7 +32,7 @@ class FirstSights:
 
 
 class Baselines:
-    """Those of one project, for as long as its configuration and repositories stay as they are."""
+    """Those of one project."""
 
     def __init__(
         self, project: Project, first_sights: FirstSights, warn: Callable[[str], None]
@@ -39,7 +41,25 @@ class Baselines:
         self._first_sights = first_sights
         self._warn = warn
         self._published: Published | CannotCheck | None = None
-        self._gathered: dict[str, tuple[Source, str]] = {}
+        self._gathered: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+        """The code that each file's baseline is up to date for."""
+        self._baselines: WeakKeyDictionary[Source, Baseline | None] = WeakKeyDictionary()
+
+    def of(self, source: Source) -> Baseline | None:
+        return self._baselines.get(source)
+
+    @property
+    def copies(self) -> set[str]:
+        return self._published.copies if isinstance(self._published, Published) else set()
+
+    async def invalidate(self) -> None:
+        """The configuration, git or the catalogues' places changed. Old baselines serve for now."""
+        self._gathered.clear()
+        try:
+            self._published = await asyncio.to_thread(Published, self._project)
+        except CannotCheck as error:
+            self._published = error
+            self._warn(str(error))
 
     async def copies_changed(self) -> bool:
         published = self._published
@@ -52,24 +72,18 @@ class Baselines:
         present = None
         for source in sources:
             kind, code, version = source.identity
-            if kind != "catalogue" or not code or self._gathered.get(source.path) == (source, code):
+            if kind != "catalogue" or not code or self._gathered.get(source) == code:
                 continue
             present = present or catalogue_codes(self._project)
             wanted = Wanted(source.path, code, version)
             if isinstance(source, Buffer):
                 wanted = Wanted(source.path, code, None, source.saved_catalogue)
-            source.baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
-            self._gathered[source.path] = source, code
+            baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
+            self._baselines[source], self._gathered[source] = baseline, code
             changed(source)
 
     async def _baseline(self, wanted: Wanted, present: dict[str, str]) -> Baseline | None:
-        if self._published is None:
-            try:
-                self._published = await asyncio.to_thread(Published, self._project)
-            except CannotCheck as error:
-                self._published = error
-                self._warn(str(error))
-        if isinstance(self._published, CannotCheck):
+        if not isinstance(self._published, Published):
             return Baseline(wanted.code)
         baseline = await asyncio.to_thread(self._published.baseline, wanted, present)
         if baseline is not None:

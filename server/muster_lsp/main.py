@@ -14,16 +14,17 @@ def run() -> NoReturn:
     parser.add_argument("--version", action="version", version=f"muster-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
-    parser.parse_args()
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    options = parser.parse_args()
 
     # Collecting while the protocol's thousand classes are made would only slow the start.
     gc.disable()
     import asyncio
 
-    from muster_lsp.server import create_server
+    from muster_lsp.app import create_server
     from muster_lsp.transport import serve
 
-    server = create_server()
+    server = create_server(options.constraints)
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()

@@ -1,47 +1,56 @@
 """pygls' dispatch, without its document store and with a faster way out."""
 
-import json
 from concurrent.futures import Future
+from enum import Enum, EnumType
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
+from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
 
 from muster.errors import CannotCheck, Refused
-
-if TYPE_CHECKING:
-    from muster_lsp.server import MusterServer
+from muster_lsp.session import Session
+from muster_lsp.wire import encode
 
 _REQUEST_NUMBERS = count(1)
-_ENCODER = msgspec.json.Encoder()
 
 
-def encode(data: object) -> bytes:
-    try:
-        return _ENCODER.encode(data)
-    except UnicodeEncodeError:  # A lone surrogate from a buffer or a file name.
-        return json.dumps(msgspec.to_builtins(data)).encode()
+def tolerant_converter() -> Converter:
+    """Later versions of the protocol add values to its enums, which must not fail a message."""
+
+    def member_or_value(value: object, enum: type[Enum]) -> object:
+        return next((member for member in enum if member.value == value), value)
+
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    converter.register_structure_hook_func(lambda cls: isinstance(cls, EnumType), member_or_value)
+    converter.register_unstructure_hook_func(
+        lambda cls: isinstance(cls, EnumType), lambda member: getattr(member, "value", member)
+    )
+    return converter
 
 
 class MusterProtocol(LanguageServerProtocol):
     """pygls' own store breaks lines at U+2028, and takes a second for an edit on a long line."""
 
-    _server: "MusterServer"
+    session: Session
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._server.session.open(params.text_document)
+        self.session.open(params.text_document)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._server.session.change(params.text_document, params.content_changes)
+        self.session.change(params.text_document, params.content_changes)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._server.session.close(params.text_document.uri)
+        self.session.close(params.text_document.uri)
+
+    @property
+    def is_initialized(self) -> bool:
+        return self._workspace is not None
 
     @property
     def is_shut_down(self) -> bool:

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable
 import msgspec
 from lsprotocol import types
 
-from muster.analysis.check import Report, diagnose
+from muster.analysis.check import Report
 from muster.project.identity import Identity
 from muster.project.project import Project
 from muster.project.source import Source
-from muster_lsp.protocol import encode
-from muster_lsp.wire import Json, Wire
+from muster_lsp.wire import Json, Wire, encode
 from muster_lsp.workspace import Workspace
 
 MOST_DIAGNOSTICS = 1000
@@ -52,14 +51,31 @@ class Publisher:
     def stale_project(self, project: Project) -> None:
         # By family, so that a catalogue is read once for all of its lists.
         saved = sorted(project.saved.values(), key=lambda source: source.identity.code)
-        self.stale([*project.buffers, *self._workspace.unsaved.buffers])
+        self.stale([*project.buffers, *self._rootless_files()])
         self.stale(source.path for source in saved if source.identity.kind)
 
-    def stale_family(self, project: Project, code: str) -> None:
-        for one in (project, self._workspace.unsaved):
-            self.stale(
-                source.path for source in one.members("list", code) + one.members("catalogue", code)
-            )
+    def stale_dependents(self, project: Project, identities: Iterable[Identity]) -> None:
+        """The files that catalogues of these identities may bear on, as they come, change or go."""
+        codes = {code for kind, code, _ in identities if kind == "catalogue"}
+        if codes:
+            # A list with no catalogue is told of those that it might have meant.
+            codes |= project.codes("list") - project.codes("catalogue")
+            self.stale(self._rootless_files())
+        for code in sorted(codes):
+            self._stale_family(project, code)
+
+    def _stale_family(self, project: Project, code: str) -> None:
+        family = project.members("list", code) + project.members("catalogue", code)
+        self.stale(source.path for source in family)
+
+    def _rootless_files(self) -> list[str]:
+        return [path for path, file in self._workspace.open.items() if not file.project.root]
+
+    def stale_lists(self) -> None:
+        self.stale(self._rootless_files())
+        for project in self._workspace.projects.values():
+            for code in project.codes("list"):
+                self.stale(source.path for source in project.members("list", code))
 
     def stale_shown(self) -> None:
         self.stale(list(self._shown))
@@ -75,10 +91,13 @@ class Publisher:
         file = self._workspace.open[path]
         was, now = self._identities.get(path), file.buffer.identity
         self._identities[path] = now
-        if was and was[:2] != now[:2] and "catalogue" in (was.kind, now.kind):
-            self.stale_project(file.project)
+        saved = file.project.saved.get(path)
+        if was is None or was[:2] != now[:2] or file.buffer.stamp is None:
+            earlier = [was] if was else [saved.identity] if saved else []
+            self.stale_dependents(file.project, [*earlier, now])
         elif now.kind == "catalogue":
-            self.stale_family(file.project, now.code)
+            self._stale_family(file.project, now.code)
+            self.stale(self._rootless_files())
         self._stale.pop(path, None)
         file.buffer.document.prepare_for_edits()
 
@@ -118,7 +137,7 @@ class Publisher:
 
     def _publish_if_new(self, path: str, always: bool) -> None:
         found = self._workspace.find(path)
-        report = diagnose(*found) if found else Report([])
+        report = self._workspace.checker(found[0]).diagnose(found[1]) if found else Report([])
         diagnostics = encode(self._diagnostics(found[1], report) if found else [])
         uri, digest = self._workspace.uri_of(path), hash(diagnostics)
         old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
@@ -133,7 +152,7 @@ class Publisher:
             version = {} if file is None else {"version": file.version}
             self._notify({"uri": uri, **version, "diagnostics": msgspec.Raw(diagnostics)})
         if file is not None:
-            points = report.estimate and report.estimate.units
+            points = report.verdict and report.verdict.costing.units
             if self._points.get(path, points) != points and not always:
                 self.on_repriced()
             self._points[path] = points
@@ -146,16 +165,16 @@ class Publisher:
         if len(found) > MOST_DIAGNOSTICS:
             # Hints must not crowd out errors.
             found = sorted(found, key=lambda one: ("error", "warning", "hint").index(one.severity))
-        shown = [self._wire.diagnostic(source, report, one) for one in found[:MOST_DIAGNOSTICS]]
+        shown = [self._wire.diagnostic(source, one) for one in found[:MOST_DIAGNOSTICS]]
         if more := len(found) - len(shown):
-            first_hidden = self._wire.diagnostic(source, report, found[MOST_DIAGNOSTICS])
+            first_hidden = self._wire.diagnostic(source, found[MOST_DIAGNOSTICS])
             shown.append(
                 {
                     "range": first_hidden["range"],
                     "severity": types.DiagnosticSeverity.Information.value,
                     "source": "muster",
                     "message": f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; "
-                    f"`muster check` lists the {more} more.",
+                    f"there are {more:,} more.",
                 }
             )
         return shown

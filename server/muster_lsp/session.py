@@ -10,11 +10,15 @@ from itertools import pairwise
 from lsprotocol import types
 
 from muster.assist.context import Context
-from muster.project.source import Buffer
+from muster.errors import Refused
+from muster.project.buffer import Buffer
+from muster.project.patch import Patch
 from muster.syntax.text import Edit, apply_edits, difference
+from muster.wording.words import quote
+from muster_lsp.own_constraints import LiveConstraints
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
-from muster_lsp.wire import Wire
+from muster_lsp.wire import Json, Wire
 from muster_lsp.workspace import OpenFile, Workspace, spelled_path
 
 _LONGEST_HOLD_SECONDS = 0.5
@@ -24,13 +28,29 @@ _LONGEST_REQUEST_WAIT_SECONDS = 2.0
 
 class Session:
     def __init__(
-        self, send: Callable[[dict[str, object]], None], warn: Callable[[str], None]
+        self,
+        send: Callable[[dict[str, object]], None],
+        show: Callable[[str], None],
+        constraints_path: str | None,
     ) -> None:
-        self.workspace = Workspace()
+        self._show = show
+        self._warned: set[str] = set()
+        self.workspace = Workspace(self._warn_once)
         self.wire = Wire(self.workspace)
         self.publisher = Publisher(self.workspace, self.wire, send)
-        self.watcher = Watcher(self.workspace, self.publisher, warn)
+        self.watcher = Watcher(self.workspace, self.publisher, self._warn_once, self._warned.clear)
+        self.takes_versions = False
+        """Whether the editor checks that an edit is for the version of a document that it has."""
         self._tasks: list[asyncio.Task[None]] = []
+        if constraints_path is not None:
+            constraints = LiveConstraints(constraints_path, show, self.publisher.stale_lists)
+            self.workspace.constraints = [constraints]
+            self.watcher.on_look = constraints.reload_if_changed
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._show(message)
 
     def start(self) -> None:
         if not self._tasks:
@@ -47,6 +67,11 @@ class Session:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.watcher.idle.wait(), _LONGEST_REQUEST_WAIT_SECONDS)
             self.watcher.idle.set()
+
+    async def caught_up(self) -> None:
+        """Wait for a fresh look at the disk, which may have changed without the editor's word."""
+        self.start()
+        await self.watcher.idle.wait()
 
     def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
         folders = self.workspace.folders
@@ -66,18 +91,22 @@ class Session:
         project, buffer = self.workspace.project_for(path), Buffer(path, item.text)
         project.buffers[path] = buffer
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
-        self.watcher.look_at_disk(buffer)
-        self.watcher.first_sights.opened(buffer)
+        buffer.look_at_disk()
+        self.workspace.first_sights.opened(buffer)
         self.publisher.edited(path)
         self._hold_if_ours(self.workspace.open[path])
         self.start()
 
     def _hold_if_ours(self, file: OpenFile) -> None:
         if not file.was_held and file.buffer.identity.kind is not None:
-            file.was_held, path = True, file.buffer.path
-            self.publisher.held.add(path)
-            asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, self._release, path)
-            self.watcher.request()
+            file.was_held = True
+            self._hold(file.buffer.path)
+
+    def _hold(self, path: str) -> None:
+        """Keep a file's diagnostics back until its project has been looked at."""
+        self.publisher.held.add(path)
+        asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, self._release, path)
+        self.watcher.request()
 
     def _release(self, path: str) -> None:
         self.publisher.held.discard(path)
@@ -115,7 +144,9 @@ class Session:
 
     def saved(self, uri: str) -> None:
         if file := self.workspace.open.get(self.workspace.path_of(uri)):
-            self.watcher.look_at_disk(file.buffer)
+            file.buffer.look_at_disk()
+            if not file.project.is_listed(file.buffer):
+                self._hold(file.buffer.path)
             self.publisher.edited(file.buffer.path)
         self.watcher.request()
 
@@ -130,8 +161,7 @@ class Session:
             self.publisher.forget(path)
             self.publisher.stale([path])
             both = file.buffer, file.project.saved.get(path)
-            if any(one and one.identity.kind == "catalogue" for one in both):
-                self.publisher.stale_project(file.project)
+            self.publisher.stale_dependents(file.project, [one.identity for one in both if one])
             self.watcher.request()
 
     def _opened_as(self, uri: str) -> OpenFile | None:
@@ -145,7 +175,25 @@ class Session:
 
     def context(self, uri: str) -> Context | None:
         found = self.workspace.find(self.workspace.path_of(uri))
-        return found and Context(*found)
+        return found and Context(self.workspace.checker(found[0]), found[1])
+
+    def workspace_edit(self, patches: Iterable[Patch]) -> Json:
+        """The one way to edit files through the editor. Each must still have its patch's text."""
+        changes: list[Json] = []
+        for patch in patches:
+            file = self.workspace.open.get(patch.path)
+            if not (file.buffer.text is patch.text if file else patch.saved_bytes_if_unchanged()):
+                self.watcher.request()
+                raise Refused(f"{quote(os.path.basename(patch.path))} has just changed; try again.")
+            uri, version = self.workspace.uri_of(patch.path), self.workspace.version_of(patch.path)
+            edits = [
+                {"range": self.wire.range(patch.text, start, end), "newText": text}
+                for start, end, text in patch.edits
+            ]
+            changes.append({"textDocument": {"uri": uri, "version": version}, "edits": edits})
+        if self.takes_versions:
+            return {"documentChanges": changes}
+        return {"changes": {one["textDocument"]["uri"]: one["edits"] for one in changes}}
 
 
 def _run_backwards(changes: Sequence[types.TextDocumentContentChangeEvent]) -> bool:

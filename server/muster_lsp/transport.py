@@ -11,7 +11,13 @@ from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcRequestCancelled
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcRequestCancelled,
+    JsonRpcServerNotInitialized,
+)
 
 from muster_lsp.server import MusterServer
 
@@ -76,15 +82,30 @@ async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
                 return 0 if server.protocol.is_shut_down else 1
             if method == types.CANCEL_REQUEST:
                 continue  # Its request is refused below, or was answered in an earlier batch.
+            if method and (refusal := _refusal(server, message, cancelled)):
+                if "id" in message:
+                    server.protocol.refuse(message["id"], refusal)
+                continue
             if method and "id" in message:
-                if message["id"] in cancelled:
-                    server.protocol.refuse(message["id"], JsonRpcRequestCancelled())
-                    continue
-                await server.session.settled()
+                edits = server.editing_requests.get(str(method))
+                await (
+                    server.session.caught_up() if edits and edits() else server.session.settled()
+                )
             _dispatch(server, message)
         if watchdog is None and server.process_id:
-            watchdog = asyncio.create_task(_outlive_nobody(server.process_id, inbox))
+            watchdog = asyncio.create_task(_exit_with_editor(server.process_id, inbox))
         server.session.publisher.publish_edited()
+
+
+def _refusal(
+    server: MusterServer, message: Message, cancelled: list[object]
+) -> JsonRpcException | None:
+    is_initialize = message["method"] == types.INITIALIZE
+    if not (server.protocol.is_initialized or is_initialize):
+        return JsonRpcServerNotInitialized()
+    if server.protocol.is_shut_down or (is_initialize and server.protocol.is_initialized):
+        return JsonRpcInvalidRequest()
+    return JsonRpcRequestCancelled() if "id" in message and message["id"] in cancelled else None
 
 
 def _dispatch(server: MusterServer, message: Message) -> None:
@@ -95,7 +116,7 @@ def _dispatch(server: MusterServer, message: Message) -> None:
             server.protocol.refuse(message["id"], JsonRpcInvalidParams())
 
 
-async def _outlive_nobody(editor: int, inbox: _Inbox) -> None:
+async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:
     """The input's end usually tells, but a process that the editor started may hold it open."""
     # On Windows, signal 0 is no probe. A process in another container never shows at all.
     if os.name == "posix" and _is_alive(editor):

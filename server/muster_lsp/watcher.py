@@ -11,12 +11,10 @@ from itertools import takewhile
 from muster.errors import CannotCheck
 from muster.project.config import CONFIG_NAME, Config, load_config
 from muster.project.discovery import Discovery, Stamp, discover, stamp_at
-from muster.project.identity import read_file
 from muster.project.paths import is_within, nearest_with
 from muster.project.project import Project
-from muster.project.source import Buffer, Source, changed_sources
+from muster.project.source import Source, changed_sources
 from muster.versions.main_line import git_stamp
-from muster_lsp.baselines import Baselines, FirstSights
 from muster_lsp.publisher import Publisher
 from muster_lsp.workspace import Workspace
 
@@ -31,38 +29,33 @@ _log = logging.getLogger(__name__)
 class _Seen:
     """What a project's configuration and repositories were at the last look."""
 
-    def __init__(self, baselines: Baselines) -> None:
-        self.config: Stamp | None = None
-        self.git: object = None
-        self.baselines = baselines
+    config: Stamp | None = None
+    git: object = None
 
 
 class Watcher:
     def __init__(
-        self, workspace: Workspace, publisher: Publisher, warn: Callable[[str], None]
+        self,
+        workspace: Workspace,
+        publisher: Publisher,
+        warn: Callable[[str], None],
+        reconfigured: Callable[[], None],
     ) -> None:
         self._workspace = workspace
         self._publisher = publisher
-        self._show = warn
-        self._warned: set[str] = set()
-        self._seen: dict[str, _Seen] = {}
-        self.first_sights = FirstSights()
+        self._warn = warn
+        self._reconfigured = reconfigured
+        self._seen: dict[Project, _Seen] = {}
         self._changed = False
         self._wanted = asyncio.Event()
         self.idle = asyncio.Event()
         """Set when the open files' projects are up to date with all that the editor reported."""
         self.last_keystroke = 0.0
+        self.on_look: Callable[[], None] = lambda: None
 
     def request(self) -> None:
         self._wanted.set()
         self.idle.clear()
-
-    def look_at_disk(self, buffer: Buffer) -> None:
-        buffer.stamp = stamp_at(buffer.path) if os.path.isabs(buffer.path) else None
-        try:
-            buffer.look_at_disk(read_file(buffer.path) if buffer.stamp else None)
-        except OSError:
-            buffer.look_at_disk(None)
 
     async def run(self) -> None:
         rest = _POLL_SECONDS
@@ -83,24 +76,25 @@ class Watcher:
 
     async def _refresh(self) -> None:
         workspace, held = self._workspace, set(self._publisher.held)
-        self._rehome_buffers()
+        self.on_look()
+        self._look_at_buffers()
         roots = [file.project.root for file in workspace.open.values() if file.needs_project]
         roots += map(workspace.root_for, workspace.folders)
         roots = list(filter(None, dict.fromkeys(roots)))
         for root in roots:
-            found = await self._discover(workspace.project_at(root))
+            found = await self._look_at_project(workspace.project_at(root))
             roots += [one for one in found.nested if workspace.in_folders(one) and one not in roots]
         for root, project in list(workspace.projects.items()):
             if root not in roots and not project.buffers:
-                del workspace.projects[root]
-                self._seen.pop(root, None)
+                workspace.forget_project(root)
+                self._seen.pop(project, None)
                 self._publisher.stale_shown()
-        projects = [(workspace.projects[root], self._seen[root].baselines) for root in roots]
+        projects = [(workspace.projects[root], workspace.baselines[root]) for root in roots]
         for project, baselines in projects:
             await baselines.gather(list(project.buffers.values()), self._rebased)
         self._settle(held)
         for project, baselines in projects:
-            shown = [one for one in project.sources() if workspace.find(one.path)]
+            shown = [one for one in project.catalogues() if workspace.find(one.path)]
             # The closed files can wait if there is something newer to look at.
             unhurried = takewhile(lambda _: not self._wanted.is_set(), shown)
             await baselines.gather(unhurried, self._rebased)
@@ -115,65 +109,76 @@ class Watcher:
         if not self._wanted.is_set():
             self.idle.set()
 
-    def _rehome_buffers(self) -> None:
-        """A new muster.toml, repository or workspace folder can move a file to another project."""
+    def _look_at_buffers(self) -> None:
         for path, file in self._workspace.open.items():
+            if not os.path.isabs(path):
+                continue
+            # A new muster.toml, repository or workspace folder can move a file to another project.
             project = self._workspace.project_for(path)
             if project is not file.project:
                 project.buffers[path] = file.project.buffers.pop(path)
                 self._publisher.stale_project(file.project)
                 self._publisher.stale_project(project)
                 file.project = project
-            if os.path.isabs(path) and stamp_at(path) != file.buffer.stamp:
-                self.look_at_disk(file.buffer)
+            if stamp_at(path) != file.buffer.stamp:
+                was = file.buffer.identity
+                file.buffer.look_at_disk()
                 self._publisher.stale([path])
-                self._publisher.stale_family(project, file.buffer.identity.code)
+                self._publisher.stale_dependents(project, [was, file.buffer.identity])
 
-    async def _discover(self, project: Project) -> Discovery:
-        unused = Baselines(project, self.first_sights, self._warn)
-        seen = self._seen.setdefault(project.root, _Seen(unused))
+    async def _look_at_project(self, project: Project) -> Discovery:
+        seen = self._seen.setdefault(project, _Seen())
+        baselines, last = self._workspace.baselines[project.root], project.discovery
         stamp = stamp_at(os.path.join(project.root, CONFIG_NAME))
-        reconfigured = stamp != seen.config
-        if reconfigured:
+        everything = stamp != seen.config or last is None
+        if stamp != seen.config:
             seen.config, seen.git = stamp, None
+            self._reconfigured()
             project.config = self._config(project.root)
         folders = [one for one in self._workspace.folders if is_within(one, project.root)]
-        last = project.discovery
         found, fresh, git = await asyncio.to_thread(_scan, project, folders, seen.git)
-        if git != seen.git or await seen.baselines.copies_changed():
-            seen.git, seen.baselines = git, unused
-        outdated = (project.saved.keys() - found.files.keys()).union(one.path for one in fresh)
-        touched = fresh + [project.saved[path] for path in outdated & project.saved.keys()]
-        everything = reconfigured or last is None
-        if not (everything or touched):
-            project.discovery = found
-            return found
-        self._changed = True
-        project.take(found, fresh)
-        self._publisher.stale(source.path for source in touched)
-        if everything or any(one.identity.kind == "catalogue" for one in touched):
+        gone = (project.saved.keys() - found.files.keys()).union(one.path for one in fresh)
+        outdated = [project.saved[path] for path in gone & project.saved.keys()]
+        if fresh or outdated:
+            project.take(found, fresh)
+        project.discovery = found
+        # A catalogue's history is found by where the project's catalogues are.
+        moved = _catalogue_places(fresh) != _catalogue_places(outdated)
+        if moved or git != seen.git or await baselines.copies_changed():
+            seen.git, copies = git, baselines.copies
+            await baselines.invalidate()
+            everything |= baselines.copies != copies
+        if everything:
             self._publisher.stale_project(project)
             self._publisher.stale_shown()
+        if everything or fresh or outdated:
+            self._changed = True
+            touched = fresh + outdated
+            self._publisher.stale(source.path for source in touched)
+            touched += filter(None, (project.buffers.get(path) for path in gone))
+            self._publisher.stale_dependents(project, [source.identity for source in touched])
+            try:
+                project.require_expected_lists()
+            except CannotCheck as error:
+                self._warn(str(error))
         return found
 
     def _config(self, root: str) -> Config:
-        self._warned.clear()
         try:
             return load_config(root)
         except CannotCheck as error:
             self._warn(f"{error} Muster is using its defaults until this is mended.")
             return Config()
 
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            self._show(message)
+
+def _catalogue_places(sources: list[Source]) -> set[tuple[str, str]]:
+    return {(one.path, one.identity.code) for one in sources if one.identity.kind == "catalogue"}
 
 
 def _scan(
     project: Project, folders: list[str], last_git: object
 ) -> tuple[Discovery, list[Source], object]:
-    """The discovery, a source for each new or changed file, and the state of the repositories."""
+    """What is there, a source for each new or changed file, and the state of the repositories."""
     last = project.discovery
     roots = {
         nearest_with(".git", folder) for folder in (project.root, *(last.ignored if last else ()))

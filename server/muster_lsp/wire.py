@@ -1,25 +1,35 @@
 """Offsets and pages from the core, as the protocol's JSON."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from lsprotocol import types
 from msgspec import Struct
 
-from muster.analysis.check import Diagnostic, Report
-from muster.assist.context import Edits
-from muster.project.source import Source
+from muster.analysis.check import Diagnostic
+from muster.rules.fault import File
 from muster.syntax.text import ColumnUnit, Text
 from muster.wording.markup import Page, render
 from muster_lsp.workspace import Workspace
 
 Json = dict[str, Any]
 
+_ENCODER = msgspec.json.Encoder()
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error.value,
     "warning": types.DiagnosticSeverity.Warning.value,
-    "hint": types.DiagnosticSeverity.Hint.value,
+    # Editors keep the protocol's own hints out of their lists of problems.
+    "hint": types.DiagnosticSeverity.Information.value,
 }
+
+
+def encode(data: object) -> bytes:
+    try:
+        return _ENCODER.encode(data)
+    except UnicodeEncodeError:  # A lone surrogate from a buffer or a file name.
+        return json.dumps(msgspec.to_builtins(data)).encode()
 
 
 class Position(Struct, gc=False):
@@ -36,6 +46,7 @@ class Wire:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.unit: ColumnUnit = "utf-16"
+        self.takes_related_information = False
 
     def offset(self, text: Text, position: types.Position) -> int:
         return text.offset(position.line, position.character, self.unit)
@@ -50,36 +61,28 @@ class Wire:
     def range(self, text: Text, start: int, end: int) -> Range:
         return Range(self.position(text, start), self.position(text, end))
 
-    def location(self, source: Source, start: int, end: int) -> Json:
-        uri = self._workspace.uri_of(source.path)
-        return {"uri": uri, "range": self.range(source.reading.text, start, end)}
-
-    def workspace_edit(self, edits: Edits) -> Json:
-        changes = {
-            self._workspace.uri_of(source.path): [
-                {"range": self.range(source.reading.text, start, end), "newText": text}
-                for start, end, text in found
-            ]
-            for source, found in edits.items()
+    def location(self, file: File, start: int, end: int) -> Json:
+        return {
+            "uri": self._workspace.uri_of(file.path),
+            "range": self.range(file.text, start, end),
         }
-        return {"changes": changes}
 
-    def diagnostic(self, source: Source, report: Report, diagnostic: Diagnostic) -> Json:
-        severity, problem = diagnostic
+    def diagnostic(self, file: File, diagnostic: Diagnostic) -> Json:
+        severity, fault = diagnostic
         data: Json = {
-            "range": self.range(source.reading.text, problem.start, problem.end),
+            "range": self.range(file.text, fault.start, fault.end),
             "severity": _SEVERITIES[severity],
-            "code": problem.rule,
+            "code": fault.rule.name,
             "source": "muster",
-            "message": problem.message,
+            "message": fault.message,
         }
-        if problem.notes:
+        if fault.notes and self.takes_related_information:
             data["relatedInformation"] = [
                 {
-                    "location": self.location(report.file_of(note, source), note.start, note.end),
+                    "location": self.location(note.file or file, note.start, note.end),
                     "message": note.message,
                 }
-                for note in problem.notes
+                for note in fault.notes
             ]
         return data
 

@@ -1,23 +1,34 @@
 """The projects that the editor has open, and the buffers in them."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from pygls.uris import to_fs_path
 
+from muster.analysis.check import Checker
 from muster.model.catalogue import Catalogue
+from muster.project.buffer import Buffer
 from muster.project.config import Config
 from muster.project.discovery import Discovery
+from muster.project.linking import Linker
 from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, project_root
-from muster.project.source import Buffer, Source
+from muster.project.source import Source
+from muster.rules.lists.own_constraints import Constraint
+from muster_lsp.baselines import Baselines, FirstSights
+
+_THIS_MACHINE = re.compile(r"\Afile://localhost/", re.IGNORECASE)
+_VIEW = re.compile(r"(?!untitled:)[\w+.-]{2,}:")
+"""A document such as `git:…` shows something, like an old revision, that serves no list."""
 
 
 def spelled_path(uri: str) -> str:
     """The path as the editor spells it; the URI itself if it has none."""
-    path = to_fs_path(uri) if uri.lower().startswith("file:") else None
+    is_file = uri.lower().startswith("file:")
+    path = to_fs_path(_THIS_MACHINE.sub("file:///", uri)) if is_file else None
     return uri if path is None else os.path.normpath(path)
 
 
@@ -32,21 +43,24 @@ class OpenFile:
     @property
     def needs_project(self) -> bool:
         """Opening other JSON in, say, a home folder must not set off a walk of it."""
-        return self.buffer.identity.kind is not None or not self.buffer.reading.text.content.strip()
+        return self.buffer.identity.kind is not None or not self.buffer.text.content.strip()
 
 
 class Workspace:
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self.folders: dict[str, str] = {}
         """Each workspace folder's canonical path, with the editor's spelling of it."""
         self.paths: dict[str, str] = {}
         """The canonical path of each open URI."""
         self.projects: dict[str, Project] = {}
+        self.baselines: dict[str, Baselines] = {}
+        """Both are by the project's root."""
         self.open: dict[str, OpenFile] = {}
-        self.unsaved = Project("", Config())
-        """Holds the buffers that have no place on disk."""
-        self.unsaved.take(Discovery.empty(), ())
-        self.unsaved.neighbours = self.projects.values
+        self.unsaved = _rootless_project()
+        """Holds the new files that have no place on disk yet."""
+        self.first_sights = FirstSights()
+        self.constraints: Sequence[Constraint] = ()
+        self._warn = warn
 
     def path_of(self, uri: str) -> str:
         """A path that is the same however the URI was spelled, and whatever links it goes by."""
@@ -62,23 +76,36 @@ class Workspace:
 
     def project_at(self, root: str) -> Project:
         if root not in self.projects:
-            self.projects[root] = Project(root, Config())
+            project = self.projects[root] = Project(root, Config())
+            self.baselines[root] = Baselines(project, self.first_sights, self._warn)
         return self.projects[root]
 
+    def forget_project(self, root: str) -> None:
+        del self.projects[root], self.baselines[root]
+
     def project_for(self, path: str) -> Project:
-        if not os.path.isabs(path):
-            return self.unsaved
-        return self.project_at(self.root_for(os.path.dirname(path)))
+        if os.path.isabs(path):
+            return self.project_at(self.root_for(os.path.dirname(path)))
+        return _rootless_project() if _VIEW.match(path) else self.unsaved
+
+    def checker(self, project: Project) -> Checker:
+        baselines = self.baselines.get(project.root)
+        if baselines is None:
+            linker = Linker(project, spare=self._saved_catalogues)
+            return Checker(linker, constraints=self.constraints)
+        return Checker(Linker(project, baselines.copies), baselines.of, self.constraints)
+
+    def _saved_catalogues(self) -> Iterator[Source]:
+        for project in self.projects.values():
+            yield from Linker(project).catalogues()
 
     def in_folders(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self.folders)
 
     def find(self, path: str) -> tuple[Project, Source] | None:
         """The file, if it is one to show diagnostics for."""
-        if path in self.open:
-            project = self.open[path].project
-            excluded = project.config.excludes(project.name_of(self.open[path].buffer))
-            return None if excluded else (project, self.open[path].buffer)
+        if file := self.open.get(path):
+            return (file.project, file.buffer) if file.project.holds(file.buffer) else None
         for project in self.projects.values():
             # With no folder open, the files beside an open one are all there is to go by.
             if path in project.saved and (not self.folders or self.in_folders(path)):
@@ -89,6 +116,9 @@ class Workspace:
         for project in [*self.projects.values(), self.unsaved]:
             yield from ((project, *found) for found in project.read_catalogues())
 
+    def version_of(self, path: str) -> int | None:
+        return self.open[path].version if path in self.open else None
+
     def uri_of(self, path: str) -> str:
         if path in self.open:
             return self.open[path].uri
@@ -96,3 +126,9 @@ class Workspace:
             if is_within(path, folder):
                 return Path(spelled, path[len(folder) :].lstrip(os.sep)).as_uri()
         return Path(path).as_uri() if os.path.isabs(path) else path
+
+
+def _rootless_project() -> Project:
+    project = Project("", Config())
+    project.take(Discovery.empty(), ())
+    return project

@@ -1,125 +1,177 @@
 """A file's diagnostics. The server and the checker both call this, so they can't disagree."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from muster.analysis.bump import version_findings
+from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
+from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.rules.constraints import Constraint
+from muster.reading.patching import site_of
 from muster.rules.costing import Costing
-from muster.rules.table import Severity
-from muster.syntax.problem import Note, Problem
+from muster.rules.fault import Fault, Note
+from muster.rules.finding import Finding
+from muster.rules.keys import DUPLICATE_KEY
+from muster.rules.linking import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.validation import Verdict
+from muster.rules.lookup import Lookup
+from muster.rules.rule import Severity
+from muster.rules.spelling import BAD_CODE, with_existing_code
+from muster.versions.baseline import Baseline
 from muster.wording.words import quote
 
 
 class Diagnostic(NamedTuple):
     severity: Severity
-    problem: Problem
+    fault: Fault
 
 
 class Report(NamedTuple):
     diagnostics: list[Diagnostic]
-    costing: Costing | None = None
-    """A list's points, once both it and its catalogue load."""
-    other: Source | None = None
-    """The file that notes with a `file` point into."""
-    estimate: Costing | None = None
-    """A list's points as far as it and its catalogue can be read."""
+    catalogue: Source | None = None
+    """The one that a list takes."""
+    verdict: Verdict | None = None
+    """On a list, as far as it and its catalogue can be read, and whatever muster.toml says."""
+    loads: bool = False
+    """Whether the engine would load a list and its catalogue, so that the verdict is final."""
+    unchecked: ConstraintsFailed | None = None
+    """Why the application's own constraints are missing from the verdict."""
 
-    def file_of(self, note: Note, source: Source) -> Source:
-        return self.other if note.file and self.other else source
+    @property
+    def costing(self) -> Costing | None:
+        return self.verdict.costing if self.verdict and self.loads else None
 
-
-def diagnose(project: Project, source: Source, constraints: Iterable[Constraint] = ()) -> Report:
-    if source.identity.kind is None:
-        return Report([])  # Known to be other JSON, which may be big, so not read again.
-    reading = source.reading
-    if reading.kind is None or source.unreadable:
-        return Report([])
-    problems = list(reading.with_encoding_fault(source.encoding_fault))
-    costing = other = None
-    if reading.too_large:
-        pass
-    elif isinstance(reading.model, Catalogue):
-        other = _check_catalogue(project, source, problems)
-    elif isinstance(reading.model, ArmyList):
-        costing, other = _check_list(project, source, reading.model, constraints, problems)
-    loads = other is not None and source.loads and other.loads
-    return Report(graded(project, source, problems), costing if loads else None, other, costing)
+    @property
+    def is_legal(self) -> bool:
+        is_final = self.loads and self.unchecked is None
+        return is_final and self.verdict is not None and not self.verdict.violations
 
 
-def graded(project: Project, source: Source, problems: list[Problem]) -> list[Diagnostic]:
-    """The problems in the order of the text, at the severities that muster.toml gives them."""
-    if not problems:
-        return []
-    config = project.config
-    ignored = config.ignored_rules(project.name_of(source))
-    return [
-        Diagnostic(config.severity(problem), problem)
-        for problem in sorted(problems, key=attrgetter("start"))
-        if problem.rule not in ignored
-    ]
+class Checker(NamedTuple):
+    """All that a project's files are judged by."""
+
+    linker: Linker
+    baseline_of: Callable[[Source], Baseline | None] = lambda source: None
+    constraints: Sequence[Constraint] = ()
+    limit: int | None = None
+    """A points limit to judge every list at, in place of its own."""
+
+    @property
+    def project(self) -> Project:
+        return self.linker.project
+
+    def diagnose(self, source: Source) -> Report:
+        if source.identity.kind is None:
+            return Report([])  # Known to be other JSON, which may be big, so not read again.
+        reading = source.reading
+        if reading.kind is None or source.unreadable:
+            return Report([])
+        faults = reading.with_encoding_fault(source.encoding_fault)
+        if reading.too_large:
+            return Report(graded(self.project, source, faults))
+        if isinstance(reading.model, Catalogue):
+            faults = self._with_existing_codes(source, faults, reading.lookup)
+            return Report(graded(self.project, source, faults + self._check_catalogue(source)))
+        return self._check_list(source, faults)
+
+    def army_of(self, source: Source) -> ArmyList:
+        """A list as it is judged."""
+        army = source.reading.model
+        assert isinstance(army, ArmyList)
+        return army if self.limit is None else replace(army, points_limit=self.limit)
+
+    def _check_catalogue(self, source: Source) -> list[Fault]:
+        reading, baseline = source.reading, self.baseline_of(source)
+        findings = source.linter.check(
+            reading.lookup, lambda: baseline.earlier if baseline else None
+        )
+        if baseline is not None:
+            findings += version_findings(self.linker, source, baseline)
+        findings += self._duplicate(source)
+        return [reading.locator.fault(finding) for finding in findings]
+
+    def _duplicate(self, source: Source) -> list[Finding]:
+        _, code, version = source.identity
+        twins = self.linker.twins(source) if code and version else []
+        if source not in twins[1:]:
+            return []
+        first = twins[0]
+        message = (
+            f"{quote(self.project.name_of(first))} is also version {quote(version)} "
+            f"of the catalogue {quote(code)}."
+        )
+        note = Note("The other catalogue.", *first.reading.locator.place(("code",))[:2], first)
+        return [Finding(DUPLICATE_CATALOGUE, message, path=("code",), notes=(note,))]
+
+    def _check_list(self, source: Source, faults: list[Fault]) -> Report:
+        catalogue, failure = self.linker.link(source)
+        lookup, verdict, unchecked = lookup_of(catalogue), None, None
+        findings = [] if failure is None else [failure]
+        loads = catalogue is not None and source.loads and catalogue.loads
+        if catalogue is not None and catalogue.refused:
+            findings.append(self._broken(catalogue))
+        if lookup is not None:
+            army = self.army_of(source)
+            verdict = source.validator.check(army, lookup)
+            try:
+                own = self.constraints if loads else ()
+                found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
+                verdict.violations.extend(found)
+            except ConstraintsFailed as error:
+                unchecked = error
+            findings += self._unexpected(source, verdict, loads and not unchecked)
+        faults = self._with_existing_codes(source, faults, lookup)
+        if findings:
+            note = partial(catalogue.reading.locator.note, file=catalogue) if catalogue else None
+            faults = faults + [source.reading.locator.fault(one, note) for one in findings]
+        return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
+
+    def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
+        expectation = self.project.config.expectation(self.project.name_of(source))
+        if expectation is None:
+            return verdict.violations
+        # A half-read file can't show whether the test passes, and has errors of its own.
+        return expectation.check(verdict) if loads else []
+
+    def _broken(self, catalogue: Source) -> Finding:
+        name = quote(self.project.name_of(catalogue))
+        message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
+        faults = catalogue.reading.with_encoding_fault(catalogue.encoding_fault)
+        first = next((fault for fault in faults if fault.rule is not DUPLICATE_KEY), None)
+        notes = (Note(first.message, first.start, first.end, catalogue),) if first else ()
+        return Finding(BROKEN_CATALOGUE, message, path=("catalogue",), notes=notes)
+
+    def _with_existing_codes(
+        self, source: Source, faults: list[Fault], lookup: Lookup | None
+    ) -> list[Fault]:
+        """The reader sees one file at a time, so it can't know which code a bad one stands for."""
+        reading, catalogues = source.reading, self.linker.read_catalogues
+        return [
+            with_existing_code(fault, site_of(reading, fault, lookup, catalogues))
+            if fault.rule is BAD_CODE
+            else fault
+            for fault in faults
+        ]
 
 
-def _check_catalogue(project: Project, source: Source, problems: list[Problem]) -> Source | None:
-    reading = source.reading
-    findings = source.linter.check(reading.lookup)
-    catalogue = source.loaded_catalogue
-    if source.baseline is not None and catalogue is not None:
-        findings += source.baseline.check(catalogue)
-    problems += (reading.locator.problem(finding) for finding in findings)
-
-    _, code, version = source.identity
-    twins = project.twins(source) if code and version else []
-    if source not in twins[1:]:
+def lookup_of(catalogue: Source | None) -> Lookup | None:
+    """None unless the file is a catalogue that can be read, at least in part."""
+    if catalogue is None or catalogue.reading.kind != "catalogue" or catalogue.reading.too_large:
         return None
-    first = twins[0]
-    message = (
-        f"{quote(project.name_of(first))} is also version {quote(version)} "
-        f"of the catalogue {quote(code)}."
-    )
-    note = Note("The other catalogue.", *first.reading.locator.place(("code",))[:2], first.path)
-    start, end, _ = reading.locator.place(("code",))
-    problems.append(Problem("duplicate-catalogue", message, start, end, (note,)))
-    return first
+    return catalogue.reading.lookup
 
 
-def _check_list(
-    project: Project,
-    source: Source,
-    army: ArmyList,
-    constraints: Iterable[Constraint],
-    problems: list[Problem],
-) -> tuple[Costing | None, Source | None]:
-    reading = source.reading
-    catalogue, failure = project.link(source)
-    if failure is not None:
-        problems.append(reading.locator.problem(failure))
-    if catalogue is None:
-        return None, None
-    rules = catalogue.reading
-    if catalogue.refused:
-        problems.append(_broken_catalogue(project, source, catalogue))
-    if not isinstance(rules.model, Catalogue) or rules.too_large:
-        return None, catalogue
-    violations, costing = source.validator.check(army, rules.lookup)
-    for constraint in constraints if source.loads and catalogue.loads else ():
-        violations += constraint.check(army, rules.model, costing)
-    if violations:
-        note = partial(rules.locator.note, file=catalogue.path)
-        problems += (reading.locator.problem(violation, note) for violation in violations)
-    return costing, catalogue
-
-
-def _broken_catalogue(project: Project, army: Source, catalogue: Source) -> Problem:
-    name = quote(project.name_of(catalogue))
-    message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
-    start, end, _ = army.reading.locator.place(("catalogue",))
-    faults = catalogue.reading.with_encoding_fault(catalogue.encoding_fault)
-    first = next((fault for fault in faults if fault.rule != "duplicate-key"), None)
-    notes = (Note(first.message, first.start, first.end, catalogue.path),) if first else ()
-    return Problem("broken-catalogue", message, start, end, notes)
+def graded(project: Project, source: Source, faults: Iterable[Fault]) -> list[Diagnostic]:
+    """The faults in the order of the text, at the severities that muster.toml gives them."""
+    faults = sorted(faults, key=attrgetter("start"))
+    ignored = project.config.ignored_rules(project.name_of(source)) if faults else ()
+    severity = project.config.severity
+    return [Diagnostic(severity(one), one) for one in faults if one.rule.name not in ignored]

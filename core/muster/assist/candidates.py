@@ -9,7 +9,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from muster.assist import cards
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion
 from muster.assist.symbols import Symbol, kind_at
@@ -25,6 +24,7 @@ from muster.model.skeletons import (
 )
 from muster.rules.bans import Bans
 from muster.rules.lookup import Lookup, slots_by_category
+from muster.rules.phrases import price
 from muster.rules.pricing import starting_selection
 from muster.syntax.style import Blank, Style
 from muster.syntax.tree import Object, Path
@@ -78,7 +78,7 @@ def whole_files(context: Context) -> Iterator[Candidate]:
     if context.reading.kind != "catalogue":
         lists = [
             file(catalogue.code, new_list(catalogue), f"A new list for {catalogue.name}")
-            for catalogue in _catalogues(context)
+            for catalogue in context.linker.read_catalogues()
         ]
         yield from lists or [file("list", SKELETONS[ArmyList], "A new list")]
 
@@ -108,7 +108,7 @@ def _options(context: Context, present: set[str], place: Insertion) -> Iterator[
         for option in group.options:
             if unit and option.code and option.code not in present:
                 text, snippet = _member(context.style, place, option.code, Blank(1))
-                detail = f"{group.name}: {option.name} · {cards.price(option)}"
+                detail = f"{group.name}: {option.name} · {price(option)}"
                 about = Symbol("option", option.code, unit.code)
                 yield Candidate(option.code, "option", text, detail, option.name, snippet, about)
 
@@ -133,7 +133,7 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
             snippet = style.snippet(data)
             yield Candidate(label, "skeleton", style.write(data), record.description, "", snippet)
     elif path == ("catalogue",):
-        for catalogue in _catalogues(context):
+        for catalogue in context.linker.read_catalogues():
             code, detail = catalogue.code, f"{catalogue.name} · {catalogue.version}"
             yield Candidate(code, "catalogue", f'"{code}"', detail, catalogue.name)
     elif lookup is None:
@@ -146,16 +146,6 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
         yield from _units(context, lookup, path, "members" if alone and context.army else "code")
     elif kind == "detachment type" and context.army:
         yield from _types(lookup)
-
-
-def _catalogues(context: Context) -> Iterator[Catalogue]:
-    """One for each code."""
-    seen = set()
-    for project in [context.project, *context.project.neighbours()]:
-        for _, catalogue in project.read_catalogues():
-            if catalogue.code not in seen:
-                seen.add(catalogue.code)
-                yield catalogue
 
 
 def _types(lookup: Lookup) -> Iterator[Candidate]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from muster.model.catalogue import DetachmentType, Group, Option, Selector, Unit
 from muster.model.schema import Key, ListOf
 from muster.model.values import NAME, Spelling
-from muster.reading.messages import expectation
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
-from muster.rules.phrases import constraint_sentence, span
+from muster.rules.phrases import constraint_sentence, price, span
 from muster.rules.pricing import cheapest_selection, dearest_selection, itemised_price
+from muster.rules.values import expectation
 from muster.syntax.style import Style
 from muster.wording.markup import Bullets, Heading, Page, Table
 from muster.wording.words import plural
@@ -18,12 +18,6 @@ _LONGEST_LISTING = 25
 
 def title(entry: Unit | Group | Option | DetachmentType) -> str:
     return f"{entry.name} ({entry.code})" if entry.name else entry.code
-
-
-def price(option: Option) -> str:
-    if option.points <= 0:
-        return "free" if option.points == 0 else "?"
-    return plural(option.points, "pt") + (" per model" if option.per_model else "")
 
 
 def key_card(key: Key) -> Page:

@@ -20,9 +20,10 @@ def change_reporter(context: Context) -> Callable[[], Page]:
         raise Refused("The catalogue has errors, so mend those first.")
     if not os.path.isabs(source.path):
         raise Refused("The catalogue has never been saved, so there is nothing to compare with.")
-    lists = loaded_lists((project.name_of(one), one) for one in project.lists_of(source))
+    lists = loaded_lists((project.name_of(one), one) for one in context.linker.lists_of(source))
     wanted, present = Wanted(source.path, catalogue.code, None), catalogue_codes(project)
-    first_sight = source.baseline.snapshots[:1] if source.baseline else ()
+    baseline = context.checker.baseline_of(source)
+    first_sight = baseline.snapshots[:1] if baseline else ()
 
     def report() -> Page:
         try:

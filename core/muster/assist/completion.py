@@ -32,7 +32,7 @@ def complete(context: Context, offset: int) -> Completions | None:
     if empty := _EMPTY_FILE.fullmatch(text):
         start, end = empty.span(1) if empty.start(1) <= offset <= empty.end(1) else (offset, offset)
         # An empty file with a plain name is taken for ours only near a catalogue.
-        wanted = context.reading.kind is not None or any(context.project.catalogues())
+        wanted = context.reading.kind is not None or context.linker.catalogues()
         return Completions(list(whole_files(context)), start, end) if wanted else None
     cursor = context.cursor(offset)
     place = cursor and insertion_at(text, cursor, offset)

@@ -2,26 +2,26 @@
 
 from functools import cached_property
 
+from muster.analysis.check import Checker, lookup_of
 from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.schema import Spec, Variants, spec_at
-from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.kinds import SPECS
+from muster.rules.fix import value_at
+from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
-from muster.rules.validation import Verdict
 from muster.syntax.cursor import Cursor, cursor_at
 from muster.syntax.lexer import Token
 from muster.syntax.style import Style
-from muster.syntax.text import Edit
 from muster.syntax.tree import Object, Path
-
-Edits = dict[Source, list[Edit]]
 
 
 class Context:
-    def __init__(self, project: Project, source: Source) -> None:
-        self.project = project
+    def __init__(self, checker: Checker, source: Source) -> None:
+        self.checker = checker
+        self.linker = checker.linker
+        self.project = checker.project
         self.source = source
         self.reading = source.reading
         self.text = self.reading.text.content
@@ -33,9 +33,8 @@ class Context:
     @cached_property
     def catalogue(self) -> Source | None:
         """The file itself, or the catalogue that it takes."""
-        found = self.project.link(self.source).catalogue if self.army else self.source
-        usable = found and found.reading.kind == "catalogue" and not found.reading.too_large
-        return found if usable else None
+        found = self.linker.link(self.source).catalogue if self.army else self.source
+        return found if lookup_of(found) else None
 
     @property
     def required_catalogue(self) -> Source:
@@ -45,7 +44,7 @@ class Context:
 
     @property
     def lookup(self) -> Lookup | None:
-        return self.catalogue.reading.lookup if self.catalogue else None
+        return lookup_of(self.catalogue)
 
     @property
     def army(self) -> ArmyList | None:
@@ -73,17 +72,4 @@ class Context:
 
     def model_at(self, path: Path) -> object:
         """The part of the model at a path, or None."""
-        value: object = self.reading.model
-        for step in path:
-            if isinstance(value, tuple):
-                known = str(step).isdecimal() and int(step) < len(value)
-                value = value[int(step)] if known else None
-            elif isinstance(value, dict):
-                value = value.get(str(step))
-            else:
-                value = (
-                    getattr(value, str(step))
-                    if step in getattr(value, "__struct_fields__", ())
-                    else None
-                )
-        return value
+        return value_at(self.reading.model, path)

@@ -2,16 +2,18 @@
 
 import re
 
-from muster.assist.context import Context, Edits
+from muster.assist.context import Context
 from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
 from muster.errors import Refused
 from muster.model.values import CODE
-from muster.reading.messages import badly_spelled
-from muster.syntax.editing import replace_node
-from muster.syntax.lexer import STRING, Token
-from muster.syntax.text import Edit
-from muster.syntax.tree import Array, Object, descend
-from muster.wording.words import quote
+from muster.project.patch import Patch
+from muster.project.source import Source
+from muster.rules.codes import valid_spelling
+from muster.rules.fix import PathEdit, RenameKey, Set
+from muster.rules.spelling import why_badly_spelled
+from muster.rules.text import SYNTAX
+from muster.syntax.lexer import CONFLICT, Token
+from muster.wording.words import did_you_mean, quote
 
 
 def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
@@ -24,23 +26,42 @@ def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
     return found
 
 
-def rename(context: Context, offset: int, new_code: str) -> Edits | None:
+def rename(context: Context, offset: int, new_code: str) -> list[Patch] | None:
     found = renamable(context, offset)
     if found is None:
         return None
-    symbol = found[0]
+    symbol, token = found
     if not CODE.matches(new_code):
-        raise Refused(badly_spelled(CODE, Token(STRING, 0, 0, new_code)).message)
+        advice = did_you_mean(valid_spelling(CODE, new_code))
+        raise Refused(why_badly_spelled(CODE, new_code) + advice)
     if new_code == symbol.code:
-        return {}
+        return []
     if context.project.discovery is None:
         raise Refused("The project's lists are still being found; try again in a moment.")
     _require_free(context, symbol._replace(code=new_code))
-    _require_all_found(context, symbol)
-    edits: Edits = {}
-    for occurrence in occurrences(context, symbol):
-        edits.setdefault(occurrence.source, []).extend(_edits(occurrence, symbol.code, new_code))
-    return edits
+    renamed = _copy_at(context, symbol, token)
+    if not renamed:
+        _require_all_found(context, symbol)
+        renamed = occurrences(context, symbol)
+    edits: dict[Source, list[PathEdit]] = {}
+    for one in renamed:
+        edit = RenameKey(one.path, new_code) if one.is_key else Set(one.path, new_code)
+        edits.setdefault(one.source, []).append(edit)
+    return [Patch.of(source, found) for source, found in edits.items()]
+
+
+def _copy_at(context: Context, symbol: Symbol, token: Token) -> list[Occurrence]:
+    """The definition under the cursor, if its code is defined twice. Uses stay with the other."""
+    catalogue = context.required_catalogue
+    defined = [one for one in occurrences_in(catalogue, symbol) if one.defines]
+    if len(defined) < 2 or symbol.kind == "category":
+        return []
+    here = [one for one in defined if catalogue is context.source and one.span[0] == token.start]
+    if not here:
+        raise Refused(
+            f"The catalogue has {quote(symbol.code)} twice; rename one of them there first."
+        )
+    return here
 
 
 def _require_free(context: Context, symbol: Symbol) -> None:
@@ -57,47 +78,43 @@ def _require_free(context: Context, symbol: Symbol) -> None:
 
 def _require_all_found(context: Context, symbol: Symbol) -> None:
     """A mention left behind would break its file as soon as that is mended."""
-    project, catalogue = context.project, context.required_catalogue
-    for twin in project.twins(catalogue):
+    project, linker, catalogue = context.project, context.linker, context.required_catalogue
+    for twin in linker.twins(catalogue):
         if twin is not catalogue and twin.reading.model == catalogue.reading.model:
             name = quote(project.name_of(twin))
             raise Refused(f"{name} is a copy of this catalogue, and would then differ from it.")
-    unlinked = project.members("list", "")
-    for source in [catalogue, *project.lists_of(catalogue), *unlinked]:
-        reading = source.reading
-        text = reading.text.content
-        if source in unlinked:
-            unsure = catalogue.identity.code in text and f'"{symbol.code}' in text
-        else:
-            # A slip with a replacement, such as a missing comma, left its token readable.
-            unread = (
-                one for one in reading.problems if one.rule == "syntax" and one.replacement is None
-            )
-            words = {
-                word for one in unread for word in re.findall(r"[\w.-]+", text[one.start : one.end])
-            }
-            unsure = symbol.code in words or symbol.unit in words
-        if unsure:
-            name = quote(project.name_of(source))
-            raise Refused(
-                f"{name} may use {quote(symbol.code)} where it has an error; mend that first."
-            )
+    # A list whose link is in doubt may well be this catalogue's.
+    code = catalogue.identity.code
+    doubtful = [
+        source
+        for source in project.sources()
+        if source.identity.kind == "list"
+        and source.identity.code != code
+        and (not source.identity.code or not project.members("catalogue", source.identity.code))
+        and not source.reading.loads
+        and code in source.text.content
+    ]
+    for source in [catalogue, *linker.lists_of(catalogue), *doubtful]:
+        reason = _why_unsure(source, symbol, is_linked=source not in doubtful)
+        if reason is not None:
+            raise Refused(f"{quote(project.name_of(source))} {reason}; mend that first.")
 
 
-def _edits(occurrence: Occurrence, old: str, new: str) -> list[Edit]:
-    if not occurrence.is_key:
-        return [Edit(*occurrence.span, f'"{new}"')]
-    reading = occurrence.source.reading
-    options = descend(reading.root, occurrence.path[:-1])
-    if isinstance(options, Array):
-        # Options written as an array are keyed by position, which the new code can't be.
-        counts = [item.value if isinstance(item, Token) else None for item in options.items]
-        renamed = {
-            new if str(index) == old else str(index): one for index, one in enumerate(counts)
+def _why_unsure(source: Source, symbol: Symbol, is_linked: bool) -> str | None:
+    reading, text = source.reading, source.text.content
+    if source.unreadable:
+        return f"can't be read ({source.unreadable})"
+    if not source.writable_back:
+        return "is too large" if reading.too_large else "isn't saved as UTF-8"
+    if any(fault.message == CONFLICT for fault in reading.faults):
+        return "has a merge conflict"
+    if is_linked:
+        # A slip with a fix, such as a missing comma, left its token readable.
+        unread = (one for one in reading.faults if one.rule is SYNTAX and one.fixes is None)
+        words = {
+            word for one in unread for word in re.findall(r"[\w.-]+", text[one.start : one.end])
         }
-        return [replace_node(reading.text.content, options, renamed)]
-    if isinstance(options, Object):
-        # A shadowed repeat left behind would start to count.
-        keys = [member.key for member in options.members if member.name == old]
-        return [Edit(key.start, key.end, f'"{new}"') for key in keys]
-    return [Edit(*occurrence.span, f'"{new}"')]
+        unsure = symbol.code in words or symbol.unit in words
+    else:
+        unsure = f'"{symbol.code}' in text
+    return f"may use {quote(symbol.code)} where it has an error" if unsure else None

@@ -86,7 +86,7 @@ def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
     """In the catalogue and in all of its lists, open or not."""
     sources = [context.source]
     if context.catalogue is not None:
-        sources = [context.catalogue, *context.project.lists_of(context.catalogue), *sources]
+        sources = [context.catalogue, *context.linker.lists_of(context.catalogue), *sources]
     return [one for source in dict.fromkeys(sources) for one in occurrences_in(source, symbol)]
 
 

@@ -13,6 +13,7 @@ from muster.audit.verdict import Clash, Verdict
 from muster.model.catalogue import Count, Selector, Unit
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.lookup import Lookup, filled_slot, group_capacity, slots_by_category
+from muster.rules.playability import DETACHMENT_UNUSABLE, NO_LEGAL_ARMY, UNIT_UNFIELDABLE
 from muster.wording.words import listing, plural, quote
 
 _MOST_SPELLED = 6
@@ -60,7 +61,7 @@ class _Wording:
         # A constraint is likelier than a slot to be the rule to change.
         path = self._token(max(clash.clauses, key=_order))
         message = f"No army is legal{self._at or ' at any points limit'}. {reason}"
-        return Finding("no-legal-army", message, path=path, causes=causes)
+        return Finding(NO_LEGAL_ARMY, message, path=path, causes=causes)
 
     def unusable(self, code: str, clash: Clash) -> Finding:
         reason, causes = self._reason(clash)
@@ -69,7 +70,7 @@ class _Wording:
         if units := [one for one in self._verdict.units if stranded.get(one) == code]:
             message += f" That leaves no place for {some_of(units)}."
         path = (*self._lookup.type_path(code), "code")
-        return Finding("detachment-unusable", message, path=path, causes=causes)
+        return Finding(DETACHMENT_UNUSABLE, message, path=path, causes=causes)
 
     def unfieldable(self, code: str, clash: Clash) -> Finding:
         path = self._lookup.unit_path(code)
@@ -91,7 +92,7 @@ class _Wording:
             if self._is_about_points(clash):
                 message += f", which costs at least {cheapest}"
             message += f". {reason}"
-        return Finding("unit-unfieldable", message, path=(*path, "code"), causes=causes)
+        return Finding(UNIT_UNFIELDABLE, message, path=(*path, "code"), causes=causes)
 
     def _reason(self, clash: Clash) -> tuple[str, tuple[Cause, ...]]:
         clauses = sorted(clash.clauses, key=_order)

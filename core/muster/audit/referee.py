@@ -6,18 +6,21 @@ from muster import api
 from muster.audit.engine import HIGHEST_LIMIT
 from muster.model.army import ArmyList, Detachment
 from muster.model.catalogue import Catalogue, PointsShare
-from muster.rules.finding import Violation
+from muster.rules.finding import Finding
+from muster.rules.lists.validation import validate_list
+from muster.rules.lookup import Lookup
 
 
 class Referee:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
+        self._lookup = Lookup(catalogue)
         self._blank = ArmyList("example", "Example", catalogue.code, catalogue.version, 1)
         self._shares = [rule for rule in catalogue.constraints if isinstance(rule, PointsShare)]
 
-    def violations(self, detachments: tuple[Detachment, ...], limit: int) -> list[Violation]:
+    def violations(self, detachments: tuple[Detachment, ...], limit: int) -> list[Finding]:
         army = replace(self._blank, points_limit=limit, detachments=detachments)
-        return api.validate(army, self._catalogue)
+        return validate_list(army, self._lookup).violations
 
     def accepted(self, detachments: tuple[Detachment, ...], limit: int | None) -> ArmyList | None:
         """A legal list that reads back: at `limit`, or else at the smallest limit that it fits."""

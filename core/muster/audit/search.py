@@ -27,7 +27,7 @@ from muster.audit.roster import Roster
 from muster.audit.shortlist import Shortlists
 from muster.model.army import ArmyList
 from muster.model.catalogue import PointsShare
-from muster.rules.finding import Violation
+from muster.rules.finding import Finding
 
 _FIRST_CEILING = 8
 
@@ -87,8 +87,8 @@ class Search:
             violations = [
                 one
                 for one in self._referee.violations(draft.detachments, draft.limit)
-                if one.rule == "points-limit"
-                or (one.rule == "constraint" and one.causes[0].path in clauses)
+                if one.rule.name == "points-limit"
+                or (one.rule.name == "constraint" and one.causes[0].path in clauses)
             ]
             if not violations:
                 break
@@ -122,7 +122,7 @@ class Search:
             if army is not None and (not question.smallest or army.points_limit <= draft.limit):
                 return army
             violations = self._referee.violations(draft.detachments, draft.limit)
-            broken = {one.causes[0].path for one in violations if one.rule == "constraint"}
+            broken = {one.causes[0].path for one in violations if one.rule.name == "constraint"}
             if broken <= clauses:
                 detail = _sharpened(detail, draft, violations)
             clauses |= broken
@@ -144,7 +144,7 @@ def _constraints(mask: int) -> Clauses:
     return frozenset(map(constraint_clause, bits.members(mask)))
 
 
-def _sharpened(detail: Detail, draft: Draft, violations: list[Violation]) -> Detail:
+def _sharpened(detail: Detail, draft: Draft, violations: list[Finding]) -> Detail:
     """More detail where the draft broke a rule that its program kept."""
     uneven = {
         draft.detachments[int(one.values["detachment"]) - 1].type

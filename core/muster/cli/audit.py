@@ -2,24 +2,26 @@
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
 from math import isfinite
 
-from muster.analysis.check import Report, diagnose, graded
+from muster.analysis.check import Checker, Report, graded
 from muster.api import to_json
 from muster.audit.clock import Clock
 from muster.audit.engine import HIGHEST_LIMIT
 from muster.audit.findings import at_limit, findings_of, some_of
-from muster.audit.progress import progress_line
 from muster.audit.verdict import Verdict
 from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
+from muster.cli.options import add_format, add_strict
+from muster.cli.progress import progress_line
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import catalogue_file, find_targets
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
+from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.document import LARGEST
@@ -36,6 +38,17 @@ _NO_SOLVER = (
 _MORE_TIME = "A higher --time-limit may settle it."
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("catalogue", metavar="CATALOGUE", help="a catalogue file")
+    add_format(parser, "json")
+    add_strict(parser)
+    parser.add_argument("--limit", type=int, metavar="POINTS", help="audit at this points limit")
+    parser.add_argument("--example", metavar="UNIT", help="print a legal list that holds this unit")
+    parser.add_argument(
+        "--time-limit", type=float, metavar="SECONDS", help="call the rest undecided after this"
+    )
+
+
 def run(options: Namespace) -> int:
     seconds = DEFAULT_SECONDS if options.time_limit is None else options.time_limit
     if not (isfinite(seconds) and seconds > 0):
@@ -45,12 +58,12 @@ def run(options: Namespace) -> int:
     project, source = _catalogue_file(options.catalogue)
     catalogue = source.loaded_catalogue
     if catalogue is None or source.refused:
-        return _report(result_of(source, diagnose(project, source)), None, options)
+        return _report(result_of(source, Checker(Linker(project)).diagnose(source)), None, options)
     if options.example is not None and (ban := _ban_on(options.example, catalogue)):
         print(f"{quote(options.example)} is banned. {ban}", file=sys.stderr)
         return 1
     verdict = _decide(catalogue, options, seconds)
-    problems = [source.reading.locator.problem(finding) for finding in findings_of(verdict)]
+    problems = [source.reading.locator.fault(finding) for finding in findings_of(verdict)]
     result = result_of(source, Report(graded(project, source, problems)))
     if options.example is not None:
         return _show_example(options.example, result, verdict)

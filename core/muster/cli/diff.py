@@ -1,14 +1,16 @@
 """`muster diff`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 import msgspec
 
 from muster.cli.formats import as_json
+from muster.cli.options import add_base, add_format, add_paths
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
+from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
@@ -17,6 +19,12 @@ from muster.versions.published import Published, catalogue_codes
 from muster.versions.report import CatalogueReport, loaded_lists, report_changes, report_removal
 from muster.versions.report_page import difference, report_page
 from muster.wording.markup import render
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    add_format(parser, "json", "markdown")
+    add_base(parser)
 
 
 def run(options: Namespace) -> int:
@@ -48,8 +56,9 @@ def _reports(
         if source.unreadable:
             raise CannotCheck(f"Can't read {shown(source.path)}: {source.unreadable}.")
     published = Published(project, base)
+    linker = Linker(project, published.copies)
     for source in sources:
-        if source.identity.kind != "catalogue" or source.path in project.published_copies:
+        if source.identity.kind != "catalogue" or source.path in published.copies:
             continue
         new = source.loaded_catalogue
         if new is None or source.refused:
@@ -57,8 +66,8 @@ def _reports(
             raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
         since, earlier = published.earlier(Wanted(source.path, new.code, new.version), present)
         # The lists of the old version may link to the very copy that serves as the base.
-        owners = {source.path, *project.published_copies}
-        links = ((one, project.link(one).catalogue) for one in project.members("list", new.code))
+        owners = {source.path, *published.copies}
+        links = ((one, linker.link(one).catalogue) for one in project.members("list", new.code))
         lists = loaded_lists(
             (shown(one.path), one) for one, owner in links if owner and owner.path in owners
         )

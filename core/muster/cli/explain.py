@@ -1,28 +1,34 @@
 """`muster explain`, and the page of rules in the docs."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from itertools import groupby
 from textwrap import fill, shorten
 
 from muster.errors import CannotCheck
-from muster.rules.table import RULES, Family
+from muster.rules.registry import all_rules
+from muster.rules.rule import Family
 from muster.wording.words import closest, did_you_mean, quote
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", nargs="?", metavar="RULE")
 
 
 def run(options: Namespace) -> int:
     if options.rule is None:
-        for family, rules in groupby(RULES.values(), lambda rule: rule.family):
+        for family, rules in groupby(all_rules().values(), lambda rule: rule.family):
             print(f"{family.title} ({_default(family)})")
             for rule in rules:
                 print(f"  {rule.name:26} {shorten(rule.meaning, 70, placeholder=' …')}")
             print()
         print("Run `muster explain RULE` for one rule in full.")
         return 0
-    if options.rule not in RULES:
-        near = closest(options.rule, RULES)
+    if options.rule not in all_rules():
+        near = closest(options.rule, all_rules())
         raise CannotCheck(f"There is no rule {quote(options.rule)}{did_you_mean(near)}")
-    name, family, meaning, remedy = RULES[options.rule]
-    print(f"{name} ({_default(family)})", fill(meaning, 88), fill(remedy, 88), sep="\n\n")
+    rule = all_rules()[options.rule]
+    heading = f"{rule.name} ({_default(rule.family)})"
+    print(heading, fill(rule.meaning, 88), fill(rule.remedy, 88), sep="\n\n")
     return 0
 
 
@@ -35,9 +41,9 @@ def rules_page() -> str:
         "# Rules",
         "",
         "`muster explain RULE` prints the same text, and [muster.toml](configuration.md) changes a",
-        "rule's severity. `make docs` writes this page from the rule table.",
+        "rule's severity. `make docs` writes this page from the rules themselves.",
     ]
-    for family, rules in groupby(RULES.values(), lambda rule: rule.family):
+    for family, rules in groupby(all_rules().values(), lambda rule: rule.family):
         lines += ["", f"## {family.title}", "", f"Default: {_default(family)}.", ""]
         lines += ["| Rule | Meaning | To mend it |", "|---|---|---|"]
         lines += (f"| `{rule.name}` | {rule.meaning} | {rule.remedy} |" for rule in rules)

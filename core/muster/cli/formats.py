@@ -9,8 +9,10 @@ import msgspec
 from muster import __version__
 from muster.cli.results import FileResult, Message, Span
 from muster.project.paths import nearest_with, relative
-from muster.rules.table import RULES
+from muster.rules.registry import all_rules
 from muster.wording.words import printable
+
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def as_json(data: object) -> str:
@@ -53,12 +55,12 @@ def _in_repository(path: str) -> str:
 
 
 def _fingerprinted(results: list[FileResult]) -> Iterator[tuple[str, Message, str]]:
-    """A fingerprint rests on the marked token, not its position, so it survives other edits."""
+    """A fingerprint rests on the token and its records, so it survives edits elsewhere."""
     from hashlib import sha256
 
     seen: Counter[tuple[str, ...]] = Counter()
     for path, entry in _entries(results):
-        identity = path, entry.rule, entry.excerpt[1]
+        identity = path, entry.rule, *entry.owners, entry.excerpt[1]
         seen[identity] += 1
         yield path, entry, sha256(ascii((*identity, seen[identity])).encode()).hexdigest()
 
@@ -78,7 +80,9 @@ def render_github(results: list[FileResult]) -> str:
             name + "=" + printable(escaped(str(value), "%\r\n:,")) for name, value in about.items()
         )
         level = "notice" if entry.severity == "hint" else entry.severity
-        lines.append(f"::{level} {properties}::{printable(escaped(entry.message))}\n")
+        # GitHub shows only the first few as annotations, and the log has nothing but the message.
+        message = f"{path}:{span.line}:{span.column}: {entry.message}"
+        lines.append(f"::{level} {properties}::{printable(escaped(message))}\n")
     return "".join(lines)
 
 
@@ -119,11 +123,12 @@ def render_sarif(results: list[FileResult]) -> str:
     rules = [
         {
             "id": rule.name,
-            "shortDescription": {"text": rule.meaning},
+            "shortDescription": {"text": rule.meaning.partition(". ")[0].removesuffix(".") + "."},
+            "fullDescription": {"text": rule.meaning},
             "help": {"text": rule.remedy},
             "defaultConfiguration": {"level": levels[rule.family.severity]},
         }
-        for rule in RULES.values()
+        for rule in all_rules().values()
     ]
     found = [
         {
@@ -136,13 +141,13 @@ def render_sarif(results: list[FileResult]) -> str:
                 | location(_in_repository(one.path), one.span)
                 for number, one in enumerate(entry.related)
             ],
-            "partialFingerprints": {"muster/v1": fingerprint},
+            "partialFingerprints": {"muster/v2": fingerprint},
         }
         for path, entry, fingerprint in _fingerprinted(results)
     ]
     tool = {"driver": {"name": "muster", "version": __version__, "rules": rules}}
     run = {"tool": tool, "columnKind": "unicodeCodePoints", "results": found}
-    return as_json({"version": "2.1.0", "runs": [run]})
+    return as_json({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 RENDERERS = {

@@ -1,15 +1,14 @@
-"""Sharing work among forked processes, which inherit all that was found so far.
-
-Importing `multiprocessing` would cost a good part of the time that this saves.
-"""
+"""Sharing work among forked processes, which inherit all that was found so far."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Sequence
-from typing import BinaryIO, NoReturn, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from muster.errors import CannotCheck
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -23,33 +22,31 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     processes = min(cores, len(jobs), _MOST_PROCESSES)
     if processes <= 1:
         return list(map(work, jobs))
-    import pickle
+    import multiprocessing
 
-    workers: dict[int, BinaryIO] = {}
-
-    def serve(share: Sequence[Job], pipe: int) -> NoReturn:
+    def serve(share: Sequence[Job], pipe: "Connection") -> None:
         try:
-            with open(pipe, "wb") as results:
-                pickle.dump(list(map(work, share)), results)
-        except Exception:
-            sys.excepthook(*sys.exc_info())
-        finally:
-            os._exit(0)
+            pipe.send(list(map(work, share)))
+        except CannotCheck as error:
+            pipe.send(error)
 
+    context, workers = multiprocessing.get_context("fork"), []
     try:
         for number in range(1, processes):
-            reader, writer = os.pipe()
-            if (worker := os.fork()) == 0:
-                os.close(reader)
-                serve(jobs[number::processes], writer)
-            os.close(writer)
-            workers[worker] = open(reader, "rb")  # noqa: SIM115
-        own = list(map(work, jobs[::processes]))
-        return own + [result for pipe in workers.values() for result in pickle.load(pipe)]
-    except (EOFError, pickle.UnpicklingError):
+            receiver, sender = context.Pipe(duplex=False)
+            worker = context.Process(target=serve, args=(jobs[number::processes], sender))
+            worker.start()
+            sender.close()
+            workers.append((worker, receiver))
+        results = list(map(work, jobs[::processes]))
+        for _, receiver in workers:
+            if isinstance(answer := receiver.recv(), CannotCheck):
+                raise answer
+            results += answer
+        return results
+    except EOFError:
         raise CannotCheck("A worker process ended before it had checked its files.") from None
     finally:
         # Not waited for: this process is about to end too, and their memory is slow to give back.
-        for worker, pipe in workers.items():
-            os.kill(worker, signal.SIGKILL)
-            pipe.close()
+        for worker, _ in workers:
+            worker.kill()

@@ -2,14 +2,27 @@
 
 from msgspec import Struct
 
-from muster.analysis.check import Report
+from muster.analysis.check import Checker, Diagnostic, Report
+from muster.analysis.fixes import safe_fixes
+from muster.model.values import Record
 from muster.project.paths import shown
 from muster.project.source import Source
+from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import Kind
-from muster.rules.table import Severity
+from muster.reading.patching import site_of
+from muster.rules.fault import Fault, File
+from muster.rules.linking import UNKNOWN_DOCUMENT
+from muster.rules.rule import Severity
 from muster.syntax.text import Text
 
 _CONTEXT = 100
+_NOT_OURS = Fault(
+    UNKNOWN_DOCUMENT,
+    'This is neither a catalogue (it would have "detachment_types") '
+    'nor a list (it would have "catalogue_version").',
+    0,
+    0,
+)
 
 
 class Span(Struct, gc=False):
@@ -33,7 +46,9 @@ class Message(Struct, gc=False):
     related: list[Related]
     excerpt: tuple[str, str, str]
     """The token, between enough of its line on either side."""
-    fixable: bool
+    fixable: bool = False
+    owners: tuple[str, ...] = ()
+    """The codes of the records around the token, which tell it from an identical one elsewhere."""
 
 
 class FileResult(Struct, gc=False):
@@ -43,8 +58,6 @@ class FileResult(Struct, gc=False):
     messages: list[Message]
     lacks_baseline: bool = False
     unreadable: str | None = None
-    misjudged: bool = False
-    """The file isn't what its first lines suggested, so any result may be wrong."""
 
 
 def _span(text: Text, start: int, end: int) -> Span:
@@ -62,23 +75,58 @@ def _excerpt(text: Text, start: int, end: int, span: Span) -> tuple[str, str, st
     return before, content[start:end], content[end : min(last, end + _CONTEXT)]
 
 
-def result_of(source: Source, report: Report) -> FileResult:
-    text = source.reading.text
-    entries = []
-    for severity, problem in report.diagnostics:
-        related = []
-        for note in problem.notes:
-            other = report.file_of(note, source)
-            span = _span(other.reading.text, note.start, note.end)
-            related.append(Related(shown(other.path), span, note.message))
-        span = _span(text, problem.start, problem.end)
-        excerpt = _excerpt(text, problem.start, problem.end, span)
-        fixable = problem.safe and source.writable_back
-        entries.append(
-            Message(problem.rule, severity, problem.message, span, related, excerpt, fixable)
-        )
+def check_file(checker: Checker, source: Source, with_owners: bool = False) -> FileResult:
+    kind = source.reading.kind
+    if source.unreadable:
+        return FileResult(shown(source.path), None, None, [], unreadable=source.unreadable)
+    if kind is None:
+        return result_of(source, Report([Diagnostic("error", _NOT_OURS)]))
+    result = result_of(source, checker.diagnose(source), with_owners)
+    if catalogue := source.loaded_catalogue:
+        baseline = checker.baseline_of(source)
+        result.lacks_baseline = baseline is None or baseline.is_unreadable_for(catalogue.version)
+    return result
+
+
+def result_of(source: Source, report: Report, with_owners: bool = False) -> FileResult:
+    if report.unchecked is not None:
+        raise report.unchecked
+    fixable = {fault.start for fault, _ in safe_fixes(source) if source.writable_back}
+    messages = []
+    for diagnostic in report.diagnostics:
+        message, fault = message_of(source, diagnostic), diagnostic.fault
+        message.fixable = fault.start in fixable and fault.rule.has_safe_fix
+        message.fixable |= fault.message == BYTE_ORDER_MARK.message
+        message.owners = _owners(source, fault) if with_owners else ()
+        messages.append(message)
     points = report.costing.total if report.costing else None
-    return FileResult(shown(source.path), source.reading.kind, points, entries)
+    return FileResult(shown(source.path), source.reading.kind, points, messages)
+
+
+def message_of(file: File, diagnostic: Diagnostic) -> Message:
+    severity, fault = diagnostic
+    related = []
+    for note in fault.notes:
+        other = note.file or file
+        related.append(
+            Related(shown(other.path), _span(other.text, note.start, note.end), note.message)
+        )
+    span = _span(file.text, fault.start, fault.end)
+    excerpt = _excerpt(file.text, fault.start, fault.end, span)
+    return Message(fault.rule.name, severity, fault.message, span, related, excerpt)
+
+
+def _owners(source: Source, fault: Fault) -> tuple[str, ...]:
+    if source.reading.model is None:
+        return ()
+    site = site_of(source.reading, fault)
+    records = (site.at(site.path[:depth]) for depth in range(1, len(site.path) + 1))
+    return tuple(
+        str(getattr(record, key, None) or "")
+        for record in records
+        if isinstance(record, Record)
+        for key in ("code", "unit", "category", "type")
+    )
 
 
 def count(results: list[FileResult], severity: Severity) -> int:

@@ -1,7 +1,7 @@
 """From the paths on the command line to projects and the files to look at in each."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
@@ -20,6 +20,20 @@ class Targets(NamedTuple):
     folders: list[str]
     unreadable: dict[str, str]
     """The folders that couldn't be listed, and why."""
+
+    def catalogues_named_beside(self, project: Project) -> list[Source]:
+        """Those that another argument brings. One folder's nested projects stay apart."""
+        arguments = [*self.named, *self.folders]
+        own = [
+            one for one in arguments if any(is_within(path, one) for path in self.sources[project])
+        ]
+        others = set(arguments).difference(own if len(own) == 1 else ())
+        return [
+            source
+            for sources in self.sources.values()
+            for path, source in sources.items()
+            if source.identity.kind == "catalogue" and any(is_within(path, one) for one in others)
+        ]
 
 
 def existing_path(path: str) -> str:
@@ -52,8 +66,19 @@ def _within(folders: list[str], links: dict[str, str]) -> Callable[[str], bool]:
     return holds
 
 
-def find_targets(arguments: Sequence[str]) -> Targets:
-    paths = list(dict.fromkeys(map(existing_path, arguments or ["."])))
+def expanded(arguments: Sequence[str]) -> Iterator[str]:
+    """The shells of Windows leave `lists\\*.json` for the program to expand."""
+    for argument in arguments:
+        if ("*" in argument or "?" in argument) and not os.path.lexists(argument):
+            from glob import glob
+
+            yield from sorted(glob(argument.replace("[", "[[]"))) or [argument]
+        else:
+            yield argument
+
+
+def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Targets:
+    paths = list(dict.fromkeys(map(existing_path, expanded(arguments or ["."]))))
     folders = [path for path in paths if os.path.isdir(path)]
     workspace = [os.getcwd(), *sorted(folders, key=len)]
     roots = {folder: project_root(folder, workspace) for folder in set(map(folder_of, paths))}
@@ -63,7 +88,10 @@ def find_targets(arguments: Sequence[str]) -> Targets:
     pending = sorted(set(roots.values()))
     for root in pending:
         project = projects[root] = Project(root, load_config(root))
-        found = discover(root, project.config, [one for one in folders if roots[one] == root])
+        named = [one for one in folders if roots[one] == root]
+        found = discover(
+            root, project.config, named, passing_over="untracked" if tracked_only else "ignored"
+        )
         project.take(found, changed_sources(found))
         wanted = _within(folders, found.links)
         targets.sources[project] = {
@@ -77,4 +105,20 @@ def find_targets(arguments: Sequence[str]) -> Targets:
         if path not in project.saved:
             project.add(Source(path))
         targets.sources[project][path] = project.saved[path]
+    if len(projects) > 1:
+        _drop_repeats(targets)
     return targets
+
+
+def _drop_repeats(targets: Targets) -> None:
+    """Links can put one file in several projects. It counts in the one that really holds it."""
+    real_paths = {path: os.path.realpath(path) for one in targets.sources.values() for path in one}
+    seen = {path for path, real in real_paths.items() if path == real}
+    counted: set[str] = set()
+    for sources in targets.sources.values():
+        for path in list(sources):
+            real = real_paths[path]
+            if real in counted or (path != real and real in seen):
+                del sources[path]
+            else:
+                counted.add(real)

@@ -3,17 +3,22 @@
 import os
 import sys
 import unicodedata
+from collections import Counter
 
-from muster.cli.results import FileResult, Message, count
+from muster.cli.console import takes_escapes
+from muster.cli.results import FileResult, Message, Span, count
 from muster.wording.words import listing, plural, printable
 
 _WINDOW = 88
+_MOST_REPEATS = 3
+"""How many more places are named for a message that has been shown once."""
+_LONG_REPORT = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "bold": "1"}
 
 
 class Painter:
     def __init__(self) -> None:
-        wanted = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        wanted = takes_escapes(sys.stdout)
         self._on = not os.environ.get("NO_COLOR") and (
             wanted or bool(os.environ.get("FORCE_COLOR"))
         )
@@ -44,7 +49,13 @@ def _window(before: str, token: str, after: str) -> tuple[str, str, str]:
     return before, token, after
 
 
-def render_message(path: str, entry: Message, paint: Painter) -> str:
+def _place(path: str, span: Span) -> str:
+    return printable(f"{path}:{span.line}:{span.column}")
+
+
+def _render_repeated(repeats: list[tuple[str, Message]], paint: Painter) -> str:
+    """The first in full, and where the others are."""
+    (path, entry), others = repeats[0], repeats[1:]
     span = entry.span
     before, token, after = _window(*entry.excerpt)
     pad = " " * len(str(span.line))
@@ -52,22 +63,44 @@ def render_message(path: str, entry: Message, paint: Painter) -> str:
     lines = [
         f"{paint(entry.severity, f'{entry.severity}[{entry.rule}]')}: "
         + paint("bold", printable(entry.message)),
-        f"{pad}{paint('margin', '-->')} {printable(path)}:{span.line}:{span.column}",
+        f"{pad}{paint('margin', '-->')} {_place(path, span)}",
         bar,
         f"{paint('margin', f'{span.line} |')} {before}{token}{after}".rstrip(),
         f"{bar} {' ' * _cells(before)}{paint(entry.severity, '^' * max(_cells(token), 1))}",
     ]
-    for one in entry.related:
-        place = f"{one.path}:{one.span.line}:{one.span.column}"
-        lines.append(f"{pad} {paint('margin', '=')} {printable(f'{place}: {one.message}')}")
+    notes = [f"{_place(one.path, one.span)}: {printable(one.message)}" for one in entry.related]
+    notes += (f"The same at {_place(file, one.span)}" for file, one in others[:_MOST_REPEATS])
+    if hidden := others[_MOST_REPEATS:]:
+        files = plural(len({file for file, _ in hidden}), "file")
+        notes.append(f"And {len(hidden):,} more in {files}; --format concise lists them all.")
+    lines += (f"{pad} {paint('margin', '=')} {note}" for note in notes)
     return "\n".join(lines) + "\n\n"
 
 
 def render_messages(results: list[FileResult]) -> str:
+    repeats: dict[tuple[str, str, str], list[tuple[str, Message]]] = {}
+    for result in results:
+        for one in result.messages:
+            repeats.setdefault((one.rule, one.severity, one.message), []).append((result.path, one))
     paint = Painter()
+    return "".join(_render_repeated(found, paint) for found in repeats.values())
+
+
+def render_concise(results: list[FileResult]) -> str:
     return "".join(
-        render_message(one.path, entry, paint) for one in results for entry in one.messages
+        f"{_place(result.path, one.span)}: {one.severity}[{one.rule}]: {printable(one.message)}\n"
+        for result in results
+        for one in result.messages
     )
+
+
+def _render_tally(results: list[FileResult]) -> str:
+    tally = Counter((one.severity, one.rule) for result in results for one in result.messages)
+    if tally.total() <= _LONG_REPORT:
+        return ""
+    width = len(f"{max(tally.values()):,}")
+    lines = (f"{times:>{width},} {kind}[{rule}]\n" for (kind, rule), times in tally.most_common())
+    return "".join(lines) + "\n"
 
 
 def render_summary(results: list[FileResult]) -> str:
@@ -90,4 +123,4 @@ def render_summary(results: list[FileResult]) -> str:
 
 
 def render(results: list[FileResult]) -> str:
-    return render_messages(results) + render_summary(results)
+    return render_messages(results) + _render_tally(results) + render_summary(results)

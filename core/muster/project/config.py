@@ -1,64 +1,57 @@
 """`muster.toml`."""
 
 import os
-import re
+import posixpath
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
 from muster.errors import CannotCheck
-from muster.rules.table import RULES, Severity
-from muster.syntax.problem import Problem
+from muster.project.patterns import matcher
+from muster.rules.fault import Fault
+from muster.rules.lists.expectations import Expectation
+from muster.rules.registry import all_rules
+from muster.rules.rule import ILLEGAL, Severity
 from muster.wording.words import closest, did_you_mean, listing, printable, quote
 
 CONFIG_NAME = "muster.toml"
 
-_LEVELS = ("error", "warning", "hint", "off")
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_Level = Literal[Severity, "off"]
 
 
 class _Settings(msgspec.Struct):
     exclude: list[str] = []
     base: str | None = None
+    tables: list[str] = []
     rules: dict[str, str] = {}
     ignore: dict[str, list[str]] = {}
-
-
-def _glob(pattern: str) -> str:
-    """As in .gitignore: with no inner slash it matches at any depth; a folder covers its files."""
-    pattern = pattern.rstrip("/")
-    anywhere = "" if "/" in pattern else "(?:.*/)?"
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").lstrip("/"))
-    return anywhere + "".join(_WILDCARDS.get(one) or re.escape(one) for one in pieces) + "(?:/.*)?"
-
-
-def _globs(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(_glob, patterns)), re.DOTALL)
+    expect: dict[str, Expectation] = {}
 
 
 class Config:
     def __init__(self, settings: _Settings | None = None) -> None:
         settings = settings or _Settings()
         self.base = settings.base
-        self._exclude = _globs(settings.exclude) if settings.exclude else None
-        self._ignore = [(_globs([glob]), rules) for glob, rules in settings.ignore.items()]
-        self._levels: dict[str, Severity | Literal["off"]] = msgspec.convert(
-            settings.rules, dict[str, Severity | Literal["off"]]
-        )
+        self.tables = settings.tables
+        self.excludes = matcher(settings.exclude)
+        self.expectations = {
+            posixpath.normpath(name.replace("\\", "/")): expectation
+            for name, expectation in settings.expect.items()
+        }
+        self._ignore = [(matcher([pattern]), rules) for pattern, rules in settings.ignore.items()]
+        self._levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
 
-    def excludes(self, relative_path: str) -> bool:
-        return self._exclude is not None and self._exclude.fullmatch(relative_path) is not None
+    def expectation(self, relative_path: str) -> Expectation | None:
+        return self.expectations.get(relative_path)
 
     def ignored_rules(self, relative_path: str) -> set[str]:
         ignored = {rule for rule, level in self._levels.items() if level == "off"}
-        return ignored.union(
-            *(rules for glob, rules in self._ignore if glob.fullmatch(relative_path))
-        )
+        return ignored.union(*(rules for matches, rules in self._ignore if matches(relative_path)))
 
-    def severity(self, problem: Problem) -> Severity:
-        level = self._levels.get(problem.rule) or RULES[problem.rule].family.severity
-        return "hint" if problem.mild or level == "off" else level
+    def severity(self, fault: Fault) -> Severity:
+        level = self._levels.get(fault.rule.name) or fault.rule.family.severity
+        return "hint" if fault.mild or level == "off" else level
 
 
 def load_config(folder: str) -> Config:
@@ -73,15 +66,27 @@ def load_config(folder: str) -> Config:
         for key in data:
             _require_known(key, _Settings.__struct_fields__, "a setting")
         settings = msgspec.convert(data, _Settings)
-        for rule, level in settings.rules.items():
-            _require_rule(rule, lowered=level != "error")
-            if level not in _LEVELS:
-                raise ValueError(f"{quote(rule)} must be {listing(map(quote, _LEVELS), 'or')}.")
-        for rule in set().union(*settings.ignore.values()):
-            _require_rule(rule, lowered=True)
+        _check_rules(settings)
+        return Config(settings)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise CannotCheck(printable(f"{path}: {error}")) from None
-    return Config(settings)
+
+
+def _check_rules(settings: _Settings) -> None:
+    for rule, level in settings.rules.items():
+        _require_rule(rule, lowered=level != "error")
+        if level not in get_args(_Level):
+            raise ValueError(
+                f"{quote(rule)} must be {listing(map(quote, get_args(_Level)), 'or')}."
+            )
+    for rule in set().union(*settings.ignore.values()):
+        _require_rule(rule, lowered=True)
+    for name, expectation in settings.expect.items():
+        if expectation == Expectation():
+            raise ValueError(f'The entry for {quote(name)} needs "rules", "points" or both.')
+        breakable = [one.name for one in all_rules().values() if one.family is ILLEGAL]
+        for rule in sorted(expectation.rules or ()):
+            _require_known(rule, breakable, "a rule that a list can break")
 
 
 def _require_known(word: str, known: Iterable[str], what: str) -> None:
@@ -90,6 +95,6 @@ def _require_known(word: str, known: Iterable[str], what: str) -> None:
 
 
 def _require_rule(name: str, lowered: bool) -> None:
-    _require_known(name, RULES, "a rule")
-    if lowered and RULES[name].family.fixed:
+    _require_known(name, all_rules(), "a rule")
+    if lowered and all_rules()[name].family.fixed:
         raise ValueError(f"{quote(name)} can't be lowered, since such a file can never pass.")

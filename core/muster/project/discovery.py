@@ -1,18 +1,22 @@
 """Finding a project's JSON files."""
 
 import os
-from collections import defaultdict
+from collections import deque
 from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
-from muster.project import git
 from muster.project.config import CONFIG_NAME, Config
-from muster.project.paths import nearest_with, relative
+from muster.project.ignoring import ignore_sources, ignored_paths
+from muster.project.paths import is_within, nearest_with, relative
 
 Stamp = tuple[int, int, int]
+PassingOver = Literal["ignored", "untracked", "nothing"]
 
-_LARGE = 32 * 1024 * 1024
-_EDITOR_LITTER = (".#", "._")
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
+_LARGE = 8 * 1024 * 1024
+_EDITOR_LITTER = (".#", "._", "~$")
+_JUNCTION_TAG = 0xA0000003
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
@@ -28,16 +32,18 @@ def stamp_at(path: str) -> Stamp | None:
 
 class Discovery(NamedTuple):
     files: dict[str, Stamp]
+    tables: dict[str, Stamp]
+    """The CSV files and spreadsheets, whether or not muster.toml names them."""
     nested: list[str]
-    """The roots of other projects inside this one."""
+    """The real paths of the other projects inside this one."""
     unreadable: dict[str, str]
     """Folders that couldn't be listed, and why."""
     landmarks: dict[str, Stamp | None]
-    """Folders and .gitignore files: while these and the file names stay, so does `ignored`."""
+    """Folders, and the files that tell git what to ignore. While these stay, so does `ignored`."""
     ignored: dict[str, set[str]]
     """What git ignores, by the folder that it was asked in."""
     links: dict[str, str]
-    """The real path that each symbolic link leads to."""
+    """The real path that each link leads to."""
 
     @property
     def is_large(self) -> bool:
@@ -46,7 +52,7 @@ class Discovery(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Discovery":
-        return cls({}, [], {}, {}, {}, {})
+        return cls({}, {}, [], {}, {}, {}, {})
 
 
 def discover(
@@ -54,7 +60,7 @@ def discover(
     config: Config,
     also: Iterable[str] = (),
     last: Discovery | None = None,
-    asking_git: bool = True,
+    passing_over: PassingOver = "ignored",
 ) -> Discovery:
     """`also` are folders that the user named, to be walked even if hidden or ignored.
 
@@ -62,30 +68,41 @@ def discover(
     """
     also = list(also)
     if last is not None:
-        again = _Walk(root, config, dict(last.ignored)).run(also)
-        if again.landmarks == last.landmarks and again.files.keys() == last.files.keys():
+        again = _Walk(root, config, passing_over, dict(last.ignored)).run(also)
+        same_names = all(
+            new.keys() == old.keys() for new, old in zip(again[:2], last[:2], strict=True)
+        )
+        if same_names and again.landmarks == last.landmarks:
             return again
-    return _Walk(root, config, {} if asking_git else defaultdict(set)).run(also)
+    return _Walk(root, config, passing_over, {}).run(also)
 
 
 class _Walk:
-    def __init__(self, root: str, config: Config, ignored: dict[str, set[str]]) -> None:
+    def __init__(
+        self, root: str, config: Config, passing_over: PassingOver, ignored: dict[str, set[str]]
+    ) -> None:
         self._root = root
         self._config = config
+        self._passing_over = passing_over
         self._configured = os.path.exists(os.path.join(root, CONFIG_NAME))
         self._found = Discovery.empty()._replace(ignored=ignored)
         self._seen: set[str] = set()
         """Real paths, so that a link neither loops nor makes a file its own duplicate."""
-        self._links: list[tuple[os.DirEntry[str], set[str]]] = []
+        self._links: deque[tuple[os.DirEntry[str], str, set[str]]] = deque()
+        """Each with its real folder. They are followed last, so that real names come first."""
 
     def run(self, also: list[str]) -> Discovery:
         in_git = nearest_with(".git", self._root) is not None
         self._walk(self._root, self._ignored_in(self._root) if in_git else set())
         for folder in also:
             self._walk(folder, set())
+        real_root = os.path.realpath(self._root)
         while self._links:
-            entry, ignored = self._links.pop(0)
-            real = self._found.links[entry.path] = os.path.realpath(entry.path)
+            entry, real_folder, ignored = self._links.popleft()
+            real = os.path.realpath(entry.path)
+            if real != real_root and (is_within(real_root, real) or is_within(real_folder, real)):
+                continue  # It leads upwards, perhaps to the whole disk.
+            self._found.links[entry.path] = real
             if os.path.isdir(real):
                 self._walk(entry.path, ignored)
             else:
@@ -93,10 +110,12 @@ class _Walk:
         return self._found
 
     def _ignored_in(self, folder: str) -> set[str]:
-        try:
-            return self._found.ignored[folder]
-        except KeyError:
-            return self._found.ignored.setdefault(folder, git.ignored_paths(folder))
+        if self._passing_over == "nothing":
+            return set()
+        self._found.landmarks.update((path, stamp_at(path)) for path in ignore_sources(folder))
+        if folder not in self._found.ignored:
+            self._found.ignored[folder] = ignored_paths(folder, self._passing_over == "untracked")
+        return self._found.ignored[folder]
 
     def _walk(self, top: str, ignored: set[str]) -> None:
         pending = [(top, os.path.realpath(top), ignored)]
@@ -106,48 +125,53 @@ class _Walk:
                 continue
             self._seen.add(real)
             self._found.landmarks[folder] = None
-            try:
-                with os.scandir(folder) as listing:
-                    entries = {entry.name: entry for entry in listing}
-            except OSError as error:
-                if not isinstance(error, FileNotFoundError):
-                    self._found.unreadable[folder] = error.strerror or str(error)
-                continue
+            entries = self._entries(folder)
             if folder != self._root:
                 if CONFIG_NAME in entries or (".git" in entries and not self._configured):
-                    self._found.nested.append(folder)
+                    if not self._excluded(os.path.join(folder, CONFIG_NAME)):
+                        self._found.nested.append(real)
                     continue
                 if ".git" in entries:
                     ignored = self._ignored_in(folder)
             for name, entry in sorted(entries.items()):
-                if entry.path in ignored or name == "node_modules":
+                if name == ".gitignore":
+                    self._found.landmarks[entry.path] = stamp_at(entry.path)
+                elif entry.path in ignored or name == "node_modules":
                     continue
-                if entry.is_symlink() or entry.is_dir():
-                    if name.startswith(".") or self._excluded(entry.path + os.sep):
-                        continue
-                    if entry.is_symlink():
-                        self._links.append((entry, ignored))
-                    else:
-                        pending.append((entry.path, os.path.join(real, name), ignored))
-                else:
+                elif not (entry.is_symlink() or entry.is_dir()):
                     self._add(entry, real + os.sep + name)
+                elif name.startswith(".") or self._excluded(entry.path + os.sep):
+                    continue
+                elif entry.is_symlink() or _is_junction(entry):
+                    self._links.append((entry, real, ignored))
+                else:
+                    pending.append((entry.path, os.path.join(real, name), ignored))
+
+    def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as listing:
+                return {entry.name: entry for entry in listing}
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                self._found.unreadable[folder] = error.strerror or str(error)
+            return {}
 
     def _add(self, entry: os.DirEntry[str], real: str) -> None:
-        name = entry.name
-        try:
-            if name == ".gitignore":
-                self._found.landmarks[entry.path] = stamp_of(entry.stat())
-            elif (
-                name.lower().endswith(".json")
-                and not name.startswith(_EDITOR_LITTER)
-                and real not in self._seen
-                and entry.is_file()
-                and not self._excluded(entry.path)
-            ):
+        name = entry.name.lower()
+        is_json = name.endswith(".json")
+        if not (is_json or name.endswith(TABLE_ENDINGS)) or name.startswith(_EDITOR_LITTER):
+            return
+        # Deleted since the listing, or a link that leads nowhere.
+        with suppress(OSError):
+            if real not in self._seen and entry.is_file() and not self._excluded(entry.path):
                 self._seen.add(real)
-                self._found.files[entry.path] = stamp_of(entry.stat())
-        except OSError:
-            pass  # Deleted since the listing, or a link that leads nowhere.
+                found = self._found.files if is_json else self._found.tables
+                found[entry.path] = stamp_of(entry.stat())
 
     def _excluded(self, path: str) -> bool:
         return self._config.excludes(relative(path, self._root))
+
+
+def _is_junction(folder: os.DirEntry[str]) -> bool:
+    """Windows' other kind of link, which passes for a plain folder."""
+    return getattr(folder.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG

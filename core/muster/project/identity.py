@@ -1,7 +1,6 @@
 """What a file is, learnt at a fraction of the cost of reading it."""
 
 import os
-import re
 from typing import NamedTuple
 
 import msgspec
@@ -13,10 +12,6 @@ from muster.reading.document import LARGEST, Reading, document_of
 from muster.reading.kinds import Kind, kind_by_keys, kind_by_name
 
 _TOP_LEVEL = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_USUAL_START = (
-    rb'\s*{\s*"code": ?"([\w.-]+)",\s*"name": ?"[^"]*",'
-    rb'\s*"version": ?"([\w.+-]+)",\s*"units"'
-)
 _KEYS = {"catalogue": ("code", "version"), "list": ("catalogue", "catalogue_version")}
 
 
@@ -70,15 +65,6 @@ def glance(data: bytes, path: str) -> Identity | None:
     return (
         Identity(kind, code, version) if CODE.matches(code) and VERSION.matches(version) else None
     )
-
-
-def guess(path: str) -> Identity | None:
-    """From a catalogue's first line or two, in the usual order. A later key may overrule it."""
-    try:
-        found = re.match(_USUAL_START, read_file(path, 2048))
-    except OSError:
-        return None
-    return Identity("catalogue", found[1].decode(), found[2].decode()) if found else None
 
 
 def identify(data: bytes, path: str) -> Identity:

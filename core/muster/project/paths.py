@@ -29,24 +29,3 @@ def nearest_with(name: str, folder: str) -> str | None:
         if folder == below:
             return None
     return folder
-
-
-def write_atomically(path: str, data: bytes) -> None:
-    """Replace a file's content, so that an interruption leaves either the old or the new."""
-    import shutil
-    import tempfile
-
-    path = os.path.realpath(path)
-    # Renaming over a read-only file would succeed, against its owner's wish.
-    open(path, "r+b").close()
-    handle, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".muster-")
-    try:
-        with open(handle, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(handle)
-        shutil.copymode(path, temporary)
-        os.replace(temporary, path)
-    finally:
-        if os.path.exists(temporary):
-            os.unlink(temporary)

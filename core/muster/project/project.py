@@ -1,25 +1,17 @@
-"""The files under one root, and which catalogue each list takes."""
+"""The files under one root, saved and open."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
+from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
-from muster.project.config import Config
+from muster.project.buffer import Buffer
+from muster.project.config import CONFIG_NAME, Config
 from muster.project.discovery import Discovery
 from muster.project.paths import relative
-from muster.project.source import Buffer, Source
+from muster.project.source import Source
 from muster.reading.kinds import Kind
-from muster.rules.finding import Finding
-from muster.wording.words import closest, did_you_mean, listing, quote
-
-
-class Link(NamedTuple):
-    """A list's catalogue, or why it has none. Both are None while the list's code is unread."""
-
-    catalogue: Source | None = None
-    failure: Finding | None = None
+from muster.wording.words import quote
 
 
 class Project:
@@ -28,11 +20,6 @@ class Project:
         self.config = config
         self.discovery: Discovery | None = None
         """None until the files have been found, before which no list can be linked."""
-        self.forced_catalogue: Source | None = None
-        self.neighbours: Callable[[], Iterable[Project]] = tuple
-        """Projects to take a catalogue from when this one has none: for unsaved files."""
-        self.published_copies: set[str] = set()
-        """The files that `base` names, which are there to be compared with."""
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
         self._large = False
@@ -49,35 +36,54 @@ class Project:
         self.saved.update((source.path, source) for source in sources)
         self._index = None
 
+    def source_at(self, path: str) -> Source | None:
+        return self.buffers.get(path) or self.saved.get(path)
+
     def sources(self) -> list[Source]:
-        return list((self.saved | self.buffers).values())
+        closed = [one for path, one in self.saved.items() if path not in self.buffers]
+        return closed + list(filter(self.holds, self.buffers.values()))
 
     def name_of(self, source: Source) -> str:
         return relative(source.path, self.root) if os.path.isabs(source.path) else source.path
+
+    def holds(self, buffer: Buffer) -> bool:
+        """Whether an open file is part of the project at all."""
+        return not (buffer.is_leftover or self.config.excludes(self.name_of(buffer)))
 
     def is_listed(self, source: Source) -> bool:
         """Whether the walk found it, unlike an ignored copy that somebody opened or named."""
         return self.discovery is not None and source.path in self.discovery.files
 
-    def twins(self, catalogue: Source) -> list[Source]:
-        """The project's catalogues with this one's code and version, itself included."""
-        found = (
-            one
-            for one in self.members("catalogue", catalogue.identity.code)
-            if one.identity == catalogue.identity
-            and self.is_listed(one)
-            and one.path not in self.published_copies
-        )
-        return sorted(found, key=lambda one: one.path)
-
     def members(self, kind: Kind, code: str) -> list[Source]:
         """The catalogues with a code, or the lists that ask for it."""
+        saved = self._by_identity().get((kind, code), ())
+        found = [one for one in saved if one.path not in self.buffers]
+        opened = (one for one in self.buffers.values() if one.identity[:2] == (kind, code))
+        return found + list(filter(self.holds, opened))
+
+    def codes(self, kind: Kind) -> set[str]:
+        """Those of its catalogues, or those that its lists ask for, saved or not."""
+        pairs = [*self._by_identity(), *(one.identity[:2] for one in self.buffers.values())]
+        return {code for its_kind, code in pairs if its_kind == kind}
+
+    def _by_identity(self) -> dict[tuple[Kind | None, str], list[Source]]:
         if self._index is None:
             self._index = {}
             for source in self.saved.values():
                 self._index.setdefault(source.identity[:2], []).append(source)
-        found = [one for one in self._index.get((kind, code), ()) if one.path not in self.buffers]
-        return found + [one for one in self.buffers.values() if one.identity[:2] == (kind, code)]
+        return self._index
+
+    def catalogues(self) -> list[Source]:
+        codes = sorted(self.codes("catalogue"))
+        return [one for code in codes for one in self.members("catalogue", code)]
+
+    def read_catalogues(self) -> Iterator[tuple[Source, Catalogue]]:
+        """Each one with a readable code. A large project's are let go in turn."""
+        for source in self.catalogues():
+            model = source.reading.model
+            if isinstance(model, Catalogue) and model.code:
+                yield source, model
+                self.release_if_large(model.code)
 
     def release_if_large(self, code: str) -> None:
         """In a large project, let go of a catalogue and its lists unless one of them is open."""
@@ -85,66 +91,10 @@ class Project:
             for source in self.members("catalogue", code) + self.members("list", code):
                 source.release()
 
-    def catalogues(self) -> Iterator[Source]:
-        for project in [self, *self.neighbours()]:
-            yield from (one for one in project.sources() if one.identity.kind == "catalogue")
-
-    def read_catalogues(self) -> Iterator[tuple[Source, Catalogue]]:
-        """Each of the project's own with a readable code. A large project's are let go in turn."""
-        for source in self.sources():
-            model = source.reading.model if source.identity.kind == "catalogue" else None
-            if isinstance(model, Catalogue) and model.code:
-                yield source, model
-                self.release_if_large(model.code)
-
-    def lists_of(self, catalogue: Source) -> list[Source]:
-        lists = self.members("list", catalogue.identity.code)
-        return [one for one in lists if self.link(one).catalogue is catalogue]
-
-    def link(self, army: Source) -> Link:
-        _, code, version = army.identity
-        if self.forced_catalogue is not None:
-            return Link(self.forced_catalogue)
-        if not code or self.discovery is None:
-            return Link()
-        found = self.members("catalogue", code)
-        found = found or [
-            one for other in self.neighbours() for one in other.members("catalogue", code)
-        ]
-        if len(found) > 1:
-            found = _best(found, self.is_listed)
-            found = _best(found, lambda one: _shared_folders(one.path, army.path))
-            # A version that is being retyped may well be the list's.
-            found = _best(found, lambda one: one.identity.version in (version, ""))
-            found = _best(found, lambda one: one.path not in self.published_copies)
-            found.sort(key=lambda one: one.path)
-        if not found:
-            return Link(failure=self._unknown(code))
-        if any(one.reading.model != found[0].reading.model for one in found[1:]):
-            if any(not one.reading.loads and not one.refused for one in found):
-                return Link()
-            names = listing(quote(self.name_of(one)) for one in found[:4])
-            message = f"{names} differ, and each could be the catalogue {quote(code)}."
-            return Link(failure=Finding("ambiguous-catalogue", message, path=("catalogue",)))
-        return Link(found[0])
-
-    def _unknown(self, code: str) -> Finding:
-        codes = {one.identity.code: one for one in self.catalogues()}
-        nameless = codes.pop("", None)
-        near = closest(code, sorted(codes))
-        message = f"This project has no catalogue {quote(code)}{did_you_mean(near)}"
-        if near is None and nameless is not None:
-            message = (
-                f"{message[:-1]}, though the code of {quote(self.name_of(nameless))} is unreadable."
-            )
-        return Finding("unknown-catalogue", message, path=("catalogue",), suggestion=near)
-
-
-def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]:
-    highest = max(map(merit, sources))
-    return [source for source in sources if merit(source) == highest]
-
-
-def _shared_folders(one: str, other: str) -> int:
-    same = map(str.__eq__, one.split(os.sep)[:-1], other.split(os.sep)[:-1])
-    return len(list(takewhile(bool, same)))
+    def require_expected_lists(self) -> None:
+        """A test that has lost its list must not pass by being skipped."""
+        for name in self.config.expectations:
+            source = self.source_at(os.path.normpath(os.path.join(self.root, name)))
+            if source is None or source.identity.kind != "list":
+                config = os.path.join(self.root, CONFIG_NAME)
+                raise CannotCheck(f"{config}: [expect] names {quote(name)}, which is no list here.")

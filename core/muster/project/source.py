@@ -1,22 +1,17 @@
-"""One JSON file, as saved or as open in an editor."""
+"""One JSON file, as it is saved."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery, Stamp
-from muster.project.identity import Identity, glance, guess, identity_of, read_file
+from muster.project.identity import Identity, glance, identity_of, read_file
 from muster.reading.document import Document, Reading, document_of
-from muster.reading.encoding import BYTE_ORDER_MARK, decode
+from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import kind_by_name
-from muster.rules.lints import Linter
-from muster.rules.validation import Validator
-from muster.syntax.problem import Problem
-
-if TYPE_CHECKING:
-    from muster.versions.baseline import Baseline
-
-_WORTH_GUESSING = 32 * 1024
+from muster.rules.fault import Fault
+from muster.rules.linter import Linter
+from muster.rules.lists.validation import Validator
+from muster.syntax.text import Text
 
 
 class Source:
@@ -29,24 +24,26 @@ class Source:
         self.stamp = stamp
         """None for a file that the walk didn't find: ignored, excluded or never saved."""
         self.unreadable: str | None = None
-        self.encoding_fault: Problem | None = None
-        self.baseline: Baseline | None = None
+        self.encoding_fault: Fault | None = None
         self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
         self._identity: Identity | None = None
-        self._guessed = False
         self._data: bytes | None = None
 
     @property
     def document(self) -> Document:
         if self._document is None:
-            kind = self._identity.kind if self._identity and not self._guessed else self._fixed_kind
+            kind = self._identity.kind if self._identity else self._fixed_kind
             self._document, self.encoding_fault = document_of(self.saved_bytes, kind)
         return self._document
 
     @property
     def reading(self) -> Reading:
         return self.document.reading
+
+    @property
+    def text(self) -> Text:
+        return self.document.text
 
     @property
     def identity(self) -> Identity:
@@ -57,16 +54,6 @@ class Source:
             if self._identity.kind is None or (self._frugal and self._document is None):
                 self.release()
         return self._identity
-
-    def guess_identity(self) -> None:
-        """Spare a big file its glance. The caller must read it, and then see if `misjudged`."""
-        if self._identity is None and self.stamp and self.stamp[1] > _WORTH_GUESSING:
-            self._identity = guess(self.path)
-            self._guessed = self._identity is not None
-
-    @property
-    def misjudged(self) -> bool:
-        return self._guessed and identity_of(self.reading) != self._identity
 
     @property
     def refused(self) -> bool:
@@ -115,41 +102,3 @@ def changed_sources(discovery: Discovery, last: Discovery | None = None) -> list
     known, frugal = last.files if last else {}, discovery.is_large
     found = discovery.files.items()
     return [Source(path, stamp, frugal) for path, stamp in found if known.get(path) != stamp]
-
-
-class Buffer(Source):
-    """A file that is open in an editor, whose text may be ahead of what is saved."""
-
-    def __init__(self, path: str, text: str) -> None:
-        super().__init__(path)
-        self._document = Document(text, self._fixed_kind)
-        self._saved = Identity(None)
-        self._saved_broken = False
-        self.saved_catalogue: tuple[bytes, Catalogue] | None = None
-
-    def look_at_disk(self, data: bytes | None) -> None:
-        """Editors hide the encoding, and a half-typed catalogue only counts once it is saved."""
-        text, self.encoding_fault = ("", None) if data is None else decode(data)
-        saved = self.reading
-        if data is not None and text != saved.text.content:
-            saved = document_of(data, self._fixed_kind)[0].reading
-        self._saved = identity_of(saved)
-        self._saved_broken = data is not None and not saved.loads
-        self.saved_catalogue = None
-        if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
-            self.saved_catalogue = data, saved.model
-
-    @property
-    def identity(self) -> Identity:
-        now = identity_of(self.reading)
-        # A catalogue keeps its lists while its code, or all of it, is being retyped.
-        if self._saved.kind == "catalogue" and now.kind != "list":
-            return Identity("catalogue", now.code or self._saved.code, now.version)
-        return now
-
-    @property
-    def refused(self) -> bool:
-        return self.encoding_fault is not None or (self._saved_broken and not self.reading.loads)
-
-    def release(self) -> None:
-        """The editor's text exists nowhere else."""

@@ -26,19 +26,22 @@ from muster.reading.kinds import (
 )
 from muster.reading.locating import Locator
 from muster.reading.walker import Walker
+from muster.rules.catalogue.soundness import Soundness
+from muster.rules.fault import Fault
 from muster.rules.finding import Finding
+from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lookup import Lookup
-from muster.rules.soundness import Soundness
+from muster.rules.text import ENCODING, TOO_LARGE, slip_fault
 from muster.syntax.elements import Run, surviving
 from muster.syntax.lexer import CONFLICT
 from muster.syntax.parser import CleanItems, Parse, parse
-from muster.syntax.problem import Problem
+from muster.syntax.slip import Slip
 from muster.syntax.text import Edit, Text
 from muster.syntax.tree import Node, Object, Path
 
 LARGEST = 4 * 1024 * 1024
-TOO_LARGE = Problem(
-    "too-large", f"This file is over 4 MiB ({LARGEST:,} bytes), the most the engine reads.", 0, 0
+_OVERSIZE = Fault(
+    TOO_LARGE, f"This file is over 4 MiB ({LARGEST:,} bytes), the most the engine reads.", 0, 0
 )
 
 Model = Catalogue | ArmyList
@@ -56,28 +59,34 @@ class Reading:
         self.model = model
         self.parsed = parsed
         """None until somebody asks for a place in a text that the fast path accepted."""
-        self.problems: list[Problem] = []
+        self.faults: list[Fault] = []
         """Why the engine would refuse the text, and its repeated keys."""
         self.findings: list[Finding] = []
-        """Those of the problems that were found on the model."""
+        """Those of the faults that were found on the model."""
         self.partly_read: list[Path] = []
         """A catalogue's units, detachment types and constraints that hold unread values."""
 
     @cached_property
     def loads(self) -> bool:
-        return all(problem.rule == "duplicate-key" for problem in self.problems)
+        return all(fault.rule is DUPLICATE_KEY for fault in self.faults)
+
+    @property
+    def is_certain(self) -> bool:
+        """False once a bracket has been guessed, or one side of a merge conflict skipped."""
+        guessed = self.parsed is not None and self.parsed.adrift
+        return not guessed and all(fault.message != CONFLICT for fault in self.faults)
 
     @property
     def too_large(self) -> bool:
-        return self.problems[:1] == [TOO_LARGE]
+        return self.faults[:1] == [_OVERSIZE]
 
-    def with_encoding_fault(self, fault: Problem | None) -> list[Problem]:
-        """The problems, with that of the saved bytes, which the text doesn't show."""
-        if fault is None or any(one.rule in ("encoding", "too-large") for one in self.problems[:1]):
-            return self.problems
+    def with_encoding_fault(self, fault: Fault | None) -> list[Fault]:
+        """The faults, with that of the saved bytes, which the text doesn't show."""
+        if fault is None or any(one.rule in (ENCODING, TOO_LARGE) for one in self.faults[:1]):
+            return self.faults
         length = len(self.text.content)
         start = min(fault.start, length)
-        return [replace(fault, start=start, end=min(start + 1, length)), *self.problems]
+        return [replace(fault, start=start, end=min(start + 1, length)), *self.faults]
 
     @property
     def root(self) -> Node | None:
@@ -153,12 +162,12 @@ class Document:
                 reading = Reading(text, likely, model, None) if isinstance(model, Model) else None
         reading = reading or self._read_tolerantly(content)
         if size > LARGEST:
-            reading.problems = [TOO_LARGE] if reading.kind else []
+            reading.faults = [_OVERSIZE] if reading.kind else []
         elif isinstance(reading.model, Catalogue):
             self._soundness = self._soundness or Soundness()
             reading.findings = self._soundness.check(reading.model)
-            reading.problems += (reading.locator.problem(one) for one in reading.findings)
-        reading.problems.sort(key=attrgetter("start"))
+            reading.faults += (reading.locator.fault(one) for one in reading.findings)
+        reading.faults.sort(key=attrgetter("start"))
         return reading
 
     def _read_tolerantly(self, content: str) -> Reading:
@@ -174,10 +183,7 @@ class Document:
         model = unread(spec) if root is None else walker.read(root, spec, f"A {kind}")
         assert isinstance(model, Model)
         reading = Reading(self.text, kind, model, parsed)
-        reading.problems = _slips(parsed, content) + walker.problems
-        if parsed.adrift or any(problem.message == CONFLICT for problem in reading.problems):
-            # With a bracket guessed or one side of a conflict skipped, no meaning is certain.
-            reading.problems = [replace(one, safe=False) for one in reading.problems]
+        reading.faults = [*map(slip_fault, _slips(parsed, content)), *walker.faults]
         if isinstance(model, Catalogue):
             for key in ("units", "detachment_types", "constraints"):
                 reading.partly_read += (
@@ -186,13 +192,13 @@ class Document:
         return reading
 
 
-def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Problem | None]:
+def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Fault | None]:
     """The document in a file's bytes, and why the engine would refuse those bytes."""
     text, fault = decode(data[: LARGEST + 1])
     return Document(text, kind, data if fault is None or len(data) > LARGEST else None), fault
 
 
-def _slips(parsed: Parse, content: str) -> list[Problem]:
+def _slips(parsed: Parse, content: str) -> list[Slip]:
     slips = list(parsed.slips)
     for run in parsed.runs:
         of_each = list(map(attrgetter("slips"), run.elements))

@@ -1,17 +1,16 @@
 """From a rule's path to the one token that a diagnostic covers."""
 
-import json
 from collections.abc import Callable
 from typing import Literal
 
 from muster.model.schema import RecordOf, Spec, spec_at
 from muster.reading.walker import anchor
+from muster.rules.fault import Fault, File, Note
 from muster.rules.finding import Cause, Finding
+from muster.rules.keys import meant_key
 from muster.syntax.elements import Items
 from muster.syntax.lexer import Token
-from muster.syntax.problem import Note, Problem
-from muster.syntax.tree import Array, Node, Object, Path, child
-from muster.wording.words import closest
+from muster.syntax.tree import Array, Member, Node, Object, Path, child
 
 Part = Literal["value", "key", "whole"]
 Place = tuple[int, int, bool]
@@ -45,20 +44,26 @@ class Locator:
         start, end, written = element.spans[inner]
         return base + start, base + end, written
 
-    def note(self, cause: Cause, file: str | None = None) -> Note:
+    def note(self, cause: Cause, file: File | None = None) -> Note:
         start, end, _ = self.place(cause.path)
         return Note(cause.message, start, end, file)
 
-    def problem(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Problem:
+    def fault(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Fault:
+        """`note` places the causes, if they are in another file."""
         start, end, written = self.place(finding.path, finding.on)
-        notes = tuple(map(note or self.note, finding.causes))
-        message, replacement = finding.message, None
-        if not written:
-            message = finding.if_absent or message
-        elif finding.suggestion is not None:
-            replacement = json.dumps(finding.suggestion)
-        subject, mild = finding.subject, finding.mild
-        return Problem(finding.rule, message, start, end, notes, replacement, False, subject, mild)
+        notes = (*map(note or self.note, finding.causes), *finding.notes)
+        message = finding.message if written else finding.if_absent or finding.message
+        rule, fixes, path = finding.rule, finding.fixes, finding.path
+        return Fault(rule, message, start, end, notes, fixes, path, written, finding.mild)
+
+
+def member_for(node: Object, step: str | int, spec: Spec | None) -> Member | None:
+    """The member that the reader took for a key, which may be a misspelling of it."""
+    member = node.member(str(step))
+    if member is None and isinstance(spec, RecordOf):
+        unknown = (one for one in node.members if one.name not in spec.keys)
+        return next((one for one in unknown if meant_key(one.name, spec) == step), None)
+    return member
 
 
 def _find(node: Node, spec: Spec | None, path: Path, part: Part) -> Place:
@@ -66,11 +71,7 @@ def _find(node: Node, spec: Spec | None, path: Path, part: Part) -> Place:
     for step in path:
         inner = child(node, step)
         if isinstance(node, Object):
-            member = node.member(str(step))
-            if member is None and isinstance(spec, RecordOf):
-                # The reader takes a misspelt key for the right one.
-                misspelt = (one for one in node.members if one.name not in spec.keys)
-                member = next((one for one in misspelt if closest(one.name, [str(step)])), None)
+            member = member_for(node, step, spec)
             key, inner = (member.key, member.value) if member else (None, None)
         else:
             key = None

@@ -1,4 +1,4 @@
-"""The slow path: a positioned tree to a model, with every problem on the way.
+"""The slow path: a positioned tree to a model, with every fault on the way.
 
 It always returns a model. What it could not read is marked as unread, and is not reported twice.
 """
@@ -21,11 +21,13 @@ from muster.model.schema import (
 )
 from muster.model.unread import is_whole, unread
 from muster.model.values import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
-from muster.reading import messages
 from muster.reading.fast_path import SHAPES
+from muster.rules import keys as key_rules
+from muster.rules import values as value_rules
+from muster.rules.fault import Fault
+from muster.rules.spelling import badly_spelled
 from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
-from muster.syntax.problem import Note, Problem
 from muster.syntax.tree import Array, Member, Node, Object
 from muster.wording.words import closest, fold, quote
 
@@ -51,7 +53,7 @@ def _resembles(node: Node, spec: Spec) -> bool:
 class Walker:
     def __init__(self, text: str) -> None:
         self._text = text
-        self.problems: list[Problem] = []
+        self.faults: list[Fault] = []
         self._partly_read: dict[int, list[int]] = {}
         self._left_gap = False
         self._adrift = False
@@ -69,7 +71,7 @@ class Walker:
             if isinstance(spec, Counts):
                 return self._counts(node, spec, label)
             if not self._adrift:
-                self.problems.append(messages.wrong_type(label, spec, node, self._text))
+                self.faults.append(value_rules.wrong_type(label, spec, node, self._text))
             return self._unread(spec)
         finally:
             self._adrift = outer
@@ -85,22 +87,22 @@ class Walker:
         if isinstance(spec, Spelling) and isinstance(value, str):
             if spec.matches(value):
                 return value
-            problem = messages.badly_spelled(spec, token)
+            fault = badly_spelled(spec, token)
         elif isinstance(spec, Integer) and type(value) is int:
             if spec.low <= value <= spec.high:
                 return value
-            problem = messages.out_of_range(label, spec, token, self._text)
+            fault = value_rules.out_of_range(label, spec, token, self._text)
         elif isinstance(spec, Choice) and isinstance(value, str):
             if value in spec.values:
                 return value
-            problem = messages.bad_choice(label, spec, token)
+            fault = value_rules.bad_choice(label, spec, token)
         elif isinstance(spec, Boolean) and isinstance(value, bool):
             return value
         elif self._adrift:
             return self._unread(spec)
         else:
-            problem = messages.wrong_type(label, spec, token, self._text)
-        self.problems.append(problem)
+            fault = value_rules.wrong_type(label, spec, token, self._text)
+        self.faults.append(fault)
         return self._unread(spec)
 
     def _members(self, node: Object) -> dict[str, Member]:
@@ -110,9 +112,7 @@ class Walker:
             if member.key.unreadable or member.value is None:
                 continue
             if (first := members.get(member.name)) and not self._adrift:
-                message = f"{quote(member.name)} is repeated, and the engine keeps only this value."
-                note = Note("This earlier value is ignored.", first.key.start, first.key.end)
-                self._report("duplicate-key", message, member.key, note)
+                self.faults.append(key_rules.duplicate_key(member.key, first.key))
             members[member.name] = member
         return members
 
@@ -135,9 +135,8 @@ class Walker:
             if name in values:
                 continue
             if key.required and not damaged:
-                message = f"This {messages.noun_of(known)} needs the key {quote(name)}."
-                start, end = anchor(node, known)
-                self.problems.append(Problem("missing-key", message, start, end, subject=name))
+                span = anchor(node, known)
+                self.faults.append(key_rules.missing_key(key, known, list(members), span))
             if key.required or damaged or name in doubts:
                 values[name] = self._unread(key.spec)
         if isinstance(known, Variants):
@@ -163,13 +162,13 @@ class Walker:
         doubts: set[str],
         damaged: bool,
     ) -> None:
-        meant = messages.meant_key(member.name, spec)
+        meant = key_rules.meant_key(member.name, spec)
         if meant in members or meant in values:
             meant = None
         restyled = meant is not None and fold(meant) == fold(member.name)
         rivals = (name for name in members if fold(name) == fold(member.name))
         safe = restyled and not damaged and len(list(rivals)) == 1
-        self.problems.append(messages.unknown_key(member.key, spec, meant, safe))
+        self.faults.append(key_rules.unknown_key(member.key, spec, meant, safe))
         assert member.value is not None
         if meant is None:
             # It may stand for any absent key of its type, whose default is then only a guess.
@@ -178,10 +177,10 @@ class Walker:
                     doubts.add(name)
             return
         # Read on as if it were spelled right, so that the one slip doesn't also leave a gap.
-        reported, key = len(self.problems), spec.keys[meant]
+        reported, key = len(self.faults), spec.keys[meant]
         values[meant] = self._field(member.value, key)
         if not restyled and not (isinstance(member.value, Array) and isinstance(key.spec, ListOf)):
-            del self.problems[reported:]
+            del self.faults[reported:]
 
     def _as_list(self, node: Object | Array) -> Sequence[Node] | None:
         if isinstance(node, Array):
@@ -205,8 +204,7 @@ class Walker:
         elif len(values) > spec.most:
             self._too_many(label, len(values), spec.most, anchor(items[spec.most], spec.item))
         elif len(values) < spec.fewest:
-            message = f"{label} is empty, but needs at least {spec.fewest} item."
-            self.problems.append(Problem("item-count", message, node.start, node.start + 1))
+            self.faults.append(value_rules.too_few_items(label, spec, node))
             values.append(self._unread(spec.item))
         result = tuple(values)
         if partly_read is not None and len(values) >= len(items):
@@ -241,10 +239,10 @@ class Walker:
                 element.walk = (
                     value,
                     not walker._left_gap,
-                    [one.moved(-start) for one in walker.problems],
+                    [one.moved(-start) for one in walker.faults],
                 )
-            values[index], whole, problems = element.walk
-            self.problems += [problem.moved(start) for problem in problems]
+            values[index], whole, faults = element.walk
+            self.faults += [fault.moved(start) for fault in faults]
             doubtful |= element.damage == Damage.BRACKETS
             if not whole:
                 partly_read.append(index)
@@ -255,7 +253,7 @@ class Walker:
         entries: list[tuple[str, Node | None, Node]]
         if isinstance(node, Array):
             if any(not isinstance(item, Token) or item.kind != LITERAL for item in node.items):
-                self.problems.append(messages.wrong_type(label, spec, node, self._text))
+                self.faults.append(value_rules.wrong_type(label, spec, node, self._text))
                 return {UNREAD_TEXT: UNREAD_NUMBER}
             entries = [(str(index), item, item) for index, item in enumerate(node.items)]
         else:
@@ -264,7 +262,7 @@ class Walker:
             assert value is not None and isinstance(place, Token)
             number = self.read(value, spec.value, f"The count of {quote(code)}")
             if not spec.key.matches(code):
-                self.problems.append(messages.badly_spelled(spec.key, place))
+                self.faults.append(badly_spelled(spec.key, place))
                 code = UNREAD_TEXT
             counts[code] = number
         if node.damage or self._adrift:
@@ -274,10 +272,4 @@ class Walker:
         return counts
 
     def _too_many(self, label: str, found: int, most: int, span: tuple[int, int]) -> None:
-        message = (
-            f"{label} holds at most {most:,} items, but has {found:,}; the excess starts here."
-        )
-        self.problems.append(Problem("item-count", message, *span))
-
-    def _report(self, rule: str, message: str, token: Token, *notes: Note) -> None:
-        self.problems.append(Problem(rule, message, token.start, token.end, notes))
+        self.faults.append(value_rules.too_many_items(label, found, most, span))

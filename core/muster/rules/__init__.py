@@ -1,1 +1,1 @@
-"""Rules that work on models and report paths."""
+"""Every rule, beside its check and its fixes."""

@@ -1,12 +1,15 @@
-"""What a rule reports: a path into a model, not yet a place in a text."""
+"""What a rule reports on a model: a path, not yet a place in a text."""
 
 from collections.abc import Mapping
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
-Path = tuple[str | int, ...]
+from muster.rules.fault import Note
+from muster.rules.fix import Fixes
+from muster.rules.rule import Rule
+from muster.syntax.tree import Path as Path
 
 
 class Cause(Struct, frozen=True, gc=False):
@@ -16,26 +19,22 @@ class Cause(Struct, frozen=True, gc=False):
     path: Path
 
 
-class Finding(Struct, frozen=True, gc=False):
-    rule: str
+class Finding(Struct, frozen=True):
+    rule: Rule
     message: str
-    values: Mapping[str, str | int] = field(default_factory=dict)
+    values: Mapping[str, str | int] = {}
+    """For a rule of the engine's, the values that it reports."""
     path: Path = ()
     on: Literal["value", "key"] = "value"
     causes: tuple[Cause, ...] = ()
+    notes: tuple[Note, ...] = ()
+    """Places in files that have no model, such as a table."""
     if_absent: str | None = None
     """The message to use when the file leaves the path's key out."""
-    suggestion: str | int | None = None
-    """A value to put at the path."""
-    subject: str | None = None
-    """The code that a fix would add."""
+    fixes: Fixes | None = None
     mild: bool = False
 
     def under(self, *prefix: str | int) -> "Finding":
         """A finding about a part, as one about the whole."""
-        causes = tuple(Cause(cause.message, prefix + cause.path) for cause in self.causes)
+        causes = tuple([Cause(cause.message, prefix + cause.path) for cause in self.causes])
         return replace(self, path=prefix + self.path, causes=causes)
-
-
-class Violation(Finding, frozen=True):
-    """A way in which a list is illegal, with the same rule and values as the engine gives."""

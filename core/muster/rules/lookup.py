@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from muster.model.catalogue import (
@@ -16,8 +17,10 @@ from muster.model.catalogue import (
 )
 from muster.model.unread import is_whole
 from muster.model.values import UNREAD_TEXT
-from muster.rules.finding import Path
-from muster.rules.soundness import code_of
+from muster.rules.bans import Bans
+from muster.syntax.tree import Path
+
+code_of = attrgetter("code")
 
 Coded = TypeVar("Coded", Unit, DetachmentType)
 
@@ -85,6 +88,21 @@ class Lookup:
         bounds = self.catalogue.min_detachments, self.catalogue.max_detachments
         return bounds if is_whole(bounds) and bounds[0] <= bounds[1] else None
 
+    @property
+    def army_rules(self) -> object:
+        """All but the units, to tell whether an edit has changed any of it."""
+        catalogue = self.catalogue
+        return catalogue.detachment_types, catalogue.constraints, self.detachment_range
+
+    @cached_property
+    def bans(self) -> Bans:
+        return Bans(self.catalogue.constraints)
+
+    def is_lintable(self, index: int) -> bool:
+        """Whether the unit at this position was read whole, and isn't banned."""
+        unit = self.catalogue.units[index]
+        return index not in self.doubts("units") and self.bans.on(unit) is None
+
     def options(self, unit: Unit) -> dict[str, tuple[int, Option]]:
         """Each option of a unit by code, with its group's position."""
         options = self._options.get(unit.code)
@@ -94,6 +112,9 @@ class Lookup:
                 for option in group.options:
                     options[option.code] = position, option
         return options
+
+    def untaken_options(self, unit: Unit, taken: Collection[str]) -> list[Option]:
+        return [option for code, (_, option) in self.options(unit).items() if code not in taken]
 
     def unit_path(self, code: str) -> Path:
         return ("units", self.units.positions[code])

@@ -8,6 +8,26 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MOST_REMEMBERED = 4096
+_FEW = 20
+"""Up to this many items are worked out afresh, which is cheaper than seeing if they just moved."""
+
+
+def by_identity(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """Remember the results for the latest objects. Hashing a record would cost as much again."""
+    known: dict[int, tuple[Item, Result]] = {}
+
+    def remembered(item: Item) -> Result:
+        found = known.get(id(item))
+        if found is None:
+            if len(known) >= _MOST_REMEMBERED:
+                known.clear()
+            # Keeping the item stops another object from taking its id.
+            found = known[id(item)] = item, function(item)
+        return found[1]
+
+    return remembered
+
 
 class PerItem(Generic[Item, Result]):
     """Applies a function to each item, except those that it was given last time.
@@ -42,7 +62,3 @@ class PerItem(Generic[Item, Result]):
             elif index in before:
                 del self._found[index]
         return sorted(self._found.items())
-
-
-_FEW = 20
-"""Up to this many items are worked out afresh, which is cheaper than seeing if they just moved."""

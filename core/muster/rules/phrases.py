@@ -1,6 +1,7 @@
 """The catalogue's rules in words, shared by diagnostics, hovers and reports."""
 
-from muster.model.catalogue import CatalogueConstraint, Count, Selector
+from muster.model.catalogue import CatalogueConstraint, Count, Option, PointsShare, Selector
+from muster.model.schema import RecordOf, Variants
 from muster.wording.words import plural, quote
 
 
@@ -20,15 +21,33 @@ def selected(selector: Selector) -> str:
 
 def constraint_sentence(rule: CatalogueConstraint) -> str:
     noun = selected(rule.selector)
-    if isinstance(rule, Count):
-        owner = "Each detachment" if rule.scope == "detachment" else "An army"
-        amount = f"no {noun}s" if rule.max == 0 else span(rule.min, rule.max, noun)
-        return f"{owner} takes {amount}."
-    low, high = rule.min_percent, rule.max_percent
+    match rule:
+        case Count():
+            owner = "Each detachment" if rule.scope == "detachment" else "An army"
+            amount = f"no {noun}s" if rule.max == 0 else span(rule.min, rule.max, noun)
+            return f"{owner} takes {amount}."
+        case PointsShare():
+            share = _percent_span(rule.min_percent, rule.max_percent)
+            return f"The {noun}s together cost {share} of the points limit."
+
+
+def _percent_span(low: int, high: int) -> str:
     if low == high:
-        share = f"exactly {low} %"
-    elif low and high < 100:
-        share = f"{low} % to {high} %"
-    else:
-        share = f"at least {low} %" if low else f"at most {high} %"
-    return f"The {noun}s together cost {share} of the points limit."
+        return f"exactly {low} %"
+    if low and high < 100:
+        return f"{low} % to {high} %"
+    return f"at least {low} %" if low else f"at most {high} %"
+
+
+def with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeio" else f"a {noun}"
+
+
+def noun_of(spec: RecordOf | Variants) -> str:
+    return spec.noun if isinstance(spec, RecordOf) else "constraint"
+
+
+def price(option: Option) -> str:
+    if option.points <= 0:
+        return "free" if option.points == 0 else "?"
+    return plural(option.points, "pt") + (" per model" if option.per_model else "")

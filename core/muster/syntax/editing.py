@@ -1,6 +1,7 @@
 """Edits that keep a file's indentation, line ends and order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from muster.syntax.style import Style
 from muster.syntax.text import LINE_BREAK, Edit
@@ -14,58 +15,98 @@ def space_before(text: str, offset: int) -> int:
     return offset
 
 
-def _margin(text: str, offset: int) -> str | None:
+def margin_at(text: str, offset: int) -> str | None:
     """The indentation, if the offset is the first thing on its line."""
     lines = LINE_BREAK.split(text[space_before(text, offset) : offset])
     return lines[-1] if len(lines) > 1 else None
 
 
-def add_member(
-    text: str, node: Object, name: str, value: object, order: Sequence[str] = ()
-) -> Edit:
-    """Add a key after the one that comes closest before it in `order`, or else at the end."""
-    style, members = Style.of(text), [one for one in node.members if one.value is not None]
-    before = members
-    if name in order:
-        earlier = order[: order.index(name)]
-        before = [one for one in members if one.name in earlier]
-        before.sort(key=lambda one: earlier.index(one.name))
-    neighbour = before[-1] if before else next(iter(members), None)
-    margin = _margin(text, neighbour.start) if neighbour else None
-    written = f'"{name}"{style.colon}{style.write(value, margin, levels=_spread(value))}'
-    if neighbour is None:
-        return Edit(node.start + 1, node.start + 1, written + (style.comma if node.members else ""))
-    separator = style.comma if margin is None else f",{style.newline}{margin}"
-    if before:
-        return Edit(neighbour.end, neighbour.end, separator + written)
-    return Edit(neighbour.start, neighbour.start, written + separator)
+def replace_span(text: str, start: int, end: int, value: object, style: Style) -> Edit:
+    """A value that was spread over lines stays so."""
+    margin = margin_at(text, end - 1) if end - start > 1 else None
+    return Edit(start, end, style.write(value, margin))
 
 
-def _spread(value: object) -> int:
-    """An array of objects gets a line for each; anything else stays on one."""
-    return int(isinstance(value, list) and any(isinstance(item, dict) for item in value))
+class ContainerEdit:
+    """All that is added to and removed from one object or array."""
+
+    def __init__(self, node: Object | Array, key_order: Sequence[str]) -> None:
+        self._node = node
+        self._key_order = key_order
+        self._parts: Sequence[Member | Node] = (
+            node.members if isinstance(node, Object) else node.items
+        )
+        self.removed: set[int] = set()
+        self.new_members: dict[str, object] = {}
+        self.new_items: list[object] = []
+
+    def edits(self, text: str, style: Style) -> Iterator[Edit]:
+        node, parts = self._node, self._parts
+        kept = [index for index in range(len(parts)) if index not in self.removed]
+        if not kept:
+            margin = margin_at(text, parts[0].start) if parts else None
+            inside = [self._member(*one, margin, style) for one in self.new_members.items()]
+            inside += map(style.write, self.new_items)
+            start, end = node.start + 1, node.end - 1 if node.closed else node.start + 1
+            if parts and (inside or not node.closed):
+                start, end = parts[0].start, parts[-1].end
+            yield Edit(start, end if parts else start, _separator(margin, style).join(inside))
+            return
+        for name, value in self.new_members.items():
+            yield self._add_member(text, name, value, kept, style)
+        for value in self.new_items:
+            yield _append_item(text, parts[kept[-1]], value, style)
+        for is_removed, run in groupby(range(len(parts)), self.removed.__contains__):
+            if is_removed:
+                positions = list(run)
+                yield self._remove(text, positions[0], positions[-1])
+
+    def _add_member(
+        self, text: str, name: str, value: object, kept: list[int], style: Style
+    ) -> Edit:
+        """After the key that comes closest before it in the format, or else at the end."""
+        members = [one for index in kept if isinstance(one := self._parts[index], Member)]
+        before = [one for one in members if one.value is not None]
+        for member in before:
+            if member.name == name and member.value is not None:
+                return Edit(member.value.start, member.value.end, style.write(value))
+        if name in self._key_order:
+            earlier = self._key_order[: self._key_order.index(name)]
+            before = [one for one in before if one.name in earlier]
+            before.sort(key=lambda one: earlier.index(one.name))
+        neighbour = before[-1] if before else members[0]
+        margin = margin_at(text, neighbour.start)
+        written, separator = self._member(name, value, margin, style), _separator(margin, style)
+        if before:
+            return Edit(neighbour.end, neighbour.end, separator + written)
+        return Edit(neighbour.start, neighbour.start, written + separator)
+
+    @staticmethod
+    def _member(name: str, value: object, margin: str | None, style: Style) -> str:
+        """An array of objects gets a line for each; anything else stays on one."""
+        spread = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+        return f'"{name}"{style.colon}{style.write(value, margin, levels=int(spread))}'
+
+    def _remove(self, text: str, first: int, last: int) -> Edit:
+        """One of the two commas around goes too: the one that keeps the lines apart."""
+        parts = self._parts
+        start, end = parts[first].start, parts[last].end
+        if last + 1 == len(parts):
+            return Edit(parts[first - 1].end, end, "")
+        following = parts[last + 1].start
+        if margin_at(text, following) is None or margin_at(text, start) is not None:
+            return Edit(start, following, "")
+        if first:
+            return Edit(parts[first - 1].end, end, "")
+        return Edit(self._node.start + 1, space_before(text, following), "")
 
 
-def append_item(text: str, node: Array, value: object) -> Edit:
-    style = Style.of(text)
-    if not node.items:
-        return Edit(node.start + 1, node.start + 1, style.write(value))
-    last = node.items[-1]
-    margin = _margin(text, last.start)
-    spread = isinstance(last, Object) and last.members and _margin(text, last.members[0].start)
-    separator = style.comma if margin is None else f",{style.newline}{margin}"
-    return Edit(last.end, last.end, separator + style.write(value, margin if spread else None))
+def _separator(margin: str | None, style: Style) -> str:
+    return style.comma if margin is None else f",{style.newline}{margin}"
 
 
-def remove_member(node: Object, member: Member) -> Edit:
-    members = node.members
-    index = members.index(member)
-    if index + 1 < len(members):
-        return Edit(member.start, members[index + 1].start, "")
-    if index:
-        return Edit(members[index - 1].end, member.end, "")
-    return Edit(node.start + 1, node.end - 1 if node.closed else member.end, "")
-
-
-def replace_node(text: str, node: Node, value: object) -> Edit:
-    return Edit(node.start, node.end, Style.of(text).write(value))
+def _append_item(text: str, last: Member | Node, value: object, style: Style) -> Edit:
+    margin = margin_at(text, last.start)
+    spread = isinstance(last, Object) and last.members and margin_at(text, last.members[0].start)
+    written = style.write(value, margin if spread else None)
+    return Edit(last.end, last.end, _separator(margin, style) + written)

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain, pairwise
-from typing import overload
+from typing import Any, overload
 
 from muster.syntax.lexer import Damage
-from muster.syntax.problem import Problem
 from muster.syntax.shape import Shape
+from muster.syntax.slip import Slip
 from muster.syntax.text import Edit
 from muster.syntax.tree import Node
 
@@ -35,11 +35,11 @@ class Element:
         """How much text the result depends on."""
         self.value = value
         """What the shape accepted it as, if it is clean."""
-        self.slips: Sequence[Problem] = ()
+        self.slips: Sequence[Slip] = ()
         self.damage = Damage.NONE
         self.quiet = False
         # Room for a reader to keep what it derives from the item, for as long as the item lives.
-        self.walk: tuple[object, bool, Sequence[Problem]] | None = None
+        self.walk: Any = None
         self.spans: dict[Hashable, tuple[int, int, bool]] | None = None
 
 

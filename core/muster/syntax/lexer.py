@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from msgspec import Struct
 
-from muster.syntax.problem import Problem
+from muster.syntax.slip import Slip
 from muster.wording.words import quote
 
 END = "end"
@@ -77,21 +77,21 @@ class Token(Struct, gc=False):
     start: int
     end: int
     value: Value = None
-    slip: Problem | None = None
+    slip: Slip | None = None
     unreadable: bool = False
     """The value is a guess."""
-    before: tuple[Problem, ...] = ()
+    before: tuple[Slip, ...] = ()
     """Slips in the space before the token: comments and the like."""
 
 
 def _faulty(kind: str, start: int, end: int, value: str, message: str) -> Token:
-    return Token(kind, start, end, value, Problem("syntax", message, start, end), True)
+    return Token(kind, start, end, value, Slip("syntax", message, start, end), True)
 
 
 def _misquoted(start: int, end: int, value: str, smart: bool) -> Token:
     quotes = "smart quotes" if smart else "single quotes"
-    message = f'JSON strings take straight double quotes ("), not {quotes}.'
-    slip = Problem("syntax", message, start, end, (), json.dumps(value, ensure_ascii=False))
+    message = f'Text goes in straight double quotes ("), not {quotes}.'
+    slip = Slip("syntax", message, start, end, json.dumps(value, ensure_ascii=False))
     return Token(STRING, start, end, value, slip)
 
 
@@ -107,7 +107,7 @@ class Lexer:
 
     def token(self, offset: int) -> Token:
         """The first token at or after the offset."""
-        before: list[Problem] = []
+        before: list[Slip] = []
         while True:
             found = _CLEAN_TOKEN.match(self.text, offset)
             assert found is not None
@@ -146,7 +146,7 @@ class Lexer:
         if token.slip is None and text[token.end : limit].lstrip(" \t")[:1] in ",;]}\r\n":
             return token
         if found := _UNOPENED().match(text, start, limit):
-            message = "This string has no opening quote."
+            message = "This text has no opening quote."
             return _faulty(STRING, start, found.end(), found[0][:-1], message)
         return token
 
@@ -168,23 +168,23 @@ class Lexer:
             later = _LATER_QUOTE().match(text, end + 1, end + _LOOKAHEAD)
             if later is None or text.count('"', end + 1, later.end()) > 2:
                 return _closed_string(body, start, end + 1)
-            message = 'A quote inside a string must be written \\".'
+            message = 'A quote inside a text must be written \\".'
             return _faulty(STRING, start, later.end(), text[start + 1 : later.end() - 1], message)
         end = start + 1 + len(kept)
         if kept.endswith(tuple(_SMART_QUOTES)):
             return _misquoted(start, end, kept[:-1], smart=True)
-        return _faulty(STRING, start, end, kept, "This string has no closing quote.")
+        return _faulty(STRING, start, end, kept, "This text has no closing quote.")
 
 
 def _closed_string(body: str, start: int, end: int) -> Token:
     for fault in _STRING_FAULT().finditer(body):
         if fault.lastgroup == "surrogate":
-            message = "This string holds half of a surrogate pair, which is no character."
+            message = "This text holds half of a character, such as a broken emoji."
         elif fault.lastgroup == "escape":
-            message = f"{quote(fault[0])} is not a JSON escape; a backslash is written \\\\."
+            message = f"{quote(fault[0])} means nothing in JSON; a backslash is written \\\\."
         elif fault.lastgroup == "control":
             name = "a tab" if fault[0] == "\t" else f"the control character U+{ord(fault[0]):04X}"
-            message = f"A JSON string can't hold {name}."
+            message = f"Text in quotes can't hold {name}."
         else:
             continue
         return _faulty(STRING, start, end, body, message)
@@ -200,7 +200,7 @@ def _literal(word: str, start: int, end: int) -> Token:
         return Token(LITERAL, start, end, value)
     meant = "null" if word == "None" else word.lower()
     if meant in _LITERALS:
-        slip = Problem("syntax", f"JSON spells {word} as {meant}.", start, end, (), meant)
+        slip = Slip("syntax", f"JSON spells {word} as {meant}.", start, end, meant)
         return Token(LITERAL, start, end, _LITERALS[meant], slip)
     if word in ("NaN", "Infinity") or word[0] in "+-.0123456789":
         message = f"{quote(word)} is not a JSON number; write plain digits with no leading zero."
@@ -214,14 +214,14 @@ def _literal(word: str, start: int, end: int) -> Token:
 CONFLICT = "This merge-conflict marker is not JSON; keep one side and remove the markers."
 
 
-def _trivia_slip(found: re.Match[str]) -> Problem:
+def _trivia_slip(found: re.Match[str]) -> Slip:
     start, end = found.span()
     if found.lastgroup == "conflict":
-        return Problem("syntax", CONFLICT, start, start + 7)
+        return Slip("syntax", CONFLICT, start, start + 7)
     if found.lastgroup == "comment":
-        return Problem("syntax", "JSON has no comments; remove this one.", start, end, (), "")
+        return Slip("syntax", "JSON has no comments; remove this one.", start, end, "")
     if found[0] == "\ufeff":
         message = "The engine refuses a byte-order mark; save the file as UTF-8 without one."
-        return Problem("encoding", message, start, end, (), "")
+        return Slip("encoding", message, start, end, "")
     message = f"The invisible character U+{ord(found[0][0]):04X} is not a space in JSON."
-    return Problem("syntax", message, start, end, (), " " * len(found[0]))
+    return Slip("syntax", message, start, end, " " * len(found[0]))

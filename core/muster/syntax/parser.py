@@ -15,11 +15,11 @@ from msgspec import Struct
 
 from muster.syntax.elements import Element, Items, Run
 from muster.syntax.lexer import END, STRING, WORD, Damage, Token
-from muster.syntax.problem import Problem
 from muster.syntax.punctuation import DEEPEST, SCALARS, VALUES, Punctuation
 from muster.syntax.recovery import GLANCE
 from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
 from muster.syntax.shape import ANYTHING, Shape
+from muster.syntax.slip import Slip
 from muster.syntax.stream import MOST_SLIPS
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.wording.words import quote
@@ -33,7 +33,7 @@ _SEPARATOR = re.compile(r"[ \t\r\n]*,?[ \t\r\n]*")
 
 class Parse(Struct):
     root: Node | None
-    slips: list[Problem]
+    slips: list[Slip]
     """Those outside the runs. Each element keeps its own."""
     runs: list[Run]
     adrift: bool
@@ -162,7 +162,7 @@ class _Parser(Punctuation):
         if key.kind != STRING and (complete or key.slip is None):
             word = self._text[key.start : key.end]
             message = f"A key goes in double quotes, as in {quote(word)}."
-            slip = Problem("syntax", message, key.start, key.end, (), f'"{word}"')
+            slip = Slip("syntax", message, key.start, key.end, f'"{word}"')
             key = self._token = Token(STRING, key.start, key.end, word, slip, not complete)
         elif complete and not key.unreadable:
             self._quiet = False
@@ -264,7 +264,7 @@ class _Parser(Punctuation):
                 end = found.end() + depth
                 break
         message = f"This is nested more than {DEEPEST} levels deep, the most that the engine reads."
-        self._slips.append(Problem("too-deep", message, start, start + 1))
+        self._slips.append(Slip("too-deep", message, start, start + 1))
         self._quiet = depth > 0
         self._go_to(end)
         return Token(WORD, start, end, "", unreadable=True)

@@ -1,9 +1,9 @@
 """The parser's middle layer: brackets and commas, whether right, lost or stray."""
 
 from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
-from muster.syntax.problem import Problem
 from muster.syntax.recovery import closer_of
 from muster.syntax.shape import Shape
+from muster.syntax.slip import Slip
 from muster.syntax.stream import TokenStream
 from muster.syntax.tree import Array, Container, Object
 from muster.wording.words import quote
@@ -20,7 +20,7 @@ class Punctuation(TokenStream):
         if opener.kind == bracket:
             self._advance()
         elif self._recovery.is_brace_for_bracket(opener):
-            self._report_at(opener, "An array starts with [, not {.", Damage.BRACKETS, "[")
+            self._report_at(opener, "A [ belongs here, not a {.", Damage.BRACKETS, "[")
             self._advance()
         else:
             self._report_at(opener, f"A {bracket} is missing before this.", Damage.BRACKETS)
@@ -74,8 +74,9 @@ class Punctuation(TokenStream):
 
     def _unclosed(self, node: Container, opener: Token) -> None:
         node.end = self._token.start
-        kind = "object" if isinstance(node, Object) else "array"
-        self._report_at(opener, f"This {kind} has no closing {closer_of(node)}.", Damage.BRACKETS)
+        self._report_at(
+            opener, f"What starts here has no closing {closer_of(node)}.", Damage.BRACKETS
+        )
 
     def _separator(self) -> None:
         self._take_for(",")
@@ -85,7 +86,7 @@ class Punctuation(TokenStream):
             closes = self._token.kind == closer_of(container)
             if closes and not self._quiet and not self._recovery.closes_early(self._token):
                 message = "JSON allows no trailing comma; remove this one."
-                self._slips.append(Problem("syntax", message, token.start, token.end, (), "", True))
+                self._slips.append(Slip("syntax", message, token.start, token.end, "", True))
         elif token.kind in VALUES and not token.unreadable and not self._quiet:
             # Where a key and a value meet, a bracket is missing, and that is reported instead.
             if token.kind in ("{", "[") and self._lexer.token(token.end).kind in (
@@ -107,7 +108,7 @@ class Punctuation(TokenStream):
         token = self._token
         if token.kind == WORD and token.value in (";", "="):
             message = f"JSON takes {quote(mark)} here, not {quote(str(token.value))}."
-            slip = Problem("syntax", message, token.start, token.end, (), mark)
+            slip = Slip("syntax", message, token.start, token.end, mark)
             self._token = Token(mark, token.start, token.end, slip=slip)
 
     def _skip_stray(self) -> None:

@@ -1,8 +1,8 @@
 """The parser's lowest layer: stepping through tokens, and reporting each slip once."""
 
 from muster.syntax.lexer import Damage, Lexer, Token
-from muster.syntax.problem import Problem
 from muster.syntax.recovery import Recovery
+from muster.syntax.slip import Slip
 from muster.syntax.tree import Container
 
 MOST_SLIPS = 5000
@@ -15,7 +15,7 @@ class TokenStream:
         self._lexer = Lexer(text)
         self._stack = stack
         self._recovery = Recovery(self._lexer, stack)
-        self._slips: list[Problem] = []
+        self._slips: list[Slip] = []
         self._quiet = False
         """A slip was just reported, and what is wrong next is most likely the same slip."""
         self._malformed = False
@@ -53,7 +53,7 @@ class TokenStream:
     def _give_up(self) -> None:
         token, self._stumbles = self._token, 0
         message = "There are too many syntax errors to go on, so the rest of the file is not read."
-        self._slips.append(Problem("syntax", message, token.start, token.end))
+        self._slips.append(Slip("syntax", message, token.start, token.end))
         self._quiet = True
         self._mark(Damage.BRACKETS)
         self._go_to(len(self._text))
@@ -71,7 +71,7 @@ class TokenStream:
         self._stumbles += 1
         # Once a bracket has been guessed, the rest of the element may only look wrong.
         if not (self._quiet or self._adrift):
-            self._slips.append(Problem("syntax", message, start, end, (), fixed))
+            self._slips.append(Slip("syntax", message, start, end, fixed))
         self._quiet = True
 
     def _mark(self, damage: Damage) -> None:

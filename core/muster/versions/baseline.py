@@ -7,8 +7,8 @@ from functools import cached_property
 from muster.model.catalogue import Catalogue
 from muster.project.identity import loaded_catalogue
 from muster.rules.finding import Finding
+from muster.rules.versions import NO_BASELINE, VERSION_NOT_BUMPED
 from muster.versions.changes import Comparison, summary
-from muster.versions.numbering import next_version
 from muster.wording.words import quote
 
 
@@ -74,9 +74,16 @@ class Baseline:
                 f"The content has changed, but the version is still {quote(catalogue.version)}: "
                 f"{summary(changes)} since {snapshot.label}."
             )
-            following = next_version(catalogue.version, self.versions)
-            return [Finding("version-not-bumped", message, path=("version",), suggestion=following)]
-        return [Finding("no-baseline", self.hidden, path=("version",))] if self.hidden else []
+            return [Finding(VERSION_NOT_BUMPED, message, path=("version",))]
+        return [Finding(NO_BASELINE, self.hidden, path=("version",))] if self.hidden else []
+
+    @property
+    def earlier(self) -> Catalogue | None:
+        """The content that edits are compared with. None if the file is known to be the same."""
+        for snapshot in self.fork or self.snapshots[-1:]:
+            if not snapshot.is_current and snapshot.comparison:
+                return snapshot.comparison.old
+        return None
 
     def is_unreadable_for(self, version: str) -> bool:
         """Whether the version was published only in files that the engine would refuse."""

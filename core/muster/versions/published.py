@@ -29,7 +29,8 @@ class Published:
         self._histories: dict[str, History | git.GitError] = {}
         self._copies: list[Source] | None = None
         self._copies_path: str | None = None
-        project.published_copies = set()
+        self.copies: set[str] = set()
+        """The files that `base` names, if it is no git ref."""
         if self._base is not None:
             self._find_base(self._base, os.getcwd() if base else project.root)
 
@@ -49,7 +50,7 @@ class Published:
         self._copies = [
             one for one in map(Source, self._stamps) if one.identity.kind == "catalogue"
         ]
-        self._project.published_copies = {os.path.realpath(one.path) for one in self._copies}
+        self.copies = {os.path.realpath(one.path) for one in self._copies}
         if not self._copies:
             raise CannotCheck(f"The base {quote(base)} holds no catalogue.")
 
@@ -149,7 +150,7 @@ def _files_in(path: str) -> dict[str, Stamp | None]:
     if not os.path.isdir(path):
         return {path: stamp_at(path)}
     # Published copies are often ignored by git, and count all the same.
-    found = discover(path, Config(), asking_git=False)
+    found = discover(path, Config(), passing_over="nothing")
     files: dict[str, Stamp | None] = dict(found.files)
     for nested in found.nested:
         files |= _files_in(nested)

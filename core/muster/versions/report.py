@@ -8,9 +8,9 @@ from msgspec import Struct
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
-from muster.rules.finding import Path, Violation
+from muster.rules.finding import Finding, Path
+from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
-from muster.rules.validation import Verdict, validate_list
 from muster.versions.changes import Change, Comparison
 
 
@@ -98,13 +98,13 @@ def _effects(old: Lookup, new: Lookup, lists: dict[str, ArmyList]) -> Iterator[L
             yield ListEffect(name, before.costing.total, total, bool(now and not was), reasons)
 
 
-def _unknowns(violations: list[Violation]) -> set[Path]:
-    return {one.path for one in violations if one.rule.startswith("unknown-")}
+def _unknowns(violations: list[Finding]) -> set[Path]:
+    return {one.path for one in violations if one.rule.name.startswith("unknown-")}
 
 
-def _faults(verdict: Verdict) -> list[Violation]:
+def _faults(verdict: Verdict) -> list[Finding]:
     """Every list of the old version has the wrong version now, which says nothing."""
-    return [one for one in verdict.violations if one.rule != "catalogue-version"]
+    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION]
 
 
 def _repriced(army: ArmyList, before: Verdict, after: Verdict) -> Iterator[str]:

@@ -5,9 +5,8 @@ from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
 from muster.assist.context import Context
 from muster_lsp.features.common import located
-from muster_lsp.protocol import encode
 from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json, markup
+from muster_lsp.wire import Json, encode, markup
 
 _KINDS = {
     "key": types.CompletionItemKind.Property.value,
@@ -38,6 +37,15 @@ class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
     additional_text_edits: list[_TextEdit] | None = None
     insert_text_format: int | None = None
     documentation: Json | str | None = None
+
+
+def register(server: MusterServer) -> None:
+    completer = Completer(server)
+    options = types.CompletionOptions(trigger_characters=['"'], resolve_provider=True)
+    server.feature(types.TEXT_DOCUMENT_COMPLETION, options)(
+        lambda params: completer.completion(params)
+    )
+    server.feature(types.COMPLETION_ITEM_RESOLVE)(lambda item: completer.resolve(item))
 
 
 class Completer:

@@ -8,6 +8,10 @@ from muster_lsp.wire import Json, markup
 HOVER_FORMATS = "text_document.hover.content_format"
 
 
+def register(server: MusterServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
+
+
 def hover(ls: MusterServer, params: types.HoverParams) -> Json | None:
     place = located(ls, params)
     found = place and hover_at(*place)

@@ -6,6 +6,10 @@ from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json, markup
 
 
+def register(server: MusterServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hint)
+
+
 def inlay_hint(ls: MusterServer, params: types.InlayHintParams) -> list[Json]:
     context, wire = ls.session.context(params.text_document.uri), ls.session.wire
     if context is None:

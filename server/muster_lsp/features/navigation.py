@@ -1,26 +1,16 @@
-from collections.abc import Iterator
-from itertools import islice
-
 from lsprotocol import types
 
 from muster.assist.context import Context
-from muster.assist.outline import OutlineItem, outline, search
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
 from muster_lsp.features.common import AtPosition, located
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
-_MOST_WORKSPACE_SYMBOLS = 256
-_KINDS = {
-    "catalogue": types.SymbolKind.Module.value,
-    "unit": types.SymbolKind.Class.value,
-    "option": types.SymbolKind.Field.value,
-    "category": types.SymbolKind.Enum.value,
-    "detachment type": types.SymbolKind.Interface.value,
-    "constraint": types.SymbolKind.Function.value,
-    "detachment": types.SymbolKind.Namespace.value,
-    "selection": types.SymbolKind.Class.value,
-}
+
+def register(server: MusterServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
+    server.feature(types.TEXT_DOCUMENT_REFERENCES)(references)
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(document_highlight)
 
 
 def _symbol(ls: MusterServer, params: AtPosition) -> tuple[Context, Symbol] | None:
@@ -57,48 +47,3 @@ def document_highlight(
         }
         for one in occurrences_in(found[0].source, found[1])
     ]
-
-
-def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[Json]:
-    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
-    if context is None:
-        return []
-    text, source = context.reading.text, context.source
-
-    def nested(entry: OutlineItem) -> Json:
-        return {
-            "name": entry.name,
-            "detail": entry.detail,
-            "kind": _KINDS[entry.kind],
-            "range": wire.range(text, *entry.extent),
-            "selectionRange": wire.range(text, *entry.focus),
-            "children": list(map(nested, entry.children)),
-        }
-
-    def flat(entry: OutlineItem, container: str = "") -> Iterator[Json]:
-        location = wire.location(source, *entry.extent)
-        yield _information(entry.name, entry.kind, location, container)
-        for child in entry.children:
-            yield from flat(child, entry.name)
-
-    if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
-        return list(map(nested, outline(context)))
-    return [one for entry in outline(context) for one in flat(entry)]
-
-
-def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
-    found = (
-        _information(
-            label,
-            symbol.kind,
-            ls.session.wire.location(source, *occurrence.span),
-            symbol.unit or source.identity.code,
-        )
-        for _, source, _ in ls.session.workspace.catalogues()
-        for symbol, label, occurrence in search(source, params.query)
-    )
-    return list(islice(found, _MOST_WORKSPACE_SYMBOLS))
-
-
-def _information(name: str, kind: str, location: Json, container: str) -> Json:
-    return {"name": name, "kind": _KINDS[kind], "location": location, "containerName": container}

@@ -1,0 +1,51 @@
+"""`--constraints FILE.py`: the one way in which Muster runs somebody else's code."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+from muster.errors import ConstraintsFailed
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.rules.costing import Costing
+from muster.rules.lists.own_constraints import Constraint, Violation
+from muster.wording.words import quote
+
+
+def load_constraints(path: str) -> list[Constraint]:
+    module = sys.modules["muster_constraints"] = ModuleType("muster_constraints")
+    module.__file__ = os.path.abspath(path)
+    loader = SourceFileLoader(module.__name__, module.__file__)
+    try:
+        # Its printing would otherwise land in the middle of a report for a program.
+        with redirect_stdout(sys.stderr):
+            exec(loader.source_to_code(loader.get_data(path), path), vars(module))
+    except (Exception, SystemExit) as error:
+        raise ConstraintsFailed(f"Can't load {path}: {error!r}") from None
+    found = getattr(module, "CONSTRAINTS", None)
+    if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
+        raise ConstraintsFailed(
+            f"{path} must set CONSTRAINTS to a list of objects with a check method"
+        )
+    return [_Guarded(one) for one in found]
+
+
+class _Guarded:
+    def __init__(self, constraint: Constraint) -> None:
+        self._constraint = constraint
+
+    def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> list[Violation]:
+        try:
+            with redirect_stdout(sys.stderr):
+                violations = list(self._constraint.check(army, catalogue, costing))
+            for one in violations:
+                valid = isinstance(one, Violation) and one.rule == "constraint"
+                if not (valid and isinstance(one.message, str) and isinstance(one.path, tuple)):
+                    raise TypeError('check must give Violation("constraint", message, values)')
+        except (Exception, SystemExit) as error:
+            name = getattr(self._constraint, "__name__", type(self._constraint).__name__)
+            message = f"The constraint {name} failed on the list {quote(army.id)}: {error!r}"
+            raise ConstraintsFailed(message) from None
+        return violations

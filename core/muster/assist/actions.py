@@ -1,0 +1,50 @@
+"""What can be done about a stretch of text: quick fixes, and the safe fixes all at once."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal, NamedTuple
+
+from muster.analysis.check import Diagnostic
+from muster.analysis.fixes import fixes_for, patches_for, safe_fixes, safe_patch
+from muster.assist.context import Context
+from muster.project.patch import Patch
+from muster.rules.fix import Fix
+from muster.wording.words import plural
+
+ActionKind = Literal["quickfix", "source.fixAll"]
+
+_MOST_FIXED_FAULTS = 50
+
+
+class Action(NamedTuple):
+    title: str
+    kind: ActionKind
+    patches: Callable[[], list[Patch]]
+    diagnostic: Diagnostic | None = None
+    preferred: bool = False
+    edits_other_files: bool = False
+
+
+def actions(context: Context, start: int, end: int, wanted: Callable[[str], bool]) -> list[Action]:
+    found = list(_quick_fixes(context, start, end)) if wanted("quickfix") else []
+    if wanted("source.fixAll") and (safe := safe_fixes(context.source)):
+        title = f"Apply {plural(len(safe), 'safe fix', 'safe fixes')}"
+        found.append(Action(title, "source.fixAll", lambda: [safe_patch(context.source, safe)]))
+    return found
+
+
+def _quick_fixes(context: Context, start: int, end: int) -> Iterator[Action]:
+    report = context.checker.diagnose(context.source)
+    here = [one for one in report.diagnostics if one.fault.start <= end and start <= one.fault.end]
+    for diagnostic in here[:_MOST_FIXED_FAULTS]:
+        fixes = fixes_for(context.checker, context.source, report, diagnostic.fault)
+        for index, fix in enumerate(fixes):
+            yield _quick_fix(context, fix, diagnostic, preferred=index == 0)
+
+
+def _quick_fix(
+    context: Context, fix: Fix, diagnostic: Diagnostic | None, preferred: bool
+) -> Action:
+    fault = diagnostic and diagnostic.fault
+    patches = partial(patches_for, context.project, context.source, fix, fault)
+    return Action(fix.title, "quickfix", patches, diagnostic, preferred, bool(fix.elsewhere))

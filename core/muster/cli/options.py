@@ -1,0 +1,46 @@
+"""Arguments that several commands take."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+
+from muster.model.schema import ARMY_LIST, Integer
+
+
+def add_paths(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files and folders (default: .)")
+
+
+def add_format(parser: ArgumentParser, *others: str) -> None:
+    parser.add_argument("--format", choices=("text", *others), default="text", help="default: text")
+
+
+def add_base(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--base", metavar="REF|PATH", help="what counts as published (default: the main line)"
+    )
+
+
+def add_strict(parser: ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+
+
+def add_list_options(parser: ArgumentParser) -> None:
+    """How lists are judged. `Batch` reads these."""
+    parser.add_argument(
+        "--catalogue",
+        action="append",
+        default=[],
+        metavar="FILE|FOLDER",
+        help="take the lists' catalogues from here; may be repeated",
+    )
+    parser.add_argument(
+        "--limit", type=points_limit, metavar="POINTS", help="judge every list at this points limit"
+    )
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+
+
+def points_limit(text: str) -> int:
+    bounds = ARMY_LIST.keys["points_limit"].spec
+    assert isinstance(bounds, Integer)
+    if not (text.isdecimal() and len(text) < 10 and bounds.low <= int(text) <= bounds.high):
+        raise ArgumentTypeError(f"must be a whole number from {bounds.low} to {bounds.high}")
+    return int(text)

@@ -1,0 +1,66 @@
+"""A file that is open in an editor, whose text may be ahead of what is saved."""
+
+import os
+
+from muster.model.catalogue import Catalogue
+from muster.project.discovery import stamp_at
+from muster.project.identity import Identity, identity_of, read_file
+from muster.project.source import Source
+from muster.reading.document import Document, document_of
+from muster.reading.encoding import decode
+
+
+class Buffer(Source):
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(path)
+        self._document = Document(text, self._fixed_kind)
+        self._saved = Identity(None)
+        self._saved_broken = False
+        self._unedited_texts: tuple[str, ...] = ()
+        """The text when it last matched its file, and the file's latest, which editors reload."""
+        self.saved_catalogue: tuple[bytes, Catalogue] | None = None
+
+    def look_at_disk(self) -> None:
+        """Editors hide the encoding, and a half-typed catalogue only counts once it is saved."""
+        self.stamp = stamp_at(self.path) if os.path.isabs(self.path) else None
+        try:
+            data = read_file(self.path) if self.stamp else None
+        except OSError:
+            data = None
+        text, self.encoding_fault = ("", None) if data is None else decode(data)
+        saved = self.reading
+        if data is not None and text == saved.text.content:
+            self._unedited_texts = (saved.text.content,)
+        elif data is not None:
+            unedited = () if self.is_edited else (saved.text.content,)
+            self._unedited_texts = (*unedited, text)
+            saved = document_of(data, self._fixed_kind)[0].reading
+        self._saved = identity_of(saved)
+        self._saved_broken = data is not None and not saved.loads
+        self.saved_catalogue = None
+        if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
+            self.saved_catalogue = data, saved.model
+
+    @property
+    def is_edited(self) -> bool:
+        return self.document.text.content not in self._unedited_texts
+
+    @property
+    def is_leftover(self) -> bool:
+        """Whether its file has gone, and it holds no work that could bring the file back."""
+        return self.stamp is None and not self.is_edited
+
+    @property
+    def identity(self) -> Identity:
+        now = identity_of(self.reading)
+        # A catalogue keeps its lists while its code, or all of it, is being retyped.
+        if self._saved.kind == "catalogue" and now.kind != "list":
+            return Identity("catalogue", now.code or self._saved.code, now.version)
+        return now
+
+    @property
+    def refused(self) -> bool:
+        return self.encoding_fault is not None or (self._saved_broken and not self.reading.loads)
+
+    def release(self) -> None:
+        """The editor's text exists nowhere else."""

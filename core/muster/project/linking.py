@@ -1,0 +1,137 @@
+"""Which catalogue each list takes."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from muster.model.catalogue import Catalogue
+from muster.project.buffer import Buffer
+from muster.project.project import Project
+from muster.project.source import Source
+from muster.rules.codes import meant_code
+from muster.rules.finding import Finding
+from muster.rules.fix import Fix, Site, setting
+from muster.rules.linking import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
+from muster.wording.words import closest, did_you_mean, listing, quote
+
+
+class Link(NamedTuple):
+    """A list's catalogue, or why it has none. Both are None while the list's code is unread."""
+
+    catalogue: Source | None = None
+    failure: Finding | None = None
+
+
+class Linker:
+    def __init__(
+        self,
+        project: Project,
+        published_copies: Collection[str] = (),
+        spare: Callable[[], Iterable[Source]] = tuple,
+        chosen: Source | Collection[Source] | None = None,
+    ) -> None:
+        """
+        `published_copies` are the files that `base` names, which are there to be compared with.
+        `spare` gives catalogues for the lists whose own project has none with their code.
+        `chosen` replaces the project's catalogues: one for every list, or several to take by code.
+        """
+        self.project = project
+        self.published_copies = published_copies
+        self._spare = spare
+        self._chosen = chosen
+
+    def link(self, army: Source) -> Link:
+        if isinstance(self._chosen, Source):
+            return Link(self._chosen)
+        _, code, version = army.identity
+        if not code or self.project.discovery is None:
+            return Link()
+        found = self._candidates(army)
+        if not found:
+            return Link(failure=self._unknown(code))
+        if len(found) > 1 and self._chosen is None:
+            found = _best(found, self.project.is_listed)
+            found = _best(found, lambda one: _shared_folders(one.path, army.path))
+            # A version that is being retyped may well be the list's.
+            found = _best(found, lambda one: one.identity.version in (version, ""))
+            found = _best(found, lambda one: one.path not in self.published_copies)
+        found.sort(key=lambda one: one.path)
+        if any(one.reading.model != found[0].reading.model for one in found[1:]):
+            if any(not one.reading.loads and not one.refused for one in found):
+                return Link()
+            names = listing(quote(self.project.name_of(one)) for one in found[:4])
+            message = f"{names} differ, and each could be the catalogue {quote(code)}."
+            return Link(failure=Finding(AMBIGUOUS_CATALOGUE, message, path=("catalogue",)))
+        return Link(found[0])
+
+    def lists_of(self, catalogue: Source) -> list[Source]:
+        lists = self.project.members("list", catalogue.identity.code)
+        return [one for one in lists if self.link(one).catalogue is catalogue]
+
+    def twins(self, catalogue: Source) -> list[Source]:
+        """The project's catalogues with this one's code and version, itself included."""
+        found = (
+            one
+            for one in self.project.members("catalogue", catalogue.identity.code)
+            if one.identity == catalogue.identity
+            and self.project.is_listed(one)
+            and one.path not in self.published_copies
+        )
+        return sorted(found, key=lambda one: one.path)
+
+    def catalogues(self) -> list[Source]:
+        """All that a list could take."""
+        if self._chosen is not None:
+            return [self._chosen] if isinstance(self._chosen, Source) else list(self._chosen)
+        return [*filter(self._is_shared, self.project.catalogues()), *self._spare()]
+
+    def read_catalogues(self) -> Iterator[Catalogue]:
+        """One for each code."""
+        by_code = {source.identity.code: source for source in reversed(self.catalogues())}
+        for code, source in sorted(by_code.items()):
+            if code and isinstance(model := source.reading.model, Catalogue):
+                yield model
+                self.project.release_if_large(code)
+
+    def _candidates(self, army: Source) -> list[Source]:
+        code = army.identity.code
+        if self._chosen is not None:
+            return [one for one in self.catalogues() if one.identity.code == code]
+        own = self.project.members("catalogue", code)
+        if self.project.is_listed(army):
+            own = list(filter(self._is_shared, own))
+        return own or [one for one in self._spare() if one.identity.code == code]
+
+    def _is_shared(self, catalogue: Source) -> bool:
+        """Opening an ignored catalogue must not hand it to lists that the checker sees alone."""
+        unsaved = isinstance(catalogue, Buffer) and catalogue.stamp is None
+        return unsaved or self.project.is_listed(catalogue)
+
+    def _unknown(self, code: str) -> Finding:
+        codes = {one.identity.code: one for one in self.catalogues()}
+        nameless = codes.pop("", None)
+        near = closest(code, sorted(codes))
+        where = "This project has" if self._chosen is None else "Among those given, there is"
+        message = f"{where} no catalogue {quote(code)}{did_you_mean(near)}"
+        if near is None and nameless is not None:
+            name = quote(self.project.name_of(nameless))
+            message = f"{message[:-1]}, though the code of {name} is unreadable."
+
+        def fixes(site: Site) -> Iterator[Fix]:
+            # By name too, which takes reading them all and so stays out of the message.
+            for one in dict.fromkeys([near, meant_code(code, site.catalogues())]):
+                if one is not None:
+                    yield setting(site, one)
+
+        return Finding(UNKNOWN_CATALOGUE, message, path=("catalogue",), fixes=fixes)
+
+
+def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]:
+    highest = max(map(merit, sources))
+    return [source for source in sources if merit(source) == highest]
+
+
+def _shared_folders(one: str, other: str) -> int:
+    same = map(str.__eq__, one.split(os.sep)[:-1], other.split(os.sep)[:-1])
+    return len(list(takewhile(bool, same)))

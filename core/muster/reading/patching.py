@@ -1,0 +1,162 @@
+"""From edits of a model's paths to edits of the text, in the file's own style."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import assert_never
+
+from muster.model.catalogue import Catalogue
+from muster.model.schema import RecordOf, Variants, spec_at
+from muster.model.values import Record
+from muster.model.writing import to_dict
+from muster.reading.document import Reading
+from muster.reading.kinds import SPECS
+from muster.reading.locating import member_for
+from muster.rules.fault import Fault
+from muster.rules.fix import Append, PathEdit, Remove, RenameKey, Retype, Set, Site
+from muster.rules.lookup import Lookup
+from muster.syntax.cursor import cursor_at
+from muster.syntax.editing import ContainerEdit, replace_span
+from muster.syntax.lexer import Token
+from muster.syntax.style import Style
+from muster.syntax.text import Edit
+from muster.syntax.tree import Array, Node, Object, Path, child
+
+
+def site_of(
+    reading: Reading,
+    fault: Fault,
+    lookup: Lookup | None = None,
+    catalogues: Callable[[], Iterable[Catalogue]] = tuple,
+) -> Site:
+    assert reading.model is not None
+    path, container = fault.path or (), (fault.path or ())[:-1]
+    if fault.path is None and (cursor := cursor_at(reading.root, fault.start, True)):
+        path, container = cursor.path if cursor.token is None else cursor.full_path, cursor.path
+    marked = reading.text.content[fault.start : fault.end] if fault.written else None
+    return Site(path, container, marked, reading.model, lookup, catalogues)
+
+
+def text_edits(
+    reading: Reading, edits: Iterable[PathEdit], fault: Fault | None = None
+) -> list[Edit]:
+    """In the order of the text. `fault` is the one whose marked text a `Retype` replaces."""
+    patcher = _Patcher(reading)
+    for edit in edits:
+        match edit:
+            case Set():
+                patcher.set(edit.path, _as_data(edit.value))
+            case Append():
+                patcher.append(edit.path, _as_data(edit.value))
+            case Remove():
+                patcher.remove(edit.path, edit.shadowed)
+            case RenameKey():
+                patcher.rename(edit.path, edit.name)
+            case Retype():
+                assert fault is not None
+                patcher.edits.append(Edit(fault.start, fault.end, edit.text))
+            case _:
+                assert_never(edit)
+    return sorted(patcher.finish(), key=lambda edit: edit[:2])
+
+
+def _as_data(value: object) -> object:
+    if isinstance(value, Record):
+        return to_dict(value)
+    return list(map(_as_data, value)) if isinstance(value, tuple | list) else value
+
+
+class _Patcher:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._text = reading.text.content
+        self._style = Style.of(self._text)
+        self._spec = SPECS[reading.kind or "catalogue"]
+        self.edits: list[Edit] = []
+        self._containers: dict[int, ContainerEdit] = {}
+        """By their offsets. The commas depend on all that is added to and removed from one."""
+        self._rewritten: dict[tuple[int, int], dict[str, object]] = {}
+        """The new content of each span that holds `null` or `[]` where an object belongs."""
+
+    def set(self, path: Path, value: object) -> None:
+        start, end, written = self._reading.locator.place(path, "whole")
+        if written:
+            self.edits.append(replace_span(self._text, start, end, value, self._style))
+        else:
+            self._pending(path[:-1])[str(path[-1])] = value
+
+    def append(self, path: Path, value: object) -> None:
+        node = self._node(path)
+        if isinstance(node, Array):
+            self._container(node, path).new_items.append(value)
+        elif isinstance(node, Object) and node.members:  # The engine reads {"0": …} as an array.
+            added = self._container(node, path).new_members
+            added[str(len({one.name for one in node.members}) + len(added))] = value
+        else:
+            holder, name = self._pending(path[:-1]), str(path[-1])
+            items = holder.get(name)
+            holder[name] = [*items, value] if isinstance(items, list) else [value]
+
+    def remove(self, path: Path, shadowed: bool) -> None:
+        node, step = self._node(path[:-1]), path[-1]
+        if isinstance(node, Array):
+            if isinstance(step, str) and path[-2] == "options":
+                self._pending(path[:-1]).pop(step, None)
+            else:
+                self._container(node, path[:-1]).removed.add(int(step))
+        elif isinstance(node, Object):
+            found = [index for index, one in enumerate(node.members) if one.name == str(step)]
+            self._container(node, path[:-1]).removed.update(found[:-1] if shadowed else found)
+            if isinstance(step, int):  # An array written as {"0": …} must have no gap.
+                for later in range(step + 1, len(node.members)):
+                    self.rename((*path[:-1], later), str(later - 1))
+
+    def rename(self, path: Path, name: str) -> None:
+        node = self._node(path[:-1])
+        if isinstance(node, Array):
+            counts = self._pending(path[:-1])
+            renamed = {name if key == path[-1] else key: one for key, one in counts.items()}
+            counts.clear()
+            counts.update(renamed)
+        # An ignored repeat that was left behind would start to count.
+        for member in node.members if isinstance(node, Object) else ():
+            if member.name == str(path[-1]):
+                self.edits.append(Edit(member.key.start, member.key.end, f'"{name}"'))
+
+    def finish(self) -> Iterator[Edit]:
+        yield from self.edits
+        for container in self._containers.values():
+            yield from container.edits(self._text, self._style)
+        for (start, end), members in self._rewritten.items():
+            yield replace_span(self._text, start, end, members, self._style)
+
+    def _pending(self, path: Path) -> dict[str, object]:
+        """Where to put the new members of the object at a path, which may itself be new."""
+        node = self._node(path)
+        if isinstance(node, Object):
+            return self._container(node, path).new_members
+        if node is not None:
+            # Options written as an array are keyed by position.
+            items = node.items if isinstance(node, Array) else ()
+            counts: dict[str, object] = {
+                str(index): item.value
+                for index, item in enumerate(items)
+                if isinstance(item, Token)
+            }
+            return self._rewritten.setdefault((node.start, node.end), counts)
+        members = self._pending(path[:-1]).setdefault(str(path[-1]), {}) if path else {}
+        assert isinstance(members, dict)
+        return members
+
+    def _container(self, node: Object | Array, path: Path) -> ContainerEdit:
+        spec = spec_at(self._spec, path)
+        order = list(spec.keys) if isinstance(spec, RecordOf | Variants) else []
+        return self._containers.setdefault(node.start, ContainerEdit(node, order))
+
+    def _node(self, path: Path) -> Node | None:
+        node = self._reading.root
+        for depth, step in enumerate(path):
+            if isinstance(node, Object):
+                member = member_for(node, step, spec_at(self._spec, path[:depth]))
+                node = member.value if member else None
+            else:
+                node = child(node, step)
+        return node

@@ -1,0 +1,1 @@
+"""Rules on catalogues: what the engine refuses, and lints for what loads but is wrong."""

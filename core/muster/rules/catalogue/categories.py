@@ -1,0 +1,200 @@
+"""Lints on how the units' categories meet the slots and constraints.
+
+One misspelt category can leave a slot empty and units homeless at once. It is reported once.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, compress, count
+from operator import attrgetter
+
+from muster.model.catalogue import Unit
+from muster.model.values import UNREAD_TEXT
+from muster.rules.finding import Cause, Finding, Path
+from muster.rules.fix import change_to
+from muster.rules.lint import lint_when_changed
+from muster.rules.lookup import Lookup, filled_slot, slots_by_category
+from muster.rules.rule import ODD, WRONG, Rule
+from muster.wording.words import closest, did_you_mean, listing, plural, quote
+
+UNIT_FITS_NO_SLOT = Rule(
+    "unit-fits-no-slot",
+    WRONG,
+    "No detachment type has a slot for any of the unit's categories, so no list can field it.",
+    "Add a category or a slot. If the unit is meant to be unavailable, ban it with a count of "
+    '`"max": 0`.',
+)
+EMPTY_CATEGORY = Rule(
+    "empty-category",
+    WRONG,
+    "A constraint or a compulsory slot names a category that no unit has; or an optional slot "
+    "does, and some unit has a similar one.",
+    "Correct the spelling, or give the category to a unit.",
+)
+SLOT_UNFILLABLE = Rule(
+    "slot-unfillable",
+    WRONG,
+    "No unit ever lands in a compulsory slot: each one with its category is banned, or has an "
+    "earlier category with a slot in that detachment type.",
+    "Reorder a unit's categories, lift the ban, or make the slot optional.",
+)
+SIMILAR_CATEGORY = Rule(
+    "similar-category",
+    ODD,
+    "A category is on one unit only, no slot or constraint uses it, and it is one slip from a "
+    "category that is in use.",
+    "Correct the spelling.",
+)
+
+_MOST_CAUSES = 5
+_NUMBERS = re.compile(r"[0-9]+")
+
+
+def _memberships(lookup: Lookup) -> object:
+    units = lookup.catalogue.units
+    columns = [list(map(attrgetter(key), units)) for key in ("code", "categories")]
+    return columns, lookup.doubts("units"), lookup.army_rules
+
+
+@lint_when_changed(_memberships)
+def categories(lookup: Lookup) -> list[Finding]:
+    lints = _CategoryLints(lookup)
+    if lookup.doubts("detachment_types"):
+        return []
+    if UNREAD_TEXT in lints.held:
+        # An unread unit may be the one that a slot is waiting for.
+        return [] if lints.named.keys() - lints.held.keys() else [*lints.homeless_units()]
+    return [*lints.empty(), *lints.homeless_units(), *lints.unfillable(), *lints.similar()]
+
+
+def _near(category: str, others: Collection[str], most_slips: int | None = None) -> str | None:
+    """`tier-1` and `tier-2`, or `wing-a` and `wing-b`, are a series and no slip."""
+    near = closest(category, others, most_slips)
+    if near is None or _NUMBERS.sub("", near) == _NUMBERS.sub("", category):
+        return None
+    lettered = near[:-1] == category[:-1] and near[-2:-1] in "-_."
+    return None if lettered else near
+
+
+class _CategoryLints:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._catalogue = catalogue = lookup.catalogue
+        self._categories: list[tuple[str, ...]] = [*map(attrgetter("categories"), catalogue.units)]
+        self.held = Counter(chain.from_iterable(self._categories))
+        self.named: dict[str, list[tuple[Path, bool]]] = {}
+        """Where each category is named, and whether that is just an optional slot."""
+        for position, kind in enumerate(catalogue.detachment_types):
+            for index, slot in enumerate(kind.slots):
+                path = ("detachment_types", position, "slots", index, "category")
+                self.named.setdefault(slot.category, []).append((path, slot.min == 0))
+        self._slotted = set(self.named)
+        for index, rule in lookup.constraints:
+            if rule.category is not None:
+                path_in_rule = ("constraints", index, "category")
+                self.named.setdefault(rule.category, []).append((path_in_rule, False))
+        self._explained: set[str] = set()
+        """Categories of units that some finding has already paired with a misspelling."""
+
+    def empty(self) -> Iterator[Finding]:
+        for category, places in self.named.items():
+            if category in self.held:
+                continue
+            path, optional = min(places, key=lambda place: place[1])
+            siblings: Collection[str] = ()
+            if path[0] == "detachment_types":
+                siblings = slots_by_category(self._catalogue.detachment_types[int(path[1])])
+            near = _near(category, [one for one in self.held if one not in siblings])
+            if optional and near is None:
+                continue  # Catalogues often share their detachment types, used or not.
+            causes = [Cause("It is named here too.", one) for one, _ in places if one != path]
+            if near is not None:
+                self._explained.add(near)
+                index, unit = next(self._holders(near))
+                there = ("units", index, "categories", unit.categories.index(near))
+                causes.insert(0, Cause(f"{quote(unit.code)} has {quote(near)}.", there))
+            yield Finding(
+                EMPTY_CATEGORY,
+                f"No unit has the category {quote(category)}{did_you_mean(near)}",
+                path=path,
+                causes=tuple(causes[:_MOST_CAUSES]),
+                fixes=change_to(near),
+            )
+
+    def homeless_units(self) -> Iterator[Finding]:
+        slotted = tuple(sorted(self._slotted))
+        mended = {one for one in self._explained if _near(one, self._slotted - self.held.keys())}
+        for index in compress(count(), map(self._slotted.isdisjoint, self._categories)):
+            unit = self._catalogue.units[index]
+            if not self._lookup.is_lintable(index) or not mended.isdisjoint(unit.categories):
+                continue
+            path: Path = ("units", index, "code")
+            reason, near = "it has no category", None
+            if unit.categories:
+                reason = f"no slot takes {listing(map(quote, unit.categories), 'or')}"
+            for position, category in enumerate(unit.categories):
+                if near := _near(category, slotted):
+                    self._explained.add(category)
+                    path = ("units", index, "categories", position)
+                    break
+            yield Finding(
+                UNIT_FITS_NO_SLOT,
+                f"No list can field {quote(unit.code)}, since {reason}{did_you_mean(near)}",
+                path=path,
+                causes=(Cause("The slots are defined here.", ("detachment_types",)),),
+                fixes=change_to(near),
+            )
+
+    def unfillable(self) -> Iterator[Finding]:
+        for position, kind in enumerate(self._catalogue.detachment_types):
+            slots = slots_by_category(kind)
+            for index, slot in enumerate(kind.slots):
+                if slot.min and slot.category in self.held:
+                    causes = self._why_none_lands(slot.category, slots)
+                    if causes:
+                        yield Finding(
+                            SLOT_UNFILLABLE,
+                            f"The {quote(slot.category)} slot of {quote(kind.code)} needs "
+                            f"{plural(slot.min, 'unit')}, but none ever lands in it: "
+                            + causes[0].message[:-1]
+                            + ("." if len(causes) == 1 else ", and the others fare no better."),
+                            path=("detachment_types", position, "slots", index, "category"),
+                            causes=tuple(causes[:_MOST_CAUSES]),
+                        )
+
+    def _why_none_lands(self, category: str, slots: Collection[str]) -> list[Cause]:
+        misses = []
+        for index, unit in self._holders(category):
+            ban, filled = self._lookup.bans.on(unit), filled_slot(unit.categories, slots)
+            if ban is None and filled == category:
+                return []
+            misses.append((index, quote(unit.code), ban, quote(filled or "")))
+        return [
+            Cause(f"{code} fills the {filled} slot first.", ("units", index, "categories"))
+            if ban is None
+            else Cause(f"{code} is banned.", ("constraints", ban))
+            for index, code, ban, filled in misses[:_MOST_CAUSES]
+        ]
+
+    def similar(self) -> Iterator[Finding]:
+        real = tuple(one for one, units in self.held.items() if units > 1 or one in self.named)
+        lone = self.held.keys() - real - self._explained
+        for index, categories in enumerate(self._categories if lone else ()):
+            for position, category in enumerate(categories):
+                near = _near(category, real, most_slips=1) if category in lone else None
+                if near is None or near in categories or len(category) < 3:
+                    continue
+                if self._lookup.is_lintable(index):
+                    other, unit = next(self._holders(near))
+                    there = ("units", other, "categories", unit.categories.index(near))
+                    yield Finding(
+                        SIMILAR_CATEGORY,
+                        f"Nothing else uses the category {quote(category)}{did_you_mean(near)}",
+                        path=("units", index, "categories", position),
+                        causes=(Cause(f"{quote(unit.code)} has {quote(near)}.", there),),
+                        fixes=change_to(near),
+                    )
+
+    def _holders(self, category: str) -> Iterator[tuple[int, Unit]]:
+        return (one for one in enumerate(self._catalogue.units) if category in one[1].categories)

@@ -1,0 +1,93 @@
+"""Constraints on one selector that no list can keep together."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, assert_never
+
+from muster.model.catalogue import Count, PointsShare, Selector
+from muster.rules.finding import Cause, Finding
+from muster.rules.lint import lint_when_changed
+from muster.rules.lookup import Lookup
+from muster.rules.phrases import constraint_sentence
+from muster.rules.rule import WRONG, Rule
+from muster.wording.words import listing
+
+CONTRADICTORY_CONSTRAINTS = Rule(
+    "contradictory-constraints",
+    WRONG,
+    "Constraints on one unit or category ask for more than they allow. A count for the army and "
+    "one for each detachment clash only if no permitted number of detachments meets both.",
+    "Relax one of them.",
+)
+
+_UNLIMITED = 10**9
+
+
+class _Bound(NamedTuple):
+    value: int
+    position: int
+    key: str
+
+
+class _Range(NamedTuple):
+    """The tightest bounds that several constraints set."""
+
+    least: _Bound = _Bound(0, -1, "")
+    most: _Bound = _Bound(_UNLIMITED, -1, "")
+
+
+@lint_when_changed(lambda lookup: lookup.army_rules)
+def contradictions(lookup: Lookup) -> Iterator[Finding]:
+    ranges: dict[Selector, dict[str, _Range]] = {}
+    for index, rule in lookup.constraints:
+        match rule:
+            case Count():
+                measure: str = rule.scope
+                least = _Bound(rule.min, index, "min")
+                most = _Bound(_UNLIMITED if rule.max is None else rule.max, index, "max")
+            case PointsShare():
+                measure = "share"
+                least = _Bound(rule.min_percent, index, "min_percent")
+                most = _Bound(rule.max_percent, index, "max_percent")
+            case _:
+                assert_never(rule)
+        known = ranges.setdefault(rule.selector, {}).get(measure, _Range())
+        ranges[rule.selector][measure] = _Range(max(least, known.least), min(most, known.most))
+    for measures in ranges.values():
+        clashes = {name: one for name, one in measures.items() if one.least.value > one.most.value}
+        for name, bounds in clashes.items():
+            # A list with no detachments keeps every rule on detachments.
+            yield _contradiction(lookup, bounds, "detachment" if name == "detachment" else "list")
+        if {"army", "detachment"} <= measures.keys() - clashes.keys():
+            yield from _across_scopes(lookup, measures["army"], measures["detachment"])
+
+
+def _across_scopes(lookup: Lookup, army: _Range, each: _Range) -> Iterator[Finding]:
+    if lookup.detachment_range is None or lookup.doubts("detachment_types"):
+        return
+    fewest, most = lookup.detachment_range
+    available = sum(kind.max or most for kind in lookup.catalogue.detachment_types)
+    numbers = range(fewest, min(most, available) + 1)
+    too_many = {n for n in numbers if n * each.least.value > army.most.value}
+    too_few = {n for n in numbers if n * each.most.value < army.least.value}
+    if numbers and len(too_many | too_few) == len(numbers):
+        bounds = [each.least, army.most] if too_many else []
+        bounds += [army.least, each.most] if too_few else []
+        yield _contradiction(lookup, bounds, "list", " with any permitted number of detachments")
+
+
+def _contradiction(
+    lookup: Lookup, bounds: Iterable[_Bound], keeper: str, when: str = ""
+) -> Finding:
+    keys = {bound.position: bound.key for bound in bounds}
+    *others, last = (
+        Cause(constraint_sentence(lookup.catalogue.constraints[at]), ("constraints", at, keys[at]))
+        for at in sorted(keys)
+    )
+    yet = listing(f"{one.message[0].lower()}{one.message[1:-1]}" for one in others)
+    them = "both" if len(others) == 1 else "them all"
+    return Finding(
+        CONTRADICTORY_CONSTRAINTS,
+        f"{last.message[:-1]}, yet {yet}; no {keeper} can keep {them}{when}.",
+        path=last.path,
+        causes=tuple(others),
+    )

@@ -1,0 +1,1 @@
+"""Lints on copies that have drifted apart."""

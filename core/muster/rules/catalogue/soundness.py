@@ -1,0 +1,206 @@
+"""What the engine asks of a catalogue beyond each value's own type and bounds.
+
+The model may hold unread values, which are negative or empty and never found at fault.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
+
+from muster.model.catalogue import (
+    Catalogue,
+    CatalogueConstraint,
+    Count,
+    DetachmentType,
+    PointsShare,
+    Unit,
+)
+from muster.model.values import UNREAD_TEXT, Record
+from muster.rules.codes import free_code, meant_code, name_for
+from muster.rules.finding import Cause, Finding, Path
+from muster.rules.fix import Append, Fix, Remove, Site, change_to, setting
+from muster.rules.lookup import code_of
+from muster.rules.memo import PerItem
+from muster.rules.rule import REFUSED, Rule
+from muster.rules.values import OUT_OF_RANGE
+from muster.wording.words import did_you_mean, quote
+
+DUPLICATE_CODE = Rule(
+    "duplicate-code",
+    REFUSED,
+    "A code is repeated where it must be unique: among units or detachment types, a unit's "
+    "categories, a type's slots, or the options of all of a unit's groups.",
+    "Rename or remove one of the two.",
+)
+BAD_SELECTOR = Rule(
+    "bad-selector",
+    REFUSED,
+    "A constraint names both a `unit` and a `category`, or neither.",
+    "Give exactly one.",
+)
+EMPTY_CONSTRAINT = Rule(
+    "empty-constraint",
+    REFUSED,
+    "A constraint limits nothing: a count with no `max` and a `min` of 0, or a share from 0 to "
+    "100 percent.",
+    "Give it a bound, or remove it.",
+)
+MISSING_CONSTRAINT_UNIT = Rule(
+    "missing-constraint-unit",
+    REFUSED,
+    "A constraint names a unit that the catalogue lacks.",
+    "Correct the code, create the unit, or remove the constraint.",
+)
+
+
+class Soundness:
+    """Checks one catalogue as it changes."""
+
+    def __init__(self) -> None:
+        self._parts = {
+            "units": PerItem(_check_unit),
+            "detachment_types": PerItem(_check_detachment_type),
+            "constraints": PerItem(_check_constraint),
+        }
+
+    def check(self, catalogue: Catalogue) -> list[Finding]:
+        findings = list(_ordered(catalogue, "min_detachments", "max_detachments"))
+        for key, check in self._parts.items():
+            for index, found in check(getattr(catalogue, key)):  # type: ignore[operator]
+                findings += (finding.under(key, index) for finding in found)
+        codes = list(map(code_of, catalogue.units))
+        known = set(codes)
+        if len(known) < len(codes):
+            findings += _repeats("unit code", "this catalogue", _coded("units", codes))
+        types = _coded("detachment_types", map(code_of, catalogue.detachment_types))
+        findings += _repeats("detachment type code", "this catalogue", types)
+        if UNREAD_TEXT not in known:
+            findings += (
+                _missing_unit(index, rule.unit, catalogue)
+                for index, rule in enumerate(catalogue.constraints)
+                if rule.unit and rule.unit not in known and not rule.category
+            )
+        return findings
+
+
+def _check_unit(unit: Unit) -> Sequence[Finding]:
+    findings: list[Finding] = []
+    if unit.max_models < unit.min_models:
+        findings += _ordered(unit, "min_models", "max_models")
+    if len(set(unit.categories)) < len(unit.categories):
+        places = ((("categories", index), code) for index, code in enumerate(unit.categories))
+        findings += _repeats("category", "this unit", places)
+    groups, codes = unit.option_groups, []
+    for index, group in enumerate(groups):
+        for option in group.options:
+            codes.append(option.code)
+        if group.max < group.min:
+            findings += (one.under("option_groups", index) for one in _ordered(group, "min", "max"))
+    if len(set(codes)) < len(codes):
+        options = (
+            (("option_groups", index, *path), code)
+            for index, group in enumerate(groups)
+            for path, code in _coded("options", map(code_of, group.options))
+        )
+        findings += _repeats("option code", "this unit", options)
+    return findings or ()
+
+
+def _check_detachment_type(kind: DetachmentType) -> Sequence[Finding]:
+    places = (
+        (("slots", index, "category"), slot.category) for index, slot in enumerate(kind.slots)
+    )
+    findings = list(_repeats("slot category", "this detachment type", places))
+    for index, slot in enumerate(kind.slots):
+        findings += (one.under("slots", index) for one in _ordered(slot, "min", "max"))
+    return findings
+
+
+def _check_constraint(rule: CatalogueConstraint) -> Sequence[Finding]:
+    findings = []
+    if rule.unit is None and rule.category is None:
+        message = 'A constraint needs a "unit" or a "category" to be about.'
+        findings.append(Finding(BAD_SELECTOR, message))
+    elif rule.unit and rule.category:
+        message = 'A constraint takes a "unit" or a "category", not both.'
+        cause = Cause("The unit is named here.", ("unit",))
+        findings.append(Finding(BAD_SELECTOR, message, {}, ("category",), "key", (cause,)))
+    match rule:
+        case Count():
+            findings += _ordered(rule, "min", "max")
+            empty = rule.min == 0 and rule.max is None
+            advice = 'count limits nothing; give it a "min" above 0 or a "max"'
+        case PointsShare():
+            findings += _ordered(rule, "min_percent", "max_percent")
+            empty = (rule.min_percent, rule.max_percent) == (0, 100)
+            advice = 'share limits nothing; give it a "min_percent" above 0 '
+            advice += 'or a "max_percent" below 100'
+        case _:
+            assert_never(rule)
+    if empty:
+        findings.append(Finding(EMPTY_CONSTRAINT, f"This {advice}."))
+    return findings
+
+
+def _ordered(record: Record, low_key: str, high_key: str) -> Iterator[Finding]:
+    low, high = getattr(record, low_key), getattr(record, high_key)
+    if high is not None and 0 <= high < low:
+        yield Finding(
+            OUT_OF_RANGE,
+            f'"{high_key}" must be at least "{low_key}", which is {low}, but is {high}.',
+            path=(high_key,),
+            causes=(Cause(f'"{low_key}" is {low}.', (low_key,)),),
+            if_absent=f'"{low_key}" is {low}, but "{high_key}" is {high} when it is left out.',
+            fixes=change_to(low),
+        )
+
+
+def _coded(key: str, codes: Iterable[str]) -> Iterator[tuple[Path, str]]:
+    return (((key, index, "code"), code) for index, code in enumerate(codes))
+
+
+def _repeats(noun: str, within: str, places: Iterable[tuple[Path, str]]) -> Iterator[Finding]:
+    seen: dict[str, Path] = {}
+    for path, code in places:
+        first = seen.setdefault(code, path)
+        if code and first is not path:
+            message = f"The {noun} {quote(code)} is already used in {within}."
+            cause = Cause("It is first used here.", first)
+            yield Finding(DUPLICATE_CODE, message, path=path, causes=(cause,), fixes=_end_repeat)
+
+
+def _end_repeat(site: Site) -> Iterator[Fix]:
+    code, owner = str(site.at(site.path)), site.at(site.path[:2])
+    if site.path[-1] != "code":
+        repeat = site.container if site.path[-1] == "category" else site.path
+        yield Fix(f"Remove this second {quote(code)}", [Remove(repeat)])
+        return
+    rivals = site.at(site.path[:1])
+    if isinstance(owner, Unit) and "options" in site.path:
+        rivals = tuple(option for group in owner.option_groups for option in group.options)
+    if isinstance(rivals, tuple):
+        name = str(site.at((*site.container, "name")))
+        yield setting(site, free_code(code, name, rivals))
+
+
+def _missing_unit(index: int, code: str, catalogue: Catalogue) -> Finding:
+    near = meant_code(code, catalogue.units)
+
+    def fixes(site: Site) -> Iterator[Fix]:
+        if near is not None:
+            yield setting(site, near)
+        categories = _usual_categories(catalogue)
+        unit = {"code": code, "name": name_for(code), "categories": categories, "points": 0}
+        yield Fix(f"Create the unit {quote(code)}", [Append(("units",), unit)])
+
+    message = f"This catalogue has no unit {quote(code)}{did_you_mean(near)}"
+    return Finding(
+        MISSING_CONSTRAINT_UNIT, message, path=("constraints", index, "unit"), fixes=fixes
+    )
+
+
+def _usual_categories(catalogue: Catalogue) -> list[str]:
+    """The category with a slot that the most units have."""
+    held = Counter(category for unit in catalogue.units for category in unit.categories)
+    slots = [slot.category for kind in catalogue.detachment_types for slot in kind.slots]
+    return sorted(filter(None, slots), key=lambda category: -held[category])[:1]

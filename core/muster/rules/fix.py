@@ -1,0 +1,137 @@
+"""Fixes, as changes to a model's paths. `reading.patching` turns them into edits of the text."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from muster.model.army import ArmyList, Selection
+from muster.model.catalogue import Catalogue, Unit
+from muster.rules.lookup import Lookup
+from muster.syntax.tree import Path
+from muster.wording.words import shorten
+
+
+class Set(Struct, frozen=True):
+    """Write a value or a record, adding its key and its parents if they are absent."""
+
+    path: Path
+    value: object
+
+
+class Remove(Struct, frozen=True):
+    path: Path
+    shadowed: bool = False
+    """Remove the earlier values of a repeated key, and keep the one that counts."""
+
+
+class Append(Struct, frozen=True):
+    """Add an item to the array at the path, which may be absent."""
+
+    path: Path
+    value: object
+
+
+class RenameKey(Struct, frozen=True):
+    path: Path
+    name: str
+
+
+class Retype(Struct, frozen=True):
+    """Replace the text that the fault marks, which may be no JSON and so have no path."""
+
+    text: str
+
+
+PathEdit = Set | Remove | Append | RenameKey | Retype
+
+
+class Fix(Struct, frozen=True):
+    title: str
+    edits: Sequence[PathEdit]
+    safe: bool = False
+    """Whether it can't change what the author meant."""
+    elsewhere: Mapping[str, Sequence[PathEdit]] = {}
+    """Edits to other files of the project, by their paths."""
+
+
+class Site(Struct, frozen=True):
+    """Where a fault stands, and what its fixes may look at."""
+
+    path: Path
+    """Of the marked key or value."""
+    container: Path
+    """Of the innermost object or array around the mark."""
+    marked: str | None
+    """The marked text. None when the file leaves the path's key out."""
+    model: Catalogue | ArmyList
+    lookup: Lookup | None
+    """The catalogue itself, or the one that the list takes."""
+    catalogues: Callable[[], Iterable[Catalogue]]
+    """All that a list could take."""
+
+    def at(self, path: Path) -> object:
+        return value_at(self.model, path)
+
+    @property
+    def selected(self) -> tuple[Selection, Unit] | None:
+        """The list's selection that the fault is in, and its unit."""
+        selection = self.at(self.path[:4])
+        if not isinstance(selection, Selection) or self.lookup is None:
+            return None
+        unit = self.lookup.units.trusted(selection.unit)
+        return None if unit is None else (selection, unit)
+
+
+Fixes = Callable[[Site], Iterable[Fix]]
+"""Gives a fault's fixes, the likeliest first. It is called only when somebody asks for them."""
+
+
+def value_at(value: object, path: Path) -> object:
+    """The part of a model at a path, or None."""
+    for step in map(str, path):
+        if isinstance(value, tuple):
+            value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
+        elif isinstance(value, dict):
+            value = value.get(step)
+        elif step in getattr(value, "__struct_fields__", ()):
+            value = getattr(value, step)
+        else:
+            return None
+    return value
+
+
+def adding(path: Path, value: object) -> Fix:
+    written = "" if isinstance(value, list | dict) else f": {shorten(_as_json(value))}"
+    return Fix(f'Add "{path[-1]}"{written}', [Set(path, value)])
+
+
+def setting(site: Site, value: object) -> Fix:
+    """Put a value at the marked place, whether or not its key is written."""
+    return adding(site.path, value) if site.marked is None else retyping(site, _as_json(value))
+
+
+def retyping(site: Site, new: str, safe: bool = False) -> Fix:
+    old = site.marked or ""
+    if not new:
+        title = "Remove the comma" if old == "," else f"Remove {shorten(old)}"
+    elif new == old + ",":
+        title = "Add the missing comma"
+    elif new.isspace():
+        title = "Change it to a space"
+    else:
+        title = f"Change {shorten(old)} to {shorten(new)}"
+    return Fix(title, [Retype(new)], safe)
+
+
+def change_to(value: object) -> Fixes | None:
+    """The usual fix: the one value that was probably meant, if there is one."""
+    return None if value is None else lambda site: [setting(site, value)]
+
+
+def retype_as(text: str | None, safe: bool = False) -> Fixes | None:
+    return None if text is None else lambda site: [retyping(site, text, safe)]
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

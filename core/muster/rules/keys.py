@@ -1,0 +1,99 @@
+"""Rules on an object's keys: unknown, missing and repeated ones."""
+
+from collections.abc import Iterator
+
+from muster.model.catalogue import PointsShare
+from muster.model.schema import RECORDS, Key, RecordOf, Variants
+from muster.model.skeletons import SKELETONS, first_value
+from muster.model.values import CODE
+from muster.rules.codes import name_for, valid_spelling
+from muster.rules.fault import Fault, Note
+from muster.rules.fix import Fix, Remove, Set, Site, adding, retyping
+from muster.rules.phrases import noun_of, with_article
+from muster.rules.rule import REFUSED, WRONG, Rule
+from muster.syntax.lexer import Token
+from muster.wording.words import closest, did_you_mean, listing, quote
+
+UNKNOWN_KEY = Rule(
+    "unknown-key",
+    REFUSED,
+    "The object has a key that the format lacks. That includes `$schema`, keys used as "
+    "comments, and one kind of constraint's keys on the other kind.",
+    "Correct or remove the key. `--fix` mends a key in the wrong case style.",
+    has_safe_fix=True,
+)
+MISSING_KEY = Rule(
+    "missing-key",
+    REFUSED,
+    "A required key is absent.",
+    "Add the key.",
+)
+DUPLICATE_KEY = Rule(
+    "duplicate-key",
+    WRONG,
+    "An object repeats a key. The engine keeps the last value and ignores the others.",
+    "Remove the one that you don't mean.",
+)
+
+_SHARE = RECORDS[PointsShare]
+_PERCENT_KEYS = ("min_percent", "max_percent")
+
+
+def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
+    """The key of this record that an unknown one was meant to be."""
+    longer = [key for key in spec.keys if name in key.split("_")]
+    return closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
+
+
+def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None, safe: bool) -> Fault:
+    name, owner = str(key.value), with_article(noun_of(spec))
+    if name == "$schema":
+        message = 'The engine refuses "$schema" like any unknown key; Muster needs no schema link.'
+    elif meant is not None:
+        message = f"{quote(name)} is not a key of {owner}{did_you_mean(meant)}"
+    else:
+        message = f"{quote(name)} is not a key of {owner}, which takes {listing(spec.keys)}."
+
+    def fixes(site: Site) -> Iterator[Fix]:
+        if meant is not None:
+            yield retyping(site, f'"{meant}"', safe)
+        elif name in _PERCENT_KEYS and "scope" in spec.keys:
+            yield Fix("Make it a points share", [Set((*site.container, "type"), _SHARE.tag)])
+        yield Fix(f"Remove {quote(name)}", [Remove(site.path)])
+
+    return Fault(UNKNOWN_KEY, message, key.start, key.end, fixes=fixes)
+
+
+def duplicate_key(key: Token, earlier: Token) -> Fault:
+    name = quote(str(key.value))
+
+    def fixes(site: Site) -> Iterator[Fix]:
+        yield Fix(f"Remove the earlier, ignored {name}", [Remove(site.path, shadowed=True)])
+
+    message = f"{name} is repeated, and the engine keeps only this value."
+    note = Note("This earlier value is ignored.", earlier.start, earlier.end)
+    return Fault(DUPLICATE_KEY, message, key.start, key.end, (note,), fixes)
+
+
+def missing_key(
+    key: Key, spec: RecordOf | Variants, present: list[str], span: tuple[int, int]
+) -> Fault:
+    def fixes(site: Site) -> Iterator[Fix]:
+        yield adding((*site.container, key.name), _likely_value(key, spec, present, site))
+
+    message = f"This {noun_of(spec)} needs the key {quote(key.name)}."
+    return Fault(MISSING_KEY, message, *span, fixes=fixes)
+
+
+def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site: Site) -> object:
+    code, name = (site.at((*site.container, one)) for one in ("code", "name"))
+    if key.name == "name" and code:
+        return name_for(str(code))
+    if key.name in ("code", "id") and name:
+        return valid_spelling(CODE, str(name)) or "new"
+    if key.name == "catalogue_version" and site.lookup and site.lookup.catalogue.version:
+        return site.lookup.catalogue.version
+    if isinstance(spec, Variants):
+        return "count" if set(present).isdisjoint(_PERCENT_KEYS) else _SHARE.tag
+    value = SKELETONS[spec.cls].get(key.name, first_value(key))
+    return getattr(value, "default", value)

@@ -1,0 +1,274 @@
+"""The list rules that concern one detachment and the selections in it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from muster.model.army import Detachment, Selection
+from muster.model.catalogue import DetachmentType, Group, Unit
+from muster.model.values import UNREAD_TEXT
+from muster.rules.codes import meant_code
+from muster.rules.costing import DetachmentCost
+from muster.rules.finding import Cause, Finding, Path
+from muster.rules.fix import Fix, RenameKey, Set, Site, change_to
+from muster.rules.lookup import Lookup, filled_slot
+from muster.rules.phrases import price, span
+from muster.rules.pricing import by_price, cheapest_fill
+from muster.rules.rule import ILLEGAL, Rule
+from muster.wording.words import did_you_mean, listing, plural, quote
+
+UNKNOWN_DETACHMENT = Rule(
+    "unknown-detachment",
+    ILLEGAL,
+    "The catalogue has no such detachment type. Its units are still checked.",
+    "Correct the code.",
+)
+UNKNOWN_UNIT = Rule(
+    "unknown-unit",
+    ILLEGAL,
+    "The catalogue has no such unit. It costs nothing and fills no slot.",
+    "Correct the code, or remove the selection.",
+)
+MODELS = Rule(
+    "models",
+    ILLEGAL,
+    "The number of models is outside the unit's range. Left out, `models` is 1, not the unit's "
+    "minimum.",
+    "Set `models` within the range.",
+)
+UNKNOWN_OPTION = Rule(
+    "unknown-option",
+    ILLEGAL,
+    "The unit has no such option.",
+    "Correct the code, or remove the option.",
+)
+OPTION_LIMIT = Rule(
+    "option-limit",
+    ILLEGAL,
+    "An option is taken more often than its `max`. Every time is still charged.",
+    "Lower the count.",
+)
+OPTION_GROUP = Rule(
+    "option-group",
+    ILLEGAL,
+    "The counts of the options taken from one group sum to less than its `min` or more than its "
+    "`max`.",
+    "Take or drop options of that group.",
+)
+NOT_ALLOWED = Rule(
+    "not-allowed",
+    ILLEGAL,
+    "The detachment's type has a slot for none of the unit's categories.",
+    "Move the unit to a detachment that takes it.",
+)
+SLOT = Rule(
+    "slot",
+    ILLEGAL,
+    "A slot holds too few or too many units. A unit fills the slot of the first of its own "
+    "categories that has one, even when that slot is full.",
+    "Add or remove units of that category.",
+)
+
+_MOST_CHOICES = 12
+
+Values = dict[str, str | int]
+_Place = tuple[int, int]
+"""The positions of a detachment and of a selection in it."""
+
+
+def broken_bound(found: int, low: int, high: int | None, exact: bool) -> Values | None:
+    """The bound that a count breaks. Where the count is only a lower bound, no least is broken."""
+    if high is not None and found > high:
+        return {"max": high}
+    return {"min": low} if found < low and exact else None
+
+
+def check_detachment(
+    position: int, detachment: Detachment, cost: DetachmentCost, lookup: Lookup
+) -> list[Finding]:
+    path: Path = ("detachments", position)
+    violations = []
+    if lookup.types.lacks(detachment.type):
+        near = meant_code(detachment.type, lookup.types.entries)
+        violations.append(
+            Finding(
+                UNKNOWN_DETACHMENT,
+                f"The catalogue has no detachment type {quote(detachment.type)}"
+                + did_you_mean(near),
+                {"detachment": position + 1, "type": detachment.type},
+                (*path, "type"),
+                fixes=change_to(near),
+            )
+        )
+    kind = lookup.types.trusted(detachment.type)
+    filling: dict[str, list[int]] = {slot.category: [] for slot in kind.slots} if kind else {}
+    exact = True
+    for index, (selection, unit) in enumerate(zip(detachment.units, cost.units, strict=True)):
+        if unit is None:
+            if lookup.units.lacks(selection.unit):
+                violations.append(_unknown_unit((position, index), selection, lookup))
+            else:
+                exact = False
+            continue
+        violations += _check_selection((position, index), selection, unit, lookup)
+        if kind is not None:
+            category = filled_slot(unit.categories, filling)
+            if category is None:
+                violations.append(_not_allowed((position, index), unit, kind, lookup))
+            else:
+                filling[category].append(index)
+    if kind is not None:
+        violations += _check_slots(position, kind, filling, exact, lookup)
+    return violations
+
+
+def _path(place: _Place, *steps: str) -> Path:
+    return ("detachments", place[0], "units", place[1], *steps)
+
+
+def _values(place: _Place, **more: str | int) -> Values:
+    return {"detachment": place[0] + 1, "unit": place[1] + 1, **more}
+
+
+def _unknown_unit(place: _Place, selection: Selection, lookup: Lookup) -> Finding:
+    near = meant_code(selection.unit, lookup.units.entries)
+    message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
+    return Finding(
+        UNKNOWN_UNIT, message, _values(place), _path(place, "unit"), fixes=change_to(near)
+    )
+
+
+def _check_selection(
+    place: _Place, selection: Selection, unit: Unit, lookup: Lookup
+) -> Iterator[Finding]:
+    if selection.models > 0 and not unit.min_models <= selection.models <= unit.max_models:
+        yield _models(place, selection.models, unit, lookup)
+    if UNREAD_TEXT in selection.options:
+        return
+    offered = lookup.options(unit)
+    taken = [0] * len(unit.option_groups)
+    excess: dict[int, str] = {}
+    exact = True
+    for code, times in selection.options.items():
+        if code not in offered:
+            yield _unknown_option(place, code, selection, unit, lookup)
+        elif times < 0:
+            exact = False
+        else:
+            group_index, option = offered[code]
+            taken[group_index] += times
+            if taken[group_index] > unit.option_groups[group_index].max:
+                excess.setdefault(group_index, code)
+            if times > option.max:
+                rule = f"{quote(code)} can be taken at most {plural(option.max, 'time')}"
+                option_index = unit.option_groups[group_index].options.index(option)
+                source = ("option_groups", group_index, "options", option_index, "max")
+                yield Finding(
+                    OPTION_LIMIT,
+                    f"{rule}, but is taken {times} times.",
+                    _values(place, option=code, count=times, max=option.max),
+                    _path(place, "options", code),
+                    causes=(Cause(f"{rule}.", lookup.unit_path(unit.code) + source),),
+                    fixes=change_to(min(option.max, unit.option_groups[group_index].max)),
+                )
+    for index, group in enumerate(unit.option_groups):
+        if group.min <= taken[index] <= group.max:
+            continue
+        if bound := broken_bound(taken[index], group.min, group.max, exact):
+            rule = f"{quote(unit.code)} takes {span(group.min, group.max, 'option')}"
+            rule += f" from {quote(group.code)}"
+            yield Finding(
+                OPTION_GROUP,
+                f"{rule}, but has {taken[index] or 'none'}.",
+                _values(place, group=group.code, count=taken[index], **bound),
+                _path(place, "options", excess[index]) if index in excess else _path(place, "unit"),
+                "key" if index in excess else "value",
+                (Cause(f"{rule}.", (*lookup.unit_path(unit.code), "option_groups", index)),),
+                fixes=None if index in excess else partial(_fill_group, group),
+            )
+
+
+def _fill_group(group: Group, site: Site) -> Iterator[Fix]:
+    if site.selected is None or site.lookup is None:
+        return
+    (selection, unit), options = site.selected, (*site.path[:4], "options")
+    untaken = site.lookup.untaken_options(unit, selection.options)
+    for code in selection.options:
+        # The group may only look short because one of its options is misspelt.
+        near = None if code in site.lookup.options(unit) else meant_code(code, untaken)
+        if near is not None and any(option.code == near for option in group.options):
+            yield Fix(f"Change {quote(code)} to {quote(near)}", [RenameKey((*options, code), near)])
+    for option in by_price(group, selection.models)[:_MOST_CHOICES]:
+        counts = cheapest_fill(group, selection.models, selection.options, first=option)
+        if option.code in counts:
+            edits = [Set((*options, code), times) for code, times in counts.items()]
+            yield Fix(f"Take {quote(option.code)} ({price(option)})", edits)
+
+
+def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
+    rule = f"{quote(unit.code)} takes {span(unit.min_models, unit.max_models, 'model')}"
+    bound = "min_models" if models < unit.min_models else "max_models"
+    return Finding(
+        MODELS,
+        f"{rule}, but has {models}.",
+        _values(place, count=models, min=unit.min_models, max=unit.max_models),
+        _path(place, "models"),
+        causes=(Cause(f"{rule}.", (*lookup.unit_path(unit.code), bound)),),
+        if_absent=f'{rule}, but "models" is left out, which means 1, not the unit\'s minimum.',
+        fixes=change_to(getattr(unit, bound)),
+    )
+
+
+def _unknown_option(
+    place: _Place, code: str, selection: Selection, unit: Unit, lookup: Lookup
+) -> Finding:
+    near = meant_code(code, lookup.untaken_options(unit, selection.options))
+    return Finding(
+        UNKNOWN_OPTION,
+        f"{quote(unit.code)} has no option {quote(code)}{did_you_mean(near)}",
+        _values(place, option=code),
+        _path(place, "options", code),
+        "key",
+        (Cause("The unit is defined here.", lookup.unit_path(unit.code)),),
+        fixes=change_to(near),
+    )
+
+
+def _not_allowed(place: _Place, unit: Unit, kind: DetachmentType, lookup: Lookup) -> Finding:
+    reason = "it has no category"
+    if unit.categories:
+        reason = f"there is no slot for {listing(map(quote, unit.categories), 'or')}"
+    return Finding(
+        NOT_ALLOWED,
+        f"{quote(unit.code)} is not allowed in a {quote(kind.code)} detachment: {reason}.",
+        _values(place),
+        _path(place, "unit"),
+        causes=(
+            Cause("The detachment's slots.", (*lookup.type_path(kind.code), "slots")),
+            Cause("The unit's categories.", (*lookup.unit_path(unit.code), "categories")),
+        ),
+    )
+
+
+def _check_slots(
+    position: int, kind: DetachmentType, filling: dict[str, list[int]], exact: bool, lookup: Lookup
+) -> Iterator[Finding]:
+    for index, slot in enumerate(kind.slots):
+        members = filling[slot.category]
+        if bound := broken_bound(len(members), slot.min, slot.max, exact):
+            amount = span(slot.min, slot.max, "unit")
+            rule = f"The {quote(slot.category)} slot of {quote(kind.code)} takes {amount}"
+            path: Path = ("detachments", position, "type")
+            if slot.max is not None and "max" in bound:
+                path = _path((position, members[slot.max]), "unit")
+            yield Finding(
+                SLOT,
+                f"{rule}, but has {len(members) or 'none'}.",
+                {
+                    "detachment": position + 1,
+                    "category": slot.category,
+                    "count": len(members),
+                    **bound,
+                },
+                path,
+                causes=(Cause(f"{rule}.", (*lookup.type_path(kind.code), "slots", index)),),
+            )

@@ -1,0 +1,99 @@
+"""Rules on how codes, versions, ids and names are spelled."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from muster.model.values import CODE, ID, NAME, VERSION, Spelling
+from muster.rules.codes import Named, meant_code, valid_spelling
+from muster.rules.fault import Fault
+from muster.rules.fix import Site, change_to
+from muster.rules.phrases import with_article
+from muster.rules.rule import REFUSED, Rule
+from muster.syntax.lexer import Token
+from muster.wording.words import did_you_mean, quote
+
+BAD_CODE = Rule(
+    "bad-code",
+    REFUSED,
+    "A code is 1 to 64 lower-case ASCII letters, digits, `_`, `.` or `-`, and starts with a "
+    "letter or a digit.",
+    "Use the suggested spelling.",
+)
+BAD_VERSION = Rule(
+    "bad-version",
+    REFUSED,
+    "A version is 1 to 32 ASCII letters, digits, `_`, `.`, `+` or `-`, and starts with a letter "
+    "or a digit.",
+    "Use the suggested spelling.",
+)
+BAD_ID = Rule(
+    "bad-id",
+    REFUSED,
+    "A list's id is 1 to 255 ASCII letters, digits, `_`, `.`, `:`, `/` or `-`, and starts with "
+    "a letter or a digit.",
+    "Use the suggested spelling.",
+)
+BAD_NAME = Rule(
+    "bad-name",
+    REFUSED,
+    "A name is 1 to 200 characters, with no control character and no space at either end.",
+    "Trim or shorten the name.",
+)
+
+_RULES = {CODE: BAD_CODE, VERSION: BAD_VERSION, ID: BAD_ID, NAME: BAD_NAME}
+
+
+def why_badly_spelled(spec: Spelling, value: str) -> str:
+    """A sentence without its end."""
+    noun = with_article(spec.noun).capitalize()
+    stray = re.search(f"(?!{spec.rest}).", value, re.DOTALL)
+    if not value:
+        return f"{noun} can't be empty"
+    if stray and spec is NAME:
+        hidden = f"U+{ord(stray[0]):04X}"
+        return f"A name can't hold a tab, a line break or the like, and this has one ({hidden})"
+    if stray:
+        character = "a space" if stray[0] == " " else quote(stray[0])
+        return f"{noun} takes only {spec.allowed}, but {quote(value)} has {character}"
+    if len(value) > spec.longest:
+        return f"{noun} has at most {spec.longest} characters, but this has {len(value):,}"
+    if spec is NAME:
+        return "A name can't start or end with a space"
+    return f"{noun} starts with a letter or a digit, not {quote(value[0])}"
+
+
+def badly_spelled(spec: Spelling, token: Token) -> Fault:
+    value = str(token.value)
+    valid = valid_spelling(spec, value)
+    message = why_badly_spelled(spec, value) + did_you_mean(valid)
+    return Fault(_RULES[spec], message, token.start, token.end, fixes=change_to(valid))
+
+
+def with_existing_code(fault: Fault, site: Site) -> Fault:
+    """A bad code that refers to something is mended with that thing's code, not by respelling."""
+    value = (site.marked or "").strip('"')
+    with suppress(ValueError):
+        value = json.loads(f'"{value}"')
+    code = meant_code(value, _referents(site))
+    if code is None:
+        return fault
+    message = why_badly_spelled(CODE, value) + did_you_mean(code)
+    return replace(fault, message=message, fixes=change_to(code))
+
+
+def _referents(site: Site) -> Iterable[Named]:
+    lookup, selected = site.lookup, site.selected
+    match site.path:
+        case ("catalogue",):
+            return site.catalogues()
+        case ("constraints", _, "unit") | ("detachments", _, "units", _, "unit") if lookup:
+            return lookup.catalogue.units
+        case ("detachments", _, "type") if lookup:
+            return lookup.catalogue.detachment_types
+        case ("detachments", _, "units", _, "options", _) if lookup and selected:
+            return lookup.untaken_options(selected[1], selected[0].options)
+    return ()

@@ -1,0 +1,1 @@
+"""Rules that compare catalogues with tables."""
