@@ -1,9 +1,13 @@
-"""What differs between two catalogues, and whether it can break a saved list."""
+"""What differs between two catalogues, and whether it can break a saved list.
+
+The keys come from the schema, so a new one is compared without a change here. It counts as
+breaking until `_breaks` says otherwise.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, assert_never, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,31 +17,40 @@ from muster.model.catalogue import (
     CatalogueConstraint,
     Count,
     DetachmentType,
+    Group,
+    Option,
+    PointsShare,
     Unit,
 )
+from muster.model.schema import RECORDS
 from muster.model.values import Record
 from muster.rules.memo import PerItem
 from muster.rules.phrases import constraint_sentence
 from muster.wording.words import plural
 
+Subject = Literal["catalogue", "unit", "group", "option", "detachment type", "slot", "constraint"]
 Action = Literal["repriced", "added", "removed", "changed", "renamed", "reordered"]
-Detail = str | int | bool | tuple[str, ...] | None
 Item = TypeVar("Item")
+Named = TypeVar("Named", bound=Unit | Group | Option | DetachmentType)
+
+_PRICES = ("points", "points_per_model", "per_model")
+_ACTIONS: dict[str, Action] = {"code": "renamed", "name": "renamed"}
+_ACTIONS |= dict.fromkeys(_PRICES, "repriced")
 
 
 class Change(Struct, frozen=True, gc=False):
-    subject: Literal[
-        "catalogue", "unit", "group", "option", "detachment type", "slot", "constraint"
-    ]
+    subject: Subject
     action: Action
     code: str
     within: str | None = None
-    """The unit of a group or option, or the detachment type of a slot."""
+    """The code of a group's or option's unit, or of a slot's detachment type."""
     key: str | None = None
-    old: Detail = None
-    new: Detail = None
+    old: object = None
+    new: object = None
     breaking: bool = False
     """Whether a list that was legal can be illegal now."""
+    name: str = ""
+    within_name: str = ""
 
 
 class Comparison:
@@ -47,150 +60,197 @@ class Comparison:
         self.old = old
         self._old_units = {unit.code: unit for unit in old.units}
         self._old_codes = list(self._old_units)
-        self._units = PerItem(self._unit)
-        # Cheaper is only dangerous where a share sets a least.
-        self._cheaper_breaks = any(getattr(rule, "min_percent", 0) for rule in old.constraints)
+        self._kept_units = PerItem(self._kept_unit)
+        self._least_shares = [one.selector for one in old.constraints if _sets_least_share(one)]
 
     def changes(self, new: Catalogue) -> list[Change]:
         """Empty exactly when the two have the same content."""
-        old = self.old
-        changes = [change for _, found in self._units(new.units) for change in found]
+        old, whole = self.old, _about("catalogue", new)
+        changes = [change for _, found in self._kept_units(new.units) for change in found]
         codes = list(map(attrgetter("code"), new.units))
         if codes != self._old_codes:
-            gone = self._old_units.keys() - codes
-            changes += (
-                Change("unit", "removed", code, old=self._old_units[code].points, breaking=True)
-                for code in sorted(gone)
-            )
-            if _reordered(self._old_codes, codes):
-                changes.append(Change("catalogue", "reordered", new.code, key="units"))
-        whole = Change("catalogue", "changed", new.code)
-        changes += self._keys(whole, old, new, "name", "min_detachments", "max_detachments")
+            kept = set(codes).intersection(self._old_codes)
+            gone, come = ([u for u in one.units if u.code not in kept] for one in (old, new))
+            changes += (change for pair in _matched(gone, come) for change in self._unit(*pair))
+            if [*filter(kept.__contains__, codes)] != [*filter(kept.__contains__, self._old_codes)]:
+                changes.append(_reordered(whole, "units"))
+        apart = "code", "version", "units", "detachment_types", "constraints"
+        changes += _keys(whole, old, new, apart)
         if old.detachment_types != new.detachment_types:
-            changes += self._detachment_types(new)
+            changes += list(_detachment_types(old, new)) or [_reordered(whole, "detachment_types")]
         if old.constraints != new.constraints:
-            changes += _constraints(new.code, old.constraints, new.constraints)
+            changes += list(_constraints(old, new)) or [_reordered(whole, "constraints")]
         return changes
 
-    def _unit(self, new: Unit) -> Sequence[Change]:
-        old = self._old_units.get(new.code)
-        if old is None:
-            return [Change("unit", "added", new.code, new=new.points)]
+    def _kept_unit(self, new: Unit) -> Sequence[Change]:
+        return self._unit(self._old_units[new.code], new) if new.code in self._old_units else ()
+
+    def _unit(self, old: Unit | None, new: Unit | None) -> Sequence[Change]:
+        if old is None or new is None:
+            return [_added_or_removed("unit", old, new)]
         if old == new:
             return ()
-        unit = Change("unit", "changed", new.code)
-        keys = "name", "points", "points_per_model", "min_models", "max_models", "categories"
-        changes = list(self._keys(unit, old, new, *keys))
+        unit = _about("unit", new)
+        cheaper_breaks = any(selector.selects(old) for selector in self._least_shares)
+        changes = list(_keys(unit, old, new, ["option_groups"], cheaper_breaks))
         if old.option_groups != new.option_groups:
-            found = [*self._groups(old, new), *self._options(old, new)]
-            # With repeated group codes, a move between the groups shows in no other way.
-            reordered = Change("unit", "reordered", new.code, key="option_groups")
-            same_groups = _memberships(old) == _memberships(new)
-            changes += found or [reordered if same_groups else replace(reordered, breaking=True)]
+            inside = list(_groups_and_options(old, new, cheaper_breaks))
+            changes += inside or [_reordered(unit, "option_groups")]
         return changes
 
-    def _groups(self, old: Unit, new: Unit) -> Iterator[Change]:
-        for was, now in _paired(old.option_groups, new.option_groups, attrgetter("code")):
-            if was and now:
-                group = Change("group", "changed", now.code, new.code)
-                yield from self._keys(group, was, now, "name", "min", "max")
-            elif now:
-                yield Change("group", "added", now.code, new.code, breaking=now.min > 0)
-            elif was:
-                yield Change("group", "removed", was.code, new.code, breaking=True)
 
-    def _options(self, old: Unit, new: Unit) -> Iterator[Change]:
-        before, after = (
-            {
-                option.code: (group.code, option)
-                for group in unit.option_groups
-                for option in group.options
-            }
-            for unit in (old, new)
+def _sets_least_share(constraint: CatalogueConstraint) -> bool:
+    """Only such a constraint can be broken by a lower price."""
+    match constraint:
+        case PointsShare():
+            return constraint.min_percent > 0
+        case Count():
+            return False
+        case _:
+            assert_never(constraint)
+
+
+def _groups_and_options(old: Unit, new: Unit, cheaper_breaks: bool) -> Iterator[Change]:
+    # By identity, since a unit may have two groups that are equal.
+    successors: dict[int, Group | None] = {}
+    for was, now in _matched(old.option_groups, new.option_groups):
+        successors[id(was)] = now
+        if was and now:
+            yield from _keys(_about("group", now, new), was, now, ["options"])
+        else:
+            change = _added_or_removed("group", was, now, new)
+            yield replace(change, breaking=now is None or now.min > 0)
+    old_groups, new_groups = (
+        {option.code: group for group in unit.option_groups for option in group.options}
+        for unit in (old, new)
+    )
+    options = (
+        [one for group in unit.option_groups for one in group.options] for unit in (old, new)
+    )
+    for before, after in _matched(*options):
+        if before is None or after is None:
+            yield _added_or_removed("option", before, after, new)
+            continue
+        if before != after:
+            yield from _keys(_about("option", after, new), before, after, (), cheaper_breaks)
+        was, now = old_groups[before.code], new_groups[after.code]
+        if successors[id(was)] is not now:
+            option = _about("option", after, new)
+            yield replace(option, key="group", old=was.code, new=now.code, breaking=True)
+
+
+def _detachment_types(old: Catalogue, new: Catalogue) -> Iterator[Change]:
+    for was, now in _matched(old.detachment_types, new.detachment_types):
+        if was and now:
+            yield from _keys(_about("detachment type", now), was, now, ["slots"])
+            yield from _slots(was, now, new.units)
+        else:
+            yield _added_or_removed("detachment type", was, now)
+
+
+def _slots(old: DetachmentType, new: DetachmentType, units: Sequence[Unit]) -> Iterator[Change]:
+    for was, now in _paired(old.slots, new.slots, attrgetter("category")):
+        if was and now:
+            yield from _keys(_about("slot", now, new), was, now)
+        elif now:
+            # A new slot also draws units away from the slots that they used to fill.
+            others = {slot.category for slot in old.slots}
+            draws = any(now.category in u.categories and others & {*u.categories} for u in units)
+            yield replace(_added_or_removed("slot", was, now, new), breaking=now.min > 0 or draws)
+        else:
+            yield _added_or_removed("slot", was, now, new)
+
+
+def _constraints(old: Catalogue, new: Catalogue) -> Iterator[Change]:
+    before, after = Counter(old.constraints), Counter(new.constraints)
+    gone, come = (before - after).elements(), (after - before).elements()
+    for was, now in _paired(gone, come, lambda one: (type(one), one.selector)):
+        old_words, new_words = (one and constraint_sentence(one) for one in (was, now))
+        change = Change("constraint", "changed", "", old=old_words, new=new_words)
+        if was and now:
+            breaking = any(one.breaking for one in _keys(change, was, now))
+            yield replace(change, code=now.selector.code, breaking=breaking)
+        elif now:
+            yield replace(change, code=now.selector.code, action="added", breaking=True)
+        elif was:
+            yield replace(change, code=was.selector.code, action="removed")
+
+
+def _about(subject: Subject, record: Record, owner: Unit | DetachmentType | None = None) -> Change:
+    code = getattr(record, RECORDS[type(record)].identity)
+    change = Change(subject, "changed", code, name=getattr(record, "name", code))
+    return replace(change, within=owner.code, within_name=owner.name) if owner else change
+
+
+def _added_or_removed(
+    subject: Subject,
+    old: Record | None,
+    new: Record | None,
+    owner: Unit | DetachmentType | None = None,
+) -> Change:
+    if new is not None:
+        return replace(
+            _about(subject, new, owner), action="added", new=getattr(new, "points", None)
         )
-        for code, (group, now) in after.items():
-            if code not in before:
-                yield Change("option", "added", code, new.code, new=now.points)
-                continue
-            old_group, was = before[code]
-            option = Change("option", "changed", code, new.code)
-            yield from self._keys(option, was, now, "name", "points", "max", "per_model")
-            if old_group != group:
-                yield replace(option, key="group", old=old_group, new=group, breaking=True)
-        for code, (_, was) in before.items():
-            if code not in after:
-                yield Change("option", "removed", code, new.code, old=was.points, breaking=True)
+    assert old is not None
+    price = getattr(old, "points", None)
+    return replace(_about(subject, old, owner), action="removed", old=price, breaking=True)
 
-    def _detachment_types(self, new: Catalogue) -> list[Change]:
-        changes: list[Change] = []
-        for was, now in _paired(
-            self.old.detachment_types, new.detachment_types, attrgetter("code")
-        ):
-            if was and now:
-                kind = Change("detachment type", "changed", now.code)
-                changes += self._keys(kind, was, now, "name", "max")
-                changes += self._slots(was, now, new)
-            elif now:
-                changes.append(Change("detachment type", "added", now.code))
-            elif was:
-                changes.append(Change("detachment type", "removed", was.code, breaking=True))
-        return changes or [Change("catalogue", "reordered", new.code, key="detachment_types")]
 
-    def _slots(
-        self, old: DetachmentType, new: DetachmentType, catalogue: Catalogue
-    ) -> Iterator[Change]:
-        for was, now in _paired(old.slots, new.slots, attrgetter("category")):
-            if was and now:
-                slot = Change("slot", "changed", now.category, new.code)
-                yield from self._keys(slot, was, now, "min", "max")
-            elif now:
-                # A new slot also draws units away from the slots that they used to fill.
-                others = {slot.category for slot in old.slots}
-                draws = any(
-                    now.category in unit.categories and not others.isdisjoint(unit.categories)
-                    for unit in catalogue.units
-                )
-                yield Change("slot", "added", now.category, new.code, breaking=now.min > 0 or draws)
-            elif was:
-                yield Change("slot", "removed", was.category, new.code, breaking=True)
+def _reordered(about: Change, key: str) -> Change:
+    return replace(about, action="reordered", key=key)
 
-    def _keys(self, about: Change, old: Record, new: Record, *keys: str) -> Iterator[Change]:
-        for key in keys:
-            was, now = getattr(old, key), getattr(new, key)
-            if was == now:
-                continue
-            action: Action = "changed"
-            if key == "name":
-                action, breaking = "renamed", False
-            elif key in ("points", "points_per_model", "per_model"):
-                action, breaking = "repriced", now > was or self._cheaper_breaks
-            elif key in ("categories", "min_models"):
-                # Fewer `min_models` also means more models to pay for.
-                breaking = (
-                    key == "categories" or now > was or getattr(new, "points_per_model", 0) > 0
-                )
-            else:
-                breaking = _tightens(key, was, now)
+
+def _keys(
+    about: Change, old: Record, new: Record, apart: Sequence[str] = (), cheaper_breaks: bool = False
+) -> Iterator[Change]:
+    """A change for each key that differs, except those that the caller compares `apart`."""
+    for key in type(new).__struct_fields__:
+        if key not in apart and (was := getattr(old, key)) != (now := getattr(new, key)):
+            action = _ACTIONS.get(key, "changed")
+            breaking = _breaks(new, key, was, now, cheaper_breaks)
             yield replace(about, action=action, key=key, old=was, new=now, breaking=breaking)
 
 
-def _tightens(key: str, old: int | None, new: int | None) -> bool:
-    if key.startswith("min"):
-        return (new or 0) > (old or 0)
-    return new is not None and (old is None or new < old)
+def _breaks(record: Record, key: str, old: Any, new: Any, cheaper_breaks: bool) -> bool:
+    match key:
+        case "name":
+            return False
+        case "code":
+            return not isinstance(record, Group)  # Lists don't name groups.
+        case _ if key in _PRICES:
+            return new > old or cheaper_breaks
+        case "min_models" if isinstance(record, Unit) and record.points_per_model:
+            return True  # With fewer included in the price, there are more models to pay for.
+        case "min" | "min_models" | "min_detachments" | "min_percent":
+            return bool(new > old)
+        case "max" | "max_models" | "max_detachments" | "max_percent":
+            return new is not None and (old is None or new < old)
+    return True
 
 
-def _memberships(unit: Unit) -> Counter[object]:
-    return Counter((one.min, one.max, frozenset(one.options)) for one in unit.option_groups)
+def _matched(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named | None, Named | None]]:
+    """Pair by code. What is left over was renamed if it has the same name, or all else the same."""
+    pairs: list[tuple[Named | None, Named | None]] = []
+    for identity in _IDENTITIES:
+        found = list(_paired(old, new, identity))
+        pairs += ((was, now) for was, now in found if was and now)
+        old = [was for was, now in found if was and not now]
+        new = [now for was, now in found if now and not was]
+    return [*pairs, *((None, now) for now in new), *((was, None) for was in old)]
 
 
-def _reordered(old: list[str], new: list[str]) -> bool:
-    kept = set(old).intersection(new).__contains__
-    return list(filter(kept, old)) != list(filter(kept, new))
+def _all_but_name(item: Unit | Group | Option | DetachmentType) -> object:
+    # Many options share a price, so the letters of their names must agree too.
+    letters = filter(str.isalnum, item.name.casefold()) if isinstance(item, Option) else ()
+    return replace(item, code="", name="".join(letters))
+
+
+_IDENTITIES: list[Callable[[Any], object]] = [attrgetter("code"), attrgetter("name"), _all_but_name]
 
 
 def _paired(
-    old: Sequence[Item], new: Sequence[Item], identity: Callable[[Item], object]
+    old: Iterable[Item], new: Iterable[Item], identity: Callable[[Item], object]
 ) -> Iterator[tuple[Item | None, Item | None]]:
     """Pair the items of equal identity in order; the others get None for a partner."""
     waiting: dict[object, list[Item]] = {}
@@ -201,30 +261,6 @@ def _paired(
         yield partners.pop(0) if partners else None, item
     for left in waiting.values():
         yield from ((item, None) for item in left)
-
-
-def _constraints(
-    code: str, old: Sequence[CatalogueConstraint], new: Sequence[CatalogueConstraint]
-) -> list[Change]:
-    gone = list((Counter(old) - Counter(new)).elements())
-    come = list((Counter(new) - Counter(old)).elements())
-    changes = []
-    for was, now in _paired(gone, come, lambda one: (one.selector, getattr(one, "scope", None))):
-        before, after = (constraint_sentence(one) if one else None for one in (was, now))
-        if was and now:
-            keys = ("min", "max") if isinstance(now, Count) else ("min_percent", "max_percent")
-            breaking = any(_tightens(key, getattr(was, key), getattr(now, key)) for key in keys)
-            about = now.selector.code
-            changes.append(
-                Change("constraint", "changed", about, None, None, before, after, breaking)
-            )
-        elif now:
-            changes.append(
-                Change("constraint", "added", now.selector.code, new=after, breaking=True)
-            )
-        elif was:
-            changes.append(Change("constraint", "removed", was.selector.code, old=before))
-    return changes or [Change("catalogue", "reordered", code, key="constraints")]
 
 
 def summary(changes: Sequence[Change]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from muster.versions.changes import Change, Detail, summary
+from muster.versions.changes import Change, summary
 from muster.versions.report import CatalogueReport, ListEffect
 from muster.wording.markup import Bullets, Heading, Page, Table
 from muster.wording.words import plural
@@ -60,7 +60,7 @@ def _row(change: Change) -> list[object]:
     ]
 
 
-def _shown(change: Change, value: Detail) -> str:
+def _shown(change: Change, value: object) -> str:
     if value is None:
         return "no limit" if change.key == "max" else ""
     if isinstance(value, tuple):
