@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import NODEFAULT, Struct, inspect
+from msgspec import Struct, inspect
 
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
@@ -119,14 +119,17 @@ def _spec(info: inspect.Type) -> Spec:
 def _key(field: inspect.Field) -> Key:
     assert isinstance(field.type, inspect.Metadata)
     extra: dict[str, Any] = field.type.extra or {}
-    default = field.default if field.default_factory is NODEFAULT else field.default_factory()
+    if not (field.required or getattr(field.default_factory, "__name__", "") == "__next__"):
+        # Repeated keys are found by counting how often each `default()` is used.
+        raise TypeError(f"Write the default of {field.name!r} as default(…).")
+    default = None if field.required else field.default_factory()
     return Key(
         field.name,
         _spec(field.type),
         (field.type.extra_json_schema or {})["description"],
         required=field.required,
         nullable=extra["null"] or default is None,
-        default=None if field.required else default,
+        default=default,
         default_in_words=extra["default"],
     )
 
