@@ -56,8 +56,8 @@ def test_every_possible_has_a_legal_list():
         data, truth = tiny(seed)
         catalogue = muster.read_catalogue(data)
         limit = limits_to_try(seed, truth)[seed % 2]
-        verdict = audit(catalogue, limit, Clock(600))
-        for code, army in [*verdict.unit_lists.items(), *verdict.type_lists.items()]:
+        result = audit(catalogue, limit, Clock(600))
+        for code, army in [*result.unit_lists.items(), *result.type_lists.items()]:
             assert muster.validate(muster.read_list(muster.to_json(army)), catalogue) == []
             assert limit in (None, army.points_limit)
             held = {one.unit for detachment in army.detachments for one in detachment.units}
@@ -85,7 +85,7 @@ def test_a_clash_is_enough_and_has_nothing_to_spare():
     unplayable = [data for data, truth in map(tiny, SEEDS) if not truth.limits][:40]
     assert len(unplayable) == 40
     for data in unplayable:
-        clauses, minimal = audit(muster.read_catalogue(data), None, Clock(600)).clash
+        clauses, minimal = audit(muster.read_catalogue(data), None, Clock(600)).conflict
         assert minimal
         assert audit(with_only(data, clauses), None, Clock(600)).playable is False
         for clause in clauses:

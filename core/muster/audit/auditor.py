@@ -1,113 +1,101 @@
-"""The audit's questions, in order, and what came of them."""
+"""The audit's questions, in order."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from muster.audit.clashes import Shrinker
 from muster.audit.clock import Clock, Undecided
-from muster.audit.question import Question
-from muster.audit.referee import Referee
-from muster.audit.roster import Roster
+from muster.audit.conflicts import ConflictFinder
+from muster.audit.index import CatalogueIndex, Question
+from muster.audit.result import AuditResult, Conflict
 from muster.audit.search import Search
-from muster.audit.verdict import Clash, Verdict
 from muster.audit.witnesses import Witnesses
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 
 _SHARES = (0.05, 0.5, 0.9)
 """How much of the remaining time one question gets, in each round."""
-_SMALLEST_SHARE = 0.3
+_SHARE_FOR_SMALLEST_LIMIT = 0.3
 _SHORTEST_TURN = 2.0
 """Seconds. Ever shorter turns would spend the last of the time and settle nothing."""
 
 
-def audit(catalogue: Catalogue, limit: int | None, clock: Clock) -> Verdict:
-    verdict = Verdict(catalogue, limit)
+def audit(
+    catalogue: Catalogue, limit: int | None, clock: Clock, example: str | None = None
+) -> AuditResult:
+    """With `example`, only that unit is tried, and gets the smallest list found in time."""
+    result = AuditResult(catalogue, limit)
     with suppress(Undecided):
-        _Auditor(verdict, clock).audit()
-    return verdict
-
-
-def find_example(catalogue: Catalogue, code: str, limit: int | None, clock: Clock) -> Verdict:
-    """A verdict on one unit alone. Its list is the smallest that there is time to find."""
-    verdict = Verdict(catalogue, limit)
-    with suppress(Undecided):
-        _Auditor(verdict, clock).find_example(code)
-    return verdict
+        auditor = _Auditor(result, clock)
+        auditor.settle_game()
+        if example is None:
+            auditor.settle_all()
+            auditor.explain_all()
+        elif result.playable:
+            auditor.find_example(example)
+    return result
 
 
 class _Auditor:
-    def __init__(self, verdict: Verdict, clock: Clock) -> None:
-        self._verdict = verdict
+    def __init__(self, result: AuditResult, clock: Clock) -> None:
+        self._result = result
         self._clock = clock
-        self._catalogue = catalogue = verdict.catalogue
-        self._limit = verdict.limit
+        self._limit = result.limit
         clock.task = "Pricing the units"
-        self._roster = roster = Roster(catalogue, clock)
-        verdict.cheapest = {code: one.prices.cheapest for code, one in roster.recruits.items()}
-        referee = Referee(catalogue)
-        self._search = Search(roster, referee, clock)
-        self._shrinker = Shrinker(catalogue, self._search)
-        self._witnesses = Witnesses(roster, referee, verdict.limit)
-        verdict.unit_lists, verdict.type_lists = self._witnesses.of_unit, self._witnesses.of_type
+        self._index = index = CatalogueIndex(result.catalogue, clock)
+        result.cheapest = {code: one.prices.cheapest for code, one in index.units.items()}
+        self._search = Search(index, clock)
+        self._conflicts = ConflictFinder(index, self._search)
+        self._witnesses = Witnesses(index, result.limit)
+        result.unit_lists, result.type_lists = self._witnesses.of_unit, self._witnesses.of_type
 
-    def audit(self) -> None:
-        verdict, recruits = self._verdict, self._roster.recruits
-        self._settle_game()
-        kinds = self._catalogue.detachment_types
-        positions = self._roster.type_positions
+    def settle_game(self) -> None:
+        self._clock.task = "Looking for a legal army"
+        question = Question(self._limit)
+        answer = self._search.answer(question)
+        if isinstance(answer, ArmyList):
+            self._result.army = answer
+            self._witnesses.add(answer)
+        else:
+            self._clock.task = "Finding the rules that clash"
+            with self._clock.share(0.8):
+                self._result.conflict = self._conflicts.minimise(question, answer)
+            self._result.never_playable = self._limit is None
+
+    def settle_all(self) -> None:
+        result = self._result
         for share in _SHARES:
-            if verdict.smallest_limit_undecided:
-                self._find_smallest(max(share, _SMALLEST_SHARE))
-            self._each(
-                "Trying detachment types",
-                verdict.undecided_types,
-                lambda code: self._settle_type(code, positions[code]),
-                share,
-            )
+            if result.smallest_limit_undecided:
+                self._clock.task = "Finding the smallest limit"
+                with suppress(Undecided), self._clock.share(max(share, _SHARE_FOR_SMALLEST_LIMIT)):
+                    result.smallest_army = self._search.smallest(Question(None))
+                    result.never_playable = result.smallest_army is None
+            self._each("Trying detachment types", result.undecided_types, self._settle_type, share)
             # Dearest first: where one unit fits, a cheaper one like it does too.
-            units = sorted(verdict.undecided_units, key=lambda code: -(verdict.cheapest[code] or 0))
+            units = sorted(result.undecided_units, key=lambda code: -(result.cheapest[code] or 0))
             self._each("Trying units", units, self._settle_unit, share)
 
-        def explain_type(code: str) -> None:
-            question = Question(self._limit, kind=positions[code])
-            verdict.unusable[code] = self._shrinker.shrink(question, verdict.unusable[code])
-
-        def explain_unit(code: str) -> None:
-            question = Question(self._limit, recruits[code])
-            verdict.unfieldable[code] = self._shrinker.shrink(question, verdict.unfieldable[code])
-
-        self._each("Explaining detachment types", [*verdict.unusable], explain_type, 0.5)
-        verdict.stranded = {
-            code: kinds[homes[0][0]].code
-            for code in verdict.unfieldable
-            if (homes := recruits[code].homes)
-            and verdict.cheapest[code] is not None
-            and all(kinds[kind].code in verdict.unusable for kind, _ in homes)
-        }
-        units = [code for code in verdict.unfieldable if code not in verdict.stranded]
-        self._each("Explaining units", units, explain_unit, 0.5)
+    def explain_all(self) -> None:
+        result, kinds = self._result, self._index.catalogue.detachment_types
+        self._each("Explaining detachment types", [*result.unusable], self._explain_type, 0.5)
+        for code in result.unfieldable:
+            types = [kinds[at].code for at, _ in self._index.units[code].slots]
+            if types and result.cheapest[code] is not None and result.unusable.keys() >= {*types}:
+                result.stranded[code] = types[0]
+        units = [code for code in result.unfieldable if code not in result.stranded]
+        self._each("Explaining units", units, self._explain_unit, 0.5)
 
     def find_example(self, code: str) -> None:
-        verdict = self._verdict
-        self._settle_game()
-        if not verdict.playable:
-            return
         self._settle_unit(code)
-        question = Question(self._limit, self._roster.recruits[code])
-        if code in verdict.unfieldable:
-            verdict.unfieldable[code] = self._shrinker.shrink(question, verdict.unfieldable[code])
+        if code in self._result.unfieldable:
+            self._explain_unit(code)
             return
         self._clock.task = "Trimming the list"
+        lists, question = self._result.unit_lists, self._about_unit(code)
         with self._clock.share(_SHARES[0], _SHORTEST_TURN):
             if self._limit is None:
-                self._keep(code, self._search.smallest(question))
-            limit = verdict.unit_lists[code].points_limit
-            self._keep(code, self._search.smallest(question._replace(limit=limit)))
-
-    def _keep(self, code: str, army: ArmyList | None) -> None:
-        if army is not None:
-            self._verdict.unit_lists[code] = army
+                lists[code] = self._search.smallest(question) or lists[code]
+            at_that_limit = question._replace(limit=lists[code].points_limit)
+            lists[code] = self._search.smallest(at_that_limit) or lists[code]
 
     def _each(
         self, task: str, codes: Sequence[str], work: Callable[[str], None], share: float
@@ -118,37 +106,31 @@ class _Auditor:
                 self._clock.check()
                 work(code)
 
-    def _settle_game(self) -> None:
-        self._clock.task = "Looking for a legal army"
-        question = Question(self._limit)
-        answer = self._search.answer(question)
-        if isinstance(answer, ArmyList):
-            self._verdict.army = answer
-            self._witnesses.add(answer)
-        else:
-            self._clock.task = "Finding the rules that clash"
-            with self._clock.share(0.8):
-                self._verdict.clash = self._shrinker.shrink(question, Clash(answer))
-            self._verdict.never_playable = self._limit is None
+    def _about_type(self, code: str) -> Question:
+        return Question(self._limit, type_position=self._index.lookup.types.positions[code])
 
-    def _find_smallest(self, share: float) -> None:
-        self._clock.task = "Finding the smallest limit"
-        with suppress(Undecided), self._clock.share(share):
-            self._verdict.smallest_army = army = self._search.smallest(Question(None))
-            self._verdict.never_playable = army is None
+    def _about_unit(self, code: str) -> Question:
+        return Question(self._limit, self._index.units[code])
 
-    def _settle_type(self, code: str, position: int) -> None:
+    def _settle_type(self, code: str) -> None:
         if code not in self._witnesses.of_type:
-            self._settle(Question(self._limit, kind=position), code, self._verdict.unusable)
+            self._settle(self._about_type(code), code, self._result.unusable)
 
     def _settle_unit(self, code: str) -> None:
-        recruit = self._roster.recruits[code]
-        if not self._witnesses.fit(recruit):
-            self._settle(Question(self._limit, recruit), code, self._verdict.unfieldable)
+        if not self._witnesses.fit(code):
+            self._settle(self._about_unit(code), code, self._result.unfieldable)
 
-    def _settle(self, question: Question, code: str, clashes: dict[str, Clash]) -> None:
+    def _settle(self, question: Question, code: str, conflicts: dict[str, Conflict]) -> None:
         answer = self._search.answer(question)
         if isinstance(answer, ArmyList):
             self._witnesses.add(answer)
         else:
-            clashes[code] = Clash(answer)
+            conflicts[code] = Conflict(answer)
+
+    def _explain_type(self, code: str) -> None:
+        conflicts = self._result.unusable
+        conflicts[code] = self._conflicts.minimise(self._about_type(code), conflicts[code].clauses)
+
+    def _explain_unit(self, code: str) -> None:
+        conflicts = self._result.unfieldable
+        conflicts[code] = self._conflicts.minimise(self._about_unit(code), conflicts[code].clauses)

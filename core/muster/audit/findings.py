@@ -1,18 +1,19 @@
-"""A verdict as findings, one for each cause."""
+"""An audit's result as findings, one for each cause."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
-from muster.audit.clauses import sentence
-from muster.audit.engine import (
+from muster.audit.result import AuditResult, Conflict
+from muster.model.catalogue import Count, PointsShare, Selector, Unit
+from muster.model.limits import (
     HIGHEST_LIMIT,
     MOST_DETACHMENTS,
     MOST_OPTION_ENTRIES,
     MOST_SELECTIONS,
 )
-from muster.audit.verdict import Clash, Verdict
-from muster.model.catalogue import Count, Selector, Unit
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.lookup import Lookup, filled_slot, group_capacity, slots_by_category
+from muster.rules.phrases import constraint_sentence, span
 from muster.rules.playability import DETACHMENT_UNUSABLE, NO_LEGAL_ARMY, UNIT_UNFIELDABLE
 from muster.wording.words import listing, plural, quote
 
@@ -20,17 +21,17 @@ _MOST_SPELLED = 6
 _MOST_CAUSES = 50
 
 
-def findings_of(verdict: Verdict) -> list[Finding]:
-    wording = _Wording(verdict)
-    if verdict.clash is not None:
-        return [wording.no_legal_army(verdict.clash)]
-    findings = [wording.unusable(code, clash) for code, clash in verdict.unusable.items()]
+def findings_of(result: AuditResult) -> list[Finding]:
+    wording = _Wording(result)
+    if result.conflict is not None:
+        return [wording.no_legal_army(result.conflict)]
+    findings = [wording.unusable(code, conflict) for code, conflict in result.unusable.items()]
     blamed = {cause.path for finding in findings for cause in finding.causes}
-    for code, clash in verdict.unfieldable.items():
-        if code not in verdict.stranded:
-            finding = wording.unfieldable(code, clash)
+    for code, conflict in result.unfieldable.items():
+        if code not in result.stranded:
+            finding = wording.unfieldable(code, conflict)
             # A unit that can't be built has been reported if a type is unusable for want of it.
-            if verdict.cheapest[code] is not None or finding.causes[0].path not in blamed:
+            if result.cheapest[code] is not None or finding.causes[0].path not in blamed:
                 findings.append(finding)
     return findings
 
@@ -50,31 +51,31 @@ def _order(clause: Path) -> tuple[bool, int, Path]:
 
 
 class _Wording:
-    def __init__(self, verdict: Verdict) -> None:
-        self._verdict = verdict
-        self._catalogue = verdict.catalogue
-        self._lookup = Lookup(verdict.catalogue)
-        self._at = at_limit(verdict.limit)
+    def __init__(self, result: AuditResult) -> None:
+        self._result = result
+        self._catalogue = result.catalogue
+        self._lookup = Lookup(result.catalogue)
+        self._at = at_limit(result.limit)
 
-    def no_legal_army(self, clash: Clash) -> Finding:
-        reason, causes = self._reason(clash)
+    def no_legal_army(self, conflict: Conflict) -> Finding:
+        reason, causes = self._reason(conflict)
         # A constraint is likelier than a slot to be the rule to change.
-        path = self._token(max(clash.clauses, key=_order))
+        path = self._token(max(conflict.clauses, key=_order))
         message = f"No army is legal{self._at or ' at any points limit'}. {reason}"
         return Finding(NO_LEGAL_ARMY, message, path=path, causes=causes)
 
-    def unusable(self, code: str, clash: Clash) -> Finding:
-        reason, causes = self._reason(clash)
+    def unusable(self, code: str, conflict: Conflict) -> Finding:
+        reason, causes = self._reason(conflict)
         message = f"No legal army{self._at} can hold a {quote(code)} detachment. {reason}"
-        stranded = self._verdict.stranded
-        if units := [one for one in self._verdict.units if stranded.get(one) == code]:
+        stranded = self._result.stranded
+        if units := [one for one in self._result.units if stranded.get(one) == code]:
             message += f" That leaves no place for {some_of(units)}."
         path = (*self._lookup.type_path(code), "code")
         return Finding(DETACHMENT_UNUSABLE, message, path=path, causes=causes)
 
-    def unfieldable(self, code: str, clash: Clash) -> Finding:
+    def unfieldable(self, code: str, conflict: Conflict) -> Finding:
         path = self._lookup.unit_path(code)
-        unit, cheapest = self._catalogue.units[int(path[1])], self._verdict.cheapest[code]
+        unit, cheapest = self._catalogue.units[int(path[1])], self._result.cheapest[code]
         message = f"No legal army{self._at} can hold {quote(code)}"
         kinds = self._catalogue.detachment_types
         causes: tuple[Cause, ...]
@@ -84,20 +85,20 @@ class _Wording:
         elif not any(filled_slot(unit.categories, slots_by_category(kind)) for kind in kinds):
             causes = (Cause("The slots are defined here.", ("detachment_types",)),)
             message += ", since it fits no slot."
-        elif cheapest > (self._verdict.limit or HIGHEST_LIMIT):
+        elif cheapest > (self._result.limit or HIGHEST_LIMIT):
             causes = (Cause("Its price starts here.", (*path, "points")),)
             message += f", since it costs at least {cheapest}."
         else:
-            reason, causes = self._reason(clash)
-            if self._is_about_points(clash):
+            reason, causes = self._reason(conflict)
+            if self._is_about_points(conflict):
                 message += f", which costs at least {cheapest}"
             message += f". {reason}"
         return Finding(UNIT_UNFIELDABLE, message, path=(*path, "code"), causes=causes)
 
-    def _reason(self, clash: Clash) -> tuple[str, tuple[Cause, ...]]:
-        clauses = sorted(clash.clauses, key=_order)
-        causes = [Cause(sentence(self._catalogue, one), self._token(one)) for one in clauses]
-        if not clash.minimal:
+    def _reason(self, conflict: Conflict) -> tuple[str, tuple[Cause, ...]]:
+        clauses = sorted(conflict.clauses, key=_order)
+        causes = [Cause(self._sentence(one), self._token(one)) for one in clauses]
+        if not conflict.minimal:
             reason = f"That follows from {plural(len(causes), 'rule')}; time ran out to find fewer."
             return reason, tuple(causes[:_MOST_CAUSES])
         spelled = [
@@ -107,36 +108,38 @@ class _Wording:
             spelled.append(f"and {len(causes) - len(spelled)} more")
         lead = "These rules clash" if len(causes) > 1 else "This rule can't be kept"
         reason = f"{lead}: {'; '.join(spelled)}."
-        priced = self._is_about_points(clash)
+        priced = self._is_about_points(conflict)
         facts = list(dict.fromkeys(fact for one in clauses for fact in self._facts(one, priced)))
         reason += "".join(f" {fact.message}" for fact in facts[:_MOST_SPELLED])
         return reason, (*causes, *facts[:_MOST_CAUSES])
 
     def _facts(self, clause: Path, priced: bool) -> Iterator[Cause]:
-        """Why the units that a least asks for are scarce, where the clauses don't show it."""
+        """Why the units that a minimum asks for are scarce, where the clauses don't show it."""
         match clause:
             case ("detachment_types", int(position), "slots", int(index)):
                 kind = self._catalogue.detachment_types[position]
                 slot, slots = kind.slots[index], slots_by_category(kind)
                 least, selector = slot.min, Selector.category(slot.category)
-                homes = {slot.category}
+                filled = {slot.category}
             case ("constraints", int(index)):
                 rule = self._catalogue.constraints[index]
-                least = rule.min if isinstance(rule, Count) else rule.min_percent
+                match rule:
+                    case Count(min=least) | PointsShare(min_percent=least):
+                        pass
+                    case _:
+                        assert_never(rule)
                 selector = rule.selector
                 kinds = self._catalogue.detachment_types
                 slots = {slot.category: slot for kind in kinds for slot in kind.slots}
-                homes = set(slots)
+                filled = set(slots)
             case _:
                 return
         if not least:
             return
         name, token = quote(selector.code), self._token(clause)
         units = list(filter(selector.selects, self._catalogue.units))
-        placed = [unit for unit in units if filled_slot(unit.categories, slots) in homes]
-        prices = [
-            price for one in placed if (price := self._verdict.cheapest[one.code]) is not None
-        ]
+        placed = [unit for unit in units if filled_slot(unit.categories, slots) in filled]
+        prices = [price for one in placed if (price := self._result.cheapest[one.code]) is not None]
         if not units:
             yield Cause(f"No unit has the category {name}.", token)
         elif not placed:
@@ -166,14 +169,34 @@ class _Wording:
             (*path, "option_groups"),
         )
 
-    def _is_about_points(self, clash: Clash) -> bool:
-        return self._verdict.limit is not None or any(map(self._is_share, clash.clauses))
+    def _is_about_points(self, conflict: Conflict) -> bool:
+        return self._result.limit is not None or any(map(self._is_share, conflict.clauses))
 
     def _is_share(self, clause: Path) -> bool:
         rules = self._catalogue.constraints
-        return clause[0] == "constraints" and not isinstance(rules[int(clause[1])], Count)
+        return clause[0] == "constraints" and isinstance(rules[int(clause[1])], PointsShare)
+
+    def _sentence(self, clause: Path) -> str:
+        catalogue = self._catalogue
+        match clause:
+            case ("constraints", int(index)):
+                return constraint_sentence(catalogue.constraints[index])
+            case ("detachment_types", int(position), "slots", int(index)):
+                kind = catalogue.detachment_types[position]
+                slot = kind.slots[index]
+                units = span(slot.min, slot.max, "unit")
+                return f"The {quote(slot.category)} slot of {quote(kind.code)} takes {units}."
+            case ("detachment_types", int(position), "max"):
+                kind = catalogue.detachment_types[position]
+                amount = span(0, kind.max, f"{quote(kind.code)} detachment")
+            case ("min_detachments",):
+                amount = span(catalogue.min_detachments, None, "detachment")
+            case _:
+                amount = span(0, catalogue.max_detachments, "detachment")
+        return f"An army takes {amount}."
 
     def _token(self, clause: Path) -> Path:
+        """The value in the file to mark for a clause."""
         if clause[0] == "constraints":
             return (*clause, self._catalogue.constraints[int(clause[1])].selector.kind)
         return (*clause, "category") if "slots" in clause else clause

@@ -1,27 +1,88 @@
-"""What one unit can cost, and a legal selection for each of those prices."""
+"""Every price that a unit can have, found by dynamic programming as in the subset-sum problem."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
+from math import gcd
 from operator import or_
 from typing import NamedTuple
 
-from muster.audit.bits import lowest
 from muster.audit.clock import Clock
-from muster.audit.engine import HIGHEST_LIMIT, MOST_OPTION_ENTRIES
 from muster.model.army import Selection
 from muster.model.catalogue import Option, Unit
-from muster.rules.lookup import group_capacity
-from muster.rules.pricing import extra_models, option_points
+from muster.model.limits import HIGHEST_LIMIT, MOST_OPTION_ENTRIES
+from muster.rules.lookup import Lookup, group_capacity
+from muster.rules.pricing import cheapest_selection, extra_models, option_points, selection_points
 
-_AFFORDABLE = (2 << HIGHEST_LIMIT) - 1
+PriceSet = int
+"""A bitset, in which bit `n` stands for `n` points. `prices << n` adds `n` to every price."""
+
+_AFFORDABLE: PriceSet = (2 << HIGHEST_LIMIT) - 1
 _MOST_WORK = 3_000_000
-"""Additions to a small set of prices: a few seconds' worth, for one unit."""
+"""How many additions to a small set of prices one unit may take: a few seconds' worth."""
+_SEARCHED_TERMS = 4
+_SEARCHED_PRICES = 2_000
 
 _State = tuple[int, int]
 """How many options of the current group are taken, and how many entries the selection has."""
-_Layer = dict[_State, int]
+_Layer = dict[_State, PriceSet]
 """What the options so far can cost, in each state."""
+
+
+def lowest(prices: PriceSet) -> int:
+    return (prices & -prices).bit_length() - 1
+
+
+def at_least(prices: PriceSet, wanted: int) -> int:
+    """The first price from `wanted` on, or else the highest."""
+    wanted = max(wanted, 0)
+    return wanted + lowest(above) if (above := prices >> wanted) else prices.bit_length() - 1
+
+
+def _ascending(prices: PriceSet) -> list[int]:
+    return [found.start() for found in re.finditer("1", f"{prices:b}"[::-1])]
+
+
+@lru_cache(maxsize=1024)
+def as_ranges(prices: PriceSet, exact: bool) -> list[range]:
+    """Ranges that hold exactly the prices, or else the shortest single one that holds them all."""
+    first, *others = _ascending(prices)
+    if others and not exact:
+        return [range(first, others[-1] + 1, gcd(*(price - first for price in others)))]
+    ranges = [range(first, first + 1)]
+    for price in others:
+        last = ranges[-1]
+        if len(last) == 1 or price == last[-1] + last.step:
+            ranges[-1] = range(last.start, price + 1, price - last[-1])
+        else:
+            ranges.append(range(price, price + 1))
+    return ranges
+
+
+def split_total(total: int, count: int, prices: PriceSet, within: range) -> list[int]:
+    """`count` prices that add up to `total`. It may miss if the prices leave gaps in the range."""
+    prices &= int("1" + "1".rjust(within.step, "0") * (len(within) - 1), 2) << within.start
+    chosen = []
+    for left in range(count, 0, -1):
+        chosen.append(at_least(prices, total // left))
+        total -= chosen[-1]
+    if total and prices.bit_count() <= _SEARCHED_PRICES:
+        last = chosen[-_SEARCHED_TERMS:]
+        chosen[-_SEARCHED_TERMS:] = _subset_sum(_ascending(prices), len(last), sum(last) + total)
+    return chosen
+
+
+def _subset_sum(prices: list[int], count: int, total: int) -> list[int]:
+    sums = [1]
+    for _ in range(count):
+        sums.append(reduce(or_, (sums[-1] << price for price in prices)))
+    total = at_least(sums.pop(), total)
+    chosen = []
+    for rest in reversed(sums):
+        chosen.append(next(one for one in prices if one <= total and rest >> total - one & 1))
+        total -= chosen[-1]
+    return chosen
 
 
 class _Step(NamedTuple):
@@ -30,29 +91,29 @@ class _Step(NamedTuple):
     option: Option
     least: int
     most: int | None
-    """The group's bounds; None if its options can't pass the most."""
+    """The group's maximum, or None if its options can't exceed it."""
     closes_group: bool
 
 
-class Prices:
-    def __init__(self, unit: Unit, clock: Clock) -> None:
+class UnitPrices:
+    def __init__(self, unit: Unit, lookup: Lookup, clock: Clock) -> None:
         self._unit = unit
         self._clock = clock
-        groups = unit.option_groups
-        self._crowded = sum(min(one.max, len(one.options)) for one in groups) > MOST_OPTION_ENTRIES
+        most_entries = sum(min(one.max, len(one.options)) for one in unit.option_groups)
+        self._counts_entries = most_entries > MOST_OPTION_ENTRIES
         self._work = 0
-        self._of_options: dict[int, int] = {}
+        self._of_options: dict[int, PriceSet] = {}
         self._selections: dict[int, Selection] = {}
         self.known_up_to = HIGHEST_LIMIT
         """Lower once `reachable` has given up: above this it holds only some of the prices."""
         self.cheapest: int | None = None
         """None when no list could hold the unit, whatever the slots and constraints."""
-        if all(group_capacity(group) >= group.min for group in groups):
-            self._find_cheapest()
+        if all(group_capacity(group) >= group.min for group in unit.option_groups):
+            self._find_cheapest(lookup)
 
     @cached_property
-    def reachable(self) -> int:
-        """Every price up to the highest points limit, as bits."""
+    def reachable(self) -> PriceSet:
+        """Every price up to the highest points limit."""
         assert self.cheapest is not None
         prices = 1 << self.cheapest
         self._work = 0
@@ -79,27 +140,20 @@ class Prices:
             self._selections[price] = Selection(self._unit.code, models, options)
         return self._selections[price]
 
-    def _find_cheapest(self) -> None:
-        unit, models = self._unit, self._unit.min_models
-        options: dict[str, int] = {}
-        price = unit.points
-        for group in unit.option_groups:
-            needed = group.min
-            for option in sorted(group.options, key=lambda one: option_points(one, 1, models)):
-                if times := min(needed, option.max):
-                    options[option.code] = times
-                    price += option_points(option, times, models)
-                    needed -= times
-        if len(options) > MOST_OPTION_ENTRIES:
-            steps = list(self._walk(frugal=True))
-            layers = self._layers(steps, models)
+    def _find_cheapest(self, lookup: Lookup) -> None:
+        unit, selection = self._unit, cheapest_selection(self._unit)
+        if len(selection.options) > MOST_OPTION_ENTRIES:
+            # The engine can't read that many entries, so fewer and dearer options must do.
+            steps = list(self._walk(compulsory_only=True))
+            layers = self._layers(steps, unit.min_models)
             if not layers or not layers[-1]:
                 return
-            price = unit.points + lowest(_union(layers[-1]))
-            options = self._options_costing(steps, models, price - unit.points)
-        if price <= HIGHEST_LIMIT:
+            options = self._options_costing(steps, unit.min_models, lowest(_union(layers[-1])))
+            selection = Selection(unit.code, unit.min_models, options)
+        price = selection_points(selection, unit, lookup)
+        if price is not None and price <= HIGHEST_LIMIT:
             self.cheapest = price
-            self._selections[price] = Selection(unit.code, models, options)
+            self._selections[price] = selection
 
     def _sizes(self) -> Iterator[tuple[int, int]]:
         """Each affordable number of models, with its price before options."""
@@ -118,12 +172,11 @@ class Prices:
 
     @cached_property
     def _steps(self) -> list[_Step]:
-        return list(self._walk(frugal=False))
+        return list(self._walk(compulsory_only=False))
 
-    def _walk(self, frugal: bool) -> Iterator[_Step]:
-        """`frugal` takes no more from a group than it must."""
+    def _walk(self, compulsory_only: bool) -> Iterator[_Step]:
         for group in self._unit.option_groups:
-            most = group.min if frugal else group.max
+            most = group.min if compulsory_only else group.max
             binding = most if most < group_capacity(group) else None
             for number, option in enumerate(group.options, 1):
                 yield _Step(option, group.min, binding, number == len(group.options))
@@ -136,7 +189,8 @@ class Prices:
         for times in range(fewest, (most if entries < MOST_OPTION_ENTRIES else 0) + 1):
             # States that nothing later can tell apart are merged, which keeps the layers small.
             now = min(taken + times, step.least) if step.most is None else taken + times
-            yield times, (0 if step.closes_group else now, entries + (self._crowded and times > 0))
+            new_entry = self._counts_entries and times > 0
+            yield times, (0 if step.closes_group else now, entries + new_entry)
 
     def _layers(
         self, steps: list[_Step], models: int, most_work: int | None = None
@@ -161,6 +215,7 @@ class Prices:
         return layers
 
     def _options_costing(self, steps: list[_Step], models: int, price: int) -> dict[str, int]:
+        """Walks the layers backwards, to recover a choice of options with this price."""
         layers = self._layers(steps, models)
         assert layers is not None
         state = next(state for state, prices in layers.pop().items() if prices >> price & 1)
@@ -178,5 +233,5 @@ class Prices:
         return {code: times for code, times in reversed(taken) if times}
 
 
-def _union(layer: _Layer) -> int:
+def _union(layer: _Layer) -> PriceSet:
     return reduce(or_, layer.values(), 0)

@@ -1,58 +1,47 @@
 """Answering a question with the solver, from as little of the catalogue as it takes.
 
 A list is first sought among a few units, under all the rules. A proof is sought among all the
-units, under a few rules: each constraint splits the pools, so it joins the program only once a
-drafted army breaks it. What can't be done under some of the rules can't be done under all.
+units by lazy constraint generation: each constraint makes the program larger, so it joins only
+once a solution breaks it. What can't be done under some of the rules can't be done under all.
 """
 
 from collections.abc import Hashable
 from contextlib import suppress
 from math import inf
 
-from muster.audit import bits
-from muster.audit.clauses import (
-    Clauses,
-    constraint_clause,
-    constraint_mask,
-    detachment_clauses,
-    slot_clauses,
-)
+from muster.audit.candidates import Candidates, Shortlists
 from muster.audit.clock import Clock, Undecided
-from muster.audit.engine import HIGHEST_LIMIT
-from muster.audit.pools import Supply
-from muster.audit.program import Detail, Draft, Program
-from muster.audit.question import Question
-from muster.audit.referee import Referee
-from muster.audit.roster import Roster
-from muster.audit.shortlist import Shortlists
+from muster.audit.index import CatalogueIndex, Clauses, Question
+from muster.audit.program import IntegerProgram, Refinement, Solution
+from muster.audit.witnesses import army_of, witness
 from muster.model.army import ArmyList
-from muster.model.catalogue import PointsShare
+from muster.model.limits import HIGHEST_LIMIT
 from muster.rules.finding import Finding
+from muster.rules.lists.constraints import CONSTRAINT
+from muster.rules.lists.validation import POINTS_LIMIT, validate_list
 
 _FIRST_CEILING = 8
 
 
 class Search:
-    def __init__(self, roster: Roster, referee: Referee, clock: Clock) -> None:
-        self._roster = roster
-        self._referee = referee
+    def __init__(self, index: CatalogueIndex, clock: Clock) -> None:
+        self._index = index
         self._clock = clock
-        self._shortlists = Shortlists(roster)
-        self._everything = Supply.within(roster, HIGHEST_LIMIT)
-        catalogue = roster.catalogue
-        self._structure = frozenset([*slot_clauses(catalogue), *detachment_clauses(catalogue)])
-        self._all_clauses = self._structure | _constraints(roster.floors | roster.caps)
-        self._known: dict[Hashable, tuple[float, float]] = {}
-        """For like questions: the highest price that was possible, and the lowest that wasn't."""
+        self._shortlists = Shortlists(index)
+        self._everything = Candidates.within(index, HIGHEST_LIMIT)
+        self._price_bounds: dict[Hashable, tuple[float, float]] = {}
+        """For questions that differ only in a unit's price: the highest price that was possible,
+        and the lowest that wasn't."""
 
     def answer(self, question: Question) -> ArmyList | Clauses:
         """A legal list, or clauses that rule one out."""
-        own = question.recruit.mask if question.recruit else 0
-        clauses = self._structure | _constraints(own & self._roster.caps)
+        index, clauses = self._index, self._index.slots_and_detachment_limits
+        if question.unit is not None:
+            clauses |= question.unit.constraints & index.maximums
         if not self.is_possible(question, clauses):
             return clauses
-        answer = self._shortlisted(question) or self._pursue(
-            self._everything, question, clauses | _constraints(self._roster.floors)
+        answer = self._from_shortlists(question) or self._solve_lazily(
+            self._everything, question, clauses | index.minimums
         )
         if isinstance(answer, ArmyList):
             self._shortlists.learn_from(answer)
@@ -60,98 +49,104 @@ class Search:
 
     def smallest(self, question: Question) -> ArmyList | None:
         """The list at the smallest limit, or with the fewest selections at the question's limit."""
-        question = question._replace(smallest=True)
-        prices = (one.prices.cheapest or 0 for one in self._roster.recruits.values())
-        dearest, ceiling = max(prices), _FIRST_CEILING
-        clauses = self._structure | _constraints(self._roster.floors)
+        index, question = self._index, question._replace(smallest=True)
+        dearest = max(one.prices.cheapest or 0 for one in index.units.values())
+        clauses, ceiling = index.slots_and_detachment_limits | index.minimums, _FIRST_CEILING
         # Low limits come first, because they leave few units to think about.
         while question.limit is None and ceiling < dearest:
-            supply = Supply.within(self._roster, ceiling)
-            answer = self._pursue(supply, question._replace(ceiling=ceiling), clauses)
+            candidates = Candidates.within(index, ceiling)
+            answer = self._solve_lazily(candidates, question._replace(ceiling=ceiling), clauses)
             if isinstance(answer, ArmyList):
                 return answer
             clauses, ceiling = answer, min(ceiling * 3 // 2, HIGHEST_LIMIT)
-        answer = self._pursue(self._everything, question, clauses)
+        answer = self._solve_lazily(self._everything, question, clauses)
         return answer if isinstance(answer, ArmyList) else None
 
     def is_possible(self, question: Question, clauses: Clauses) -> bool:
         """Whether there would be such an army if the catalogue had only these clauses."""
-        if self._priced_out(question, clauses):
+        if self._is_too_dear(question, clauses):
             return False
-        key, price = self._likeness(question, clauses)
-        highest, lowest = self._known.get(key, (-inf, inf))
+        key, price = self._without_price(question, clauses)
+        highest, lowest = self._price_bounds.get(key, (-inf, inf))
         if not highest < price < lowest:
             return price <= highest
-        detail = Detail()
-        while draft := Program(self._everything, question, clauses, detail, self._clock).solve():
+        refinement = Refinement()
+        while solution := self._solve(self._everything, question, clauses, refinement):
             violations = [
                 one
-                for one in self._referee.violations(draft.detachments, draft.limit)
-                if one.rule.name == "points-limit"
-                or (one.rule.name == "constraint" and one.causes[0].path in clauses)
+                for one in self._violations(solution)
+                if one.rule is POINTS_LIMIT
+                or (one.rule is CONSTRAINT and one.causes[0].path in clauses)
             ]
             if not violations:
                 break
-            detail = _sharpened(detail, draft, violations)
-        self._known[key] = (price, lowest) if draft else (highest, price)
-        return draft is not None
+            refinement = _refined(refinement, solution, violations)
+        self._price_bounds[key] = (price, lowest) if solution else (highest, price)
+        return solution is not None
 
-    def _priced_out(self, question: Question, clauses: Clauses) -> bool:
+    def _is_too_dear(self, question: Question, clauses: Clauses) -> bool:
         """The commonest proof needs no solver: the unit alone costs more than is allowed."""
-        recruit, limit = question.recruit, question.limit or question.ceiling
-        if recruit is None:
+        unit, limit = question.unit, question.limit or question.ceiling
+        if unit is None:
             return False
-        positions = bits.members(recruit.mask & constraint_mask(clauses))
-        rules = (self._roster.catalogue.constraints[index] for index in positions)
-        allowed = [rule.allowance(limit)[1] for rule in rules if isinstance(rule, PointsShare)]
-        return recruit.prices.cheapest is None or recruit.prices.cheapest > min([limit, *allowed])
+        shares = filter(None, map(self._index.shares.get, unit.constraints & clauses))
+        allowed = min([limit, *(rule.allowance(limit)[1] for rule in shares)])
+        return unit.prices.cheapest is None or unit.prices.cheapest > allowed
 
-    def _shortlisted(self, question: Question) -> ArmyList | None:
-        for supply in self._shortlists.supplies(question):
+    def _from_shortlists(self, question: Question) -> ArmyList | None:
+        clauses = self._index.slots_and_detachment_limits.union(self._index.constraints)
+        for candidates in self._shortlists.narrowest_first(question):
             with suppress(Undecided), self._clock.share(0.2):
-                answer = self._pursue(supply, question, self._all_clauses)
+                answer = self._solve_lazily(candidates, question, clauses)
                 if isinstance(answer, ArmyList):
                     return answer
         return None
 
-    def _pursue(self, supply: Supply, question: Question, clauses: Clauses) -> ArmyList | Clauses:
-        """Adds clauses and detail until a draft is legal, or the supply is proved to have none."""
-        detail = Detail()
-        while draft := Program(supply, question, clauses, detail, self._clock).solve():
-            army = self._referee.accepted(draft.detachments, question.limit)
-            if army is not None and (not question.smallest or army.points_limit <= draft.limit):
+    def _solve_lazily(
+        self, candidates: Candidates, question: Question, clauses: Clauses
+    ) -> ArmyList | Clauses:
+        """Adds clauses and refinements until a solution is legal, or there is none."""
+        refinement = Refinement()
+        while solution := self._solve(candidates, question, clauses, refinement):
+            army = witness(self._index, solution.detachments, question.limit)
+            if army is not None and (not question.smallest or army.points_limit <= solution.limit):
                 return army
-            violations = self._referee.violations(draft.detachments, draft.limit)
-            broken = {one.causes[0].path for one in violations if one.rule.name == "constraint"}
+            violations = self._violations(solution)
+            broken = {one.causes[0].path for one in violations if one.rule is CONSTRAINT}
             if broken <= clauses:
-                detail = _sharpened(detail, draft, violations)
+                refinement = _refined(refinement, solution, violations)
             clauses |= broken
         return clauses
 
-    def _likeness(self, question: Question, clauses: Clauses) -> tuple[Hashable, int]:
-        """Questions with one key differ only in a unit's price, and a lower one is never worse."""
-        recruit = question.recruit
-        if recruit is None:
+    def _solve(
+        self, candidates: Candidates, question: Question, clauses: Clauses, refinement: Refinement
+    ) -> Solution | None:
+        return IntegerProgram(candidates, question, clauses, refinement, self._clock).solve()
+
+    def _violations(self, solution: Solution) -> list[Finding]:
+        army = army_of(self._index.catalogue, solution.detachments, solution.limit)
+        return validate_list(army, self._index.lookup).violations
+
+    def _without_price(self, question: Question, clauses: Clauses) -> tuple[Hashable, int]:
+        """A key for the question, and its unit's price. A lower price is never worse."""
+        if question.unit is None:
             return (question, clauses), 0
-        pool = self._everything.pool([recruit], constraint_mask(clauses))
-        if not pool.complete:
+        alone = self._everything.class_of([question.unit], clauses)
+        if alone.known_up_to < HIGHEST_LIMIT:
             return (question, clauses), 0
-        prices = pool.prices if pool.mask & self._roster.least_shares else None
-        return (question.limit, clauses, recruit.homes, pool.mask, prices), pool.cheapest
+        prices = alone.prices if alone.constraints & self._index.minimum_shares else None
+        key = question.limit, clauses, question.unit.slots, alone.constraints, prices
+        return key, alone.cheapest
 
 
-def _constraints(mask: int) -> Clauses:
-    return frozenset(map(constraint_clause, bits.members(mask)))
-
-
-def _sharpened(detail: Detail, draft: Draft, violations: list[Finding]) -> Detail:
-    """More detail where the draft broke a rule that its program kept."""
+def _refined(refinement: Refinement, solution: Solution, violations: list[Finding]) -> Refinement:
+    """Makes the program exact where its solution broke a rule that it was meant to keep."""
     uneven = {
-        draft.detachments[int(one.values["detachment"]) - 1].type
+        solution.detachments[int(one.values["detachment"]) - 1].type
         for one in violations
         if "detachment" in one.values
     }
-    sharper = Detail(detail.types | uneven, detail.prices | draft.missed_prices)
-    if sharper == detail:
+    refined = Refinement(refinement.types | uneven, refinement.prices | solution.missed_prices)
+    if refined == refinement:
         raise Undecided  # The army is legal, but as a file it is too large for the engine.
-    return sharper
+    return refined

@@ -1,21 +1,45 @@
-"""The legal lists found so far. Most units fit into one of them, with no need for the solver."""
+"""Witnesses: lists that the validator accepts, and so prove that something is possible."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
-from muster import api
-from muster.audit.bits import at_least, members
-from muster.audit.referee import Referee
-from muster.audit.roster import Home, Recruit, Roster
-from muster.model.army import ArmyList, Selection
-from muster.model.catalogue import Count
-from muster.rules.costing import Costing
+from muster.audit.index import CatalogueIndex, Clauses, IndexedUnit, SlotPosition
+from muster.audit.prices import at_least
+from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.catalogue import Catalogue
+from muster.model.limits import HIGHEST_LIMIT
+from muster.model.writing import to_dict
+from muster.reading.document import document_of
+from muster.rules.costing import Costing, cost_list
+from muster.rules.lists.validation import validate_list
 
 _TRIES = 12
+
+
+def army_of(catalogue: Catalogue, detachments: tuple[Detachment, ...], limit: int) -> ArmyList:
+    return ArmyList("example", "Example", catalogue.code, catalogue.version, limit, detachments)
+
+
+def witness(
+    index: CatalogueIndex, detachments: tuple[Detachment, ...], limit: int | None
+) -> ArmyList | None:
+    """A legal list that the engine can read: at `limit`, or else at the smallest that it fits."""
+    if limit is None:
+        # Any higher limit than this only makes the minimum shares harder to meet.
+        costing = cost_list(army_of(index.catalogue, detachments, 1), index.lookup)
+        shares = (rule for rule in index.shares.values() if rule.max_percent)
+        needed = (-(-100 * costing.points(one.selector) // one.max_percent) for one in shares)
+        limit = min(max(1, costing.total, *needed), HIGHEST_LIMIT)
+    army = army_of(index.catalogue, detachments, limit)
+    if validate_list(army, index.lookup).violations:
+        return None
+    reading = document_of(json.encode(to_dict(army)), "list")[0].reading
+    return army if reading.loads and reading.model == army else None
 
 
 class _Place(NamedTuple):
@@ -24,95 +48,90 @@ class _Place(NamedTuple):
     army: ArmyList
     detachment: int
     position: int
-    mask: int
     price: int
-    needed: int
-    """The leasts that the list would miss without the selection."""
-    full: int
-    """The counts that would have no room for one more, even without the selection."""
-    spare: int
-    """The points that the list leaves unspent."""
+    """Of the selection that is there now."""
+    unspent: int
+    needed: Clauses
+    """The minimums that the list would miss without that selection."""
+    full: Clauses
+    """The counts that would have no room for one more, even without it."""
 
 
 class Witnesses:
-    def __init__(self, roster: Roster, referee: Referee, limit: int | None) -> None:
-        self._roster = roster
-        self._referee = referee
+    """Those found so far. Most units can be swapped into one, with no need for the solver."""
+
+    def __init__(self, index: CatalogueIndex, limit: int | None) -> None:
+        self._index = index
         self._limit = limit
         self.of_unit: dict[str, ArmyList] = {}
         self.of_type: dict[str, ArmyList] = {}
-        self._places: dict[Home, list[_Place]] = defaultdict(list)
+        self._places: dict[SlotPosition, list[_Place]] = defaultdict(list)
 
     def add(self, army: ArmyList) -> None:
-        roster = self._roster
-        costing = api.cost(army, roster.catalogue)
-        spare = army.points_limit - costing.total
-        for index, detachment in enumerate(army.detachments):
-            kind = roster.type_positions[detachment.type]
+        index = self._index
+        costing = cost_list(army, index.lookup)
+        unspent = army.points_limit - costing.total
+        to_spare = {
+            clause: costing.points(rule.selector) - rule.allowance(army.points_limit)[0]
+            for clause, rule in index.shares.items()
+        }
+        for number, detachment in enumerate(army.detachments):
+            kind = index.lookup.types.positions[detachment.type]
             self.of_type.setdefault(detachment.type, army)
-            bare, full = self._counts_at_a_bound(costing, index)
-            filled = [dict(roster.recruits[one.unit].homes)[kind] for one in detachment.units]
-            for code, position in {one.unit: at for at, one in enumerate(detachment.units)}.items():
+            at_minimum, full = self._counts_at_a_bound(costing, number)
+            filled = [dict(index.units[one.unit].slots)[kind] for one in detachment.units]
+            for code, at in {one.unit: at for at, one in enumerate(detachment.units)}.items():
                 self.of_unit.setdefault(code, army)
-                mask, price = roster.recruits[code].mask, costing.parts[index].points[position]
-                needed = mask & bare | self._shares_resting_on(army, costing, mask, price)
-                place = _Place(army, index, position, mask, price, needed, full & ~mask, spare)
-                self._places[kind, filled[position]].append(place)
-            end = _Place(army, index, len(filled), 0, 0, 0, full, spare)
-            for number, slot in enumerate(roster.catalogue.detachment_types[kind].slots):
-                if filled.count(number) != slot.max:
-                    self._places[kind, number].append(end)
+                own, price = index.units[code].constraints, costing.parts[number].points[at]
+                needed = own & at_minimum.union(one for one in to_spare if to_spare[one] < price)
+                place = _Place(army, number, at, price, unspent, needed, full - own)
+                self._places[kind, filled[at]].append(place)
+            end = _Place(army, number, len(filled), 0, unspent, Clauses(), full)
+            for at, slot in enumerate(index.catalogue.detachment_types[kind].slots):
+                if filled.count(at) != slot.max:
+                    self._places[kind, at].append(end)
 
-    def fit(self, recruit: Recruit) -> bool:
+    def fit(self, code: str) -> bool:
         """Whether the unit is in a known list, or can be worked into one."""
-        code = recruit.unit.code
-        for place, selection in islice(self._tries(recruit), 0 if code in self.of_unit else _TRIES):
-            detachments = list(place.army.detachments)
-            units = list(detachments[place.detachment].units)
+        if code in self.of_unit:
+            return True
+        for place, selection in islice(self._tries(self._index.units[code]), _TRIES):
+            detachments, at = list(place.army.detachments), place.detachment
+            units = list(detachments[at].units)
             units[place.position : place.position + 1] = [selection]
-            detachments[place.detachment] = replace(
-                detachments[place.detachment], units=tuple(units)
-            )
-            if found := self._referee.accepted(tuple(detachments), self._limit):
+            detachments[at] = replace(detachments[at], units=tuple(units))
+            if found := witness(self._index, tuple(detachments), self._limit):
                 self.of_unit[code] = found
-                break
-        return code in self.of_unit
+                return True
+        return False
 
-    def _tries(self, recruit: Recruit) -> Iterator[tuple[_Place, Selection]]:
+    def _tries(self, unit: IndexedUnit) -> Iterator[tuple[_Place, Selection]]:
         """The places that plainly break no rule, with those that the unit can afford first."""
-        prices, cheapest = recruit.prices, recruit.prices.cheapest
+        prices, cheapest = unit.prices, unit.prices.cheapest
         if cheapest is None:
             return
         places = [
             place
-            for home in recruit.homes
-            for place in self._places[home]
-            if not (place.needed & ~recruit.mask or place.full & recruit.mask)
-            and (self._limit is None or cheapest <= place.price + place.spare)
+            for slot in unit.slots
+            for place in self._places[slot]
+            if place.needed <= unit.constraints and place.full.isdisjoint(unit.constraints)
+            if self._limit is None or cheapest <= place.price + place.unspent
         ]
-        places.sort(key=lambda one: (cheapest > one.price + one.spare, cheapest > one.price))
+        places.sort(key=lambda one: (cheapest > one.price + one.unspent, cheapest > one.price))
         for place in places:
             price = cheapest
-            if place.needed & self._roster.least_shares:
+            if place.needed & self._index.minimum_shares:
                 price = at_least(prices.reachable, place.price)
             yield place, prices.selection(price)
 
-    def _counts_at_a_bound(self, costing: Costing, detachment: int) -> tuple[int, int]:
-        """As masks: those at their least, and those at their most."""
-        bare = full = 0
-        for index, rule in enumerate(self._roster.catalogue.constraints):
-            if isinstance(rule, Count):
-                scope = detachment if rule.scope == "detachment" else None
-                number = costing.count(rule.selector, scope)
-                bare |= (number == rule.min) << index
-                full |= (number == rule.max) << index
-        return bare, full
-
-    def _shares_resting_on(self, army: ArmyList, costing: Costing, mask: int, price: int) -> int:
-        resting = 0
-        for index in members(mask & self._roster.least_shares):
-            rule = self._roster.catalogue.constraints[index]
-            assert not isinstance(rule, Count)
-            least, _ = rule.allowance(army.points_limit)
-            resting |= (costing.points(rule.selector) - price < least) << index
-        return resting
+    def _counts_at_a_bound(self, costing: Costing, detachment: int) -> tuple[Clauses, Clauses]:
+        """Those at their minimum, and those at their maximum."""
+        counts = self._index.counts.items()
+        found = {
+            clause: costing.count(rule.selector, None if rule.scope == "army" else detachment)
+            for clause, rule in counts
+        }
+        return (
+            frozenset(clause for clause, rule in counts if found[clause] == rule.min),
+            frozenset(clause for clause, rule in counts if found[clause] == rule.max),
+        )

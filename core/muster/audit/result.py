@@ -1,17 +1,17 @@
-"""What an audit has shown. Whatever has neither a list nor a clash here is undecided."""
+"""What an audit has shown. Whatever has neither a list nor a conflict here is undecided."""
 
 from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from muster.audit.clauses import Clauses
+from muster.audit.index import Clauses
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.rules.bans import Bans
 
 
-class Clash(NamedTuple):
+class Conflict(NamedTuple):
     """Clauses that are proved to rule out an army."""
 
     clauses: Clauses
@@ -19,26 +19,26 @@ class Clash(NamedTuple):
 
 
 @dataclass
-class Verdict:
+class AuditResult:
     catalogue: Catalogue
     limit: int | None
     army: ArmyList | None = None
-    clash: Clash | None = None
+    conflict: Conflict | None = None
     """Why there is no legal army."""
     smallest_army: ArmyList | None = None
     never_playable: bool = False
     """Whether it is proved that no points limit has a legal army."""
     unit_lists: dict[str, ArmyList] = field(default_factory=dict)
     type_lists: dict[str, ArmyList] = field(default_factory=dict)
-    unfieldable: dict[str, Clash] = field(default_factory=dict)
-    unusable: dict[str, Clash] = field(default_factory=dict)
+    unfieldable: dict[str, Conflict] = field(default_factory=dict)
+    unusable: dict[str, Conflict] = field(default_factory=dict)
     stranded: dict[str, str] = field(default_factory=dict)
     """The units that only unusable types allow, each with the first of those."""
     cheapest: dict[str, int | None] = field(default_factory=dict)
 
     @property
     def playable(self) -> bool | None:
-        if self.army is None and self.clash is None:
+        if self.army is None and self.conflict is None:
             return None
         return self.army is not None
 
@@ -82,8 +82,8 @@ class Verdict:
             self.smallest_limit_undecided or self.undecided_units or self.undecided_types
         )
 
-    def _ruled_out(self, codes: list[str], clashes: Container[str]) -> list[str]:
-        return [code for code in codes if self.clash is not None or code in clashes]
+    def _ruled_out(self, codes: list[str], conflicts: Container[str]) -> list[str]:
+        return [code for code in codes if self.conflict is not None or code in conflicts]
 
     def _open(self, codes: list[str], settled: Container[str]) -> list[str]:
-        return [code for code in codes if self.clash is None and code not in settled]
+        return [code for code in codes if self.conflict is None and code not in settled]
