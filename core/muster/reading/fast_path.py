@@ -1,15 +1,24 @@
-"""The fast path: decoded JSON to a model at C speed, or None if anything at all is amiss."""
+"""The fast path: JSON to a model at C speed, or None if anything at all is amiss.
 
+msgspec checks types, bounds and keys. It doesn't check spellings quickly, and it lets a repeated
+key pass. So the strings are checked afterwards, and since every key has one colon, a text with
+more colons than its model accounts for is known to repeat a key.
+"""
+
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
-from itertools import chain
-from operator import attrgetter, or_
+from itertools import chain, islice
+from operator import attrgetter, itemgetter, or_
 from types import GenericAlias
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import msgspec
+from msgspec.structs import astuple, force_setattr
 
-from muster.model.defaults import defaults_used
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue, Group, Unit
+from muster.model.defaults import default, defaults_used
 from muster.model.schema import (
     ARMY_LIST,
     CATALOGUE,
@@ -21,33 +30,101 @@ from muster.model.schema import (
     Spec,
     Variants,
 )
-from muster.model.values import CODE, Spelling
-from muster.syntax.scanner import colons_in, lost_nothing
+from muster.model.values import CODE, Spelling, holding
+from muster.syntax.scanner import colons_in
 from muster.syntax.shape import ANYTHING, Shape
 
+_SAMPLE = 400
+_NEARBY = 64 * 1024
+_MOST_SHARED_BYTES = 2 * 1024 * 1024
+_NO_OPTIONS = re.compile(rb'"options"[ \t\r\n]*:[ \t\r\n]*\[[ \t\r\n]*\]')
+"""How the engine writes a selection's empty object, since PHP has only one kind of array."""
 
-def decode_clean(spec: RecordOf, source: str | bytes) -> object | None:
+
+def decode_clean(spec: RecordOf, source: str | bytes) -> Catalogue | ArmyList | None:
     """The model of a whole file."""
+    try:
+        data = source.encode() if isinstance(source, str) else source
+        colons = colons_in(data)
+        if colons is None:
+            return None
+        if spec is ARMY_LIST:
+            data = _NO_OPTIONS.sub(b'"options":{}', data)
+        elif _has_copies(data):
+            return _decode_sharing_groups(data, colons)
+        model, left_out = _decode(data, spec.cls)
+        _Census(spec, [model]).confirm(colons + left_out)
+    except (ValueError, RecursionError):  # msgspec's own errors are ValueErrors.
+        return None
+    return cast("Catalogue | ArmyList", model)
+
+
+def _decode(data: bytes, type_: Any) -> tuple[Any, int]:
+    """The value, and how many keys the text left out."""
     used = defaults_used()
-    try:
-        model = msgspec.json.decode(source, type=spec.cls)
-    except msgspec.ValidationError:
-        return _converted(spec, source)
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return None
-    left_out, census = defaults_used() - used, _Census(spec, [model])
-    no_key_repeats = census.colons - left_out == colons_in(source)
-    return model if no_key_repeats and census.well_spelled else None
+    return msgspec.json.decode(data, type=type_), defaults_used() - used
 
 
-def _converted(spec: RecordOf, source: str | bytes) -> object | None:
-    """The longer way, for a file that may only have spelled a default as the engine does."""
-    try:
-        data = msgspec.json.decode(source)
-    except (ValueError, RecursionError, msgspec.MsgspecError):
-        return None
-    models = accept(spec, [data]) if lost_nothing(data, source) else None
-    return models[0] if models else None
+def _has_copies(data: bytes) -> bool:
+    """A guess from a few samples, since sharing only slows down a catalogue without copies."""
+    starts = (len(data) * fifth // 5 for fifth in range(1, 5))
+    return any(
+        data.find(data[start : start + _SAMPLE], max(start - _NEARBY, 0), start) >= 0
+        for start in starts
+    )
+
+
+def _decode_sharing_groups(data: bytes, colons: int) -> Catalogue:
+    """Real catalogues are mostly copies of a few option groups, so those are decoded apart."""
+    outline, left_out = _decode(data, _outline_type())
+    texts = list(map(bytes, chain.from_iterable(map(attrgetter("option_groups"), outline.units))))
+    decoded = _SHARED_GROUPS.decode(texts)
+    groups = map(itemgetter(0), decoded)
+    for unit in outline.units:
+        force_setattr(unit, "option_groups", tuple(islice(groups, len(unit.option_groups))))
+    force_setattr(outline, "units", tuple([Unit(*astuple(unit)) for unit in outline.units]))
+    catalogue = Catalogue(*astuple(outline))
+    outside_groups = colons - sum(map(itemgetter(1), decoded))
+    _Census(CATALOGUE, [catalogue], leave=RECORDS[Group]).confirm(outside_groups + left_out)
+    return catalogue
+
+
+@cache
+def _outline_type() -> Any:
+    """`Catalogue`, but with each option group left as its text."""
+
+    def with_items(cls: type, name: str, item: type) -> type:
+        key = RECORDS[cls].keys[name]
+        assert isinstance(key.spec, ListOf)
+        items = Annotated[tuple[item, ...], holding(key.spec.fewest, key.spec.most)]  # type: ignore[valid-type]
+        field: Any = (name, items) if key.required else (name, items, default(key.default))
+        return msgspec.defstruct(cls.__name__, [field], bases=(cls,))
+
+    return with_items(Catalogue, "units", with_items(Unit, "option_groups", msgspec.Raw))
+
+
+class _SharedGroups:
+    """The groups decoded lately, by their text, so that all copies of one are one object."""
+
+    def __init__(self) -> None:
+        self._known: dict[bytes, tuple[Group, int]] = {}
+        self._size = 0
+
+    def decode(self, texts: list[bytes]) -> list[tuple[Group, int]]:
+        """The group in each text, and the text's number of colons."""
+        known = self._known  # Replaced and never emptied, as another thread may be using it.
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        data, colons = b"[%b]" % b",".join(new), [text.count(b":") for text in new]
+        groups, left_out = _decode(data, _list_type(RECORDS[Group]))
+        _Census(RECORDS[Group], groups).confirm(sum(colons) + left_out)
+        known.update(zip(new, zip(groups, colons, strict=True), strict=True))
+        self._size += len(data)
+        if self._size > _MOST_SHARED_BYTES:
+            self._known, self._size = {}, 0
+        return list(map(known.__getitem__, texts))
+
+
+_SHARED_GROUPS = _SharedGroups()
 
 
 def accept(spec: RecordOf | Variants, items: list[object]) -> Sequence[object] | None:
@@ -92,7 +169,11 @@ def _without_stand_ins(spec: Spec, data: object) -> object:
 class _Census:
     """All the strings in some models, gathered a column at a time, and the number of keys."""
 
-    def __init__(self, spec: RecordOf | Variants, models: Sequence[Any]) -> None:
+    def __init__(
+        self, spec: RecordOf | Variants, models: Sequence[Any], leave: RecordOf | None = None
+    ) -> None:
+        """`leave` is a kind of record to leave out."""
+        self._leave = leave
         self.colons = 0
         """How many a text has that spells out every key once."""
         self.well_spelled = True
@@ -100,6 +181,10 @@ class _Census:
         """They repeat a lot and hold no colon, so each is looked at once, at the end."""
         self._take(spec, models)
         self._check(CODE, list(self._codes))
+
+    def confirm(self, colons: int) -> None:
+        if not self.well_spelled or colons != self.colons:
+            raise ValueError("a string is badly spelled, or a key is repeated")
 
     def _check(self, spelling: Spelling, texts: list[str]) -> None:
         texts.append("")
@@ -113,6 +198,8 @@ class _Census:
         else:
             self.colons += sum(len(RECORDS[type(record)].keys) for record in records)
         for key, inner in _places_of_strings(spec):
+            if inner is self._leave:
+                continue
             column: Iterable[Any] = map(attrgetter(key.name), records)
             if inner is not key.spec:
                 column = list(chain.from_iterable(column))
