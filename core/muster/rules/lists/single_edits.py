@@ -1,0 +1,212 @@
+"""The single edits that might make a list legal.
+
+A large list has far too many possible edits to validate each, so those that `Slack` shows to leave
+a count or a sum of points wrong are never made.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from muster.model.army import ArmyList, Selection
+from muster.model.catalogue import Option, Unit
+from muster.model.limits import MOST_OPTION_ENTRIES
+from muster.rules.finding import Path
+from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set
+from muster.rules.lists import selections, validation
+from muster.rules.lists.slack import Slack, overlap
+from muster.rules.lookup import Lookup
+from muster.rules.pricing import cheapest_selection, option_points, selection_points
+from muster.wording.words import plural, quote, shorten
+
+_ANY_COUNT = 1 << 30
+_ABOUT_A_SELECTION = (
+    selections.UNKNOWN_UNIT,
+    selections.NOT_ALLOWED,
+    selections.MODELS,
+    selections.UNKNOWN_OPTION,
+    selections.OPTION_LIMIT,
+    selections.OPTION_GROUP,
+)
+_ABOUT_A_DETACHMENT = (
+    validation.DETACHMENT_COUNT,
+    validation.DETACHMENT_LIMIT,
+    selections.UNKNOWN_DETACHMENT,
+)
+
+
+class SingleEdit(NamedTuple):
+    """One kind of edit to a selection or detachment, in each amount that might do."""
+
+    place: Path
+    amounts: range
+    """Of models or of an option. Later ones change the price more."""
+    price_change: Callable[[int], int]
+    fix: Callable[[int], Fix]
+    """Its title ends where the name of the place belongs."""
+
+
+def promising_edits(
+    army: ArmyList, lookup: Lookup, verdict: validation.Verdict, everywhere: bool
+) -> Iterator[SingleEdit]:
+    """Unless `everywhere`, a new unit goes only into the first detachment with room for it."""
+    violations, costing = verdict
+    if any(one.rule is validation.WRONG_CATALOGUE for one in violations):
+        return
+    if any(one.rule in _ABOUT_A_DETACHMENT for one in violations):
+        for at, points in enumerate(costing.detachments):
+            yield _removal(("detachments", at), points)
+        return
+    faulty = {one.path[:4] for one in violations if one.rule in _ABOUT_A_SELECTION}
+    must_go = any(one.rule is selections.NOT_ALLOWED for one in violations)
+    slack = Slack(army, costing, lookup)
+    for at, (detachment, part) in enumerate(zip(army.detachments, costing.parts, strict=True)):
+        for index, selection in enumerate(detachment.units):
+            place, unit = ("detachments", at, "units", index), part.units[index]
+            if not (faulty <= {place} and (changes := slack.price_changes(unit))):
+                continue
+            price = part.points[index]
+            if unit and slack.keeps_counts and not must_go and changes.stop > -price:
+                yield from _option_edits(place, selection, unit, lookup, changes)
+                yield from _resizings(place, selection, unit, lookup, changes)
+            if -price in changes and slack.allows(at, unit, -1):
+                yield _removal(place, price)
+    for unit in () if faulty else lookup.catalogue.units:
+        if (changes := slack.price_changes(unit)) and changes.stop > unit.points:
+            with_room = (at for at in range(len(army.detachments)) if slack.allows(at, unit, 1))
+            places = [("detachments", at) for at in islice(with_room, None if everywhere else 1)]
+            if places:
+                yield from _additions(places, unit, lookup, changes)
+
+
+def _removal(place: Path, price: int) -> SingleEdit:
+    return SingleEdit(place, range(1), lambda _: -price, lambda _: Fix("Remove", [Remove(place)]))
+
+
+def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
+    """The amounts that change the price as allowed. A greater amount must never cost less."""
+    start = bisect_left(amounts, changes.start, key=price_change)
+    return amounts[start : bisect_left(amounts, changes.stop, start, key=price_change)]
+
+
+def _additions(
+    places: list[tuple[str, int]], unit: Unit, lookup: Lookup, changes: range
+) -> Iterator[SingleEdit]:
+    def price(models: int) -> int:
+        return selection_points(cheapest_selection(unit, models), unit, lookup) or 0
+
+    def fix(place: Path, models: int) -> Fix:
+        size = f" ({plural(models, 'model')})" if unit.max_models > 1 else ""
+        added = Append((*place, "units"), cheapest_selection(unit, models))
+        return Fix(f"Add {shorten(unit.name)}{size} to", [added])
+
+    sizes = _within(range(unit.min_models, unit.max_models + 1), price, changes)
+    if sizes and len(cheapest_selection(unit, sizes[0]).options) <= MOST_OPTION_ENTRIES:
+        yield from (SingleEdit(place, sizes, price, partial(fix, place)) for place in places)
+
+
+def _resizings(
+    place: Path, selection: Selection, unit: Unit, lookup: Lookup, changes: range
+) -> Iterator[SingleEdit]:
+    now = selection.models
+    if unit.min_models == now == unit.max_models:
+        return
+
+    def price(models: int) -> int:
+        return selection_points(Selection(unit.code, models, selection.options), unit, lookup) or 0
+
+    # Within the unit's range, every model adds the same.
+    least = price(unit.min_models)
+    each, offset = price(unit.min_models + 1) - least, least - price(now)
+
+    def change(models: int) -> int:
+        return offset + (models - unit.min_models) * each
+
+    def fix(models: int) -> Fix:
+        title = f"Take {plural(models, 'model')}, not {now}, in"
+        return Fix(title, [Set((*place, "models"), models)])
+
+    sizes = _within(range(unit.min_models, unit.max_models + 1), change, changes)
+    fewer, more = overlap(sizes, range(now))[::-1], overlap(sizes, range(now + 1, sizes.stop))
+    yield from (SingleEdit(place, amounts, change, fix) for amounts in (fewer, more) if amounts)
+
+
+def _option_edits(
+    place: Path, selection: Selection, unit: Unit, lookup: Lookup, changes: range
+) -> Iterator[SingleEdit]:
+    """Each moves some of the count of one option, or of none, to another option or to none."""
+    taken, models, groups = selection.options, selection.models, unit.option_groups
+    if not unit.min_models <= models <= unit.max_models:
+        return
+    offered = lookup.options(unit)
+    in_group = [0] * len(groups)
+    for code in taken.keys() & offered.keys():
+        in_group[offered[code][0]] += taken[code]
+    room = [range(one.min - n, one.max - n + 1) for one, n in zip(groups, in_group, strict=True)]
+    wrong_groups = {at for at, counts in enumerate(room) if 0 not in counts}
+    wrong = {code for code, n in taken.items() if code not in offered or n > offered[code][1].max}
+
+    def move(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
+        name = shorten(offered[old][1].name) if old in offered else quote(old or "")
+        fix = partial(_moving, (*place, "options"), taken, old, name, new)
+        return SingleEdit(place, amounts, each.__mul__, fix)
+
+    for old in [*taken, None] if not wrong else wrong if len(wrong) == 1 else ():
+        count = _ANY_COUNT if old is None else taken[old]
+        home, option = offered.get(old or "", (None, None))
+        saved = 0 if option is None else option_points(option, 1, models)
+        # What is left of the old option must be within its maximum, which is 0 for an unknown one.
+        movable = range(
+            1 if old is None else max(1, count - (option.max if option else 0)), count + 1
+        )
+        if old is not None and wrong_groups <= {home}:
+            amounts = movable if home is None else overlap(movable, _negated(room[home]))
+            if amounts := _times_within(amounts, -saved, changes):
+                yield move(old, None, amounts, -saved)
+        for at in range(len(groups)) if home is None else [home]:
+            # A swap within a group leaves the group's count as it is.
+            amounts = movable if at == home else overlap(movable, room[at])
+            if not amounts or not wrong_groups <= ({at} - {home}):
+                continue
+            for new in groups[at].options:
+                each, had = option_points(new, 1, models) - saved, taken.get(new.code, 0)
+                if new is option or (each >= 0 >= changes.stop) or (each <= 0 < changes.start):
+                    continue
+                fitting = overlap(amounts, range(new.max - had + 1))
+                if not had and len(taken) >= MOST_OPTION_ENTRIES:
+                    fitting = overlap(fitting, range(count, count + 1))
+                if fitting := _times_within(fitting, each, changes):
+                    yield move(old, new, fitting, each)
+
+
+def _negated(numbers: range) -> range:
+    return range(1 - numbers.stop, 1 - numbers.start)
+
+
+def _times_within(amounts: range, each: int, changes: range) -> range:
+    return _within(amounts, abs(each).__mul__, changes if each >= 0 else _negated(changes))
+
+
+def _moving(
+    path: Path,
+    taken: dict[str, int],
+    old: str | None,
+    old_name: str,
+    new: Option | None,
+    amount: int,
+) -> Fix:
+    edits: list[PathEdit] = []
+    left = 0 if old is None else taken[old] - amount
+    if old is not None:
+        edits.append(Set((*path, old), left) if left else Remove((*path, old)))
+    times = f"{amount} × " if amount > 1 or left else ""
+    if new is None:
+        return Fix(f"Drop {times}{old_name} from", edits)
+    edits.append(Set((*path, new.code), taken.get(new.code, 0) + amount))
+    if old is None:
+        return Fix(f"Add {times}{shorten(new.name)} to", edits)
+    if not left and new.code not in taken:
+        edits = [RenameKey((*path, old), new.code)]
+    return Fix(f"Swap {times}{old_name} for {shorten(new.name)} on", edits)
