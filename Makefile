@@ -33,7 +33,10 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python -X utf8 -c "from muster.cli.explain import rules_page; print(rules_page(), end='')" > docs/rules.md
 
-vsix test-editors: $(READY)
+vsix:
+	$(MAKE) -C vscode-extension $@
+
+test-editors: $(READY)
 	$(MAKE) -C vscode-extension $@
 
 lint-extension: $(READY)

@@ -63,12 +63,28 @@ def apply(text, edits):
     return text
 
 
+def edits_by_uri(workspace_edit):
+    versioned = workspace_edit.get("documentChanges", ())
+    return workspace_edit.get("changes") or {
+        one["textDocument"]["uri"]: one["edits"] for one in versioned
+    }
+
+
 class RequestFailed(Exception):
     pass
 
 
 class Client:
-    def __init__(self, root=None, capabilities=RICH, command=SERVER, env=None, quiet=True, **more):
+    def __init__(
+        self,
+        root=None,
+        capabilities=RICH,
+        command=SERVER,
+        env=None,
+        quiet=True,
+        initialize=True,
+        **more,
+    ):
         """`quiet` demands that the server logs nothing, so that no fault goes unseen."""
         self._quiet = quiet
         self.process = subprocess.Popen(
@@ -89,7 +105,12 @@ class Client:
         )
         self._logger.start()
         start = {"processId": None, "rootUri": root and root.as_uri(), "capabilities": capabilities}
-        self.capabilities = self.request("initialize", start | more)["capabilities"]
+        self._start = start | more
+        if initialize:
+            self.initialize()
+
+    def initialize(self):
+        self.capabilities = self.request("initialize", self._start)["capabilities"]
         self.notify("initialized", {})
 
     def __enter__(self):

@@ -24,10 +24,10 @@ def tolerant_converter() -> Converter:
         return next((member for member in enum if member.value == value), value)
 
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
-    converter.register_structure_hook_func(lambda cls: isinstance(cls, EnumType), member_or_value)
-    converter.register_unstructure_hook_func(
-        lambda cls: isinstance(cls, EnumType), lambda member: getattr(member, "value", member)
-    )
+    for cls in vars(types).values():
+        if isinstance(cls, EnumType):
+            converter.register_structure_hook(cls, member_or_value)
+            converter.register_unstructure_hook(cls, lambda one: getattr(one, "value", one))
     return converter
 
 

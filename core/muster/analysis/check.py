@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ from muster.project.source import Source
 from muster.reading.patching import site_of
 from muster.rules.costing import Costing
 from muster.rules.fault import Fault, Note
-from muster.rules.finding import Finding
+from muster.rules.finding import MOST_FINDINGS, Finding
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.linking import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
@@ -96,7 +96,7 @@ class Checker(NamedTuple):
         if baseline is not None:
             findings += version_findings(self.linker, source, baseline)
         findings += self._duplicate(source)
-        return [reading.locator.fault(finding) for finding in findings]
+        return [reading.locator.fault(finding) for finding in self._capped(source, findings)]
 
     def _duplicate(self, source: Source) -> list[Finding]:
         _, code, version = source.identity
@@ -131,8 +131,23 @@ class Checker(NamedTuple):
         faults = self._with_existing_codes(source, faults, lookup)
         if findings:
             note = partial(catalogue.reading.locator.note, file=catalogue) if catalogue else None
-            faults = faults + [source.reading.locator.fault(one, note) for one in findings]
+            faults = faults + [
+                source.reading.locator.fault(one, note) for one in self._capped(source, findings)
+            ]
         return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
+
+    def _capped(self, source: Source, findings: list[Finding]) -> list[Finding]:
+        if len(findings) <= MOST_FINDINGS:
+            return findings
+        config = self.project.config
+        ignored = config.ignored_rules(self.project.name_of(source))
+        kept = [one for one in findings if one.rule.name not in ignored]
+        kept.sort(key=lambda one: get_args(Severity).index(config.severity(one)))
+        if len(kept) > MOST_FINDINGS:
+            last = kept[MOST_FINDINGS]
+            message = f"{last.message} This file has more problems than can be shown."
+            kept[MOST_FINDINGS:] = [replace(last, message=message, if_absent=None)]
+        return kept
 
     def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
         expectation = self.project.config.expectation(self.project.name_of(source))

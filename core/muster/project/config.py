@@ -10,6 +10,7 @@ import msgspec
 from muster.errors import CannotCheck
 from muster.project.patterns import matcher
 from muster.rules.fault import Fault
+from muster.rules.finding import Finding
 from muster.rules.lists.expectations import Expectation
 from muster.rules.registry import all_rules
 from muster.rules.rule import ILLEGAL, Severity
@@ -49,7 +50,7 @@ class Config:
         ignored = {rule for rule, level in self._levels.items() if level == "off"}
         return ignored.union(*(rules for matches, rules in self._ignore if matches(relative_path)))
 
-    def severity(self, fault: Fault) -> Severity:
+    def severity(self, fault: Fault | Finding) -> Severity:
         level = self._levels.get(fault.rule.name) or fault.rule.family.severity
         return "hint" if fault.mild or level == "off" else level
 

@@ -23,7 +23,7 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 def _gitignore_lines(pattern: str) -> Iterator[str]:
     negation = "!" * pattern.startswith("!")
-    pattern = re.sub(r"\A\./", "/", pattern.removeprefix("!").replace("\\", "/")).rstrip("/")
+    pattern = re.sub(r"\A\./", "/", pattern.removeprefix("!").replace("\\", "/")).rstrip("/ ")
     for line in _crossing_folders(pattern, _MOST_EXPANSIONS) if pattern else ():
         anywhere = "" if "/" in pattern else "**/"
         yield negation + anywhere + re.sub(r"\A#", r"\\#", line)

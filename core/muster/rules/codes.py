@@ -19,17 +19,34 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
+class CodeFinder:
+    """Prepared once for many words, since a catalogue may have thousands of units."""
+
+    def __init__(self, entries: Iterable[Named]) -> None:
+        self._entries = [one for one in entries if one.code]
+        self._codes = tuple(one.code for one in self._entries)
+        self._names = tuple(_letters(one.name) for one in self._entries)
+        self._found: dict[str, str | None] = {}
+
+    def meant(self, word: str) -> str | None:
+        """The code of the entry that the word names, or else that it is a slip or two from."""
+        if word not in self._found:
+            self._found[word] = self._search(word)
+        return self._found[word]
+
+    def _search(self, word: str) -> str | None:
+        letters = _letters(word)
+        if letters and letters in self._names:
+            exact = (one for one in self._entries if one.name == word)
+            return next(exact, self._entries[self._names.index(letters)]).code
+        if code := closest(valid_spelling(CODE, word) or word, self._codes):
+            return code
+        name = closest(letters, self._names)
+        return None if name is None else self._codes[self._names.index(name)]
+
+
 def meant_code(word: str, entries: Iterable[Named]) -> str | None:
-    """The code of the entry that the word names, or else that it is a slip or two from."""
-    entries = [one for one in entries if one.code]
-    letters, names = _letters(word), [_letters(one.name) for one in entries]
-    same_name = [one for one, name in zip(entries, names, strict=True) if name == letters]
-    if letters and same_name:
-        return next((one for one in same_name if one.name == word), same_name[0]).code
-    if code := closest(valid_spelling(CODE, word) or word, [one.code for one in entries]):
-        return code
-    name = closest(letters, names)
-    return None if name is None else entries[names.index(name)].code
+    return CodeFinder(entries).meant(word)
 
 
 @lru_cache(maxsize=8192)

@@ -11,6 +11,9 @@ from muster.rules.fix import Fixes
 from muster.rules.rule import Rule
 from muster.syntax.tree import Path as Path
 
+MOST_FINDINGS = 10_000
+"""In one file. Nobody reads more, and finding a place for each takes time."""
+
 
 class Cause(Struct, frozen=True, gc=False):
     """The place in the catalogue that explains a finding."""

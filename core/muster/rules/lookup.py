@@ -18,6 +18,7 @@ from muster.model.catalogue import (
 from muster.model.unread import is_whole
 from muster.model.values import UNREAD_TEXT
 from muster.rules.bans import Bans
+from muster.rules.codes import CodeFinder
 from muster.syntax.tree import Path
 
 code_of = attrgetter("code")
@@ -45,6 +46,10 @@ class ByCode(Generic[Coded]):
 
     def lacks(self, code: str) -> bool:
         return self.all_named and code != UNREAD_TEXT and code not in self.positions
+
+    @cached_property
+    def finder(self) -> CodeFinder:
+        return CodeFinder(self.entries)
 
     @cached_property
     def codes(self) -> tuple[str, ...]:

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from muster.model.values import CODE, ID, NAME, VERSION, Spelling
-from muster.rules.codes import Named, meant_code, valid_spelling
+from muster.rules.codes import meant_code, valid_spelling
 from muster.rules.fault import Fault
 from muster.rules.fix import Site, change_to
 from muster.rules.phrases import with_article
@@ -78,22 +77,22 @@ def with_existing_code(fault: Fault, site: Site) -> Fault:
     value = (site.marked or "").strip('"')
     with suppress(ValueError):
         value = json.loads(f'"{value}"')
-    code = meant_code(value, _referents(site))
+    code = _code_meant_at(site, value)
     if code is None:
         return fault
     message = why_badly_spelled(CODE, value) + did_you_mean(code)
     return replace(fault, message=message, fixes=change_to(code))
 
 
-def _referents(site: Site) -> Iterable[Named]:
+def _code_meant_at(site: Site, word: str) -> str | None:
     lookup, selected = site.lookup, site.selected
     match site.path:
         case ("catalogue",):
-            return site.catalogues()
+            return meant_code(word, site.catalogues())
         case ("constraints", _, "unit") | ("detachments", _, "units", _, "unit") if lookup:
-            return lookup.catalogue.units
+            return lookup.units.finder.meant(word)
         case ("detachments", _, "type") if lookup:
-            return lookup.catalogue.detachment_types
+            return lookup.types.finder.meant(word)
         case ("detachments", _, "units", _, "options", _) if lookup and selected:
-            return lookup.untaken_options(selected[1], selected[0].options)
-    return ()
+            return meant_code(word, lookup.untaken_options(selected[1], selected[0].options))
+    return None

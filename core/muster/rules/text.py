@@ -33,6 +33,12 @@ TOO_DEEP = Rule(
     "Objects and arrays are nested more than 15 levels deep.",
     "Remove the nesting; no valid file comes near the limit.",
 )
+TOO_MANY_ERRORS = Rule(
+    "too-many-errors",
+    REFUSED,
+    "So much of the file is wrong that Muster stopped reading it here.",
+    "Mend the problems before this one, and the rest is then checked.",
+)
 
 _RULES = {rule.name: rule for rule in (SYNTAX, ENCODING, TOO_DEEP)}
 

@@ -6,6 +6,7 @@ One misspelt category can leave a slot empty and units homeless at once. It is r
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import chain, compress, count
 from operator import attrgetter
 
@@ -16,6 +17,7 @@ from muster.rules.fix import change_to
 from muster.rules.lint import lint_when_changed
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.rules.rule import ODD, WRONG, Rule
+from muster.wording.vocabulary import Vocabulary
 from muster.wording.words import closest, did_you_mean, listing, plural, quote
 
 UNIT_FITS_NO_SLOT = Rule(
@@ -98,6 +100,7 @@ class _CategoryLints:
         """Categories of units that some finding has already paired with a misspelling."""
 
     def empty(self) -> Iterator[Finding]:
+        held = Vocabulary(self.held)
         for category, places in self.named.items():
             if category in self.held:
                 continue
@@ -105,7 +108,7 @@ class _CategoryLints:
             siblings: Collection[str] = ()
             if path[0] == "detachment_types":
                 siblings = slots_by_category(self._catalogue.detachment_types[int(path[1])])
-            near = _near(category, [one for one in self.held if one not in siblings])
+            near = _near(category, [one for one in held.near(category) if one not in siblings])
             if optional and near is None:
                 continue  # Catalogues often share their detachment types, used or not.
             causes = [Cause("It is named here too.", one) for one, _ in places if one != path]
@@ -123,8 +126,8 @@ class _CategoryLints:
             )
 
     def homeless_units(self) -> Iterator[Finding]:
-        slotted = tuple(sorted(self._slotted))
-        mended = {one for one in self._explained if _near(one, self._slotted - self.held.keys())}
+        slotted, empty = map(Vocabulary, map(sorted, (self._slotted, self._slotted - {*self.held})))
+        mended = {one for one in self._explained if _near(one, empty.near(one))}
         for index in compress(count(), map(self._slotted.isdisjoint, self._categories)):
             unit = self._catalogue.units[index]
             if not self._lookup.is_lintable(index) or not mended.isdisjoint(unit.categories):
@@ -134,7 +137,7 @@ class _CategoryLints:
             if unit.categories:
                 reason = f"no slot takes {listing(map(quote, unit.categories), 'or')}"
             for position, category in enumerate(unit.categories):
-                if near := _near(category, slotted):
+                if near := _near(category, slotted.near(category)):
                     self._explained.add(category)
                     path = ("units", index, "categories", position)
                     break
@@ -178,11 +181,11 @@ class _CategoryLints:
         ]
 
     def similar(self) -> Iterator[Finding]:
-        real = tuple(one for one, units in self.held.items() if units > 1 or one in self.named)
-        lone = self.held.keys() - real - self._explained
+        used = [one for one, units in self.held.items() if units > 1 or one in self.named]
+        lone, real = self.held.keys() - used - self._explained, Vocabulary(used)
         for index, categories in enumerate(self._categories if lone else ()):
             for position, category in enumerate(categories):
-                near = _near(category, real, most_slips=1) if category in lone else None
+                near = _near(category, real.near(category), 1) if category in lone else None
                 if near is None or near in categories or len(category) < 3:
                     continue
                 if self._lookup.is_lintable(index):
@@ -197,4 +200,12 @@ class _CategoryLints:
                     )
 
     def _holders(self, category: str) -> Iterator[tuple[int, Unit]]:
-        return (one for one in enumerate(self._catalogue.units) if category in one[1].categories)
+        return ((index, self._catalogue.units[index]) for index in self._positions[category])
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for index, categories in enumerate(self._categories):
+            for category in categories:
+                positions.setdefault(category, []).append(index)
+        return positions

@@ -5,6 +5,7 @@ The model may hold unread values, which are negative or empty and never found at
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import assert_never
 
 from muster.model.catalogue import (
@@ -16,7 +17,7 @@ from muster.model.catalogue import (
     Unit,
 )
 from muster.model.values import UNREAD_TEXT, Record
-from muster.rules.codes import free_code, meant_code, name_for
+from muster.rules.codes import CodeFinder, free_code, name_for
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import Append, Fix, Remove, Site, change_to, setting
 from muster.rules.lookup import code_of
@@ -53,6 +54,10 @@ MISSING_CONSTRAINT_UNIT = Rule(
 )
 
 
+_MOST_REPEATS = 20
+"""In one unit. A group pasted over and over must not take longer than a valid file."""
+
+
 class Soundness:
     """Checks one catalogue as it changes."""
 
@@ -75,11 +80,7 @@ class Soundness:
         types = _coded("detachment_types", map(code_of, catalogue.detachment_types))
         findings += _repeats("detachment type code", "this catalogue", types)
         if UNREAD_TEXT not in known:
-            findings += (
-                _missing_unit(index, rule.unit, catalogue)
-                for index, rule in enumerate(catalogue.constraints)
-                if rule.unit and rule.unit not in known and not rule.category
-            )
+            findings += _missing_units(catalogue, known)
         return findings
 
 
@@ -102,7 +103,7 @@ def _check_unit(unit: Unit) -> Sequence[Finding]:
             for index, group in enumerate(groups)
             for path, code in _coded("options", map(code_of, group.options))
         )
-        findings += _repeats("option code", "this unit", options)
+        findings += islice(_repeats("option code", "this unit", options), _MOST_REPEATS)
     return findings or ()
 
 
@@ -183,9 +184,15 @@ def _end_repeat(site: Site) -> Iterator[Fix]:
         yield setting(site, free_code(code, name, rivals))
 
 
-def _missing_unit(index: int, code: str, catalogue: Catalogue) -> Finding:
-    near = meant_code(code, catalogue.units)
+def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
+    finder = None
+    for index, rule in enumerate(catalogue.constraints):
+        if rule.unit and rule.unit not in known and not rule.category:
+            finder = finder or CodeFinder(catalogue.units)
+            yield _missing_unit(index, rule.unit, finder.meant(rule.unit), catalogue)
 
+
+def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue) -> Finding:
     def fixes(site: Site) -> Iterator[Fix]:
         if near is not None:
             yield setting(site, near)

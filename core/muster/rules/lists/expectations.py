@@ -22,7 +22,7 @@ _MOST_CAUSES = 10
 
 class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
     rules: frozenset[str] | None = None
-    """Exactly the rules that the list breaks. None if they are reported as usual."""
+    """Exactly the rules that the list breaks. None if it may break any."""
     points: int | None = None
 
     def holds(self, verdict: Verdict) -> bool:
@@ -31,9 +31,8 @@ class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
 
     def check(self, verdict: Verdict) -> list[Finding]:
         """What to report in place of the list's violations."""
-        findings = list(verdict.violations) if self.rules is None else []
         if self.holds(verdict):
-            return findings
+            return []
         got_rules = None if self.rules is None else _broken_rules(verdict)
         got_points = None if self.points is None else verdict.costing.total
         message = (
@@ -47,7 +46,7 @@ class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
         ]
         message += "".join(f" {one.message}" for one in surprises[:1])
         causes: list[Cause] = [cause for one in surprises for cause in one.causes]
-        return [*findings, Finding(EXPECTATION, message, causes=tuple(causes[:_MOST_CAUSES]))]
+        return [Finding(EXPECTATION, message, causes=tuple(causes[:_MOST_CAUSES]))]
 
 
 def _broken_rules(verdict: Verdict) -> frozenset[str]:

@@ -88,7 +88,7 @@ def check_detachment(
     path: Path = ("detachments", position)
     violations = []
     if lookup.types.lacks(detachment.type):
-        near = meant_code(detachment.type, lookup.types.entries)
+        near = lookup.types.finder.meant(detachment.type)
         violations.append(
             Finding(
                 UNKNOWN_DETACHMENT,
@@ -130,7 +130,7 @@ def _values(place: _Place, **more: str | int) -> Values:
 
 
 def _unknown_unit(place: _Place, selection: Selection, lookup: Lookup) -> Finding:
-    near = meant_code(selection.unit, lookup.units.entries)
+    near = lookup.units.finder.meant(selection.unit)
     message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
     return Finding(
         UNKNOWN_UNIT, message, _values(place), _path(place, "unit"), fixes=change_to(near)
@@ -221,7 +221,9 @@ def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
 def _unknown_option(
     place: _Place, code: str, selection: Selection, unit: Unit, lookup: Lookup
 ) -> Finding:
-    near = meant_code(code, lookup.untaken_options(unit, selection.options))
+    near = None
+    if len(selection.options) <= len(lookup.options(unit)) + _MOST_CHOICES:  # Else it is no slip.
+        near = meant_code(code, lookup.untaken_options(unit, selection.options))
     return Finding(
         UNKNOWN_OPTION,
         f"{quote(unit.code)} has no option {quote(code)}{did_you_mean(near)}",

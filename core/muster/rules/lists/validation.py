@@ -4,11 +4,12 @@ While either is partly unread, only what holds whatever the unread parts say is 
 """
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from muster.model.army import ArmyList, Detachment
 from muster.rules.costing import Costing, DetachmentCost
-from muster.rules.finding import Cause, Finding
+from muster.rules.finding import MOST_FINDINGS, Cause, Finding
 from muster.rules.fix import Fix, Set
 from muster.rules.lists.constraints import check_constraints
 from muster.rules.lists.selections import broken_bound, check_detachment
@@ -63,21 +64,25 @@ class _Checked(NamedTuple):
 class Validator:
     """Checks one list as it changes, and reuses the work on detachments that didn't."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: float = MOST_FINDINGS) -> None:
+        """Past `most` violations, the later detachments are only costed."""
+        self._most = most
         self._lookup: Lookup | None = None
         self._checked: list[_Checked] = []
 
     def check(self, army: ArmyList, lookup: Lookup) -> Verdict:
         earlier = self._checked if lookup is self._lookup else []
-        self._lookup, self._checked = lookup, []
+        self._lookup, self._checked, costed = lookup, [], []
         for position, detachment in enumerate(army.detachments):
-            if position < len(earlier) and earlier[position].detachment is detachment:
+            if sum(len(one.violations) for one in self._checked) > self._most:
+                costed.append(DetachmentCost(detachment, lookup))
+            elif position < len(earlier) and earlier[position].detachment is detachment:
                 self._checked.append(earlier[position])
             else:
                 cost = DetachmentCost(detachment, lookup)
                 found = check_detachment(position, detachment, cost, lookup)
                 self._checked.append(_Checked(detachment, cost, found))
-        costing = Costing([one.cost for one in self._checked])
+        costing = Costing([one.cost for one in self._checked] + costed)
         violations = [*_check_catalogue(army, lookup), *_check_detachment_counts(army, lookup)]
         for one in self._checked:
             violations += one.violations
@@ -87,7 +92,7 @@ class Validator:
 
 
 def validate_list(army: ArmyList, lookup: Lookup) -> Verdict:
-    return Validator().check(army, lookup)
+    return Validator(most=inf).check(army, lookup)
 
 
 def _check_catalogue(army: ArmyList, lookup: Lookup) -> Iterator[Finding]:
