@@ -4,16 +4,21 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from muster.analysis.check import Diagnostic
+from muster.analysis.check import Diagnostic, Report
 from muster.analysis.fixes import fixes_for, patches_for, safe_fixes, safe_patch
 from muster.assist.context import Context
+from muster.errors import ConstraintsFailed
 from muster.project.patch import Patch
 from muster.rules.fix import Fix
+from muster.rules.lists.remedies import remedies
+from muster.rules.rule import ILLEGAL
 from muster.wording.words import plural
 
 ActionKind = Literal["quickfix", "source.fixAll"]
 
 _MOST_FIXED_FAULTS = 50
+_FEW_SELECTIONS = 100
+"""Up to this size, seeking remedies is too quick to hold up the next keystroke."""
 
 
 class Action(NamedTuple):
@@ -25,21 +30,40 @@ class Action(NamedTuple):
     edits_other_files: bool = False
 
 
-def actions(context: Context, start: int, end: int, wanted: Callable[[str], bool]) -> list[Action]:
-    found = list(_quick_fixes(context, start, end)) if wanted("quickfix") else []
+def actions(
+    context: Context, start: int, end: int, wanted: Callable[[str], bool], asked: bool = True
+) -> list[Action]:
+    """`asked` is False when the editor merely wonders whether to show its light bulb."""
+    found = list(_quick_fixes(context, start, end, asked)) if wanted("quickfix") else []
     if wanted("source.fixAll") and (safe := safe_fixes(context.source)):
         title = f"Apply {plural(len(safe), 'safe fix', 'safe fixes')}"
         found.append(Action(title, "source.fixAll", lambda: [safe_patch(context.source, safe)]))
     return found
 
 
-def _quick_fixes(context: Context, start: int, end: int) -> Iterator[Action]:
+def _quick_fixes(context: Context, start: int, end: int, asked: bool) -> Iterator[Action]:
     report = context.checker.diagnose(context.source)
     here = [one for one in report.diagnostics if one.fault.start <= end and start <= one.fault.end]
     for diagnostic in here[:_MOST_FIXED_FAULTS]:
         fixes = fixes_for(context.checker, context.source, report, diagnostic.fault)
         for index, fix in enumerate(fixes):
             yield _quick_fix(context, fix, diagnostic, preferred=index == 0)
+    violation = next((one for one in here if one.fault.rule.family is ILLEGAL), None)
+    if violation is not None:
+        for fix in _remedies(context, report, asked):
+            yield _quick_fix(context, fix, violation, preferred=False)
+
+
+def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
+    army, lookup = context.army, context.lookup
+    if army is None or lookup is None or not report.loads or report.unchecked:
+        return []
+    if not asked and sum(len(one.units) for one in army.detachments) > _FEW_SELECTIONS:
+        return []
+    try:
+        return remedies(army, lookup, context.checker.constraints)
+    except ConstraintsFailed:
+        return []  # Whoever loaded them reports it.
 
 
 def _quick_fix(

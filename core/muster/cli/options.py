@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
-from muster.model.schema import ARMY_LIST, Integer
+from muster.model.limits import HIGHEST_LIMIT
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -39,8 +39,6 @@ def add_list_options(parser: ArgumentParser) -> None:
 
 
 def points_limit(text: str) -> int:
-    bounds = ARMY_LIST.keys["points_limit"].spec
-    assert isinstance(bounds, Integer)
-    if not (text.isdecimal() and len(text) < 10 and bounds.low <= int(text) <= bounds.high):
-        raise ArgumentTypeError(f"must be a whole number from {bounds.low} to {bounds.high}")
+    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= HIGHEST_LIMIT):
+        raise ArgumentTypeError(f"must be a whole number from 1 to {HIGHEST_LIMIT}")
     return int(text)

@@ -11,7 +11,7 @@ from muster.reading.document import Reading
 from muster.reading.kinds import SPECS
 from muster.reading.locating import member_for
 from muster.rules.fault import Fault
-from muster.rules.fix import Append, PathEdit, Remove, RenameKey, Retype, Set, Site
+from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set, Site
 from muster.rules.lookup import Lookup
 from muster.syntax.cursor import cursor_at
 from muster.syntax.editing import ContainerEdit, replace_span
@@ -46,6 +46,8 @@ def text_edits(
                 patcher.set(edit.path, _as_data(edit.value))
             case Append():
                 patcher.append(edit.path, _as_data(edit.value))
+            case Insert():
+                patcher.insert(edit.path, _as_data(edit.value))
             case Remove():
                 patcher.remove(edit.path, edit.shadowed)
             case RenameKey():
@@ -86,7 +88,7 @@ class _Patcher:
     def append(self, path: Path, value: object) -> None:
         node = self._node(path)
         if isinstance(node, Array):
-            self._container(node, path).new_items.append(value)
+            self._container(node, path).new_items.append((len(node.items), value))
         elif isinstance(node, Object) and node.members:  # The engine reads {"0": …} as an array.
             added = self._container(node, path).new_members
             added[str(len({one.name for one in node.members}) + len(added))] = value
@@ -94,6 +96,13 @@ class _Patcher:
             holder, name = self._pending(path[:-1]), str(path[-1])
             items = holder.get(name)
             holder[name] = [*items, value] if isinstance(items, list) else [value]
+
+    def insert(self, path: Path, value: object) -> None:
+        node = self._node(path[:-1])
+        if isinstance(node, Array):
+            self._container(node, path[:-1]).new_items.append((int(path[-1]), value))
+        else:
+            self.append(path[:-1], value)
 
     def remove(self, path: Path, shadowed: bool) -> None:
         node, step = self._node(path[:-1]), path[-1]

@@ -32,6 +32,13 @@ class Append(Struct, frozen=True):
     value: object
 
 
+class Insert(Struct, frozen=True):
+    """Add an item before the one at the path."""
+
+    path: Path
+    value: object
+
+
 class RenameKey(Struct, frozen=True):
     path: Path
     name: str
@@ -43,7 +50,7 @@ class Retype(Struct, frozen=True):
     text: str
 
 
-PathEdit = Set | Remove | Append | RenameKey | Retype
+PathEdit = Set | Remove | Append | Insert | RenameKey | Retype
 
 
 class Fix(Struct, frozen=True):

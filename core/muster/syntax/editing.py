@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from muster.syntax.style import Style
 from muster.syntax.text import LINE_BREAK, Edit
@@ -38,15 +39,17 @@ class ContainerEdit:
         )
         self.removed: set[int] = set()
         self.new_members: dict[str, object] = {}
-        self.new_items: list[object] = []
+        self.new_items: list[tuple[int, object]] = []
+        """Each with the position of the item that it goes before."""
 
     def edits(self, text: str, style: Style) -> Iterator[Edit]:
         node, parts = self._node, self._parts
         kept = [index for index in range(len(parts)) if index not in self.removed]
+        new_items = sorted(self.new_items, key=itemgetter(0))
         if not kept:
             margin = margin_at(text, parts[0].start) if parts else None
             inside = [self._member(*one, margin, style) for one in self.new_members.items()]
-            inside += map(style.write, self.new_items)
+            inside += (_like(text, parts[0] if parts else None, one, style) for _, one in new_items)
             start, end = node.start + 1, node.end - 1 if node.closed else node.start + 1
             if parts and (inside or not node.closed):
                 start, end = parts[0].start, parts[-1].end
@@ -54,8 +57,10 @@ class ContainerEdit:
             return
         for name, value in self.new_members.items():
             yield self._add_member(text, name, value, kept, style)
-        for value in self.new_items:
-            yield _append_item(text, parts[kept[-1]], value, style)
+        for position, value in new_items:
+            neighbour = parts[next((index for index in kept if index >= position), kept[-1])]
+            written = _like(text, neighbour, value, style)
+            yield _beside(text, neighbour, written, style, after=position > kept[-1])
         for is_removed, run in groupby(range(len(parts)), self.removed.__contains__):
             if is_removed:
                 positions = list(run)
@@ -75,11 +80,8 @@ class ContainerEdit:
             before = [one for one in before if one.name in earlier]
             before.sort(key=lambda one: earlier.index(one.name))
         neighbour = before[-1] if before else members[0]
-        margin = margin_at(text, neighbour.start)
-        written, separator = self._member(name, value, margin, style), _separator(margin, style)
-        if before:
-            return Edit(neighbour.end, neighbour.end, separator + written)
-        return Edit(neighbour.start, neighbour.start, written + separator)
+        written = self._member(name, value, margin_at(text, neighbour.start), style)
+        return _beside(text, neighbour, written, style, after=bool(before))
 
     @staticmethod
     def _member(name: str, value: object, margin: str | None, style: Style) -> str:
@@ -105,8 +107,15 @@ def _separator(margin: str | None, style: Style) -> str:
     return style.comma if margin is None else f",{style.newline}{margin}"
 
 
-def _append_item(text: str, last: Member | Node, value: object, style: Style) -> Edit:
-    margin = margin_at(text, last.start)
-    spread = isinstance(last, Object) and last.members and margin_at(text, last.members[0].start)
-    written = style.write(value, margin if spread else None)
-    return Edit(last.end, last.end, _separator(margin, style) + written)
+def _beside(text: str, neighbour: Member | Node, written: str, style: Style, after: bool) -> Edit:
+    separator = _separator(margin_at(text, neighbour.start), style)
+    if after:
+        return Edit(neighbour.end, neighbour.end, separator + written)
+    return Edit(neighbour.start, neighbour.start, written + separator)
+
+
+def _like(text: str, neighbour: Member | Node | None, value: object, style: Style) -> str:
+    """An item gets a line for each key if its neighbour has."""
+    keys = neighbour.members if isinstance(neighbour, Object) else ()
+    spread = neighbour and keys and margin_at(text, keys[0].start) is not None
+    return style.write(value, margin_at(text, neighbour.start) if neighbour and spread else None)

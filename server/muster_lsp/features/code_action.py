@@ -62,7 +62,8 @@ def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
     # By range, not by the diagnostics sent back, which may be of an older text.
     start, end = session.wire.span(context.reading.text, params.range)
     version, offered = session.workspace.version_of(context.source.path), []
-    for action in actions(context, start, end, wanted):
+    asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    for action in actions(context, start, end, wanted, asked):
         picked = _Picked(uri, version, start, end, action.title, _mark(action))
         if not _takes_literals(ls):
             offered.append({"title": action.title, "command": _APPLY, "arguments": [picked]})
