@@ -1,1 +1,77 @@
 """Lints on names."""
+
+import re
+from collections.abc import Iterable
+
+from muster.model.catalogue import Group, Unit
+from muster.model.values import NAME
+from muster.rules.finding import Finding, Path
+from muster.rules.fix import change_to
+from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
+from muster.rules.lookup import Lookup
+from muster.rules.rule import ODD, Rule
+from muster.wording.words import quote
+
+GARBLED_NAME = Rule(
+    "garbled-name",
+    ODD,
+    "A name was saved as UTF-8 and then read as Windows-1252, so that `é` became `Ã©`.",
+    "Take the mended name.",
+)
+
+# A real name can happen to be valid UTF-8, as JOSÉ™ is. No language writes any of these.
+_TELLTALE = re.compile(
+    r"[ÂÃÄÅ][^\x00-\x7f’”»…–—™®\xa0]"  # One of these capitals, and then a stray sign.
+    r"|(?<![A-Z])[ÂÃÄÅ](?!’[sS]\b)[^\x00-\x7f]"
+    r"|[a-z][Æ-Þ][^\x00-\x7f]"  # A capital in the middle of a word.
+    r"|â[€„‚†ˆ˜]|á[º»]"  # Punctuation and signs; Vietnamese letters.
+    r"|[^\x00-\x7f]{4}"  # Another alphabet.
+)
+
+
+def _ungarbled(name: str) -> str:
+    while not name.isascii():
+        try:
+            mended = name.encode("cp1252").decode()
+        except UnicodeError:
+            break
+        if not (_TELLTALE.search(name) and NAME.matches(mended)):
+            break
+        name = mended  # It may have happened more than once.
+    return name
+
+
+# Most names with accents have no pair that could be UTF-8, and a search is quicker than decoding.
+_might_be_garbled = re.compile("[Â-ô][\xa0-¿Œ-™]").search
+
+
+def _garbled(name: str, path: Path = ()) -> list[Finding]:
+    if not _might_be_garbled(name) or (mended := _ungarbled(name)) == name:
+        return []
+    message = f"{quote(name)} looks like {quote(mended)}, garbled by a wrong encoding."
+    return [Finding(GARBLED_NAME, message, path=(*path, "name"), fixes=change_to(mended))]
+
+
+@UnitLint
+def unit_name(unit: Unit) -> Iterable[Finding]:
+    return () if unit.name.isascii() else _garbled(unit.name)
+
+
+@GroupLint
+def group_and_option_names(group: Group) -> Iterable[Finding]:
+    names = group.name
+    for option in group.options:
+        names += option.name
+    if names.isascii() or not _might_be_garbled(names):
+        return ()
+    options = enumerate(group.options)
+    return _garbled(group.name) + [
+        finding for index, one in options for finding in _garbled(one.name, ("options", index))
+    ]
+
+
+@lint_when_changed(lambda lookup: (lookup.catalogue.name, lookup.catalogue.detachment_types))
+def catalogue_names(lookup: Lookup) -> Iterable[Finding]:
+    yield from _garbled(lookup.catalogue.name)
+    for index, kind in enumerate(lookup.catalogue.detachment_types):
+        yield from _garbled(kind.name, ("detachment_types", index))

@@ -1,0 +1,183 @@
+"""The copies of a group or option: finding them, and repeating an edit in them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from muster.assist.context import Context
+from muster.assist.symbols import Occurrence
+from muster.model.catalogue import Catalogue, Group, Option, Unit
+from muster.project.archives import is_archived
+from muster.project.buffer import Buffer
+from muster.project.source import Source
+from muster.rules.catalogue.copies_editing import (
+    Copied,
+    earlier_positions,
+    edits_between,
+    under,
+    would_clash,
+)
+from muster.rules.finding import Path
+from muster.rules.fix import Fix, PathEdit
+from muster.wording.words import plural, quote
+
+_GROUP_DEPTH, _OPTION_DEPTH = 4, 6
+
+
+class _Change(NamedTuple):
+    old: Copied
+    new: Copied
+
+    def places_in(self, catalogue: Catalogue) -> list[Path]:
+        """The copies that can take it."""
+        found = _places(catalogue, type(self.old), self.old.__eq__)
+        return [path for unit, path in found if not would_clash(unit, *self)]
+
+
+_SEARCHED: WeakKeyDictionary[Source, dict[object, list[Path]]] = WeakKeyDictionary()
+"""The latest searches of each closed file, since the editor asks at every move of the cursor."""
+_MOST_SEARCHES = 8
+
+
+def copies_at(context: Context, offset: int) -> list[Occurrence]:
+    """All in the project with the same code and name, so that those that drifted are found too."""
+    paths = _paths_at(context, offset)
+    item = context.model_at(paths[0]) if paths else None
+    if not isinstance(item, Group | Option) or not item.code:
+        return []
+
+    def is_copy(other: Copied) -> bool:
+        return other.code == item.code and other.name == item.name
+
+    def search(catalogue: Catalogue) -> list[Path]:
+        return [(*path, "code") for _, path in _places(catalogue, type(item), is_copy)]
+
+    found = {context.source: search(context.reading.lookup.catalogue)}
+    found |= _elsewhere(context, (type(item), item.code, item.name), search)
+    return [
+        Occurrence(source, path, defines=source is context.source and path[:-1] == paths[0])
+        for source, places in found.items()
+        for path in places
+    ]
+
+
+def copy_fixes(context: Context, start: int, end: int) -> list[Fix]:
+    """Offer to do to its copies what was done to the option or the group at the cursor."""
+    paths = _paths_at(context, start) if context.reading.loads else []
+    fixes: list[Fix] = []
+    for path in paths:
+        offers = (list(_offers(context, change)) for change in _changes(context, path))
+        for fix in next(filter(None, offers), []):
+            # Where the group's copies are all of the option's, the two come to the same.
+            if not any((one.edits, one.elsewhere) == (fix.edits, fix.elsewhere) for one in fixes):
+                fixes.append(fix)
+    return fixes
+
+
+def _paths_at(context: Context, offset: int) -> list[Path]:
+    """Of the option and the group around an offset, the innermost first."""
+    cursor = context.cursor(offset, enter_at_bracket=True)
+    path = cursor.path if cursor and context.reading.kind == "catalogue" else ()
+    around = (path[:depth] for depth in (_OPTION_DEPTH, _GROUP_DEPTH) if len(path) >= depth)
+    return [one for one in around if isinstance(context.model_at(one), Group | Option)]
+
+
+def _changes(context: Context, path: Path) -> Iterator[_Change]:
+    """What may have been done to an item: since the file was saved, or since it was published."""
+    now, new = context.reading.lookup.catalogue, context.model_at(path)
+    assert isinstance(new, Group | Option)
+    for earlier in _earlier_catalogues(context):
+        old = _counterpart(now, path, earlier)
+        if old is None or old == new:
+            continue
+        yield _Change(old, new)
+        # After a second edit, the copies hold what the first one gave them.
+        places = _places(earlier, type(old), old.__eq__)
+        since = Counter(_counterpart(earlier, place, now) for _, place in places)
+        usual, times = since.most_common(1)[0]
+        if times > 1 and usual is not None and usual not in (old, new):
+            yield _Change(usual, new)
+
+
+def _earlier_catalogues(context: Context) -> Iterator[Catalogue]:
+    source = context.source
+    if isinstance(source, Buffer) and source.saved_catalogue:
+        yield source.saved_catalogue[1]
+    if (baseline := context.checker.baseline_of(source)) and baseline.earlier:
+        yield baseline.earlier
+
+
+def _counterpart(catalogue: Catalogue, path: Path, other: Catalogue) -> Copied | None:
+    """The same group or option in another state of the catalogue."""
+    unit = catalogue.units[int(path[1])]
+    nearby = other.units[int(path[1]) :][:1]
+    twin = next((one for one in (*nearby, *other.units) if one.code == unit.code), None)
+    mine: object = unit
+    theirs: object = twin
+    for key, position in zip(path[2::2], path[3::2], strict=True):
+        if theirs is None:
+            break
+        items, others = getattr(mine, str(key)), getattr(theirs, str(key))
+        at = position if items == others else earlier_positions(others, items).get(int(position))
+        mine, theirs = items[position], None if at is None else others[at]
+    return theirs if isinstance(theirs, Group | Option) else None
+
+
+def _offers(context: Context, change: _Change) -> Iterator[Fix]:
+    edits = edits_between(*change)
+
+    def edits_at(places: list[Path]) -> list[PathEdit]:
+        return [edit for place in places for edit in under(place, edits)]
+
+    def title(copies: int, where: str) -> str:
+        noun = "group" if isinstance(change.old, Group) else "option"
+        number = plural(copies, "other copy", "other copies")
+        return f"Make the same change in {number} of the {noun} {quote(change.old.name)}, {where}"
+
+    here = change.places_in(context.reading.lookup.catalogue)
+    if here:
+        yield Fix(title(len(here), "in this catalogue"), edits_at(here))
+    # Which copies can take a change depends on its codes, and not on the price being typed.
+    codes = [one.code for one in getattr(change.new, "options", [change.new])]
+    if others := _elsewhere(context, (change.old, *codes), change.places_in):
+        copies = len(here) + sum(map(len, others.values()))
+        where = f"in {plural(len(others) + bool(here), 'catalogue')} of the project"
+        elsewhere = {source.path: edits_at(places) for source, places in others.items()}
+        yield Fix(title(copies, where), edits_at(here), elsewhere=elsewhere)
+
+
+def _elsewhere(
+    context: Context, question: object, search: Callable[[Catalogue], list[Path]]
+) -> dict[Source, list[Path]]:
+    """Search the project's other catalogues. Equal questions must have equal answers."""
+    found = {}
+    for source in context.project.catalogues():
+        if source is context.source or not context.project.is_listed(source):
+            continue
+        answers = {} if isinstance(source, Buffer) else _SEARCHED.setdefault(source, {})
+        if question not in answers:
+            if len(answers) >= _MOST_SEARCHES:
+                answers.clear()
+            catalogue = source.loaded_catalogue if source.writable_back else None
+            answers[question] = search(catalogue) if catalogue else []
+            context.project.release_if_large(source.identity.code)
+        if answers[question] and not is_archived(context.linker, source):
+            found[source] = answers[question]
+    return found
+
+
+def _places(
+    catalogue: Catalogue, kind: type[Copied], wanted: Callable[[Copied], bool]
+) -> Iterator[tuple[Unit, Path]]:
+    inner_paths: dict[int, list[Path]] = {}  # By the group's identity, which its copies share.
+    for index, unit in enumerate(catalogue.units):
+        for position, group in enumerate(unit.option_groups):
+            if id(group) not in inner_paths:
+                if kind is Group:
+                    inner_paths[id(group)] = [()] if wanted(group) else []
+                else:
+                    options = enumerate(group.options)
+                    inner_paths[id(group)] = [("options", at) for at, one in options if wanted(one)]
+            for inner in inner_paths[id(group)]:
+                yield unit, ("units", index, "option_groups", position, *inner)

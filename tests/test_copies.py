@@ -1,0 +1,203 @@
+"""Copies that drift apart, and the edits that keep them together."""
+
+import json
+import random
+from itertools import takewhile
+from operator import eq
+
+import pytest
+
+from tests import workloads
+from tests.client import apply, codes, covered, position
+from tests.repository import write
+from tests.samples import edited, game, text
+
+RULES = {"copies-differ", "copy-left-behind", "duplicate-option", "garbled-name"}
+
+
+def option(name, points=5, **more):
+    return {"code": name.lower(), "name": name, "points": points} | more
+
+
+def items(*prices, **more):
+    names = ["Club", "Ring", "Cloak", "Horn", "Map", "Lamp"]
+    return {"code": "items", "name": "Items", "options": list(map(option, names, prices))} | more
+
+
+def heroes(*groups, **changes):
+    """A catalogue with a unit for each group, or for each list of groups."""
+    units = [
+        {"code": f"u{index}", "name": f"Unit {index}", "categories": ["hero"]}
+        | {"option_groups": one if isinstance(one, list) else [one]}
+        for index, one in enumerate(groups)
+    ]
+    band = {"code": "band", "name": "Band", "slots": [{"category": "hero"}]}
+    return game(units=units, constraints=[], detachment_types=[band], **changes)
+
+
+def ours(diagnostics):
+    return [one for one in diagnostics if one["code"] in RULES]
+
+
+def actions_at(editor, file, offset):
+    place = position(editor.texts[file.as_uri()], offset)
+    found = editor.ask(
+        "codeAction", file, range={"start": place, "end": place}, context={"diagnostics": []}
+    )
+    return {one["title"]: one["edit"]["changes"] for one in found if one["kind"] == "quickfix"}
+
+
+@pytest.fixture
+def hints(editor, tmp_path):
+    """Each hint on a catalogue as its rule, its marked text and the text after its first fix."""
+
+    def run(data, before=None):
+        file = write(tmp_path / "game.json", text(before or data))
+        editor.open(file)
+        content, found = text(data), []
+        for one in ours(editor.set_text(file, content)):
+            context = {"diagnostics": [], "only": ["quickfix"]}
+            offered = editor.ask("codeAction", file, range=one["range"], context=context)
+            fix = next(it for it in offered if codes(it.get("diagnostics", ())) == [one["code"]])
+            fixed = apply(content, fix["edit"]["changes"][file.as_uri()])
+            found.append((one["code"], covered(content, one["range"]), fixed))
+        return found
+
+    return run
+
+
+USUAL, ODD = items(75, 10, 15, 20, 25), items(70, 10, 15, 20, 25)
+
+
+def test_one_price_that_differs_from_three_copies(hints):
+    assert hints(heroes(USUAL, ODD, USUAL, USUAL)) == [
+        ("copies-differ", "70", text(heroes(*[USUAL] * 4)))
+    ]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [USUAL, USUAL, ODD],
+        [*[USUAL] * 5, ODD, ODD],
+        [*[USUAL] * 5, ODD, items(70, 1, 2, 3, 4)],
+        [*[USUAL] * 9, items(70, 11, 15, 20, 25)],
+        [*[USUAL] * 9, ODD | {"code": "cheap-items"}],
+        [*[USUAL] * 9, items(70, 10, 15, 20, 25, 30)],
+        [*[items(75, 10, 15, 20)] * 9, items(70, 10, 15, 20)],
+        [
+            *[USUAL] * 9,
+            USUAL | {"options": [option("Club", 7, per_model=True), *ODD["options"][1:]]},
+        ],
+        [*[USUAL] * 9, items("70", 10, 15, 20, 25)],
+    ],
+)
+def test_prices_that_may_differ_on_purpose(hints, groups):
+    assert hints(heroes(*groups)) == []
+
+
+OLD = items(75, 10, 15)
+CLUB, RING, CLOAK = OLD["options"]
+
+
+@pytest.mark.parametrize(
+    ("new", "marked"),
+    [
+        (items(70, 10, 15), "75"),
+        (OLD | {"name": "Gear"}, '"Items"'),
+        (OLD | {"code": "gear"}, '"items"'),
+        (items(70, 11, 15, max=2), '"items"'),
+        (items(75, 10, 15, 20), '"items"'),
+        (OLD | {"options": [CLUB, CLOAK]}, '"items"'),
+        (OLD | {"options": [option("Axe"), CLUB, option("Bow"), CLOAK, option("Net")]}, '"items"'),
+        (OLD | {"options": [CLUB, option("Bow"), CLOAK]}, '"items"'),
+        (OLD | {"options": [CLOAK, CLUB, RING]}, '"items"'),
+    ],
+)
+def test_a_copy_left_behind(hints, new, marked):
+    assert hints(heroes(new, OLD, new), before=heroes(OLD, OLD, OLD)) == [
+        ("copy-left-behind", marked, text(heroes(new, new, new)))
+    ]
+
+
+def test_a_copy_left_behind_gets_one_hint_only(hints):
+    found = hints(heroes(ODD, ODD, ODD, USUAL), before=heroes(*[USUAL] * 4))
+    assert [rule for rule, *_ in found] == ["copy-left-behind"]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [items(70, 10, 15), OLD],
+        [items(70, 10, 15), OLD, OLD],
+        [*[items(70, 10, 15)] * 3, OLD, OLD],
+        [items(70, 10, 15), items(65, 10, 15), OLD],
+        [items(70, 10, 15), items(70, 10, 15), items(65, 10, 15)],
+        [[], [], OLD],
+    ],
+)
+def test_changes_that_leave_nothing_behind(hints, groups):
+    assert hints(heroes(*groups), before=heroes(*[OLD] * len(groups))) == []
+
+
+def test_a_copy_that_cannot_take_the_new_option_is_not_left_behind(hints):
+    both = [OLD, {"code": "band", "name": "Band", "options": [option("Horn")]}]
+    new = items(75, 10, 15, 20)
+    assert hints(heroes(new, new, both), before=heroes(OLD, OLD, both)) == []
+
+
+@pytest.mark.parametrize("place", ["Marsh War", "Fen Reeve", "Weapon", "Staff", "Lair"])
+def test_a_garbled_name_anywhere(hints, place):
+    assert hints(json.loads(edited(game(), place, "LÃ©vy"))) == [
+        ("garbled-name", '"LÃ©vy"', edited(game(), place, "Lévy"))
+    ]
+
+
+@pytest.mark.parametrize("times", [1, 2])
+@pytest.mark.parametrize("name", ["Épée", "Ogre’s", "Arc à main", "ÉLITE", "Œil", "戦士"])
+def test_garbled_names_are_mended(hints, name, times):
+    garbled = name
+    for _ in range(times):
+        garbled = garbled.encode().decode("cp1252")
+    [(_, _, fixed)] = hints(json.loads(edited(game(), "Staff", garbled)))
+    assert fixed == edited(game(), "Staff", name)
+
+
+@pytest.mark.parametrize(
+    "name", ["JOSÉ’S", "Ó’Neill", "UMEÅ’s", "IRMÃ™", "São João", "Fuß…", "Âme", "CAFÉ\u00a0!", "Ææ"]
+)
+def test_real_names_are_not_garbled(hints, name):
+    assert hints(json.loads(edited(game(), "Staff", name))) == []
+
+
+def test_the_real_shape_gets_none_of_these_hints(tmp_path, check):
+    workloads.write_real_shape(tmp_path, catalogues=8, lists=0)
+    assert RULES.isdisjoint(rule for rules in check().rules.values() for rule in rules)
+
+
+def one_edit(old, data):
+    """The smallest that gives a text this content, so that the other units aren't read again."""
+    new = workloads.indented(data)
+    head = len(list(takewhile(bool, map(eq, old, new))))
+    tail = len(list(takewhile(bool, map(eq, old[head:][::-1], new[head:][::-1]))))
+    return head, len(old) - tail, new[head : len(new) - tail]
+
+
+def test_hints_after_edits_equal_those_of_a_fresh_check(editor, tmp_path, check):
+    rng, data = random.Random(1), heroes(*[USUAL] * 6)
+    write(tmp_path / "muster.toml", 'base = "published"')
+    write(tmp_path / "published/game.json", data)
+    file, seen = write(tmp_path / "game.json", data), set()
+    editor.open(file)
+    for _ in range(60):
+        data = json.loads(text(data))
+        unit = rng.choice(data["units"])
+        unit["option_groups"] = [rng.choice([USUAL, ODD, ODD])]
+        unit |= {"name": f"Unit {rng.randrange(9)}", "points": rng.randrange(2)}
+        editor.send(editor.change(file, *one_edit(editor.texts[file.as_uri()], data)))
+        live = [(one["code"], one["message"]) for one in ours(editor.current(file))]
+        write(tmp_path / "fresh/game.json", data)
+        fresh = check("fresh/game.json").files["fresh/game.json"]["diagnostics"]
+        assert live == [(one["rule"], one["message"]) for one in fresh if one["rule"] in RULES]
+        seen.update(rule for rule, _ in live)
+    assert seen == {"copies-differ", "copy-left-behind"}
