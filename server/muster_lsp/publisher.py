@@ -11,7 +11,7 @@ from muster.analysis.check import Report
 from muster.project.identity import Identity
 from muster.project.project import Project
 from muster.project.source import Source
-from muster_lsp.wire import Json, Wire, encode
+from muster_lsp.wire import Json, Wire, WireDiagnostic, encode
 from muster_lsp.workspace import Workspace
 
 MOST_DIAGNOSTICS = 1000
@@ -160,21 +160,16 @@ class Publisher:
     def _notify(self, params: Json) -> None:
         self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
 
-    def _diagnostics(self, source: Source, report: Report) -> list[Json]:
+    def _diagnostics(self, source: Source, report: Report) -> list[WireDiagnostic]:
         found = report.diagnostics
         if len(found) > MOST_DIAGNOSTICS:
             # Hints must not crowd out errors.
             found = sorted(found, key=lambda one: ("error", "warning", "hint").index(one.severity))
-        shown = [self._wire.diagnostic(source, one) for one in found[:MOST_DIAGNOSTICS]]
-        if more := len(found) - len(shown):
-            first_hidden = self._wire.diagnostic(source, found[MOST_DIAGNOSTICS])
-            shown.append(
-                {
-                    "range": first_hidden["range"],
-                    "severity": types.DiagnosticSeverity.Information.value,
-                    "source": "muster",
-                    "message": f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; "
-                    f"there are {more:,} more.",
-                }
+        shown = self._wire.diagnostics(source, found[: MOST_DIAGNOSTICS + 1])
+        if (more := len(found) - MOST_DIAGNOSTICS) > 0:
+            message = (
+                f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."
             )
+            information = types.DiagnosticSeverity.Information.value
+            shown[-1] = WireDiagnostic(shown[-1].range, information, "muster", message)
         return shown

@@ -1,7 +1,7 @@
 """Offsets and pages from the core, as the protocol's JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -10,13 +10,14 @@ from msgspec import Struct
 
 from muster.analysis.check import Diagnostic
 from muster.rules.fault import File
-from muster.syntax.text import ColumnUnit, Text
+from muster.syntax.text import ColumnUnit, Text, width
 from muster.wording.markup import Page, render
 from muster_lsp.workspace import Workspace
 
 Json = dict[str, Any]
 
 _ENCODER = msgspec.json.Encoder()
+_SHORT = 256
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error.value,
     "warning": types.DiagnosticSeverity.Warning.value,
@@ -42,6 +43,20 @@ class Range(Struct, gc=False):
     end: Position
 
 
+class _Related(Struct, gc=False):
+    location: Json
+    message: str
+
+
+class WireDiagnostic(Struct, gc=False, rename="camel", omit_defaults=True):
+    range: Range
+    severity: int
+    source: str
+    message: str
+    code: str | None = None
+    related_information: list[_Related] | None = None
+
+
 class Wire:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -59,7 +74,12 @@ class Wire:
         return Position(*text.position(offset, self.unit))
 
     def range(self, text: Text, start: int, end: int) -> Range:
-        return Range(self.position(text, start), self.position(text, end))
+        line, column = text.position(start, self.unit)
+        # Most ranges are one short token, whose end needs no second search.
+        if end - start < _SHORT and (token := text.content[start:end]).isprintable():
+            length = end - start if token.isascii() else width(token, self.unit)
+            return Range(Position(line, column), Position(line, column + length))
+        return Range(Position(line, column), self.position(text, end))
 
     def location(self, file: File, start: int, end: int) -> Json:
         return {
@@ -67,24 +87,23 @@ class Wire:
             "range": self.range(file.text, start, end),
         }
 
-    def diagnostic(self, file: File, diagnostic: Diagnostic) -> Json:
-        severity, fault = diagnostic
-        data: Json = {
-            "range": self.range(file.text, fault.start, fault.end),
-            "severity": _SEVERITIES[severity],
-            "code": fault.rule.name,
-            "source": "muster",
-            "message": fault.message,
-        }
-        if fault.notes and self.takes_related_information:
-            data["relatedInformation"] = [
-                {
-                    "location": self.location(note.file or file, note.start, note.end),
-                    "message": note.message,
-                }
-                for note in fault.notes
-            ]
-        return data
+    def diagnostics(self, file: File, diagnostics: Iterable[Diagnostic]) -> list[WireDiagnostic]:
+        text, uri, found = file.text, self._workspace.uri_of(file.path), []
+        for severity, fault in diagnostics:
+            related = []
+            for note in fault.notes if self.takes_related_information else ():
+                if note.file is None:
+                    location = {"uri": uri, "range": self.range(text, note.start, note.end)}
+                else:
+                    location = self.location(note.file, note.start, note.end)
+                related.append(_Related(location, note.message))
+            range_, level = self.range(text, fault.start, fault.end), _SEVERITIES[severity]
+            found.append(
+                WireDiagnostic(
+                    range_, level, "muster", fault.message, fault.rule.name, related or None
+                )
+            )
+        return found
 
 
 def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json | str:

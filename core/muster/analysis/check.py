@@ -187,6 +187,6 @@ def lookup_of(catalogue: Source | None) -> Lookup | None:
 def graded(project: Project, source: Source, faults: Iterable[Fault]) -> list[Diagnostic]:
     """The faults in the order of the text, at the severities that muster.toml gives them."""
     faults = sorted(faults, key=attrgetter("start"))
-    ignored = project.config.ignored_rules(project.name_of(source)) if faults else ()
-    severity = project.config.severity
-    return [Diagnostic(severity(one), one) for one in faults if one.rule.name not in ignored]
+    if faults and (ignored := project.config.ignored_rules(project.name_of(source))):
+        faults = [one for one in faults if one.rule.name not in ignored]
+    return list(map(Diagnostic, map(project.config.severity, faults), faults))

@@ -13,6 +13,9 @@ class Bans:
             if isinstance(rule, Count) and rule.max == 0
         }
 
+    def __bool__(self) -> bool:
+        return bool(self._positions)
+
     def on(self, unit: Unit) -> int | None:
         """The position of a constraint that bans the unit."""
         if self._positions:

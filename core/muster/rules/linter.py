@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from muster.model.catalogue import Group, Unit
-from muster.rules.finding import Finding
+from muster.rules.finding import Finding, UnderItem
 from muster.rules.lint import CatalogueLint, Earlier, GroupLint, UnitLint
 from muster.rules.lookup import Lookup
 from muster.rules.memo import PerItem, by_identity
@@ -36,13 +36,15 @@ class Linter:
 
     def __init__(self) -> None:
         self._units = PerItem(_lint_unit)
+        self._placed = UnderItem("units")
         self._checks = [lint.create() for lint in all_lints() if isinstance(lint, CatalogueLint)]
 
     def check(self, lookup: Lookup, earlier: Earlier = lambda: None) -> list[Finding]:
         if lookup.doubts("constraints"):
             return []  # An unread constraint may be a ban.
         findings = [finding for check in self._checks for finding in check(lookup, earlier)]
+        is_plain = not (lookup.doubts("units") or lookup.bans)
         for index, found in self._units(lookup.catalogue.units):
-            if lookup.is_lintable(index):
-                findings += (finding.under("units", index) for finding in found)
+            if is_plain or lookup.is_lintable(index):
+                findings += self._placed(index, found)
         return findings

@@ -14,8 +14,8 @@ from muster.model.catalogue import Unit
 from muster.model.values import UNREAD_TEXT
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import change_to
-from muster.rules.lint import lint_when_changed
-from muster.rules.lookup import Lookup, filled_slot, slots_by_category
+from muster.rules.lint import CatalogueLint, Earlier
+from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.rule import ODD, WRONG, Rule
 from muster.wording.vocabulary import Vocabulary
 from muster.wording.words import closest, did_you_mean, listing, plural, quote
@@ -53,14 +53,25 @@ _MOST_CAUSES = 5
 _NUMBERS = re.compile(r"[0-9]+")
 
 
-def _memberships(lookup: Lookup) -> object:
-    units = lookup.catalogue.units
-    columns = [list(map(attrgetter(key), units)) for key in ("code", "categories")]
-    return columns, lookup.doubts("units"), lookup.army_rules
+@CatalogueLint
+class Categories:
+    def __init__(self) -> None:
+        self._inputs: object = None
+        self._codes: list[str] = []
+        self._findings: list[Finding] = []
+
+    def __call__(self, lookup: Lookup, earlier: Earlier) -> list[Finding]:
+        units = lookup.catalogue.units
+        inputs = [unit.categories for unit in units], lookup.doubts("units"), lookup.army_rules
+        # The units' codes matter only to bans and to the findings' messages.
+        recoded = (self._findings or lookup.bans) and list(map(code_of, units)) != self._codes
+        if recoded or inputs != self._inputs:
+            self._inputs, self._codes = inputs, list(map(code_of, units))
+            self._findings = _lint_categories(lookup)
+        return self._findings
 
 
-@lint_when_changed(_memberships)
-def categories(lookup: Lookup) -> list[Finding]:
+def _lint_categories(lookup: Lookup) -> list[Finding]:
     lints = _CategoryLints(lookup)
     if lookup.doubts("detachment_types"):
         return []

@@ -73,9 +73,9 @@ class Soundness:
         for key, check in self._parts.items():
             for index, found in check(getattr(catalogue, key)):  # type: ignore[operator]
                 findings += (finding.under(key, index) for finding in found)
-        codes = list(map(code_of, catalogue.units))
-        known = set(codes)
-        if len(known) < len(codes):
+        known = {unit.code for unit in catalogue.units}
+        if len(known) < len(catalogue.units):
+            codes = map(code_of, catalogue.units)
             findings += _repeats("unit code", "this catalogue", _coded("units", codes))
         types = _coded("detachment_types", map(code_of, catalogue.detachment_types))
         findings += _repeats("detachment type code", "this catalogue", types)
