@@ -140,6 +140,7 @@ def zipped(name, size):
         (lambda: "Prices\nUnit;Cost\nscouts;70", 'no usable headings; row 2 has "Unit" and "Cost"'),
         (lambda: "unit,points,Points\nscouts,1,2", 'Two columns of row 1 are headed "points"'),
         (lambda: 'unit,points,note\nreeve,1,"oops\nscouts,2,', "Row 2 has a cell that starts"),
+        (lambda: "ï»¿catalogue,unit,points\nother,scouts,1", "opened as Windows-1252"),
         (lambda: "unit,points\n" + "\n" * 200_000, "at most 200,000 rows"),
         (lambda: bytes(16 * 2**20 + 1), "at most 16 MiB"),
         (lambda: zipped("xl/big.xml", 97 * 2**20), "at most 96 MiB when unpacked"),
@@ -151,6 +152,15 @@ def zipped(name, size):
 def test_a_file_that_is_no_usable_table(applied, table, reason):
     run, _ = applied(table())
     assert run.status == 2 and "t.csv: " in run.err and reason in run.err
+
+
+def test_a_name_that_looks_the_same_is_the_same(applied):
+    before = edited(game(), "Fen Reeve", "Fén Reeve")
+    assert applied("unit,name\nreeve,Fe\u0301n\u00a0Reeve", before)[1] == before
+
+
+def test_a_table_with_no_rows_says_so(applied):
+    assert "no rows" in applied("unit,points\n")[0].err
 
 
 def test_other_columns_are_named_once(applied):

@@ -12,6 +12,7 @@ from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import write_atomically
 from muster.reading.document import Document
+from muster.reading.patching_copies import text_edits_in_copies
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.tables import TABLE_UNMATCHED
 from muster.tables.cells import in_words
@@ -113,11 +114,12 @@ class TablePlan:
         summary, stale = comparison.summary(True), list(comparison.stale())
         self._note_values(old, comparison)
         if stale:
-            patch = Patch.of(source, [edit for one in stale for edit in edits_for(one, one.rows)])
+            edits = [edit for one in stale for edit in edits_for(one, one.rows)]
+            patch = Patch(source, text_edits_in_copies(source.reading, edits))
             if (new := self._reread(patch, stale)) is not None:
                 values = sum(len(cover.stale_keys()) for cover in stale)
                 self.updates.append(Update(patch, old, new, values))
-                if any("name" in cover.stale_keys() for cover in stale):
+                if any(edit.path[-1] == "name" for edit in edits):
                     self.refusals += self._lost_by_renaming(linker, new, summary)
         return summary
 

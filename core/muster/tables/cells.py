@@ -45,6 +45,11 @@ def fold_name(name: str) -> str:
     return _ACCENTS_AND_SPACES.sub("", decomposed)
 
 
+def as_seen(name: str) -> str:
+    """Without the differences that a cell doesn't show, such as a web page's no-break spaces."""
+    return unicodedata.normalize("NFC", name.strip().replace("\xa0", " "))
+
+
 def guarded(text: str, in_csv: bool) -> str:
     """CSV has no types, so an apostrophe keeps a spreadsheet from taking text for something else.
 
@@ -74,7 +79,7 @@ def value_in(column: str, text: str) -> Value:
         case ListOf():
             return _codes(text, spec.most)
     if not NAME.matches(text):
-        raise BadCell(f"but a name is one line of at most {NAME.longest} characters, with no tabs")
+        raise BadCell(f"but a name is one line of at most {NAME.longest} printable characters")
     return text
 
 

@@ -9,7 +9,7 @@ from muster.model.catalogue import Catalogue, Group, Option, Unit
 from muster.model.values import CODE, UNREAD_NUMBER, UNREAD_TEXT
 from muster.rules.finding import Path
 from muster.rules.memo import PerItem
-from muster.tables.cells import Value, fold_name
+from muster.tables.cells import Value, as_seen, fold_name
 from muster.tables.rows import Row, Target
 
 Named = Catalogue | Unit | Group | Option
@@ -44,10 +44,7 @@ class Cover(NamedTuple):
 
 def _differs(value: object, wanted: object) -> bool:
     if isinstance(value, str):
-        return value.strip() not in (
-            wanted,
-            UNREAD_TEXT,
-        )  # A cell can't show the spaces at its ends.
+        return value != UNREAD_TEXT and as_seen(value) != as_seen(str(wanted))
     return UNREAD_TEXT not in value if isinstance(value, tuple) else value != UNREAD_NUMBER
 
 

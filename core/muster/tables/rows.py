@@ -1,5 +1,6 @@
 """A table's rows as statements about units and options."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from muster.tables.cells import BadCell, Value, text_in, value_in
 from muster.tables.columns import ALL, HEADINGS_WITHIN, KEYS, WHAT, WHICH, Kind, known_columns
 from muster.tables.files import Line, Sheet, TableFile
 from muster.wording.words import listing, quote
+
+_MISREAD_MARK = BOM_UTF8.decode("cp1252")
 
 
 class Target(NamedTuple):
@@ -75,6 +78,8 @@ def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
             rows.append(row)
     if not usable:
         raise CannotCheck(f"{shown(file.path)}: {_why_no_headings(file)}")
+    if not rows or rows[-1].file is not file:
+        notes.append("This table has headings, but no rows.")
     if names := [quote(name) for name in dict.fromkeys(ignored) if name]:
         subject = "columns {} are" if len(names) > 1 else "column {} is"
         notes.append(f"The {subject.format(listing(names))} ignored.")
@@ -108,6 +113,11 @@ def _why_no_headings(file: TableFile) -> str:
 
 
 def _columns(file: TableFile, sheet: Sheet, headings: Line) -> dict[int, str]:
+    if "".join(headings.cells).startswith(_MISREAD_MARK):
+        raise CannotCheck(
+            f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "
+            "garbled its first heading and its accents. Open the original as UTF-8."
+        )
     columns = known_columns(headings.cells)
     for column in columns.values():
         if list(columns.values()).count(column) > 1:
