@@ -168,3 +168,14 @@ def test_the_first_fix_undoes_a_single_slip(first_fixes):
         slipped_list(data, catalogue, rng) if seed % 3 else slipped_catalogue(data, rng)
         results, problems = first_fixes(layout(data), clean)
         assert (set(results), problems) == ({layout(meant)}, []), seed
+
+
+def test_a_violation_offers_the_smallest_remedies(editor, tmp_path):
+    write(tmp_path / "game.json", game(constraints=[]))
+    file, content = tmp_path / "a.json", text(army(points_limit=130))
+    [found] = editor.open(file, content)
+    offered = editor.ask("codeAction", file, range=found["range"], context={"diagnostics": []})
+    assert len(offered) == 3
+    assert offered[0]["title"].endswith("120 of 130 points")
+    for action in offered:
+        assert editor.open(file, apply(content, edits_by_uri(action["edit"])[file.as_uri()])) == []

@@ -10,7 +10,7 @@ from lsprotocol import types
 from muster.analysis.check import Report
 from muster.project.identity import Identity
 from muster.project.project import Project
-from muster.project.source import Source
+from muster.rules.fault import File
 from muster_lsp.wire import Json, Wire, WireDiagnostic, encode
 from muster_lsp.workspace import Workspace
 
@@ -53,6 +53,13 @@ class Publisher:
         saved = sorted(project.saved.values(), key=lambda source: source.identity.code)
         self.stale([*project.buffers, *self._rootless_files()])
         self.stale(source.path for source in saved if source.identity.kind)
+        self._stale_tables(project)
+
+    def _stale_tables(self, project: Project) -> None:
+        """They go last, when all that they depend on has been looked at."""
+        for path in self._workspace.tables_of(project):
+            self._stale.pop(path, None)
+            self.stale([path])
 
     def stale_dependents(self, project: Project, identities: Iterable[Identity]) -> None:
         """The files that catalogues of these identities may bear on, as they come, change or go."""
@@ -67,6 +74,7 @@ class Publisher:
     def _stale_family(self, project: Project, code: str) -> None:
         family = project.members("list", code) + project.members("catalogue", code)
         self.stale(source.path for source in family)
+        self._stale_tables(project)
 
     def _rootless_files(self) -> list[str]:
         return [path for path, file in self._workspace.open.items() if not file.project.root]
@@ -136,9 +144,9 @@ class Publisher:
             _log.exception("Can't check %r", path)
 
     def _publish_if_new(self, path: str, always: bool) -> None:
-        found = self._workspace.find(path)
-        report = self._workspace.checker(found[0]).diagnose(found[1]) if found else Report([])
-        diagnostics = encode(self._diagnostics(found[1], report) if found else [])
+        found = self._workspace.diagnose(path)
+        report = found[1] if found else Report([])
+        diagnostics = encode(self._diagnostics(*found) if found else [])
         uri, digest = self._workspace.uri_of(path), hash(diagnostics)
         old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
         file = self._workspace.open.get(path)
@@ -160,7 +168,7 @@ class Publisher:
     def _notify(self, params: Json) -> None:
         self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
 
-    def _diagnostics(self, source: Source, report: Report) -> list[WireDiagnostic]:
+    def _diagnostics(self, source: File, report: Report) -> list[WireDiagnostic]:
         found = report.diagnostics
         if len(found) > MOST_DIAGNOSTICS:
             # Hints must not crowd out errors.

@@ -148,6 +148,7 @@ class Watcher:
             seen.git, copies = git, baselines.copies
             await baselines.invalidate()
             everything |= baselines.copies != copies
+        everything |= await self._workspace.tables[project.root].refresh(moved)
         if everything:
             self._publisher.stale_project(project)
             self._publisher.stale_shown()

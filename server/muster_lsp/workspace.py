@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pygls.uris import to_fs_path
 
-from muster.analysis.check import Checker
+from muster.analysis.check import Checker, Report
 from muster.model.catalogue import Catalogue
 from muster.project.buffer import Buffer
 from muster.project.config import Config
@@ -17,8 +17,10 @@ from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, project_root
 from muster.project.source import Source
+from muster.rules.fault import File
 from muster.rules.lists.own_constraints import Constraint
 from muster_lsp.baselines import Baselines, FirstSights
+from muster_lsp.live_tables import LiveTables
 
 _THIS_MACHINE = re.compile(r"\Afile://localhost/", re.IGNORECASE)
 _VIEW = re.compile(r"(?!untitled:)[\w+.-]{2,}:")
@@ -54,7 +56,8 @@ class Workspace:
         """The canonical path of each open URI."""
         self.projects: dict[str, Project] = {}
         self.baselines: dict[str, Baselines] = {}
-        """Both are by the project's root."""
+        self.tables: dict[str, LiveTables] = {}
+        """These three are by the project's root."""
         self.open: dict[str, OpenFile] = {}
         self.unsaved = _rootless_project()
         """Holds the new files that have no place on disk yet."""
@@ -78,10 +81,11 @@ class Workspace:
         if root not in self.projects:
             project = self.projects[root] = Project(root, Config())
             self.baselines[root] = Baselines(project, self.first_sights, self._warn)
+            self.tables[root] = LiveTables(project, self._warn)
         return self.projects[root]
 
     def forget_project(self, root: str) -> None:
-        del self.projects[root], self.baselines[root]
+        del self.projects[root], self.baselines[root], self.tables[root]
 
     def project_for(self, path: str) -> Project:
         if os.path.isabs(path):
@@ -93,7 +97,24 @@ class Workspace:
         if baselines is None:
             linker = Linker(project, spare=self._saved_catalogues)
             return Checker(linker, constraints=self.constraints)
-        return Checker(Linker(project, baselines.copies), baselines.of, self.constraints)
+        linker, tables = Linker(project, baselines.copies), self.tables[project.root].tables
+        return Checker(linker, baselines.of, self.constraints, tables=tables)
+
+    def diagnose(self, path: str) -> tuple[File, Report] | None:
+        for root, tables in self.tables.items():
+            if path in tables.paths:
+                return tables.diagnose(self.checker(self.projects[root]).linker, path)
+        found = self.find(path)
+        if found is None:
+            return None
+        project, source = found
+        checker = self.checker(project)
+        if source.identity.kind == "catalogue" and project.root:
+            self.tables[project.root].remember(checker.linker, source)
+        return source, checker.diagnose(source)
+
+    def tables_of(self, project: Project) -> list[str]:
+        return self.tables[project.root].paths if project.root else []
 
     def _saved_catalogues(self) -> Iterator[Source]:
         for project in self.projects.values():

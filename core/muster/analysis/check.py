@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.patching import site_of
 from muster.rules.costing import Costing
-from muster.rules.fault import Fault, Note
+from muster.rules.fault import Fault, File, Note
 from muster.rules.finding import MOST_FINDINGS, Finding
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.linking import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE
@@ -27,6 +27,9 @@ from muster.rules.rule import Severity
 from muster.rules.spelling import BAD_CODE, with_existing_code
 from muster.versions.baseline import Baseline
 from muster.wording.words import quote
+
+if TYPE_CHECKING:
+    from muster.analysis.tables import Tables
 
 
 class Diagnostic(NamedTuple):
@@ -63,6 +66,7 @@ class Checker(NamedTuple):
     constraints: Sequence[Constraint] = ()
     limit: int | None = None
     """A points limit to judge every list at, in place of its own."""
+    tables: "Tables | None" = None
 
     @property
     def project(self) -> Project:
@@ -95,6 +99,8 @@ class Checker(NamedTuple):
         )
         if baseline is not None:
             findings += version_findings(self.linker, source, baseline)
+        if self.tables is not None:
+            findings += self.tables.findings(self.linker, source)
         findings += self._duplicate(source)
         return [reading.locator.fault(finding) for finding in self._capped(source, findings)]
 
@@ -184,7 +190,7 @@ def lookup_of(catalogue: Source | None) -> Lookup | None:
     return catalogue.reading.lookup
 
 
-def graded(project: Project, source: Source, faults: Iterable[Fault]) -> list[Diagnostic]:
+def graded(project: Project, source: File, faults: Iterable[Fault]) -> list[Diagnostic]:
     """The faults in the order of the text, at the severities that muster.toml gives them."""
     faults = sorted(faults, key=attrgetter("start"))
     if faults and (ignored := project.config.ignored_rules(project.name_of(source))):

@@ -1,22 +1,28 @@
 """Going through many files: a catalogue and its lists at a time, on all cores."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from threading import Thread
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from muster.analysis.check import Checker
+from muster.analysis.check import Checker, Diagnostic, graded
 from muster.cli.chosen_catalogues import chosen_catalogues
 from muster.cli.parallel import in_parallel
 from muster.cli.targets import Targets
 from muster.project.linking import Linker
+from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.project.table_paths import configured_tables
+from muster.rules.fault import File
 from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
 from muster.versions.history import Wanted
 from muster.versions.published import Published, catalogue_codes
+
+if TYPE_CHECKING:
+    from muster.analysis.tables import Summary, Tables
 
 Result = TypeVar("Result")
 
@@ -24,10 +30,22 @@ _WORTH_SHARING = 2 * 1024 * 1024
 
 
 class Batch:
-    def __init__(self, targets: Targets, options: Namespace, base: str | None = None) -> None:
-        """`options` holds those of `add_list_options`."""
+    def __init__(
+        self,
+        targets: Targets,
+        options: Namespace,
+        base: str | None = None,
+        tables: Sequence[str] | None = None,
+    ) -> None:
+        """`options` holds those of `add_list_options`. `tables` are compared along with those in
+        muster.toml; None leaves those out too."""
         self._targets = targets
         self._base = base
+        self._tables = tables
+        self.table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
+        """Filled by `map`: for each project, what is wrong in each of its tables."""
+        self.notes: dict[str, None] = {}
+        """Filled by `map`: what the user should be told once."""
         self._limit: int | None = options.limit
         self._chosen = chosen_catalogues(options.catalogue, targets)
         self._constraints: Sequence[Constraint] = ()
@@ -49,28 +67,59 @@ class Batch:
 
     def _in_project(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
-    ) -> Iterator[Result]:
+    ) -> list[Result]:
         checker = self._checker(project, sources)
         project.require_expected_lists()
+        tables = checker.tables
+        table_paths = [file.path for file in tables.files] if tables else []
         families: dict[str, list[Source]] = {}
         for source in sources:
-            if source.identity.kind or source.unreadable or source.path in self._targets.named:
+            named = source.path in self._targets.named and source.path not in table_paths
+            if source.identity.kind or source.unreadable or named:
                 families.setdefault(source.identity.code, []).append(source)
+        wanted_tables = [path for path in table_paths if self._wants_table(project, path)]
+        for code in project.codes("catalogue") if wanted_tables else ():
+            families.setdefault(code, [])  # A row may match a catalogue that wasn't named.
         finished: list[Source] = []
 
-        def on_family(family: list[Source]) -> list[Result]:
+        def on_family(code: str) -> tuple[list[Result], "list[Summary]"]:
             # Letting go of each family before the next bounds memory.
             for source in finished:
                 if source is not self._chosen:
                     source.release()
-            finished[:] = family + project.members("catalogue", family[0].identity.code)
-            return [work(checker, source) for source in family]
+            catalogues = project.members("catalogue", code)
+            finished[:] = families[code] + catalogues
+            results = [work(checker, source) for source in families[code]]
+            if tables is None or not wanted_tables:
+                return results, []
+            return results, [tables.summary(checker.linker, one) for one in catalogues]
 
         # An application's constraints may not expect to run in several processes.
         share = _size(sources) > _WORTH_SHARING and not self._constraints
-        jobs = sorted(families.values(), key=_size, reverse=True)
-        for results in in_parallel(on_family, jobs) if share else map(on_family, jobs):
-            yield from results
+        codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
+        done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
+        if tables is not None and wanted_tables:
+            self.notes |= dict.fromkeys(tables.notes)
+            faults = tables.faults(summary for _, summaries in done for summary in summaries)
+            self.table_diagnostics += (
+                (file, graded(project, file, found))
+                for file, found in faults.items()
+                if file.path in wanted_tables
+            )
+        return [result for results, _ in done for result in results]
+
+    def _wants_table(self, project: Project, path: str) -> bool:
+        """Its rows are reported on when it, or its whole project, is asked for."""
+        asked = [*self._targets.named, *self._targets.folders, *(self._tables or ())]
+        return any(is_within(path, one) or is_within(project.root, one) for one in asked)
+
+    def _read_tables(self, project: Project) -> "Tables | None":
+        paths = [] if self._tables is None else [*configured_tables(project), *self._tables]
+        if not paths:
+            return None
+        from muster.analysis.tables import Tables
+
+        return Tables.read(paths)
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
         published, present = Published(project, self._base), {}
@@ -96,7 +145,9 @@ class Batch:
             cache(partial(self._targets.catalogues_named_beside, project)),
             self._chosen,
         )
-        return Checker(linker, baseline_of, self._constraints, self._limit)
+        return Checker(
+            linker, baseline_of, self._constraints, self._limit, self._read_tables(project)
+        )
 
 
 def _size(sources: list[Source]) -> int:

@@ -9,9 +9,10 @@ from muster.cli.batch import Batch
 from muster.cli.formats import RENDERERS
 from muster.cli.options import add_base, add_format, add_list_options, add_paths, add_strict
 from muster.cli.results import check_file, exit_status
-from muster.cli.targets import find_targets
+from muster.cli.targets import existing_path, expanded, find_targets
 from muster.errors import CannotCheck
 from muster.project.paths import shown
+from muster.wording.words import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,6 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tracked", action="store_true", help="pass over what git doesn't track")
     add_base(parser)
     add_list_options(parser)
+    parser.add_argument(
+        "--table",
+        action="append",
+        default=[],
+        help="compare with this CSV or .xlsx file; may be repeated",
+    )
 
 
 def run(options: Namespace) -> int:
@@ -31,10 +38,13 @@ def run(options: Namespace) -> int:
         from muster.cli.fixing import fix_files
 
         failures += fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
-    with_owners = options.format in ("gitlab", "sarif")
-    results = Batch(targets, options, options.base).map(
-        partial(check_file, with_owners=with_owners)
-    )
+    batch = Batch(targets, options, options.base, list(map(existing_path, expanded(options.table))))
+    results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
+    if batch.table_diagnostics:
+        from muster.cli.table_results import table_results
+
+        results += table_results(batch.table_diagnostics)
+    sys.stderr.write("".join(f"{printable(note)}\n" for note in batch.notes))
     failures += (f"Can't read {one.path}: {one.unreadable}." for one in results if one.unreadable)
     results = [result for result in results if not result.unreadable]
     results.sort(key=lambda result: result.path)

@@ -1,12 +1,14 @@
 """`--catalogue`: the catalogues that lists are held to, whatever their own projects have."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
 from muster.errors import CannotCheck
-from muster.project.paths import is_within, relative
+from muster.project.archives import is_archived
+from muster.project.linking import Linker
 from muster.project.source import Source
+from muster.versions.published import Published
 
 
 def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | list[Source] | None:
@@ -26,30 +28,12 @@ def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | li
 
 
 def _current_in(folder: str, argument: str) -> list[Source]:
-    """Its catalogues, without those in an archive or in a folder below another of their code."""
-    found = list(_catalogues_in(folder))
+    found = []
+    for project, sources in find_targets([folder]).sources.items():
+        linker = Linker(project, Published(project).copies)
+        catalogues = [one for one in sources.values() if one.identity.kind == "catalogue"]
+        found += [(source, is_archived(linker, source)) for source in catalogues]
     if not found:
         raise CannotCheck(f"Found no catalogue in {argument}.")
-    folders: dict[str, set[str]] = {}
-    for source in found:
-        folders.setdefault(source.identity.code, set()).add(os.path.dirname(source.path))
-    return [
-        source
-        for source in found
-        if not any(
-            is_within(source.path, above)
-            for above in folders[source.identity.code] - {os.path.dirname(source.path)}
-        )
-    ]
-
-
-def _catalogues_in(folder: str) -> Iterator[Source]:
-    for project, sources in find_targets([folder]).sources.items():
-        base = project.config.base and os.path.abspath(
-            os.path.join(project.root, project.config.base)
-        )
-        for path, source in sources.items():
-            archived = "archiv" in os.path.dirname(relative(path, folder)).lower()
-            published = base and is_within(path, base) and not is_within(folder, base)
-            if source.identity.kind == "catalogue" and not (archived or published):
-                yield source
+    # Somebody who names the archive itself means it.
+    return [source for source, archived in found if not archived] or [one for one, _ in found]

@@ -1,5 +1,7 @@
 """What the output formats are given: plain data, with lines and columns counted from 1."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from muster.analysis.check import Checker, Diagnostic, Report
@@ -53,7 +55,7 @@ class Message(Struct, gc=False):
 
 class FileResult(Struct, gc=False):
     path: str
-    kind: Kind | None
+    kind: Kind | Literal["table"] | None
     points: int | None
     messages: list[Message]
     lacks_baseline: bool = False

@@ -11,6 +11,7 @@ from muster.project.discovery import Discovery
 from muster.project.paths import relative
 from muster.project.source import Source
 from muster.reading.kinds import Kind
+from muster.rules.fault import File
 from muster.wording.words import quote
 
 
@@ -43,7 +44,7 @@ class Project:
         closed = [one for path, one in self.saved.items() if path not in self.buffers]
         return closed + list(filter(self.holds, self.buffers.values()))
 
-    def name_of(self, source: Source) -> str:
+    def name_of(self, source: File) -> str:
         return relative(source.path, self.root) if os.path.isabs(source.path) else source.path
 
     def holds(self, buffer: Buffer) -> bool:

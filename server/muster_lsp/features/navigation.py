@@ -1,6 +1,7 @@
 from lsprotocol import types
 
 from muster.assist.context import Context
+from muster.assist.copies import copies_at
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
 from muster_lsp.features.common import AtPosition, located
 from muster_lsp.server import MusterServer
@@ -27,13 +28,16 @@ def definition(ls: MusterServer, params: types.DefinitionParams) -> list[Json] |
 
 
 def references(ls: MusterServer, params: types.ReferenceParams) -> list[Json] | None:
-    found = _symbol(ls, params)
-    if found is None:
+    place, found = located(ls, params), _symbol(ls, params)
+    if place is None:
         return None
+    uses = occurrences(*found) if found else []
+    if found is None or found[1].kind == "option":
+        uses = list({(one.source, one.path): one for one in [*copies_at(*place), *uses]}.values())
     # Every mention of a category is a use of it, the units' too.
-    everything = params.context.include_declaration or found[1].kind == "category"
-    wanted = (one for one in occurrences(*found) if everything or not one.defines)
-    return [ls.session.wire.location(one.source, *one.span) for one in wanted]
+    everything = params.context.include_declaration or (found and found[1].kind == "category")
+    wanted = (one for one in uses if everything or not one.defines)
+    return [ls.session.wire.location(one.source, *one.span) for one in wanted] or None
 
 
 def document_highlight(
