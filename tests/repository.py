@@ -4,6 +4,10 @@ import json
 import os
 import subprocess
 
+# Muster reads these to learn what was pushed, and the push that runs the tests is none of theirs.
+for name in [name for name in os.environ if name.startswith(("GITHUB_", "CI_COMMIT_"))]:
+    del os.environ[name]
+
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
 ENVIRONMENT |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 SETTINGS = ["-c", "user.name=Muster tests", "-c", "user.email=tests@example.invalid"]

@@ -264,7 +264,7 @@ def test_the_fix_skips_published_versions_and_moves_legal_lists(branch, editor):
     branch.write("too-dear.json", army(points_limit=240))
     file = branch.write("game.json", repriced(200))
     [found] = editor.open(file) or editor.expect(file, *WARNS)
-    bump, both = editor.ask(
+    both, bump = editor.ask(
         "codeAction", file, range=found["range"], context={"diagnostics": [found]}
     )
     assert list(bump["edit"]["changes"]) == [file.as_uri()]

@@ -9,8 +9,8 @@ from muster.errors import CannotCheck
 from muster.project.buffer import Buffer
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.versions.baseline import Baseline, Snapshot
-from muster.versions.history import Wanted
+from muster.versions.baseline import Baseline, Content, Snapshot
+from muster.versions.blobs import Blobs, Wanted
 from muster.versions.published import Published, catalogue_codes
 
 
@@ -23,8 +23,8 @@ class FirstSights:
     def opened(self, buffer: Buffer) -> None:
         catalogue, baseline = buffer.loaded_catalogue, None
         if catalogue is not None and os.path.isabs(buffer.path):
-            snapshot = Snapshot("the file was opened", catalogue.version, catalogue)
-            baseline = Baseline(catalogue.code, [snapshot])
+            snapshots = [Snapshot("the file was opened", catalogue.version, Content(catalogue))]
+            baseline = Baseline(catalogue.code, snapshots, snapshots)
         self._baselines.setdefault(buffer.path, baseline)
 
     def of(self, source: Source) -> Baseline | None:
@@ -41,6 +41,8 @@ class Baselines:
         self._first_sights = first_sights
         self._warn = warn
         self._published: Published | CannotCheck | None = None
+        self._blobs = Blobs(compress=True)
+        self._asking_git = asyncio.Lock()
         self._gathered: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
         """The code that each file's baseline is up to date for."""
         self._baselines: WeakKeyDictionary[Source, Baseline | None] = WeakKeyDictionary()
@@ -54,12 +56,21 @@ class Baselines:
 
     async def invalidate(self) -> None:
         """The configuration, git or the catalogues' places changed. Old baselines serve for now."""
-        self._gathered.clear()
-        try:
-            self._published = await asyncio.to_thread(Published, self._project)
-        except CannotCheck as error:
-            self._published = error
-            self._warn(str(error))
+        async with self._asking_git:
+            self._gathered.clear()
+            try:
+                self._published = await asyncio.to_thread(
+                    Published, self._project, None, self._blobs
+                )
+            except CannotCheck as error:
+                self._published = error
+                self._warn(str(error))
+
+    async def name_for(self, source: Source) -> str:
+        """What a catalogue's changes are since."""
+        if not isinstance(self._published, Published):
+            raise self._published or CannotCheck("Muster is still starting; try again.")
+        return await asyncio.to_thread(self._published.name_for, source.path)
 
     async def copies_changed(self) -> bool:
         published = self._published
@@ -68,7 +79,7 @@ class Baselines:
         )
 
     async def gather(self, sources: Iterable[Source], changed: Callable[[Source], None]) -> None:
-        """Bring the catalogues among these files up to date."""
+        """Bring the catalogues among these files up to date, and report those that weren't."""
         present = None
         for source in sources:
             kind, code, version = source.identity
@@ -78,14 +89,17 @@ class Baselines:
             wanted = Wanted(source.path, code, version)
             if isinstance(source, Buffer):
                 wanted = Wanted(source.path, code, None, source.saved_catalogue)
-            baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
-            self._baselines[source], self._gathered[source] = baseline, code
-            changed(source)
+            async with self._asking_git:
+                baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
+                self._gathered[source] = code
+            last, self._baselines[source] = self.of(source), baseline
+            if baseline != last and not all(one is None or one.is_idle for one in (last, baseline)):
+                changed(source)
+        async with self._asking_git:
+            if isinstance(self._published, Published):
+                self._published.rest()
 
     async def _baseline(self, wanted: Wanted, present: dict[str, str]) -> Baseline | None:
         if not isinstance(self._published, Published):
             return Baseline(wanted.code)
-        baseline = await asyncio.to_thread(self._published.baseline, wanted, present)
-        if baseline is not None:
-            baseline.hidden = None  # Advice on fetching is for CI, where it hides a failure.
-        return baseline
+        return await asyncio.to_thread(self._published.baseline, wanted, present)

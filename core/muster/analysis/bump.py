@@ -1,56 +1,128 @@
-"""Giving a catalogue its next version."""
+"""Giving a changed catalogue its next version, and moving the lists that stay legal to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from muster.errors import Refused
+from muster.errors import ConstraintsFailed, Refused
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.linking import Linker
+from muster.project.patch import Patch
 from muster.project.source import Source
 from muster.rules.finding import Finding
 from muster.rules.fix import Fix, Set, Site
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.validation import validate_list
 from muster.rules.versions import VERSION_NOT_BUMPED
 from muster.versions.baseline import Baseline
-from muster.versions.numbering import next_version
-from muster.wording.words import plural
+from muster.versions.followers import followers
+from muster.versions.numbering import natural_order, next_version
+from muster.wording.words import plural, quote
 
 
-def version_findings(linker: Linker, source: Source, baseline: Baseline) -> list[Finding]:
+class Bump(NamedTuple):
+    catalogue: Source
+    version: str
+    """The one that it is to have, which may be the one that it has."""
+    moved: Sequence[Source] = ()
+    left: Sequence[tuple[Source, str]] = ()
+    """The lists that keep another version, and why."""
+
+    @property
+    def is_new_version(self) -> bool:
+        return self.version != self.catalogue.identity.version
+
+    def fix(self) -> Fix:
+        lists, version = plural(len(self.moved), "list"), quote(self.version)
+        title, edits = f"Move {lists} to version {version}", []
+        if self.is_new_version:
+            title = f"Bump the version to {version}" + f" and move {lists} to it" * bool(self.moved)
+            edits = [Set(("version",), self.version)]
+        moves = {one.path: [Set(("catalogue_version",), self.version)] for one in self.moved}
+        return Fix(title, edits, elsewhere=moves)
+
+    def patches(self) -> list[Patch]:
+        fix = self.fix()
+        own = [Patch.of(self.catalogue, fix.edits)] if fix.edits else []
+        return own + [Patch.of(one, fix.elsewhere[one.path]) for one in self.moved]
+
+
+def version_due(linker: Linker, source: Source, baseline: Baseline | None, on_hint: bool) -> str:
+    """The next unused version if the catalogue's own names other content, else its own.
+
+    `on_hint` also bumps where the history can't tell.
+    """
+    catalogue = required_catalogue(linker, source)
+    published = baseline.contradicted_by(catalogue) if baseline else None
+    if baseline is None or published is None or not (published.certain or on_hint):
+        return catalogue.version
+    twins = linker.project.members("catalogue", catalogue.code)
+    return next_version(
+        catalogue.version, baseline.versions | {one.identity.version for one in twins}
+    )
+
+
+def required_catalogue(linker: Linker, source: Source) -> Catalogue:
+    catalogue = source.loaded_catalogue
+    if catalogue is None or not source.loads:
+        name = linker.project.name_of(source)
+        raise Refused(f"The engine refuses {quote(name)}, so mend its errors first.")
+    return catalogue
+
+
+def plan_bump(
+    linker: Linker, catalogue: Source, version: str, constraints: Sequence[Constraint] = ()
+) -> Bump:
+    moved, left = [], []
+    for army, copy in followers(linker, catalogue):
+        if army.identity.version == version:
+            continue
+        if copy is not None:
+            if natural_order(copy.identity.version) < natural_order(version):
+                left.append((army, f"It takes {quote(linker.project.name_of(copy))}."))
+        elif reason := _why_not_move(linker, army, catalogue, constraints):
+            left.append((army, reason))
+        else:
+            moved.append(army)
+    return Bump(catalogue, version, moved, left)
+
+
+def _why_not_move(
+    linker: Linker, source: Source, catalogue: Source, constraints: Sequence[Constraint]
+) -> str | None:
+    army, lookup = source.reading.model, catalogue.reading.lookup
+    if not isinstance(army, ArmyList) or not source.loads:
+        return "The engine refuses the file."
+    army = replace(army, catalogue_version=lookup.catalogue.version)
+    verdict = validate_list(army, lookup)
+    try:
+        own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
+        verdict.violations.extend(own)
+    except ConstraintsFailed:
+        return "The application's own constraints can't be checked."
+    expectation = linker.project.config.expectation(linker.project.name_of(source))
+    faults = verdict.violations
+    if expectation is not None:
+        faults = [] if expectation.holds(verdict) else expectation.check(verdict)[-1:]
+    more = f" And {len(faults) - 1} more." if len(faults) > 1 else ""
+    return faults[0].message + more if faults else None
+
+
+def version_findings(
+    linker: Linker, source: Source, baseline: Baseline, constraints: Sequence[Constraint] = ()
+) -> list[Finding]:
     """The baseline's findings on a catalogue, with their fixes."""
 
     def fixes(site: Site) -> Iterator[Fix]:
-        version = following_version(source, baseline)
-        title, edits = f'Bump the version to "{version}"', [Set(("version",), version)]
-        yield Fix(title, edits)
-        moves = {one.path: [Set(("catalogue_version",), version)] for one in _legal(linker, source)}
-        if moves:
-            title += f" and move {plural(len(moves), 'legal list')} to it"
-            yield Fix(title, edits, elsewhere=moves)
+        if source.loads:
+            version = version_due(linker, source, baseline, on_hint=True)
+            bump = plan_bump(linker, source, version, constraints)
+            yield bump.fix()
+            if bump.moved:
+                yield Bump(source, version).fix()
 
     catalogue = source.loaded_catalogue
     found = [] if catalogue is None else baseline.check(catalogue)
     return [replace(one, fixes=fixes) if one.rule is VERSION_NOT_BUMPED else one for one in found]
-
-
-def following_version(source: Source, baseline: Baseline | None) -> str:
-    catalogue = source.reading.model
-    if not isinstance(catalogue, Catalogue):
-        raise Refused("Only a catalogue has a version to bump.")
-    if not catalogue.version:
-        raise Refused("The catalogue's version can't be read, so mend that first.")
-    return next_version(catalogue.version, baseline.versions if baseline else ())
-
-
-def _legal(linker: Linker, catalogue: Source) -> Iterator[Source]:
-    for source in linker.lists_of(catalogue):
-        army = source.reading.model
-        loads = isinstance(army, ArmyList) and source.loads
-        if (
-            loads
-            and isinstance(army, ArmyList)
-            and not validate_list(army, catalogue.reading.lookup).violations
-        ):
-            yield source

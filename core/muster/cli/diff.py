@@ -6,18 +6,16 @@ from collections.abc import Iterator
 
 import msgspec
 
+from muster.analysis.changes import report_changes, report_removal
+from muster.cli.compared import Compared, name_of
 from muster.cli.formats import as_json
 from muster.cli.options import add_base, add_format, add_paths
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
-from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
-from muster.project.project import Project
-from muster.project.source import Source
-from muster.versions.history import Wanted
-from muster.versions.published import Published, catalogue_codes
-from muster.versions.report import CatalogueReport, loaded_lists, report_changes, report_removal
-from muster.versions.report_page import difference, report_page
+from muster.versions.changes import Change
+from muster.versions.report import CatalogueReport
+from muster.versions.report_page import report_page
 from muster.wording.markup import render
 
 
@@ -32,61 +30,38 @@ def run(options: Namespace) -> int:
     by_path = {
         report.path: report
         for project, sources in targets.sources.items()
-        for report in _reports(project, list(sources.values()), targets.folders, options.base)
+        for report in _reports(Compared(project, sources.values(), options.base), targets.folders)
     }
     if not by_path:
-        raise CannotCheck(
-            "Found no catalogue to compare, other than the base itself."
-            if options.base
-            else "Found no catalogue to compare."
-        )
+        besides = ", other than the base itself" if options.base else ""
+        raise CannotCheck(f"Found no catalogue to compare{besides}.")
     reports = [by_path[path] for path in sorted(by_path)]
     if options.format == "json":
-        sys.stdout.write(as_json({"catalogues": list(map(_as_data, reports))}))
+        sys.stdout.write(as_json({"catalogues": list(map(_report_as_data, reports))}))
     else:
         print(render(report_page(reports), markdown=options.format == "markdown"))
     return 0
 
 
-def _reports(
-    project: Project, sources: list[Source], folders: list[str], base: str | None
-) -> Iterator[CatalogueReport]:
-    present = catalogue_codes(project)
-    for source in sources:
-        if source.unreadable:
-            raise CannotCheck(f"Can't read {shown(source.path)}: {source.unreadable}.")
-    published = Published(project, base)
-    linker = Linker(project, published.copies)
-    for source in sources:
-        if source.identity.kind != "catalogue" or source.path in published.copies:
-            continue
-        new = source.loaded_catalogue
-        if new is None or source.refused:
-            name = shown(source.path)
-            raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
-        since, earlier = published.earlier(Wanted(source.path, new.code, new.version), present)
-        # The lists of the old version may link to the very copy that serves as the base.
-        owners = {source.path, *published.copies}
-        links = ((one, linker.link(one).catalogue) for one in project.members("list", new.code))
-        lists = loaded_lists(
-            (shown(one.path), one) for one, owner in links if owner and owner.path in owners
-        )
-        yield report_changes(shown(source.path), new, since, earlier, lists)
-        source.release()
+def _reports(compared: Compared, folders: list[str]) -> Iterator[CatalogueReport]:
+    project, published = compared.linker.project, compared.published
+    for source, baseline in compared.catalogues():
+        since = published.name_for(source.path)
+        yield report_changes(compared.linker, source, baseline, since, name_of)
     whole = any(is_within(project.root, folder) for folder in folders)
-    since, removed = published.removed(present) if folders else ("", {})
+    since, removed = published.removed(compared.present) if folders else ("", {})
     for path, old in removed.items():
         if whole or any(is_within(path, folder) for folder in folders):
-            lists = loaded_lists(
-                (shown(one.path), one) for one in project.members("list", old.code)
-            )
-            yield report_removal(shown(path), old, since, lists)
+            yield report_removal(project, shown(path), old, since, name_of)
 
 
-def _as_data(report: CatalogueReport) -> dict[str, object]:
-    data: dict[str, object] = msgspec.to_builtins(report)
-    data["changes"] = [
-        msgspec.to_builtins(change) | {"difference": difference(change)}
-        for change in report.changes
-    ]
-    return data
+def _report_as_data(report: CatalogueReport) -> dict[str, object]:
+    data: dict[str, object] = msgspec.structs.asdict(report)
+    return data | {"changes": list(map(_change_as_data, report.changes))}
+
+
+def _change_as_data(change: Change) -> dict[str, object]:
+    old, new = change.old, change.new
+    data: dict[str, object] = msgspec.structs.asdict(change)
+    del data["name"], data["within_name"]
+    return data | {"difference": new - old if type(old) is int and type(new) is int else None}

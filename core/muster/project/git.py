@@ -1,15 +1,19 @@
 """Running git so that a repository's settings can't make it start a program.
 
-Use only plumbing commands that read objects, refs or the index. Those that look at the files'
-contents (`status`, `diff`, `hash-object`, `cat-file --filters`) run the repository's filters.
+Use only commands that read objects, refs or the index. Those that look at the files' contents
+(`status`, `diff`, `hash-object`, `cat-file --filters`) run the repository's filters.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+import sys
+import weakref
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
 from muster.errors import CannotCheck
+from muster.wording.words import printable
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -27,21 +31,39 @@ _NO_WINDOW = 0x08000000 if os.name == "nt" else 0
 
 
 class GitError(CannotCheck):
+    """The message gives git's reason, and the remedy where one is known."""
+
+
+class NoRepository(GitError):
     pass
 
 
-class NoGit(GitError):
-    """There is no git program, or no repository."""
+class NotInstalled(GitError):
+    pass
+
+
+def _installed(name: str) -> list[str]:
+    # Not left to the system, which on Windows would look in the project's folder first.
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return [path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)]
+
+
+def _is_stub(program: str) -> bool:
+    """Without Apple's developer tools, macOS has a git that only opens a dialog to install them."""
+    if (sys.platform, program) != ("darwin", "/usr/bin/git"):
+        return False
+    from subprocess import DEVNULL, call
+
+    tools = _installed("xcode-select")
+    return not tools or call([tools[0], "-p"], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) != 0
 
 
 @cache
 def _program() -> str:
-    # Not left to the system, which on Windows would look in the project's folder first.
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
-        if os.path.isfile(path) and os.access(path, os.X_OK):
-            return path
-    raise NoGit("git is not installed")
+    for program in _installed("git.exe" if os.name == "nt" else "git"):
+        if not _is_stub(program):
+            return program
+    raise NotInstalled("Git is not installed, or not on the PATH; get it from git-scm.com.")
 
 
 def _environment() -> dict[str, str]:
@@ -60,7 +82,7 @@ def _environment() -> dict[str, str]:
     }
 
 
-def start(folder: str, *arguments: str) -> "Popen[bytes]":
+def _start(folder: str, *arguments: str) -> "Popen[bytes]":
     from subprocess import PIPE, Popen
 
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
@@ -71,27 +93,29 @@ def start(folder: str, *arguments: str) -> "Popen[bytes]":
             command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, creationflags=_NO_WINDOW
         )
     except (OSError, ValueError) as error:
-        raise GitError(str(error)) from None
+        raise GitError(f"Git can't be started: {printable(str(error))}.") from None
 
 
-def finish(process: "Popen[bytes]", feed: str = "") -> str:
-    output, errors = process.communicate(feed.encode())
-    if process.returncode:
-        reason = errors.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
-        raise (NoGit if "not a git repository" in reason else GitError)(reason)
-    return os.fsdecode(output)
+def _failure(errors: bytes) -> GitError:
+    text = errors.decode(errors="replace")
+    fatal = re.search(r"^fatal: (.*)", text, re.MULTILINE)
+    reason = (fatal[1] if fatal else text.partition("\n")[0]).rstrip(".") or "an object is missing"
+    if "not a git repository" in reason:
+        return NoRepository("This is not a git repository.")
+    remedy = ""
+    if trust := re.search(r"git config --global --add safe\.directory .*", text):
+        remedy = f" The folder belongs to another user; if you trust it, run `{trust[0]}`."
+    elif re.search("promisor remote|lazy fetching", text):
+        remedy = " This is a partial clone; run `git fetch --refetch --no-filter` to complete it."
+    return GitError(printable(f"Git says: {reason}.{remedy}"))
 
 
 def run(folder: str, *arguments: str, feed: str = "") -> str:
-    return finish(start(folder, *arguments), feed)
-
-
-def ignored_paths(folder: str) -> set[str]:
-    try:
-        listed = run(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-    except GitError:
-        return set()
-    return {os.path.normpath(os.path.join(folder, one)) for one in listed.split("\0") if one}
+    process = _start(folder, *arguments)
+    output, errors = process.communicate(os.fsencode(feed))
+    if process.returncode:
+        raise _failure(errors)
+    return os.fsdecode(output)
 
 
 def blob_id(data: bytes, like: str) -> str:
@@ -104,20 +128,41 @@ def blob_id(data: bytes, like: str) -> str:
     return digest.hexdigest()
 
 
-def read_blobs(folder: str, ids: Iterable[str], largest: int) -> Iterator[tuple[str, bytes]]:
-    """Each blob in turn, so that only one is in memory. One past `largest` comes back empty."""
-    ids = list(ids)
-    if not ids:
-        return
-    with start(folder, "cat-file", "--batch") as process:
+class BlobReader:
+    """Reads blobs through one git process, since starting it costs more than a read."""
+
+    def __init__(self, folder: str, largest: int) -> None:
+        self._folder = folder
+        self._largest = largest
+        self._running: dict[int, tuple[Popen[bytes], Callable[[], bytes | None]]] = {}
+        """With the way to stop it, by our process id: a forked worker needs its own."""
+
+    def read(self, blob: str) -> bytes:
+        """One that is past the largest size comes back empty."""
+        if os.getpid() not in self._running:
+            process = _start(self._folder, "cat-file", "--batch")
+            self._running[os.getpid()] = process, weakref.finalize(self, _stop, process)
+        process, _ = self._running[os.getpid()]
         assert process.stdin is not None and process.stdout is not None
-        for one in ids:
-            try:
-                os.write(process.stdin.fileno(), one.encode() + b"\n")
-                size = int(process.stdout.readline().rpartition(b" ")[2])
-            except (OSError, ValueError):
-                raise GitError("this clone lacks the contents of older commits") from None
-            data = process.stdout.read(size) if size <= largest else b""
-            for left in range(size + 1 - len(data), 0, -largest):
-                process.stdout.read(min(left, largest))
-            yield one, data
+        try:
+            os.write(process.stdin.fileno(), blob.encode() + b"\n")
+            size = int(process.stdout.readline().rpartition(b" ")[2])
+        except (OSError, ValueError):
+            raise _failure(self.close()) from None
+        if size > self._largest:
+            self.close()
+            return b""
+        data = process.stdout.read(size)
+        if process.stdout.read(1) != b"\n":
+            raise _failure(self.close())
+        return data
+
+    def close(self) -> bytes:
+        """Stop git until the next read. Gives what it wrote about errors."""
+        running = self._running.pop(os.getpid(), None)
+        return (running and running[1]()) or b""
+
+
+def _stop(process: "Popen[bytes]") -> bytes:
+    process.kill()
+    return process.communicate()[1]

@@ -6,12 +6,13 @@ VERSION_NOT_BUMPED = Rule(
     "version-not-bumped",
     WRONG,
     "The catalogue differs from what was published under the same version, so saved lists can't "
-    "tell that it has changed.",
-    "Give it a new version. `muster diff` shows what changed.",
+    "tell that it has changed. It is a hint where git's history can't tell whether the other "
+    "content was ever published.",
+    "Give it a new version, as `muster bump` does. `muster diff` shows what changed.",
 )
 NO_BASELINE = Rule(
     "no-baseline",
     WRONG,
-    "This is a shallow git clone, which hides the history that the version check needs.",
-    "Run the `git fetch` in the message, or have CI fetch the whole history.",
+    "The history that the version check needs can't be read, as in a shallow or partial git clone.",
+    "The message gives the reason and the remedy. In CI, fetch the whole history.",
 )

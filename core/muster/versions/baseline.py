@@ -2,97 +2,159 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from muster.model.catalogue import Catalogue
 from muster.project.identity import loaded_catalogue
 from muster.rules.finding import Finding
 from muster.rules.versions import NO_BASELINE, VERSION_NOT_BUMPED
-from muster.versions.changes import Comparison, summary
+from muster.versions.changes import Change, Comparison, summary
+from muster.versions.numbering import natural_order
 from muster.wording.words import quote
 
 
-class Snapshot:
+class Content:
     """A catalogue as it once was. It is decoded only if it comes to be compared."""
 
-    def __init__(self, label: str, version: str, content: bytes | Catalogue | None) -> None:
-        """`content` is None when it is known to be that of the file being checked."""
-        self.label = label
-        self.version = version
-        self.is_current = content is None
-        self._content = content
-        self._packed = False
+    def __init__(self, data: bytes | Catalogue, keep: bool = True, compress: bool = False) -> None:
+        """`keep` holds on to the decoded model, which only a file that is being edited needs."""
+        self._keep, self._compressed = keep, compress
+        self._data: bytes | Comparison | None
+        if isinstance(data, bytes):
+            self._data = zlib.compress(data, 1) if compress else data
+        else:
+            self._data = Comparison(data)
 
-    def pack(self) -> "Snapshot":
-        if isinstance(self._content, bytes):
-            self._content, self._packed = zlib.compress(self._content, 1), True
-        return self
-
-    @cached_property
+    @property
     def comparison(self) -> Comparison | None:
         """None when the engine wouldn't have loaded it."""
-        content, self._content = self._content, None
-        if isinstance(content, bytes):
-            content = loaded_catalogue(zlib.decompress(content) if self._packed else content)
-        return None if content is None else Comparison(content)
+        if not isinstance(self._data, bytes):
+            return self._data
+        found = _decoded(self._data, self._compressed)
+        if self._keep:
+            self._data = found
+        return found
 
 
-class Baseline:
+@lru_cache(maxsize=2)
+def _decoded(data: bytes, compressed: bool) -> Comparison | None:
+    catalogue = loaded_catalogue(zlib.decompress(data) if compressed else data)
+    return None if catalogue is None else Comparison(catalogue)
+
+
+class Snapshot(NamedTuple):
+    label: str
+    """Where it is from, to follow the word "since"."""
+    version: str
+    content: Content | None
+    """None when it is known to be that of the file being checked."""
+    certain: bool = True
+    """False if the history can't tell whether it was ever published."""
+
+    @property
+    def loads(self) -> bool:
+        return self.content is None or self.content.comparison is not None
+
+    @property
+    def catalogue(self) -> Catalogue | None:
+        comparison = self.content and self.content.comparison
+        return comparison.old if comparison else None
+
+    def changes(self, catalogue: Catalogue) -> list[Change]:
+        comparison = self.content and self.content.comparison
+        return comparison.changes(catalogue) if comparison else []
+
+
+class Gap(NamedTuple):
+    """History that can't be read."""
+
+    reason: str
+    """With the remedy."""
+    oldest_version: str = ""
+    """That of the oldest revision that can be. Empty if no version can be judged."""
+    may_hide_any: bool = True
+    """False if the versions in the gap can be taken to come before that one."""
+
+
+class Baseline(Struct, frozen=True):
     """What one catalogue has been published as."""
 
-    def __init__(
-        self,
-        code: str,
-        snapshots: Sequence[Snapshot] = (),
-        versions: frozenset[str] = frozenset(),
-        fork: Sequence[Snapshot] = (),
-        hidden: str | None = None,
-    ) -> None:
-        self.code = code
-        self.snapshots = snapshots
-        """Oldest first. Those of other versions may be left out for a file that isn't edited."""
-        self.versions = versions.union(snapshot.version for snapshot in snapshots)
-        self.fork = fork
-        """The catalogue where this branch left the main line; empty on the main line."""
-        self.hidden = hidden
-        """Why history that matters can't be seen, and how to mend that."""
+    code: str
+    snapshots: Sequence[Snapshot] = ()
+    """Oldest first. For a file that isn't being edited, versions that don't matter are left out."""
+    fork: Sequence[Snapshot] = ()
+    """The files that held it where the checkout left the main line, the likeliest first."""
+    versions: frozenset[str] = frozenset()
+    """Those that have been used."""
+    on_branch: bool = False
+    gap: Gap | None = None
 
     def check(self, catalogue: Catalogue) -> list[Finding]:
         if catalogue.code != self.code:
             return []
-        for snapshot in self.snapshots:
-            if snapshot.version != catalogue.version:
-                continue
-            if snapshot.is_current:
-                break
-            if snapshot.comparison is None:
-                continue
-            changes = snapshot.comparison.changes(catalogue)
-            if not changes or self._untouched(catalogue):
-                break
-            message = (
-                f"The content has changed, but the version is still {quote(catalogue.version)}: "
-                f"{summary(changes)} since {snapshot.label}."
-            )
-            return [Finding(VERSION_NOT_BUMPED, message, path=("version",))]
-        return [Finding(NO_BASELINE, self.hidden, path=("version",))] if self.hidden else []
+        version, published = quote(catalogue.version), self.contradicted_by(catalogue)
+        if published is None:
+            reason = self.hidden(catalogue.version)
+            return [Finding(NO_BASELINE, reason, path=("version",))] if reason else []
+        message = (
+            f"The content has changed, but the version is still {version}: "
+            f"{summary(published.changes(catalogue))} since {published.label}."
+        )
+        if not published.certain:
+            message += " That is fine if the commit was only published along with the later ones."
+        return [Finding(VERSION_NOT_BUMPED, message, path=("version",), mild=not published.certain)]
+
+    def contradicted_by(self, catalogue: Catalogue) -> Snapshot | None:
+        """The other content that the catalogue's version names, or may name."""
+        same = (one for one in self.snapshots if one.version == catalogue.version and one.loads)
+        first = next(same, None)
+        if first is None or not first.changes(catalogue) or self._is_untouched(catalogue):
+            return None
+        known = first if first.certain else next((one for one in same if one.certain), first)
+        return known if known is first or known.changes(catalogue) else first
+
+    def reference(self, catalogue: Catalogue) -> Snapshot | None:
+        """What to report changes since: above all, what the version warning is about."""
+        if published := self.contradicted_by(catalogue):
+            return published
+        loading = [one for one in self.fork if one.loads]
+        fork = next((one for one in loading if one.version == catalogue.version), None)
+        if fork is not None or not loading:
+            return fork
+        # A bump also releases what was committed to the main line under the old version.
+        old = loading[0].catalogue
+        published = self.contradicted_by(old) if old else None
+        return published if published and published.certain else loading[0]
 
     @property
     def earlier(self) -> Catalogue | None:
         """The content that edits are compared with. None if the file is known to be the same."""
-        for snapshot in self.fork or self.snapshots[-1:]:
-            if not snapshot.is_current and snapshot.comparison:
-                return snapshot.comparison.old
-        return None
+        return next((one.catalogue for one in self.fork if one.loads), None)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the file is known to be just as published, so that this adds no diagnostic."""
+        return not (self.gap or any(one.content for one in (*self.snapshots, *self.fork)))
+
+    def hidden(self, version: str) -> str | None:
+        """Why it can't be seen what a version was published with."""
+        if self.gap is None:
+            return None
+        reason, oldest, may_hide_any = self.gap
+        may_be_there = may_hide_any or natural_order(version) < natural_order(oldest)
+        is_unseen = version not in self.versions and may_be_there
+        return reason if is_unseen or oldest in ("", version) else None
 
     def is_unreadable_for(self, version: str) -> bool:
         """Whether the version was published only in files that the engine would refuse."""
         found = [one for one in self.snapshots if one.version == version]
-        return bool(found) and not any(one.is_current or one.comparison for one in found)
+        return bool(found) and not any(one.loads for one in found)
 
-    def _untouched(self, catalogue: Catalogue) -> bool:
-        return any(
-            one.version == catalogue.version
-            and (one.is_current or (one.comparison and not one.comparison.changes(catalogue)))
+    def _is_untouched(self, catalogue: Catalogue) -> bool:
+        return self.on_branch and any(
+            one.version == catalogue.version and one.loads and not one.changes(catalogue)
             for one in self.fork
         )

@@ -1,197 +1,220 @@
-"""Gathering a catalogue's baseline from the main line. Catalogues are matched by code."""
+"""Gathering a catalogue's baseline from the main line."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.identity import Identity, glance, identify, loaded_catalogue, read_file
-from muster.project.paths import is_within, relative
+from muster.project.identity import identify, loaded_catalogue
 from muster.project.project import Project
 from muster.reading.document import LARGEST
-from muster.versions.baseline import Baseline, Snapshot
-from muster.versions.main_line import MainLine, Revision
-from muster.wording.words import printable
+from muster.reading.kinds import Kind
+from muster.versions.baseline import Baseline, Content, Gap, Snapshot
+from muster.versions.blobs import Blobs
+from muster.versions.blobs import Wanted as Wanted
+from muster.versions.file_log import COMMITS_AT_ONCE, FileLog, Revision
+from muster.versions.lineage import Lineage
+from muster.versions.main_line import MOST_COMMITS, MainLine
+from muster.versions.numbering import natural_order
+from muster.versions.tips import Tips, WasTip
+from muster.wording.words import printable, quote
 
 MOST_REVISIONS = 50
+_CHEAP_BYTES = 256 * 1024
+_BEYOND_LIMIT = (
+    f"This version began before the catalogue's last {MOST_REVISIONS} revisions or the main line's "
+    f"last {MOST_COMMITS:,} commits, which is as far as Muster looks back. A new version ends this."
+)
 
 
-class Wanted(NamedTuple):
-    """The catalogue to gather a baseline for."""
+class _Trail(NamedTuple):
+    """The revisions that hold a catalogue, newest first, and what hides the older ones."""
 
-    path: str
-    code: str
-    version: str | None
-    """None for a file in an editor, whose text and version may yet become anything."""
-    saved: tuple[bytes, Catalogue] | None = None
-    """The saved file and its model, where the caller has them already."""
+    revisions: list[Revision]
+    gap: Gap | None = None
 
 
 class History:
-    def __init__(self, line: MainLine, project: Project) -> None:
+    def __init__(self, line: MainLine, project: Project, blobs: Blobs) -> None:
         self.line = line
-        self._project = project
-        self._identities: dict[str, Identity] = {}
+        self.log = FileLog(line)
+        self.reader = git.BlobReader(line.root, LARGEST)
+        self._blobs = blobs
+        # Not a method: a cycle would leave git running until the next garbage collection.
+        self._identity = partial(blobs.identity, read=self.reader.read)
+        self._lineage = Lineage(line, self.log, project, self._identity)
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None for a catalogue that was never committed. `present` is the code of each
         catalogue in the project, by path."""
-        line = self.line
-        known = self._saved_blob(wanted)
-        paths = self.paths_of(wanted.code, line.latest_blobs, present, known)
-        for path in paths:
-            before = self._before_commit(line.revisions[path][-1].age, present.keys() - paths)
-            paths += self._holding(wanted.code, before)
-        revisions = sorted(one for path in paths for one in line.revisions[path])[:MOST_REVISIONS]
-        revisions.reverse()
-        snapshots, versions, oldest = [], set(), None
-        for revision, version, data in self._contents(revisions, wanted, known):
-            oldest = oldest or (revision, version)
-            versions.add(version)
-            if wanted.version in (None, version):
-                label = printable(line.name)
-                if revision != revisions[-1]:
-                    label += f" (commit {line.commits[revision.age][:7]})"
-                snapshots.append(_snapshot(label, version, data, wanted))
-                if data is None:
-                    break  # Nothing later can be the version's first content.
-        if oldest is None and wanted.path not in line.files_at_head:
+        line, code = self.line, wanted.code
+        saved = self._blobs.saved_as(wanted, like=line.tip)
+        twins = sorted(path for path, its in present.items() if its == code and path != wanted.path)
+        paths = [self._lineage.git_name(path) for path in (wanted.path, *twins)]
+        if reason := self._unreadable(paths[0]):
+            return Baseline(code, gap=Gap(reason))
+        revisions, gap = self._trail(wanted, paths, present)
+        if not (revisions or gap) and paths[0] not in line.files_at(line.head):
             return None
-        differs = any(not snapshot.is_current for snapshot in snapshots)
-        fork = self._fork(wanted, present, known) if differs and not line.checked_out else []
-        hidden = None
-        if wanted.version is not None and line.shallow_commits:
-            hidden = self._hidden(oldest, bool(snapshots), wanted.version)
-            if differs and not line.checked_out and line.merge_base is None:
-                snapshots, hidden = [], self.shallow_advice()
-        return Baseline(wanted.code, snapshots, frozenset(versions), fork, hidden)
 
-    def paths_of(
-        self,
-        code: str,
-        blobs: Mapping[str, str],
-        present: Mapping[str, str],
-        known: Mapping[str, bytes] | None = None,
-    ) -> list[str]:
-        """Which of some committed files hold the catalogue, wherever it has moved since."""
+        def content(blob: str) -> Content | None:
+            if blob not in saved:
+                return self._blobs.content(blob, wanted, self.reader.read)
+            model = wanted.saved[1] if wanted.saved and wanted.version is None else None
+            return self._blobs.content(blob, wanted, lambda _: model) if model else None
 
-        def holding(paths: Iterable[str]) -> list[str]:
-            return self._holding(
-                code, {one: blobs[one] for one in paths if one in blobs}, known or ()
-            )
-
-        found = holding(path for path, its_code in present.items() if its_code == code)
-        # Its old name may have been given to another catalogue.
-        return (found or holding(present)) + holding(self.vanished(blobs))
-
-    def _holding(
-        self, code: str, blobs: Mapping[str, str], known: Collection[str] = ()
-    ) -> list[str]:
-        self._identify(set(blobs.values()).difference(known))
-        return [
-            path
-            for path, blob in blobs.items()
-            if blob in known or self._identities[blob][:2] == ("catalogue", code)
+        name = printable(line.name)
+        fork = [
+            Snapshot(name, self._version(blob), content(blob))
+            for blob in self._at_merge_base(code, paths, present)
         ]
-
-    def _before_commit(self, age: int, paths: Iterable[str]) -> dict[str, str]:
-        """What those of the files that a commit changed held before it."""
-        return {
-            path: older.blob
-            for path in paths
-            for newer, older in pairwise(self.line.revisions.get(path, ()))
-            if newer.age == age
-        }
-
-    def vanished(self, blobs: Mapping[str, str]) -> list[str]:
-        """The committed files that the project no longer has under that name."""
-        project = self._project
-        files = project.discovery.files if project.discovery else {}
-        return [
-            path
-            for path in blobs.keys() - files.keys()
-            if not (
-                is_within(path, project.root)
-                and project.config.excludes(relative(path, project.root))
-            )
-            and not os.path.lexists(path)
+        # Those of a saved file's own version, and of the version that it was bumped from.
+        versions = {self._version(one.blob) for one in revisions}
+        needed = {wanted.version, *(one.version for one in fork)} if wanted.version else versions
+        snapshots = [
+            Snapshot(self._label(one), self._version(one.blob), content(one.blob), certain)
+            for one, certain in self._published(revisions, versions & needed)
         ]
+        if line.is_guess and line.shallow_commits:
+            gap = Gap(line.shallow_advice)
+        return Baseline(code, snapshots, fork, frozenset(versions), not line.checked_out, gap)
 
-    def catalogues_gone(self, present: Mapping[str, str]) -> dict[str, Catalogue | None]:
+    def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
         """The project's catalogues at the merge base whose codes it no longer has."""
-        blobs, codes = self.line.files_at_merge_base, set(present.values())
-        paths = [path for path in self.vanished(blobs) if is_within(path, self._project.root)]
-        paths += present.keys() & blobs.keys()
-        self._identify({blobs[path] for path in paths})
-        identities = {path: self._identities[blobs[path]] for path in paths}
-        gone = [
-            path
-            for path, one in identities.items()
-            if one.kind == "catalogue" and one.code not in codes
-        ]
-        contents = self.read(blobs[path] for path in gone)
-        return {
-            path: loaded_catalogue(data) for path, (_, data) in zip(gone, contents, strict=True)
-        }
+        files = self.line.files_at(self.line.merge_base)
+        lost = self._lineage.lost_catalogues(files, codes)
+        return {path: loaded_catalogue(self.reader.read(files[path])) for path in lost}
 
-    def read(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        return git.read_blobs(self.line.root, blobs, LARGEST)
-
-    def _identify(self, blobs: Collection[str]) -> None:
-        for blob, data in self.read(blob for blob in blobs if blob not in self._identities):
-            self._identities[blob] = identify(data, "")
-
-    def _saved_blob(self, wanted: Wanted) -> dict[str, bytes]:
-        """The saved file by its blob id, which spares asking git for what is already here."""
-        try:
-            data = wanted.saved[0] if wanted.saved else read_file(wanted.path)
-        except OSError:
-            return {}
-        return {git.blob_id(data, like=self.line.tip): data}
-
-    def _contents(
-        self, revisions: list[Revision], wanted: Wanted, known: Mapping[str, bytes]
-    ) -> Iterator[tuple[Revision, str, bytes | None]]:
-        """The revisions that hold the catalogue; the content is None where it is the file's own."""
-        fetched = self.read(one.blob for one in revisions if one.blob not in known)
-        for revision in revisions:
-            if revision.blob in known and wanted.version is not None:
-                yield revision, wanted.version, None
-                continue
-            data = known.get(revision.blob)
-            data = next(fetched)[1] if data is None else data
-            identity = self._identities.get(revision.blob) or glance(data, "")
-            if identity is not None and identity[:2] == ("catalogue", wanted.code):
-                yield revision, identity.version, data
-
-    def _fork(
-        self, wanted: Wanted, present: Mapping[str, str], known: Mapping[str, bytes]
-    ) -> list[Snapshot]:
-        blobs = self.line.files_at_merge_base
-        paths = self.paths_of(wanted.code, blobs, present, known)
-        revisions = [Revision(0, path, blobs[path]) for path in paths]
-        found = self._contents(revisions, wanted, known)
-        return [_snapshot("", version, data, wanted) for _, version, data in found]
-
-    def _hidden(self, oldest: tuple[Revision, str] | None, seen: bool, version: str) -> str | None:
-        """History is needed unless the version's first appearance, or the catalogue's, shows."""
-        line = self.line
-        cut_off = oldest is not None and line.commits[oldest[0].age] in line.shallow_commits
-        if line.is_guess or (oldest and cut_off and (oldest[1] == version or not seen)):
-            return self.shallow_advice()
+    def committed_kind(self, path: str) -> Kind | None:
+        """What a file was in the last commit in which it wasn't blank."""
+        log, path = self.log, self._lineage.git_name(path)
+        for revision in islice(log.revisions(path), MOST_REVISIONS if path in log.files else 0):
+            data = self.reader.read(revision.blob)
+            if data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):  # Also byte-order marks.
+                return identify(data, path).kind
         return None
 
-    def shallow_advice(self) -> str:
-        command = "git fetch --unshallow"
-        if self.line.is_guess or not self.line.checked_out or self.line.merge_base is None:
-            command += ' origin "+refs/heads/*:refs/remotes/origin/*"'
-        return f"This shallow clone hides what the version was published with; run `{command}`."
+    def _version(self, blob: str) -> str:
+        return self._identity(blob).version
+
+    def _label(self, revision: Revision) -> str:
+        name = printable(self.line.name)
+        if revision.last_age == 0:
+            return name
+        return f"{name} (commit {self.log.commits[self.log.first_age(revision)][:7]})"
+
+    def _unreadable(self, path: str) -> str | None:
+        """Why nothing can be said about a file's version."""
+        line, blob = self.line, self.log.files.get(path)
+        if line.shallow_commits and not (line.checked_out or line.merge_base):
+            return line.shallow_advice
+        if blob and self._identity(blob).kind is None and (name := line.filter_of(path)):
+            return (
+                f"Git stores this file through the filter {quote(name)}, so Muster can't read what "
+                "the version was published with. Take the file out of that filter in "
+                '.gitattributes, or name a folder of published copies as "base" in muster.toml.'
+            )
+        return None
+
+    def _trail(self, wanted: Wanted, paths: list[str], present: Mapping[str, str]) -> _Trail:
+        recent = self._recent(wanted.code, paths)
+        if recent is None:
+            return self._whole_trail(wanted.code, paths, present)
+        oldest = natural_order(self._version(recent[-1].blob))
+        if wanted.version is not None and natural_order(wanted.version) > oldest:
+            return _Trail(recent)
+        # An edited file gets the very answer that it would get once it is saved.
+        revisions, gap = self._whole_trail(wanted.code, paths, present)
+        older = [
+            one
+            for one in revisions
+            if one not in recent and natural_order(self._version(one.blob)) <= oldest
+        ]
+        trail = recent + older
+        return _Trail(trail, gap and Gap(gap.reason, self._version(trail[-1].blob), False))
+
+    def _recent(self, code: str, paths: list[str]) -> list[Revision] | None:
+        """A file's last revisions, if they show its version beginning and versions only rising.
+
+        Older ones then matter only to a version that goes back, and reading them all would take
+        longer than the whole check. Past the version before, only what is cheap is read.
+        """
+        log, holds = self.log, self._lineage.holds
+        found: list[Revision] = []
+        orders: list[list[str]] = []
+        older_bytes = 0
+        with suppress(git.GitError):
+            if not holds(log.files.get(paths[0]), code):
+                return None
+            for revision in islice(log.revisions(paths[0]), MOST_REVISIONS):
+                if holds(revision.blob, code):
+                    found.append(revision)
+                    orders.append(natural_order(self._version(revision.blob)))
+                if orders[-1] != orders[0]:
+                    older_bytes += self._blobs.size(revision.blob)
+                    if older_bytes > _CHEAP_BYTES:
+                        break
+                    arrival = log.arrival(revision, within=COMMITS_AT_ONCE)
+                    if arrival is None or arrival.old is None:
+                        break
+        if not older_bytes or orders != sorted(orders, reverse=True):
+            return None
+        twins = [log.files[path] for path in paths[1:] if holds(log.files.get(path), code)]
+        return None if any(natural_order(self._version(b)) >= orders[0] for b in twins) else found
+
+    def _whole_trail(self, code: str, paths: list[str], present: Mapping[str, str]) -> _Trail:
+        log, holds, reason = self.log, self._lineage.holds, None
+        try:
+            paths = self._lineage.paths(code, paths, present)
+            every = sorted(
+                (one for path in paths for one in log.revisions(path)), key=log.first_age
+            )
+            found = list(islice((r for r in every if holds(r.blob, code)), MOST_REVISIONS + 1))
+        except git.GitError as error:
+            latest = islice(log.revisions(paths[0]), paths[0] in log.files)
+            return _Trail([one for one in latest if holds(one.blob, code)], Gap(failed(error)))
+        if len(found) > MOST_REVISIONS or (found and log.arrival(found[-1]) is None):
+            reason = _BEYOND_LIMIT
+        elif found and log.commits[log.first_age(found[-1])] in self.line.shallow_commits:
+            reason = self.line.shallow_advice
+        gap = reason and Gap(reason, self._version(found[-1].blob), reason != _BEYOND_LIMIT)
+        return _Trail(found, gap or None)
+
+    def _at_merge_base(self, code: str, paths: list[str], present: Mapping[str, str]) -> list[str]:
+        files, holds = self.line.files_at(self.line.merge_base), self._lineage.holds
+        if holds(files.get(paths[0]), code):
+            return [files[paths[0]]]
+        found = [files.get(path) for path in self._lineage.paths(code, paths, present)]
+        blobs = [blob for blob in found if blob and holds(blob, code)]
+        return sorted(blobs, key=lambda blob: natural_order(self._version(blob)), reverse=True)
+
+    def _published(
+        self, revisions: list[Revision], versions: set[str]
+    ) -> Iterator[tuple[Revision, bool]]:
+        """Those of these versions that may have been at the tip, oldest first, and if they were."""
+        oldest_first, seen = revisions[::-1], set()
+        its_versions = [self._version(one.blob) for one in oldest_first]
+        for revision, version, following in zip(
+            oldest_first, its_versions, [*its_versions[1:], None], strict=False
+        ):
+            seen.add(version)
+            if version in versions and (was_tip := self._was_tip(revision)) != "no":
+                # What a version held when a new one replaced it is taken to have been released.
+                yield revision, was_tip == "yes" or following not in seen
+
+    def _was_tip(self, revision: Revision) -> WasTip:
+        if revision.last_age == 0:
+            return "yes"
+        last = max(revision.last_age, self.log.first_age(revision))
+        return self._tips.any_of(range(revision.last_age, last + 1))
+
+    @cached_property
+    def _tips(self) -> Tips:
+        return Tips(self.line)
 
 
-def _snapshot(label: str, version: str, data: bytes | None, wanted: Wanted) -> Snapshot:
-    if wanted.saved and data is wanted.saved[0]:
-        return Snapshot(label, version, wanted.saved[1])
-    snapshot = Snapshot(label, version, data)
-    return snapshot.pack() if wanted.version is None else snapshot
+def failed(error: git.GitError) -> str:
+    return f"What this version was published with can't be seen. {error}"

@@ -2,19 +2,21 @@
 
 import os
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 from muster.project import git
+from muster.project.config import CONFIG_NAME
+from muster.project.ignoring import git_folders
 
 MOST_COMMITS = 10_000
+ENDINGS = (".json", CONFIG_NAME)
+"""Those of the committed files that matter here."""
 
-_DEFAULT_LINES = (
-    "refs/remotes/origin/HEAD",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    "refs/heads/main",
-    "refs/heads/master",
+_ORIGIN, _LOCAL = "refs/remotes/origin/", "refs/heads/"
+_USUAL_LINES = (
+    *(_ORIGIN + name for name in ("HEAD", "main", "master")),
+    *(_LOCAL + name for name in ("main", "master")),
+    _ORIGIN + "trunk",
+    _LOCAL + "trunk",
 )
 
 
@@ -22,17 +24,10 @@ class UnknownRef(Exception):
     pass
 
 
-class Revision(NamedTuple):
-    age: int
-    """Commits between it and the line's tip."""
-    path: str
-    blob: str
-
-
 def _branch(ref: str) -> str | None:
     """`main`, for both `refs/heads/main` and `refs/remotes/origin/main`."""
-    if ref.startswith("refs/heads/"):
-        return ref.split("/", 2)[2]
+    if ref.startswith(_LOCAL):
+        return ref.removeprefix(_LOCAL)
     return ref.split("/", 3)[-1] if ref.startswith("refs/remotes/") else None
 
 
@@ -41,23 +36,47 @@ class MainLine:
 
     def __init__(self, root: str, base: str | None) -> None:
         self.root = root
-        self._base = base
-        fields = "%(refname) %(objectname) %(symref)"
-        candidates = git.start(root, "for-each-ref", f"--format={fields}", *_DEFAULT_LINES)
-        try:
-            self.head, self._head_ref = self._resolve("HEAD")
-        finally:
-            rows = [line.split() for line in git.finish(candidates).splitlines()]
-        refs = {name: (commit, target[0] if target else name) for name, commit, *target in rows}
+        self._files: dict[str, dict[str, str]] = {"": {}}
+        fields = "--format=%(refname) %(objectname) %(symref)"
+        listed = git.run(root, "for-each-ref", fields, "refs/heads", "refs/remotes")
+        rows = (line.split(" ") for line in listed.split("\n") if line)
+        refs = {name: (commit, target or name) for name, commit, target in rows}
+        self.head, self._head_ref = self._resolve("HEAD")
         if base is None:
-            self.tip, self._ref = next(
-                (refs[name] for name in _DEFAULT_LINES if name in refs), (self.head, "HEAD")
-            )
+            self.tip, self.ref = refs[self._choose(refs)] if refs else (self.head, "HEAD")
         else:
-            self.tip, self._ref = self._resolve(base)
+            self.tip, self.ref = self._resolve(base)
             if not self.tip:
                 raise UnknownRef(base)
-        self.name = base or self._ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+        self.name = base or self.ref.removeprefix(_LOCAL).removeprefix("refs/remotes/")
+        self.branch = _branch(self.ref)
+        self.is_guess = base is None and not refs
+        """With no branch at all, the checkout's own history stands in for the line."""
+
+    def _choose(self, refs: dict[str, tuple[str, str]]) -> str:
+        others_default = (name for name, (_, target) in refs.items() if target != name)
+        if usual := next((one for one in (*_USUAL_LINES, *others_default) if one in refs), None):
+            return usual
+        branches = set(map(_branch, refs))
+        branch = branches.pop() if len(branches) == 1 else self._first_branch()
+        if branch is None:
+            raise git.GitError(
+                f'No branch is clearly the main line; name it as "base" in {CONFIG_NAME}.'
+            )
+        return next((one for one in (_ORIGIN + branch, _LOCAL + branch) if one in refs), min(refs))
+
+    def _first_branch(self) -> str | None:
+        """The branch that the repository began with, while its reflog remembers."""
+        for line in reversed(self.reflog("%gD %gs", "--branches")):
+            entry, _, action = line.partition(" ")
+            if action.startswith(("commit (initial)", "clone:")):
+                return entry.rpartition("@{")[0].removeprefix(_LOCAL)
+        return None
+
+    def reflog(self, fields: str, ref: str) -> list[str]:
+        """Newest first."""
+        options = "--walk-reflogs", "--encoding=UTF-8", f"--format={fields}"
+        return git.run(self.root, "log", *options, ref, "--").split("\n")[:-1]
 
     def _resolve(self, name: str) -> tuple[str, str]:
         """A commit, and the full name of the ref if it is one. Both are empty if there is none."""
@@ -69,74 +88,46 @@ class MainLine:
             )
         except git.GitError:
             return "", ""
-        commit, ref, *_ = output.splitlines()
+        commit, ref, *_ = output.split("\n")
         return commit, ref
 
-    @cached_property
-    def commits(self) -> list[str]:
-        """The first-parent history, newest first."""
-        if not self.tip:
-            return []
-        limit = f"--max-count={MOST_COMMITS}"
-        return git.run(self.root, "rev-list", "--first-parent", limit, self.tip, "--").split()
+    def first_parents(self, *arguments: str, most: int = MOST_COMMITS) -> list[str]:
+        """The lines of `git rev-list` along first parents, newest first."""
+        options = "--first-parent", f"--max-count={most}"
+        return git.run(self.root, "rev-list", *options, *arguments, "--").split("\n")[:-1]
 
     @cached_property
-    def revisions(self) -> dict[str, list[Revision]]:
-        """Each content that each JSON file has had on the line, newest first."""
-        found: dict[str, list[Revision]] = {}
-        if len(self.commits) > 1:
-            pairs = "".join(f"{commit} {parent}\n" for commit, parent in pairwise(self.commits))
-            options = "--stdin", "-r", "-z", "--raw", "--no-renames", "--always"
-            output = git.run(self.root, "diff-tree", *options, "--", ":(icase)*.json", feed=pairs)
-            fields, age = iter(output.split("\0")), -1
-            for field in fields:
-                if not field.startswith(":"):
-                    age += 1
-                    continue
-                _, mode, _, blob, _ = field.split()
-                path = self._absolute(next(fields))
-                if mode.startswith("100"):
-                    found.setdefault(path, []).append(Revision(age, path, blob))
-        for path, blob in self.files_at(self.commits[-1]).items() if self.commits else ():
-            found.setdefault(path, []).append(Revision(len(self.commits) - 1, path, blob))
-        return found
-
-    @cached_property
-    def latest_blobs(self) -> dict[str, str]:
-        """The last content of each JSON file that the line has ever had."""
-        return {path: found[0].blob for path, found in self.revisions.items()}
+    def ages(self) -> dict[str, int]:
+        """For each commit of the line, how many came after it."""
+        return {commit: age for age, commit in enumerate(self.first_parents(self.tip))}
 
     def files_at(self, commit: str) -> dict[str, str]:
-        """The blob of each JSON file in a commit."""
-        files = {}
-        for entry in git.run(self.root, "ls-tree", "-r", "-z", commit).split("\0"):
-            if entry.startswith("100") and entry[-5:].lower() == ".json":
-                about, _, path = entry.partition("\t")
-                files[self._absolute(path)] = about.split()[2]
-        return files
+        """The blob of each JSON file and muster.toml in a commit."""
+        if commit not in self._files:
+            files = {}
+            for entry in git.run(self.root, "ls-tree", "-r", "-z", commit).split("\0"):
+                if entry.startswith("100") and entry.lower().endswith(ENDINGS):
+                    about, _, path = entry.partition("\t")
+                    files[self.absolute(path)] = about.rpartition(" ")[2]
+            self._files[commit] = files
+        return self._files[commit]
 
     @cached_property
-    def files_at_head(self) -> dict[str, str]:
-        return self.files_at(self.head) if self.head else {}
-
-    @cached_property
-    def merge_base(self) -> str | None:
-        if self.head == self.tip or not self.head:
-            return self.head or None
+    def merge_base(self) -> str:
+        """Empty if the checkout shares no commit with the line."""
+        if self.head in (self.tip, ""):
+            return self.head
         try:
             return git.run(self.root, "merge-base", self.tip, self.head).strip()
         except git.GitError:
-            return None
-
-    @cached_property
-    def files_at_merge_base(self) -> dict[str, str]:
-        return self.files_at(self.merge_base) if self.merge_base else {}
+            return ""
 
     @cached_property
     def checked_out(self) -> bool:
         """Whether the checkout is on the line itself, and not on a branch from it."""
-        line, branch = _branch(self._ref), _branch(self._head_ref)
-        return line == branch if line and branch else self.head in self.commits
+        if self.branch and (branch := _branch(self._head_ref)):
+            return self.branch == branch
+        return self.head == self.tip or (self.head == self.merge_base and self.head in self.ages)
 
     @cached_property
     def shallow_commits(self) -> set[str]:
@@ -147,26 +138,27 @@ class MainLine:
             return set()
 
     @property
-    def is_guess(self) -> bool:
-        """No main line was found, so the checkout's own history stands in for it."""
-        return self._base is None and self._ref == "HEAD"
+    def shallow_advice(self) -> str:
+        command = "git fetch --unshallow"
+        if self.is_guess or not self.checked_out or not self.merge_base:
+            command += ' origin "+refs/heads/*:refs/remotes/origin/*"'
+        return f"This shallow clone hides what the version was published with; run `{command}`."
 
-    def _absolute(self, path: str) -> str:
-        return self.root + os.sep + path.replace("/", os.sep)
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The files that a sparse checkout has, but doesn't put on disk."""
+        entries = git.run(self.root, "ls-files", "-t", "-z").split("\0")
+        return {self.absolute(entry[2:]) for entry in entries if entry.startswith("S ")}
 
+    def filter_of(self, path: str) -> str | None:
+        """The name of the clean filter, such as `lfs`, that a file passes on its way into git."""
+        answer = git.run(self.root, "check-attr", "-z", "--stdin", "filter", feed=path + "\0")
+        name = answer.split("\0")[2]
+        return None if name in ("unspecified", "unset", "set") else name
 
-def git_folders(root: str) -> tuple[str, str]:
-    """A checkout's own git folder, and the one that it shares with other worktrees."""
-
-    def pointer(path: str, folder: str) -> str | None:
-        try:
-            with open(path, encoding="utf-8") as file:
-                return os.path.join(folder, file.read().removeprefix("gitdir:").strip())
-        except (OSError, ValueError):
-            return None
-
-    own = pointer(os.path.join(root, ".git"), root) or os.path.join(root, ".git")
-    return own, pointer(os.path.join(own, "commondir"), own) or own
+    def absolute(self, path: str) -> str:
+        # The root of a drive already ends with a separator.
+        return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep)
 
 
 def git_stamp(root: str) -> list[tuple[str, int, int]]:

@@ -1,4 +1,4 @@
-"""Proposing the version after another."""
+"""The order that versions usually have, though the engine gives them none."""
 
 import re
 from collections.abc import Container
@@ -18,3 +18,9 @@ def next_version(version: str, taken: Container[str] = ()) -> str:
         version = stem[: VERSION.longest - len(number)] + number
         if version not in taken:
             return version
+
+
+def natural_order(version: str) -> list[str]:
+    """A sort key that puts `1.10` after `1.9`."""
+    parts = re.split("([0-9]+)", version)
+    return [part.zfill(VERSION.longest) if part.isdigit() else part for part in parts]

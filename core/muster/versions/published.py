@@ -1,20 +1,19 @@
 """What counts as published for a project: a git line, or a file or folder."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.config import Config
-from muster.project.discovery import Stamp, discover, stamp_at
-from muster.project.identity import loaded_catalogue
 from muster.project.paths import nearest_with
 from muster.project.project import Project
-from muster.project.source import Source
-from muster.versions.baseline import Baseline, Snapshot
-from muster.versions.history import History, Wanted
+from muster.reading.kinds import Kind
+from muster.versions.baseline import Baseline, Gap
+from muster.versions.blobs import Blobs, Wanted
+from muster.versions.copies import Copies
+from muster.versions.history import History, failed
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording.words import printable, quote
 
@@ -22,139 +21,130 @@ from muster.wording.words import printable, quote
 class Published:
     """Everything here may run git, so the server calls it off the keystroke path."""
 
-    def __init__(self, project: Project, base: str | None = None) -> None:
+    def __init__(
+        self, project: Project, base: str | None = None, blobs: Blobs | None = None
+    ) -> None:
         """`base` overrides muster.toml's, and a path in it counts from the working directory."""
         self._project = project
         self._base = base or project.config.base
-        self._histories: dict[str, History | git.GitError] = {}
-        self._copies: list[Source] | None = None
-        self._copies_path: str | None = None
-        self.copies: set[str] = set()
-        """The files that `base` names, if it is no git ref."""
+        self._blobs = blobs or Blobs()
+        self._histories: dict[tuple[str, str | None], History | git.GitError] = {}
+        self._copies: Copies | None = None
         if self._base is not None:
             self._find_base(self._base, os.getcwd() if base else project.root)
+        self.copies: set[str] = self._copies.paths if self._copies else set()
+        """The files that `base` names, if it is no git ref."""
 
     def _find_base(self, base: str, folder: str) -> None:
+        problem = f"The base {quote(base)} is no file or folder here, and"
         try:
-            if isinstance(self.history(self._project.root), History):
-                return
+            self._history(self._project.root)
         except UnknownRef:
-            pass
+            problem += " no git ref; if it is a branch, fetch it first."
+        except git.GitError as error:
+            problem += f" git can't look it up. {error}"
+        else:
+            return
         path = os.path.abspath(os.path.join(folder, base))
-        if not os.path.exists(path):
-            raise CannotCheck(
-                f"The base {quote(base)} is no git ref, file or folder here; "
-                "if it is a branch, fetch it first."
-            )
-        self._copies_path, self._stamps = path, _files_in(path)
-        self._copies = [
-            one for one in map(Source, self._stamps) if one.identity.kind == "catalogue"
-        ]
-        self.copies = {os.path.realpath(one.path) for one in self._copies}
-        if not self._copies:
-            raise CannotCheck(f"The base {quote(base)} holds no catalogue.")
+        sources = [*self._project.saved.values()]
+        if os.path.exists(path):
+            self._copies = Copies(path, base, self._blobs)
+        # One base serves every project in a run, and a submodule may have no use for it.
+        elif self._project.buffers or any(one.identity.kind == "catalogue" for one in sources):
+            raise CannotCheck(problem)
+
+    def _history(self, folder: str, base: str | None = None) -> History:
+        root, base = nearest_with(".git", folder), base or self._base
+        if root is None:
+            raise git.NoRepository("This is not a git repository.")
+        if (root, base) not in self._histories:
+            try:
+                found = History(MainLine(root, base), self._project, self._blobs)
+                self._histories[root, base] = found
+            except git.GitError as error:
+                self._histories[root, base] = error
+        history = self._histories[root, base]
+        if isinstance(history, git.GitError):
+            raise history
+        return history
 
     def copies_changed(self) -> bool:
-        return self._copies_path is not None and _files_in(self._copies_path) != self._stamps
+        return self._copies is not None and self._copies.changed()
 
-    def history(self, folder: str) -> History | git.GitError:
-        root = nearest_with(".git", folder)
-        if root is None:
-            return git.NoGit("this is not a git repository")
-        if root not in self._histories:
-            try:
-                self._histories[root] = History(MainLine(root, self._base), self._project)
-            except git.GitError as error:
-                self._histories[root] = error
-        return self._histories[root]
+    @property
+    def advice(self) -> str | None:
+        """How to get baselines, where a repository has none only for want of git."""
+        missing = (one for one in self._histories.values() if isinstance(one, git.NotInstalled))
+        return next(map(str, missing), None)
 
     def prepare(self) -> None:
-        """Ask git now for what every catalogue will need. Any failure shows in `baseline`."""
+        """Ask git now for what most catalogues will need. Any failure shows in `baseline`."""
+        files = self._project.discovery.files if self._project.discovery else {}
         with suppress(git.GitError, UnknownRef):
-            history = self.history(self._project.root) if self._copies is None else None
+            if self._copies is None and files:
+                history = self._history(self._project.root)
+                # The files aren't identified yet, but the largest is likely to be a catalogue.
+                largest = max(files, key=lambda path: files[path][1])
+                if largest in history.log.files:
+                    history.log.arrival(next(history.log.revisions(largest)))
+                history.line.files_at(history.line.merge_base)
+
+    def rest(self) -> None:
+        """Stop git until it is needed again, since on Windows it locks the repository's files."""
+        for history in self._histories.values():
             if isinstance(history, History):
-                _ = history.line.revisions
+                history.reader.close()
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None when there is nothing to compare with: no git, or not committed yet."""
         wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self._copies is not None:
-            snapshots = [
-                Snapshot(printable(self._base or ""), one.identity.version, one.saved_bytes)
-                for one in self._copies_of(wanted)
-            ]
-            return Baseline(wanted.code, snapshots) if snapshots else None
+            return self._copies.baseline(wanted)
         try:
-            history = self.history(os.path.dirname(wanted.path))
-            if isinstance(history, git.GitError):
-                raise history
+            history = self._history(os.path.dirname(wanted.path))
             return history.baseline(wanted, present) if history.line.tip else None
-        except (git.NoGit, UnknownRef):
+        except (git.NoRepository, git.NotInstalled, UnknownRef):
             return None
         except git.GitError as error:
-            message = (
-                f"Git can't show what the version was published with: {printable(str(error))}."
-            )
-            return Baseline(wanted.code, hidden=message if wanted.version else None)
+            return Baseline(wanted.code, gap=Gap(failed(error)))
 
-    def earlier(
-        self, wanted: Wanted, present: Mapping[str, str]
-    ) -> tuple[str, Iterator[Catalogue | None]]:
-        """What to report changes since, and the catalogue there (None where it didn't load)."""
-        wanted = wanted._replace(path=os.path.realpath(wanted.path))
+    def committed_kind(self, path: str) -> Kind | None:
+        """What a file that is blank now was when it was last committed with something in it."""
+        path = os.path.realpath(path)
+        try:
+            return self._history(os.path.dirname(path), "HEAD").committed_kind(path)
+        except (git.GitError, UnknownRef):
+            return None
+
+    def name_for(self, path: str) -> str:
+        """What a file's changes are since. Raises `CannotCheck` if there is nothing to go by."""
         if self._copies is not None:
-            copies = self._copies_of(wanted)
-            return self._base or "", (loaded_catalogue(one.saved_bytes) for one in copies)
-        history = self._history_with_merge_base(os.path.dirname(wanted.path))
-        blobs = history.line.files_at_merge_base
-        paths = history.paths_of(wanted.code, blobs, present)
-        paths.sort(key=lambda path: (path != wanted.path, path))
-        found = history.read(blobs[path] for path in paths)
-        return history.line.name, (loaded_catalogue(data) for _, data in found)
+            return self._copies.name
+        advice = "An older file or folder can serve as the base instead."
+        try:
+            line = self._history(os.path.dirname(os.path.realpath(path))).line
+        except git.GitError as error:
+            raise CannotCheck(f"There is nothing to compare with. {error} {advice}") from None
+        except UnknownRef:
+            raise CannotCheck(f"The repository of {quote(path)} lacks the base.") from None
+        if line.shallow_commits and (line.is_guess or not line.merge_base):
+            raise CannotCheck(line.shallow_advice)
+        if not line.merge_base:
+            raise CannotCheck(f"No commit is shared with {printable(line.name)}. {advice}")
+        return line.name
 
     def removed(self, present: Mapping[str, str]) -> tuple[str, dict[str, Catalogue]]:
         """Since what, and the catalogues by their old paths whose codes the project has lost."""
-        if self._copies is not None:
-            since = self._base or ""
-            found = {one.path: loaded_catalogue(one.saved_bytes) for one in self._copies}
-        else:
-            history = self.history(self._project.root)
-            if isinstance(history, git.GitError):
-                return "", {}
-            since, found = history.line.name, history.catalogues_gone(present)
         codes = set(present.values())
-        return since, {path: one for path, one in found.items() if one and one.code not in codes}
-
-    def _history_with_merge_base(self, folder: str) -> History:
-        history = self.history(folder)
-        advice = "name an older file or folder with --base"
-        if isinstance(history, git.GitError):
-            raise CannotCheck(f"There is nothing to compare with, as {history}; {advice}.")
-        if history.line.merge_base is None or (
-            history.line.is_guess and history.line.shallow_commits
-        ):
-            if history.line.shallow_commits:
-                raise CannotCheck(history.shallow_advice())
-            raise CannotCheck(f"No commit is shared with {history.line.name}; {advice}.")
-        return history
-
-    def _copies_of(self, wanted: Wanted) -> list[Source]:
-        return [
-            one
-            for one in self._copies or ()
-            if one.identity.code == wanted.code and os.path.realpath(one.path) != wanted.path
-        ]
-
-
-def _files_in(path: str) -> dict[str, Stamp | None]:
-    if not os.path.isdir(path):
-        return {path: stamp_at(path)}
-    # Published copies are often ignored by git, and count all the same.
-    found = discover(path, Config(), passing_over="nothing")
-    files: dict[str, Stamp | None] = dict(found.files)
-    for nested in found.nested:
-        files |= _files_in(nested)
-    return files
+        if self._copies is not None:
+            since, found = self._copies.name, self._copies.lost_catalogues(codes)
+        else:
+            try:
+                history = self._history(self._project.root)
+            except (git.GitError, UnknownRef):
+                return "", {}
+            since, found = history.line.name, history.lost_catalogues(codes)
+        return since, {path: one for path, one in found.items() if one}
 
 
 def catalogue_codes(project: Project) -> dict[str, str]:

@@ -1,17 +1,15 @@
-"""What changed in a catalogue, and what that does to the project's lists."""
+"""What changed in a catalogue, and what that does to a list."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
 from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
-from muster.project.source import Source
 from muster.rules.finding import Finding, Path
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
-from muster.versions.changes import Change, Comparison
+from muster.versions.changes import Change
 
 
 class ListEffect(Struct):
@@ -21,11 +19,15 @@ class ListEffect(Struct):
     new_points: int
     becomes_illegal: bool
     reasons: list[str]
+    becomes_legal: bool = False
+    stays_on: str | None = None
+    """The copy of the old catalogue that the list takes. The effect is then that of moving it."""
 
 
 class CatalogueReport(Struct):
     path: str
     code: str
+    name: str
     status: Literal["changed", "unchanged", "added", "removed", "mended"]
     """`mended` means that the engine refused the earlier file, so there is no comparing."""
     since: str
@@ -35,67 +37,23 @@ class CatalogueReport(Struct):
     lists: list[ListEffect] = []
 
 
-def loaded_lists(named: Iterable[tuple[str, Source]]) -> dict[str, ArmyList]:
-    return {
-        name: model
-        for name, source in sorted(named, key=lambda one: one[0])
-        if isinstance(model := source.reading.model, ArmyList) and source.reading.loads
-    }
-
-
-def report_changes(
-    path: str,
-    new: Catalogue,
-    since: str,
-    earlier: Iterable[Catalogue | None],
-    lists: dict[str, ArmyList],
-) -> CatalogueReport:
-    """`earlier` holds the files that had the catalogue's code, the likeliest first."""
-    existed = False
-    for old in earlier:
-        existed = True
-        if old is None:
-            continue
-        changes = Comparison(old).changes(new)
-        report = CatalogueReport(
-            path, new.code, "changed", since, old.version, new.version, changes
-        )
-        if changes:
-            report.lists = list(_effects(Lookup(old), Lookup(new), lists))
-        elif old.version == new.version:
-            report.status = "unchanged"
-        return report
-    return CatalogueReport(
-        path, new.code, "mended" if existed else "added", since, None, new.version
-    )
-
-
-def report_removal(
-    path: str, old: Catalogue, since: str, lists: dict[str, ArmyList]
-) -> CatalogueReport:
-    lookup, reason = Lookup(old), "Its catalogue is gone."
-    effects = [
-        ListEffect(name, validate_list(army, lookup).costing.total, 0, True, [reason])
-        for name, army in lists.items()
-    ]
-    return CatalogueReport(path, old.code, "removed", since, old.version, None, [], effects)
-
-
-def _effects(old: Lookup, new: Lookup, lists: dict[str, ArmyList]) -> Iterator[ListEffect]:
-    for name, army in lists.items():
-        before, after = validate_list(army, old), validate_list(army, new)
-        was, now = _faults(before), _faults(after)
-        total = after.costing.total
-        if _unknowns(was) - _unknowns(now):
-            # It was written for the new catalogue, so the old one can't say what it cost.
-            if now:
-                yield ListEffect(name, None, total, True, [one.message for one in now])
-            continue
-        known = {(one.rule, one.path) for one in was}
-        reasons = [one.message for one in now if (one.rule, one.path) not in known]
-        reasons += dict.fromkeys(_repriced(army, before, after))
-        if reasons:
-            yield ListEffect(name, before.costing.total, total, bool(now and not was), reasons)
+def effect_on(path: str, army: ArmyList, old: Lookup, new: Lookup) -> ListEffect | None:
+    """None if the list's verdict and prices stay as they were."""
+    before, after = validate_list(army, old), validate_list(army, new)
+    was, now = _faults(before), _faults(after)
+    old_points, new_points = before.costing.total, after.costing.total
+    mended = [f"Before: {one.message}" for one in was if not now]
+    if _unknowns(was) - _unknowns(now):
+        # The old catalogue lacks what the list names, so it can't say what the list cost.
+        if not now and army.catalogue_version == new.catalogue.version != old.catalogue.version:
+            return None  # It was written for the new version, and never illegal.
+        reasons = mended or [one.message for one in now]
+        return ListEffect(path, None, new_points, bool(now), reasons, not now)
+    known = {(one.rule, one.path) for one in was}
+    reasons = mended or [one.message for one in now if (one.rule, one.path) not in known]
+    reasons += dict.fromkeys(_repriced(before, after))
+    effect = ListEffect(path, old_points, new_points, bool(now and not was), reasons, bool(mended))
+    return effect if reasons else None
 
 
 def _unknowns(violations: list[Finding]) -> set[Path]:
@@ -107,11 +65,8 @@ def _faults(verdict: Verdict) -> list[Finding]:
     return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION]
 
 
-def _repriced(army: ArmyList, before: Verdict, after: Verdict) -> Iterator[str]:
-    for detachment, old, new in zip(
-        army.detachments, before.costing.parts, after.costing.parts, strict=True
-    ):
-        for index, selection in enumerate(detachment.units):
-            was, now = old.points[index], new.points[index]
-            if was != now and old.units[index] is not None:
-                yield f'"{selection.unit}" goes from {was} to {now} points.'
+def _repriced(before: Verdict, after: Verdict) -> Iterator[str]:
+    for old, new in zip(before.costing.parts, after.costing.parts, strict=True):
+        for unit, was, now in zip(new.units, old.points, new.points, strict=True):
+            if was != now and unit is not None:
+                yield f"{unit.name} goes from {was} to {now} points."

@@ -2,78 +2,58 @@
 
 from collections.abc import Sequence
 
-from muster.versions.changes import Change, summary
+from muster.versions.changes import summary
+from muster.versions.folding import fold
 from muster.versions.report import CatalogueReport, ListEffect
-from muster.wording.markup import Bullets, Heading, Page, Table
-from muster.wording.words import plural
+from muster.wording.markup import Bullets, Heading, Page
+from muster.wording.words import listing, plural
 
 _MOST_REASONS = 5
-
-
-def difference(change: Change) -> int | None:
-    if type(change.old) is int and type(change.new) is int:
-        return change.new - change.old
-    return None
 
 
 def report_page(reports: Sequence[CatalogueReport]) -> Page:
     changed = [report for report in reports if report.status != "unchanged"]
     if not changed:
-        since = reports[0].since
-        return [f"No changes in {plural(len(reports), 'catalogue')} since {since}."]
-    return [block for report in changed for block in _catalogue(report)]
-
-
-def _catalogue(report: CatalogueReport) -> Page:
-    versions = " → ".join(dict.fromkeys(filter(None, (report.old_version, report.new_version))))
-    page: Page = [Heading(f"{report.code} {versions} ({report.path})", 2)]
-    news = {
-        "added": f"New since {report.since}.",
-        "removed": f"Removed since {report.since}.",
-        "mended": f"The engine refused it in {report.since}, so there is nothing to compare with.",
-        "changed": f"Since {report.since}: {summary(report.changes) or 'only the version'}.",
+        return [f"No changes in {plural(len(reports), 'catalogue')} since {reports[0].since}."]
+    names = [report.name for report in changed]
+    shared: list[str] = []
+    own: list[list[str]] = [[] for _ in changed]
+    for folded in fold(report.changes for report in changed):
+        if len(folded.places) > 1:
+            shared.append(folded.sentence(names))
+        else:
+            own[next(iter(folded.places))].append(folded.sentence())
+    catalogues: list[str | Bullets] = []
+    for report, lines in zip(changed, own, strict=True):
+        catalogues += [_headline(report), Bullets(lines)] if lines else [_headline(report)]
+    sections: dict[str, Sequence[str | Bullets]] = {
+        "Lists affected": [_effect(effect) for report in changed for effect in report.lists],
+        "Changes in several catalogues": shared,
+        "Changes by catalogue" if len(changed) > 1 else "Changes": catalogues,
     }
-    page.append(news[report.status])
+    filled = ((title, items) for title, items in sections.items() if items)
+    return [block for title, items in filled for block in (Heading(title, 2), Bullets(items))]
+
+
+def _headline(report: CatalogueReport) -> str:
+    versions = " → ".join(dict.fromkeys(filter(None, (report.old_version, report.new_version))))
+    news = {
+        "added": f"new since {report.since}.",
+        "removed": f"removed since {report.since}.",
+        "mended": f"the engine refused it in {report.since}, so there is nothing to compare with.",
+        "changed": f"{summary(report.changes) or 'only the version changed'} since {report.since}.",
+    }[report.status]
     if report.changes and report.old_version == report.new_version:
-        page.append("The version is still the same.")
-    if report.changes:
-        header = ["What", "Change", "Old", "New", "Difference", "Saved lists"]
-        page.append(Table(header, list(map(_row, report.changes))))
-    if report.lists:
-        page += [Heading("Lists affected", 3), Bullets(list(map(_effect, report.lists)))]
-    return page
-
-
-def _row(change: Change) -> list[object]:
-    what = f"{change.subject} {change.code}" + (f" of {change.within}" if change.within else "")
-    action: str = change.action
-    if change.key not in (None, "name", "points"):
-        action = f"{change.key} {'reordered' if action == 'reordered' else 'changed'}"
-    step = difference(change)
-    return [
-        what,
-        action,
-        _shown(change, change.old),
-        _shown(change, change.new),
-        "" if step is None else f"{step:+}",
-        "can break" * change.breaking,
-    ]
-
-
-def _shown(change: Change, value: object) -> str:
-    if value is None:
-        return "no limit" if change.key == "max" else ""
-    if isinstance(value, tuple):
-        return ", ".join(value) or "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+        news += " The version is still the same."
+    return f"{report.name} {versions} ({report.path}): {news}"
 
 
 def _effect(effect: ListEffect) -> str:
     old, new = effect.old_points, effect.new_points
-    news = ["becomes illegal"] * effect.becomes_illegal
+    news = ["becomes illegal"] * effect.becomes_illegal + ["becomes legal"] * effect.becomes_legal
     if old is not None and old != new:
         news.append(f"goes from {old} to {new} points ({new - old:+})")
-    news = news or ["is affected"]
+    staying = f" stays on {effect.stays_on}. If moved, it" if effect.stays_on else ""
     more = len(effect.reasons) - _MOST_REASONS
     reasons = effect.reasons[:_MOST_REASONS] + [f"And {more} more."] * (more > 0)
-    return f"{effect.path} {' and '.join(news)}: {' '.join(reasons)}"
+    return f"{effect.path}{staying} {listing(news or ['is affected'])}: {' '.join(reasons)}"

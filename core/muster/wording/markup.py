@@ -1,7 +1,7 @@
 """Short documents, as Markdown or as plain text. All that goes in is text, never markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from muster.wording.words import printable
@@ -19,7 +19,8 @@ class Heading(NamedTuple):
 
 
 class Bullets(NamedTuple):
-    items: Sequence[str]
+    items: Sequence["str | Bullets"]
+    """Inner bullets belong to the item before them."""
 
 
 class Table(NamedTuple):
@@ -35,12 +36,19 @@ def _escape(text: str) -> str:
     return _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", printable(text))
 
 
+def _bullets(block: Bullets, escape: Callable[[str], str], margin: str = "") -> str:
+    return "\n".join(
+        f"{margin}- {escape(one)}" if isinstance(one, str) else _bullets(one, escape, margin + "  ")
+        for one in block.items
+    )
+
+
 def _markdown(block: Block) -> str:
     if isinstance(block, Heading):
         text = _escape(block.text.strip())
         return f"**{text}**" if block.level is None else f"{'#' * block.level} {text}"
     if isinstance(block, Bullets):
-        return "\n".join(f"- {_escape(item)}" for item in block.items)
+        return _bullets(block, _escape)
     if isinstance(block, Table):
         rows = [[_escape(str(cell)) for cell in row] for row in (block.header, *block.rows)]
         rows.insert(1, ["---"] * len(block.header))
@@ -50,7 +58,7 @@ def _markdown(block: Block) -> str:
 
 def _plain(block: Block) -> str:
     if isinstance(block, Bullets):
-        return "\n".join(f"- {printable(item)}" for item in block.items)
+        return _bullets(block, printable)
     if isinstance(block, Table):
         rows = [[printable(str(cell)) for cell in row] for row in (block.header, *block.rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -1,0 +1,46 @@
+"""The catalogues that `muster diff` and `muster bump` go through, each with its baseline."""
+
+from collections.abc import Collection, Iterator
+
+from muster.cli.progress import progress_line
+from muster.errors import CannotCheck
+from muster.project.linking import Linker
+from muster.project.paths import shown
+from muster.project.project import Project
+from muster.project.source import Source
+from muster.versions.baseline import Baseline
+from muster.versions.blobs import Wanted
+from muster.versions.published import Published, catalogue_codes
+
+
+def name_of(source: Source) -> str:
+    return shown(source.path)
+
+
+class Compared:
+    def __init__(self, project: Project, sources: Collection[Source], base: str | None) -> None:
+        self.present = catalogue_codes(project)
+        for source in sources:
+            if source.unreadable:
+                raise CannotCheck(f"Can't read {name_of(source)}: {source.unreadable}.")
+        self.published = Published(project, base)
+        self.linker = Linker(project, self.published.copies)
+        self._sources = [
+            one
+            for one in sources
+            if one.identity.kind == "catalogue" and one.path not in self.published.copies
+        ]
+
+    def catalogues(self, every_version: bool = False) -> Iterator[tuple[Source, Baseline | None]]:
+        with progress_line() as show:
+            for number, source in enumerate(self._sources, 1):
+                show(f"Comparing catalogue {number} of {len(self._sources)}")
+                catalogue = source.loaded_catalogue
+                if catalogue is None or source.refused:
+                    name = name_of(source)
+                    raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
+                version = None if every_version else catalogue.version
+                saved = source.saved_bytes, catalogue
+                wanted = Wanted(source.path, catalogue.code, version, saved)
+                yield source, self.published.baseline(wanted, self.present)
+                source.release()
