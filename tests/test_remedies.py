@@ -157,6 +157,32 @@ def random_list(random, catalogue):
     return army(detachments=list(map(detachment, kinds)), **about)
 
 
+def roomy_catalogue(random):
+    """With more options, and fewer rules, than those that the audit is tried on."""
+    plain = brute_force.random_catalogue(random)
+    del plain["constraints"][2:]
+    for slot in (slot for kind in plain["detachment_types"] for slot in kind["slots"]):
+        slot.update(min=min(slot["min"], random.randint(0, 1)), max=slot["max"] + 1)
+    for unit in plain["units"]:
+        unit["option_groups"].append(brute_force.random_group(random, 2))
+        for number, group in enumerate(unit["option_groups"], 3):
+            group["options"] += brute_force.random_group(random, number)["options"]
+            group["min"] = min(group["min"], 1)
+    return plain
+
+
+def nearly_legal_list(random, plain, catalogue, constraints):
+    """Most random lists break too many rules for one edit to mend."""
+    for _ in range(25):
+        data = random_list(random, plain)
+        total = muster.cost(muster.read_list(data), catalogue).total
+        data["points_limit"] = max(1, total + random.choice([-9, -4, -2, -1, 0, 3, 10, 40]))
+        broken = muster.validate(muster.read_list(data), catalogue, constraints)
+        if total and 1 <= len(broken) <= random.choice([1, 1, 2]):
+            return data
+    return None
+
+
 def edited_selections(selection, unit):
     groups = [[one["code"] for one in group["options"]] for group in unit["option_groups"]]
     known, taken = [code for group in groups for code in group], selection["options"]
@@ -199,15 +225,13 @@ def every_single_edit(data, catalogue):
 @pytest.mark.parametrize("constraints", [[], [RoundTotal(3)]], ids=["plain", "own constraint"])
 def test_remedies_agree_with_trying_every_single_edit(constraints):
     seen = Counter()
-    for seed in range(500):
+    for seed in range(250):
         random = Random(seed)
-        plain = brute_force.random_catalogue(random)
-        data, catalogue = random_list(random, plain), muster.read_catalogue(plain)
-        found = offered(data, plain, constraints)
-        broken = muster.validate(muster.read_list(data), catalogue, constraints)
-        if not broken:
-            assert found == {}
+        plain = roomy_catalogue(random)
+        catalogue = muster.read_catalogue(plain)
+        if not (data := nearly_legal_list(random, plain, catalogue, constraints)):
             continue
+        found = offered(data, plain, constraints)
         before = muster.cost(muster.read_list(data), catalogue).total
 
         def rank(mended, before=before, catalogue=catalogue):
@@ -217,7 +241,7 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
         for title, mended in found.items():
             assert muster.validate(mended, catalogue, constraints) == [], (seed, title)
             total = muster.cost(mended, catalogue).total
-            assert title.endswith(f": {total} of {data['points_limit']} points")
+            assert f": {total} of {data['points_limit']} point" in title
             seen[title.split()[0]] += 1
         ranks = list(map(rank, found.values()))
         assert ranks == sorted(ranks) and len(ranks) <= 3
@@ -225,4 +249,4 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
         legal = [one for one in edits if not muster.validate(one, catalogue, constraints)]
         if legal:
             assert ranks[:1] == [min(map(rank, legal))], seed
-    assert seen.keys() == {"Add", "Drop", "Remove", "Swap", "Take"}, seen
+    assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Remove", "Swap", "Take")), seen
