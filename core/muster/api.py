@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -52,6 +52,7 @@ __all__ = [
     "cost",
     "read_catalogue",
     "read_list",
+    "sheet",
     "to_dict",
     "to_json",
     "validate",
@@ -125,6 +126,22 @@ def validate(
     for constraint in constraints:
         violations += constraint.check(army, catalogue, costing)
     return violations
+
+
+def sheet(
+    army: ArmyList,
+    catalogue: Catalogue,
+    constraints: Iterable[Constraint] = (),
+    *,
+    format: Literal["text", "markdown", "html", "summary"] = "text",
+) -> str:
+    """The list written out for people, as `muster show` does: names, costs and the verdict."""
+    from muster.analysis.sheets.content import sheet_of_list
+    from muster.analysis.sheets.formats import FORMATS
+
+    if format not in FORMATS:
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}")
+    return FORMATS[format]([sheet_of_list(army, _lookup(catalogue), list(constraints))])
 
 
 _last_lookup: Lookup | None = None

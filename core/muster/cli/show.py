@@ -1,1 +1,64 @@
 """`muster show`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from msgspec.structs import replace
+
+from muster.analysis.check import Checker
+from muster.analysis.sheets.content import Sheet, sheet_of_file
+from muster.analysis.sheets.formats import FORMATS
+from muster.cli.batch import Batch
+from muster.cli.options import add_list_options, add_paths
+from muster.cli.output import write_output
+from muster.cli.results import FileResult, check_file, exit_status, result_of
+from muster.cli.targets import find_targets
+from muster.errors import CannotCheck
+from muster.project.paths import shown
+from muster.project.source import Source
+from muster.wording.words import printable
+
+_BY_EXTENSION = {".html": "html", ".htm": "html", ".md": "markdown"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    parser.add_argument("--format", choices=FORMATS, help="default: by --output's name, or text")
+    parser.add_argument("--output", metavar="FILE", help="write to this file")
+    add_list_options(parser)
+
+
+def run(options: Namespace) -> int:
+    extension = os.path.splitext(options.output or "")[1].lower()
+    format = options.format or _BY_EXTENSION.get(extension, "text")
+    targets = find_targets(options.paths)
+    found = Batch(targets, options).map(partial(_show_file, with_remedies=format != "summary"))
+    found.sort(key=lambda one: one[0].path)
+    results = [result for result, _ in found]
+    failures = [f"Can't read {shown(path)}: {why}." for path, why in targets.unreadable.items()]
+    failures += (f"Can't read {one.path}: {one.unreadable}." for one in results if one.unreadable)
+    if sheets := [sheet for _, sheet in found if sheet]:
+        write_output(FORMATS[format](sheets), options.output)
+    elif not failures:
+        failures.append(f"Found no list in {', '.join(options.paths) or 'this folder'}.")
+    for result, sheet in found:
+        if sheet is None and exit_status([result], strict=False):
+            path = printable(result.path)
+            print(f"muster: {path} has errors, which `muster check` shows.", file=sys.stderr)
+    if failures:
+        raise CannotCheck(*failures)
+    return exit_status(results, strict=False)
+
+
+def _show_file(
+    checker: Checker, source: Source, with_remedies: bool
+) -> tuple[FileResult, Sheet | None]:
+    """Other files are checked too, so that the exit status is that of `muster check`."""
+    if source.reading.kind != "list" or source.unreadable:
+        return check_file(checker, source), None
+    report = checker.diagnose(source)
+    result = result_of(source, report)
+    sheet = sheet_of_file(checker, source, report, with_remedies)
+    return result, replace(sheet, file=result.path)

@@ -1,7 +1,23 @@
-"""The requests behind a list's preview."""
+"""The request behind a list's preview."""
 
+from typing import Any
+
+from muster.errors import Refused
+from muster_lsp.features.common import required_context
 from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json
 
 
 def register(server: MusterServer) -> None:
-    pass
+    server.feature("muster/sheet")(sheet)
+
+
+def sheet(ls: MusterServer, params: Any) -> Json:
+    from muster.analysis.sheets.content import sheet_of_file
+    from muster.analysis.sheets.formats import as_html
+
+    context = required_context(ls, params.uri)
+    if context.reading.kind != "list":
+        raise Refused("Only an army list can be shown as a sheet.")
+    checker, source = context.checker, context.source
+    return {"html": as_html([sheet_of_file(checker, source, checker.diagnose(source))])}

@@ -7,14 +7,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.army import ArmyList
 from muster.rules.finding import Path
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set, value_at
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.place_names import place_names
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
-from muster.wording.words import plural, quote, shorten
+from muster.wording.words import plural, quote
 
 MOST_REMEDIES = 3
 
@@ -40,6 +41,7 @@ def remedies(
     if not (verdict.violations or own) or not verdict.costing.exact:
         return []
     size = 10 + sum(len(one.units) for one in army.detachments)
+    names = place_names(army, lookup)
     offered: set[object] = set()
 
     def confirmed(edits: list[SingleEdit]) -> Iterator[tuple[tuple[int, int], Fix]]:
@@ -64,7 +66,7 @@ def remedies(
                     heappush(queue, (_rank(edit, attempt + 1), order, attempt + 1))
                 continue
             offered.add(idea)
-            title = f"{fix.title} {_name_at(army, edit.place, lookup)}{and_move}"
+            title = f"{fix.title} {names[edit.place]}{and_move}"
             effect = f"{costing.total} of {plural(army.points_limit, 'point')}"
             yield rank, Fix(f"{title}: {effect}", [*fix.edits, *move])
 
@@ -82,31 +84,6 @@ def _rank(edit: SingleEdit, attempt: int) -> tuple[int, int]:
     """The points given up, and then the points added."""
     change = edit.price_change(edit.amounts[attempt])
     return max(0, -change), max(0, change)
-
-
-def _name_at(army: ArmyList, place: Path, lookup: Lookup) -> str:
-    """`Thane`, or `the 2nd Thane` if the list has several."""
-
-    def name(part: Detachment | Selection) -> str:
-        if isinstance(part, Selection):
-            unit = lookup.units.get(part.unit)
-            return unit.name if unit else quote(part.unit)
-        kind = lookup.types.get(part.type)
-        return part.name or (kind.name if kind else quote(part.type))
-
-    names: dict[Path, str] = {}
-    for at, detachment in enumerate(army.detachments):
-        if len(place) == 2:
-            names["detachments", at] = name(detachment)
-        else:
-            for index, selection in enumerate(detachment.units):
-                names["detachments", at, "units", index] = name(selection)
-    namesakes = [path for path, one in names.items() if one == names[place]]
-    if len(namesakes) == 1:
-        return shorten(names[place])
-    number = namesakes.index(place) + 1
-    suffix = {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 in (11, 12, 13) else number % 10)
-    return f"the {number}{suffix or 'th'} {shorten(names[place])}"
 
 
 def _edited(army: ArmyList, edits: Sequence[PathEdit]) -> ArmyList:

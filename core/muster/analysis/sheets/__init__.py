@@ -1,0 +1,1 @@
+"""Sheets: lists written out for people, by name and not by code."""
