@@ -7,14 +7,18 @@ import json
 import random
 import sys
 import time
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from msgspec.structs import replace
 
 import muster
+from muster.reading import tolerant, walker
 from muster.reading.document import Document
 from muster.rules.linter import Linter
+from muster.syntax import parser, stream
 from muster.syntax.text import Edit
 from tests import workloads
 
@@ -82,7 +86,24 @@ def outcome(reading, linter):
     return reading.kind, reading.model, faults, [replace(one, fixes=None) for one in lints]
 
 
+@contextmanager
+def impatience(effort, faults):
+    """Limits so low that the reader stops early in small files, as it does in junk."""
+    with (
+        patch.multiple(parser, MOST_EFFORT=effort * 3, MOST_EFFORT_IN_ONE=effort),
+        patch.multiple(stream, MOST_EFFORT_IN_ONE=effort),
+        patch.multiple(walker, MOST_FAULTS=faults),
+        patch.multiple(tolerant, MOST_FAULTS=faults),
+    ):
+        yield
+
+
 def check_seed(seed):
+    with impatience(20 + seed % 150, 1 + seed % 3) if seed % 5 == 0 else nullcontext():
+        _check_edits(seed)
+
+
+def _check_edits(seed):
     rng = random.Random(seed)
     soup = "".join(rng.choices(PIECES, k=rng.randrange(40)))
     text = rng.choice(SAMPLES) if seed % 4 else rng.choice(["", "[", '{"units": [']) + soup
@@ -106,7 +127,10 @@ def check_seed(seed):
         if reading.kind is not None:
             rules = {one.rule.name for one in reading.faults} & {"syntax", "encoding", "too-deep"}
             expected = {"ok": [set()], "too-deep": [{"too-deep"}]}.get(strict_verdict(text))
-            assert rules in expected if expected else rules, seed
+            if reading.stopped_early and expected == [{"too-deep"}]:
+                assert not reading.loads, seed
+            else:
+                assert rules in expected if expected else rules, seed
 
 
 if __name__ == "__main__":

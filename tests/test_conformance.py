@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import muster
+from tests import fuzz
 
 with gzip.open(Path(__file__).parent / "data/verdicts.jsonl.gz") as lines:
     CASES = [json.loads(line) for line in lines]
@@ -49,6 +50,11 @@ def test_every_recorded_verdict(prepare):
     for case in CASES:
         expected = {key: case[key] for key in case.keys() - {"id", "catalogue", "list"}}
         assert verdict(case, prepare) == expected, case["id"]
+
+
+def test_the_verdicts_stand_when_the_reader_stops_early():
+    with fuzz.impatience(effort=3, faults=1):
+        test_every_recorded_verdict(with_a_shadowed_key)
 
 
 def test_what_is_written_reads_back_equal():

@@ -45,7 +45,7 @@ def catalogue(units, seed=0, code="game"):
     def unit(index):
         data = {
             "code": f"{rng.choice(TRAITS)}-{index}",
-            "name": name(),
+            "name": f"{name()}.{index}",
             "categories": [ROLES[index % len(ROLES)], *rng.sample(TRAITS, rng.randint(1, 2))],
             "points": rng.randint(20, 200),
         }

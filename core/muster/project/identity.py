@@ -3,16 +3,11 @@
 import os
 from typing import NamedTuple
 
-import msgspec
-
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.model.values import CODE, VERSION
-from muster.reading.document import LARGEST, Reading, document_of
-from muster.reading.kinds import Kind, kind_by_keys, kind_by_name
-
-_TOP_LEVEL = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_KEYS = {"catalogue": ("code", "version"), "list": ("catalogue", "catalogue_version")}
+from muster.reading.document import LARGEST_SKIMMED, Reading, document_of
+from muster.reading.kinds import Kind, kind_by_name
+from muster.reading.skimming import skim
 
 
 class Identity(NamedTuple):
@@ -23,8 +18,8 @@ class Identity(NamedTuple):
     version: str = ""
 
 
-def read_file(path: str, most: int = LARGEST + 1) -> bytes:
-    """The file's bytes, or one more than the engine would read."""
+def read_file(path: str, most: int = LARGEST_SKIMMED + 1) -> bytes:
+    """The file's bytes, or enough of them to tell that it is too large."""
     # Half the system calls of `open`, which shows on a thousand small lists.
     file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
@@ -54,17 +49,15 @@ def identity_of(reading: Reading) -> Identity:
 
 def glance(data: bytes, path: str) -> Identity | None:
     """None when it takes a full reading to tell."""
-    try:
-        members = _TOP_LEVEL.decode(data)
-        kind = kind_by_name(path) or kind_by_keys(members)
-        if kind is None:
-            return Identity(None)
-        code, version = (msgspec.json.decode(members[key], type=str) for key in _KEYS[kind])
-    except (msgspec.DecodeError, msgspec.ValidationError, ValueError, KeyError, RecursionError):
+    top = skim(data)
+    if top is None:
         return None
-    return (
-        Identity(kind, code, version) if CODE.matches(code) and VERSION.matches(version) else None
-    )
+    kind = kind_by_name(path) or top.kind
+    if kind is None:
+        return Identity(None)
+    code, version = top.identity(kind)
+    # The full reading also takes a misspelt key for the right one.
+    return Identity(kind, code, version) if code and version else None
 
 
 def identify(data: bytes, path: str) -> Identity:

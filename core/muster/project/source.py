@@ -68,7 +68,10 @@ class Source:
     @property
     def writable_back(self) -> bool:
         """Text in another encoding than UTF-8 was decoded with losses."""
-        return self.encoding_fault in (None, BYTE_ORDER_MARK) and not self.reading.too_large
+        reading = self.reading
+        # A file that loads gets edits anywhere, which takes the whole of its tree.
+        partial = reading.too_large or (reading.stopped_early and reading.loads)
+        return self.encoding_fault in (None, BYTE_ORDER_MARK) and not partial
 
     @property
     def loaded_catalogue(self) -> Catalogue | None:

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain, islice
 from operator import attrgetter, itemgetter, or_
-from types import GenericAlias
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -115,7 +114,7 @@ class _SharedGroups:
         known = self._known  # Replaced and never emptied, as another thread may be using it.
         new = [text for text in dict.fromkeys(texts) if text not in known]
         data, colons = b"[%b]" % b",".join(new), [text.count(b":") for text in new]
-        groups, left_out = _decode(data, _list_type(RECORDS[Group]))
+        groups, left_out = _decode(data, list[Group])
         _Census(RECORDS[Group], groups).confirm(sum(colons) + left_out)
         known.update(zip(new, zip(groups, colons, strict=True), strict=True))
         self._size += len(data)
@@ -127,31 +126,29 @@ class _SharedGroups:
 _SHARED_GROUPS = _SharedGroups()
 
 
-def accept(spec: RecordOf | Variants, items: list[object]) -> Sequence[object] | None:
-    """A model for each item. One call for many is much cheaper than one each."""
+def accept(spec: RecordOf | Variants, data: object) -> object | None:
+    """The model of one decoded object."""
     try:
-        models: Sequence[object] = msgspec.convert(items, _list_type(spec))
-    except (msgspec.ValidationError, UnicodeError):
         try:
-            models = msgspec.convert(
-                [_without_stand_ins(spec, one) for one in items], _list_type(spec)
-            )
-        except (msgspec.ValidationError, UnicodeError):
-            return None
-    return models if _Census(spec, models).well_spelled else None
+            model = msgspec.convert(data, _type_of(spec))
+        except msgspec.ValidationError:
+            model = msgspec.convert(_without_stand_ins(spec, data), _type_of(spec))
+    except ValueError:
+        return None
+    return model if _Census(spec, [model]).well_spelled else None
 
 
 @cache
-def _list_type(spec: RecordOf | Variants) -> Any:
+def _type_of(spec: RecordOf | Variants) -> Any:
     records = spec.records.values() if isinstance(spec, Variants) else [spec]
     classes: list[Any] = [record.cls for record in records]
-    return GenericAlias(list, reduce(or_, classes))
+    return reduce(or_, classes)
 
 
 def _without_stand_ins(spec: Spec, data: object) -> object:
     """Drop the `null` and `"options": []` with which the engine writes a default."""
     if isinstance(spec, ListOf) and isinstance(data, list) and isinstance(spec.item, RecordOf):
-        return [_without_stand_ins(spec.item, item) for item in data]
+        return [_without_stand_ins(spec.item, item) for item in data[: spec.most + 1]]
     if not (isinstance(spec, RecordOf) and isinstance(data, dict)):
         return data
     kept = {}

@@ -1,18 +1,23 @@
 """Telling catalogues and lists from each other and from other JSON."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from typing import Literal
 
-from muster.model.schema import ARMY_LIST, CATALOGUE, RecordOf
-from muster.syntax.tree import Array, Node, Object
+from muster.model.catalogue import Unit
+from muster.model.schema import ARMY_LIST, CATALOGUE, RECORDS, RecordOf
+from muster.syntax.tree import Array, Node, Object, descend
 
 Kind = Literal["catalogue", "list"]
 
 SPECS: dict[Kind, RecordOf] = {"catalogue": CATALOGUE, "list": ARMY_LIST}
+IDENTITY_KEYS: dict[Kind, tuple[str, str]] = {
+    "catalogue": ("code", "version"),
+    "list": ("catalogue", "catalogue_version"),
+}
 
+_OUR_KEYS = {"$schema", *CATALOGUE.keys, *ARMY_LIST.keys}
 _OPENING = 1000
-_ESCAPED_LETTER = re.compile(r"\\u00[567]")
 
 
 def kind_by_name(path: str) -> Kind | None:
@@ -34,20 +39,44 @@ def kind_by_keys(keys: Container[str]) -> Kind | None:
     return None
 
 
+def kind_of_object(keys: Collection[str], in_array: bool) -> Kind | None:
+    """Other people's files are often arrays of records, so in one a foreign key rules ours out."""
+    return None if in_array and not _OUR_KEYS.issuperset(keys) else kind_by_keys(keys)
+
+
 def likely_kind(text: str) -> Kind | None:
     """By the words anywhere in a text: a quick guess that spares most other JSON a parse."""
-    return kind_by_keys(text[:_OPENING]) or kind_by_keys(text)
+    kind = kind_by_keys(text[:_OPENING]) or kind_by_keys(text)
+    escapes_letters = kind is None and re.search(r"\\u00[567]", text)
+    return "catalogue" if escapes_letters or (kind is None and "units" in text) else kind
 
 
-def kind_despite_damage(text: str, root: Node | None) -> Kind | None:
-    """For a slip that hid the top-level keys, such as an unclosed comment or a stray brace."""
-    members = root.members if isinstance(root, Object) else ()
+def kind_of_tree(text: str, root: Node | None, keys_may_hide: bool) -> Kind | None:
+    """For a text that isn't strict JSON. A slip such as an unclosed comment may hide keys."""
+    top = root
+    while isinstance(top, Array) and top.items:
+        top = top.items[0]
+    members = top.members if isinstance(top, Object) else []
+    in_array = re.match(r"\s*\[\s*[\[\]{]", text) is not None
+    kind = kind_of_object({one.name for one in members}, in_array)
+    if kind is not None or (members and not keys_may_hide):
+        return kind
+    if not in_array and _is_like_a_unit(descend(top, ("units", 0))):
+        return "catalogue"
     seen = {one.name for one in members if one.value is not None and one.key.slip is None}
-    if isinstance(root, Array) or not seen <= {"$schema", *CATALOGUE.keys, *ARMY_LIST.keys}:
+    if (top is not root and not members) or not seen <= _OUR_KEYS:
         return None  # Other JSON, which may well hold a catalogue somewhere inside.
-    return kind_by_keys(set(re.findall(r'"(\w+)"\s*:', text)))
+    return kind_by_keys(_KeysAnywhere(text))
 
 
-def has_escaped_letters(text: str) -> bool:
-    """Whether the telling keys might be in a text without showing in it."""
-    return _ESCAPED_LETTER.search(text) is not None
+def _is_like_a_unit(node: Node | None) -> bool:
+    keys = {one.name for one in node.members} if isinstance(node, Object) else set()
+    return {"code", "name"} < keys <= RECORDS[Unit].keys.keys()
+
+
+class _KeysAnywhere:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __contains__(self, key: object) -> bool:
+        return f'"{key}"' in self._text

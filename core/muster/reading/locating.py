@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from muster.model.schema import RecordOf, Spec, spec_at
-from muster.reading.walker import anchor
+from muster.model.schema import RecordOf, Spec, Variants, spec_at
 from muster.rules.fault import Fault, File, Note
 from muster.rules.finding import Cause, Finding
 from muster.rules.keys import meant_key
@@ -55,6 +54,14 @@ class Locator:
         message = finding.message if written else finding.if_absent or finding.message
         rule, fixes, path = finding.rule, finding.fixes, finding.path
         return Fault(rule, message, start, end, notes, fixes, path, written, finding.mild)
+
+
+def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:
+    """The one token that stands for a value: itself, its identifying value, or its bracket."""
+    if isinstance(node, Object) and isinstance(spec, RecordOf | Variants):
+        identity = node.get(spec.identity if isinstance(spec, RecordOf) else spec.key.name)
+        node = identity if isinstance(identity, Token) else node
+    return node.start, node.end if isinstance(node, Token) else node.start + 1
 
 
 def member_for(node: Object, step: str | int, spec: Spec | None) -> Member | None:

@@ -6,6 +6,7 @@ It always returns a model. What it could not read is marked as unread, and is no
 from collections.abc import Sequence
 from itertools import compress, count, repeat
 from operator import attrgetter, is_
+from typing import NamedTuple
 
 from muster.model.schema import (
     RECORDS,
@@ -22,24 +23,19 @@ from muster.model.schema import (
 from muster.model.unread import is_whole, unread
 from muster.model.values import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
 from muster.reading.fast_path import SHAPES
+from muster.reading.locating import anchor
+from muster.reading.reading import MOST_FAULTS
 from muster.rules import keys as key_rules
 from muster.rules import values as value_rules
 from muster.rules.fault import Fault
 from muster.rules.spelling import badly_spelled
 from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
+from muster.syntax.stream import MOST_ITEMS
 from muster.syntax.tree import Array, Member, Node, Object
 from muster.wording.words import closest, fold, quote
 
 _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
-
-
-def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:
-    """The one token that stands for a value: itself, its identifying value, or its bracket."""
-    if isinstance(node, Object) and isinstance(spec, RecordOf | Variants):
-        identity = node.get(spec.identity if isinstance(spec, RecordOf) else spec.key.name)
-        node = identity if isinstance(identity, Token) else node
-    return node.start, node.end if isinstance(node, Token) else node.start + 1
 
 
 def _resembles(node: Node, spec: Spec) -> bool:
@@ -50,19 +46,36 @@ def _resembles(node: Node, spec: Spec) -> bool:
     return isinstance(spec, ListOf | Counts)
 
 
+class _Walked(NamedTuple):
+    """What an item of a top-level array gave, with offsets from its start."""
+
+    value: object
+    is_whole: bool
+    faults: list[Fault]
+    stops: list[int]
+    flooded: bool
+
+
 class Walker:
     def __init__(self, text: str) -> None:
         self._text = text
         self.faults: list[Fault] = []
+        self.stops: list[int] = []
+        """Where a value was left unread, since there were too many faults already."""
+        self.flooded = False
+        """The parser stopped in an array that is far too long, and a fault says so."""
         self._partly_read: dict[int, list[int]] = {}
         self._left_gap = False
-        self._adrift = False
+        self._misplaced = False
         """A bracket was guessed nearby, so values may have landed in the wrong container."""
 
     def read(self, node: Node, spec: Spec, label: str) -> object:
+        if len(self.faults) >= MOST_FAULTS:
+            self.stops = self.stops or [node.start]
+            return self._unread(spec)
         if isinstance(node, Token):
             return self._scalar(node, spec, label)
-        outer, self._adrift = self._adrift, self._adrift or node.damage == Damage.BRACKETS
+        outer, self._misplaced = self._misplaced, self._misplaced or node.damage == Damage.BRACKETS
         try:
             if isinstance(spec, RecordOf | Variants) and isinstance(node, Object):
                 return self._record(node, spec)
@@ -70,11 +83,11 @@ class Walker:
                 return self._list(node, items, spec, label)
             if isinstance(spec, Counts):
                 return self._counts(node, spec, label)
-            if not self._adrift:
+            if not self._misplaced:
                 self.faults.append(value_rules.wrong_type(label, spec, node, self._text))
             return self._unread(spec)
         finally:
-            self._adrift = outer
+            self._misplaced = outer
 
     def _unread(self, spec: Spec) -> object:
         self._left_gap |= spec is not NAME
@@ -98,7 +111,7 @@ class Walker:
             fault = value_rules.bad_choice(label, spec, token)
         elif isinstance(spec, Boolean) and isinstance(value, bool):
             return value
-        elif self._adrift:
+        elif self._misplaced:
             return self._unread(spec)
         else:
             fault = value_rules.wrong_type(label, spec, token, self._text)
@@ -111,7 +124,7 @@ class Walker:
         for member in node.members:
             if member.key.unreadable or member.value is None:
                 continue
-            if (first := members.get(member.name)) and not self._adrift:
+            if (first := members.get(member.name)) and not self._misplaced:
                 self.faults.append(key_rules.duplicate_key(member.key, first.key))
             members[member.name] = member
         return members
@@ -124,12 +137,12 @@ class Walker:
         keys = known.keys
         values: dict[str, object] = {}
         doubts: set[str] = set()
-        damaged = self._adrift or bool(node.damage)
+        damaged = self._misplaced or bool(node.damage)
         for name, member in members.items():
             assert member.value is not None
             if name in keys:
                 values[name] = self._field(member.value, keys[name])
-            elif not self._adrift or (name not in _ALL_KEYS and closest(name, keys)):
+            elif not self._misplaced or (name not in _ALL_KEYS and closest(name, keys)):
                 self._unknown_key(member, known, members, values, doubts, damaged)
         for name, key in keys.items():
             if name in values:
@@ -193,13 +206,16 @@ class Walker:
     def _list(
         self, node: Object | Array, items: Sequence[Node], spec: ListOf, label: str
     ) -> tuple[object, ...]:
+        if len(items) == MOST_ITEMS and node.damage == Damage.CUT_SHORT:
+            self._flood(label, spec.most, anchor(items[spec.most], spec.item))
+            return (self._unread(spec.item),)
         partly_read = None
         if isinstance(items, Items):
             values, partly_read, doubtful = self._elements(items, spec.item)
         else:
             values = [self.read(item, spec.item, f"An item of {label}") for item in items]
             doubtful = False
-        if doubtful or self._adrift:
+        if doubtful or self._misplaced or node.damage == Damage.CUT_SHORT:
             values.append(self._unread(spec.item))
         elif len(values) > spec.most:
             self._too_many(label, len(values), spec.most, anchor(items[spec.most], spec.item))
@@ -229,27 +245,40 @@ class Walker:
         if not isinstance(spec, RecordOf | Variants) or run.shape is not SHAPES.get(spec):
             return [], [], True
         values: list[object] = list(map(attrgetter("value"), run.elements))
-        partly_read, doubtful = [], False
+        partly_read: list[int] = []
+        doubtful = False
         for index in compress(count(), map(is_, values, repeat(None))):
             start, element = run.starts[index], run.elements[index]
+            if len(self.faults) >= MOST_FAULTS:
+                self.stops = self.stops or [start]
+                return values[:index], partly_read, True
             if element.walk is None:
                 walker = Walker(self._text)
-                walker._adrift = element.damage == Damage.BRACKETS
+                walker._misplaced = element.guessed_bracket
                 value = walker.read(items[index], spec, "This item")
-                element.walk = (
+                element.walk = _Walked(
                     value,
                     not walker._left_gap,
-                    [one.moved(-start) for one in walker.faults],
+                    [fault.moved(-start) for fault in walker.faults],
+                    [stop - start for stop in walker.stops],
+                    walker.flooded,
                 )
-            values[index], whole, faults = element.walk
+            values[index], whole, faults, stops, flooded = element.walk
             self.faults += [fault.moved(start) for fault in faults]
-            doubtful |= element.damage == Damage.BRACKETS
+            if stops or flooded:
+                self.stops += [stop + start for stop in stops]
+                self.flooded |= flooded
+            doubtful |= element.guessed_bracket
             if not whole:
                 partly_read.append(index)
         return values, partly_read, doubtful
 
     def _counts(self, node: Object | Array, spec: Counts, label: str) -> dict[str, object]:
         counts: dict[str, object] = {}
+        parts = node.items if isinstance(node, Array) else [one.key for one in node.members]
+        if len(parts) == MOST_ITEMS and node.damage == Damage.CUT_SHORT:
+            self._flood(label, spec.most, anchor(parts[spec.most], None))
+            return {UNREAD_TEXT: UNREAD_NUMBER}
         entries: list[tuple[str, Node | None, Node]]
         if isinstance(node, Array):
             if any(not isinstance(item, Token) or item.kind != LITERAL for item in node.items):
@@ -265,7 +294,7 @@ class Walker:
                 self.faults.append(badly_spelled(spec.key, place))
                 code = UNREAD_TEXT
             counts[code] = number
-        if node.damage or self._adrift:
+        if node.damage or self._misplaced:
             counts[UNREAD_TEXT] = UNREAD_NUMBER
         elif len(entries) > spec.most:
             self._too_many(label, len(entries), spec.most, anchor(entries[spec.most][2], None))
@@ -273,3 +302,11 @@ class Walker:
 
     def _too_many(self, label: str, found: int, most: int, span: tuple[int, int]) -> None:
         self.faults.append(value_rules.too_many_items(label, found, most, span))
+
+    def _flood(self, label: str, most: int, span: tuple[int, int]) -> None:
+        self.flooded = True
+        message = (
+            f"{label} holds at most {most:,} items, but has over {MOST_ITEMS:,}. "
+            "The excess starts here, and the rest of the file is not read."
+        )
+        self.faults.append(Fault(value_rules.ITEM_COUNT, message, *span))

@@ -5,23 +5,29 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import chain, pairwise
 from typing import Any, overload
 
-from muster.syntax.lexer import Damage
+from msgspec import Struct
+
 from muster.syntax.shape import Shape
 from muster.syntax.slip import Slip
 from muster.syntax.text import Edit
 from muster.syntax.tree import Node
+
+CLEAN_EFFORT = 10
+"""What an item counts for when it is accepted whole."""
 
 
 class Element:
     """What parsing one item and the comma after it gave. Offsets count from the item's start."""
 
     __slots__ = (
-        "damage",
+        "effort",
+        "guessed_bracket",
         "length",
         "quiet",
         "reach",
         "slips",
         "spans",
+        "stopped",
         "stride",
         "value",
         "walk",
@@ -36,8 +42,9 @@ class Element:
         self.value = value
         """What the shape accepted it as, if it is clean."""
         self.slips: Sequence[Slip] = ()
-        self.damage = Damage.NONE
-        self.quiet = False
+        self.effort = CLEAN_EFFORT
+        # The parser's state after the item.
+        self.guessed_bracket = self.quiet = self.stopped = False
         # Room for a reader to keep what it derives from the item, for as long as the item lives.
         self.walk: Any = None
         self.spans: dict[Hashable, tuple[int, int, bool]] | None = None
@@ -83,6 +90,14 @@ class Run:
     def unbroken_parts(self) -> list["Run"]:
         cuts = pairwise([0, *self.gaps, len(self.starts)])
         return [self.part(*cut) for cut in cuts] if self.gaps else [self]
+
+
+class Parse(Struct):
+    root: Node | None
+    slips: list[Slip]
+    """Those outside the runs. Each element keeps its own."""
+    runs: list[Run]
+    guessed_bracket: bool
 
 
 def surviving(runs: Sequence[Run], edit: Edit) -> list[Run]:

@@ -23,7 +23,11 @@ WORD = "word"
 
 _LOOKAHEAD = 300
 """How far past a faulty token's start a guess may look; longer than any valid name."""
+GLANCE = 400
+"""How far past a bracket the parser may look for what follows it."""
 _LONGEST_INTEGER = 30
+_MOST_COMMENTS = 10_000
+"""Between two tokens. With more, the rest of the text is taken as one faulty token."""
 
 
 def _lazily(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
@@ -38,8 +42,10 @@ _CLEAN_TOKEN = re.compile(
     r"|(0|[1-9][0-9]{0,17})(?=[\n\r,\]}]))?"
 )
 _TRIVIA = _lazily(
-    r"(?P<comment>(?://|#(?=[ #]))[^\r\n]*|/\*.*?(?:\*/|\Z))"
-    r"|(?P<conflict>(?:<{7}|>{7})[^\r\n]*|(?:={7}|\|{7}).*?(?:>{7}[^\r\n]*|(?=<{7})|\Z))"
+    r"(?P<comment>(?://|#(?=[ #]))[^\r\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?)"
+    # The second side of a conflict is skipped with its markers.
+    r"|(?P<conflict>(?:<{7}|>{7})[^\r\n]*"
+    r"|(?:={7}|\|{7})(?:[^<>]++|<(?!<{6})|>(?!>{6}))*+(?:>{7}[^\r\n]*)?)"
     r"|(?P<space>(?:[^\S \t\n\r]|[\u200b-\u200f\u2060\ufeff])+)",
     re.DOTALL,
 )
@@ -69,7 +75,11 @@ class Damage(IntEnum):
 
     NONE = 0
     TOKEN = 1
-    BRACKETS = 2
+    """A key or value in the container couldn't be read."""
+    CUT_SHORT = 2
+    """The parser stopped before the container's end."""
+    BRACKETS = 3
+    """A bracket was guessed, so values may have landed in the wrong container."""
 
 
 class Token(Struct, gc=False):
@@ -100,6 +110,8 @@ class Lexer:
         self.text = text
         self.reach = 0
         """The offset past the last character that any answer depended on."""
+        self.effort = 0
+        """The work that the parser has done so far, counted in tokens."""
 
     def looked_to(self, offset: int) -> None:
         if offset > self.reach:
@@ -118,6 +130,9 @@ class Lexer:
                 token = Token(STRING, found.start(2) - 1, end, found[2])
             elif group == 3:
                 token = Token(LITERAL, found.start(3), end, int(found[3]))
+            elif len(before) == _MOST_COMMENTS and end < len(self.text):
+                message = "There are too many comments to go on, so the rest is not read."
+                token = _faulty(WORD, end, len(self.text), "", message)
             elif trivia := _TRIVIA().match(self.text, end):
                 before.append(_trivia_slip(trivia))
                 offset = trivia.end()

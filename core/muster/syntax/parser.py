@@ -6,93 +6,69 @@ are skipped at C speed, and the items of top-level arrays are reused from earlie
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import repeat
+from itertools import accumulate
 from operator import attrgetter
 
-from msgspec import Struct
-
-from muster.syntax.elements import Element, Items, Run
+from muster.syntax.clean import CleanObject, clean_element
+from muster.syntax.elements import CLEAN_EFFORT, Element, Items, Parse, Run
 from muster.syntax.lexer import END, STRING, WORD, Damage, Token
-from muster.syntax.punctuation import DEEPEST, SCALARS, VALUES, Punctuation
-from muster.syntax.recovery import GLANCE
-from muster.syntax.scanner import lost_nothing, nests_within, scan, scan_row
-from muster.syntax.shape import ANYTHING, Shape
+from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
+from muster.syntax.scanner import DEEPEST, lost_nothing
+from muster.syntax.shape import ANYTHING, Accept, Shape
 from muster.syntax.slip import Slip
-from muster.syntax.stream import MOST_SLIPS
+from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.wording.words import quote
 
-CleanItems = Mapping[str, Sequence[tuple[int, object]]]
-"""For a text known to be clean: the length and value of each top-level array's items, by key."""
-
-_BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
-_SEPARATOR = re.compile(r"[ \t\r\n]*,?[ \t\r\n]*")
+_BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
-class Parse(Struct):
-    root: Node | None
-    slips: list[Slip]
-    """Those outside the runs. Each element keeps its own."""
-    runs: list[Run]
-    adrift: bool
-    """Whether any bracket had to be guessed."""
+def parse(text: str, shape: Shape, reusable: Sequence[Run] = ()) -> Parse:
+    return _Parser(text, 0, [], reusable).read_document(shape)
 
 
-def parse(
-    text: str, shape: Shape, reusable: Sequence[Run] = (), clean: CleanItems | None = None
-) -> Parse:
-    return _Parser(text, 0, [], reusable, clean).read_document(shape)
-
-
-def _expand(text: str, depth: int, node: Object) -> list[Member]:
-    parser = _Parser(text, node.start, [Array(0, ANYTHING)] * depth)
-    parser.trusting = True
-    return parser.read_object(node.shape).members
-
-
-def _parse_item(text: str, stack: list[Container], run: Run, index: int) -> Node:
-    start, element = run.starts[index], run.elements[index]
-    if element.value is None:
-        return _Parser(text, start, list(stack)).read_item(run.shape)
-    node = Object(start, run.shape)
-    node.skip(start + element.length, element.value, partial(_expand, text, len(stack)))
-    return node
+def _parse_element(text: str, stack: list[Container], run: Run, index: int) -> Node:
+    if run.elements[index].value is not None:
+        return clean_element(text, run, index)
+    return _Parser(text, run.starts[index], list(stack)).read_item(run.shape)
 
 
 class _Parser(Punctuation):
     def __init__(
-        self,
-        text: str,
-        offset: int,
-        stack: list[Container],
-        reusable: Sequence[Run] = (),
-        clean: CleanItems | None = None,
+        self, text: str, offset: int, stack: list[Container], reusable: Sequence[Run] = ()
     ) -> None:
         super().__init__(text, offset, stack)
         self._reusable = reusable
-        self._clean = clean or {}
         self._runs: list[Run] = []
-        self.trusting = False
-        """The text is inside an object that was accepted, so nothing in it needs checking."""
+        self._effort_left = MOST_EFFORT
 
     # Productions
 
     def read_document(self, shape: Shape) -> Parse:
         while self._token.kind in (WORD, ",", ":", "}", "]") and not self._at_member():
             self._skip_stray()
-        root = None
+        while self._recovery.is_stray_before_document(self._token):
+            self._skip_stray()
+            self._quiet = True
+        root: Node | None = None
         if self._token.kind == END:
             self._report("The file holds no JSON; it should start with {.", 0, 0)
+        elif self._at_member() or self._recovery.is_bracket_for_brace(self._token):
+            root = self.read_object(shape)
         else:
-            root = self.read_object(shape) if self._at_member() else self._value(shape)
-        self._adrift |= any(any(map(attrgetter("damage"), run.elements)) for run in self._runs)
+            root = self._value(shape)
+        self._guessed_bracket |= any(
+            any(map(attrgetter("guessed_bracket"), run.elements)) for run in self._runs
+        )
         if self._token.kind != END:
             self._report_at(self._token, "The JSON has ended, so nothing more may follow.")
-            if isinstance(root, Object) and (self._adrift or self._token.kind in (",", "}", "]")):
+            if isinstance(root, Object) and (
+                self._guessed_bracket or self._token.kind in (",", "}", "]")
+            ):
                 root.damage = Damage.BRACKETS
-        return Parse(root, self._slips, self._runs, self._adrift)
+        return Parse(root, self._slips, self._runs, self._guessed_bracket)
 
     def read_object(self, shape: Shape) -> Object:
         node = Object(self._token.start, shape)
@@ -100,6 +76,9 @@ class _Parser(Punctuation):
         members = node.members
         while not self._closes(node, opener):
             token = self._token
+            if len(members) == MOST_ITEMS:
+                self._stop()
+                continue
             if token.kind == "{" and self._recovery.is_stray_opener(token):
                 self._skip_stray()
                 continue
@@ -143,12 +122,12 @@ class _Parser(Punctuation):
         if self._at_member():
             if child.keys is not None and not shape.knows(token.value):
                 member.value = self.read_object(child)
-        elif (token.kind == "[" and len(self._stack) == 1) or (
+        elif (
             child.item is not None
             and token.kind in ("{", "]", STRING)
             and self._recovery.lost_bracket_before(token)
         ):
-            member.value = self._array(child, member.name)
+            member.value = self._array(child)
         elif token.kind in VALUES:
             member.value = self._value(child)
         if member.value is None:
@@ -169,44 +148,23 @@ class _Parser(Punctuation):
         self._advance()
         return key
 
-    def _array(self, shape: Shape, key: str | None = None) -> Array:
-        node = Array(self._token.start, shape)
+    def _array(self, shape: Shape) -> Array:
+        is_top_level = len(self._stack) == 1 and isinstance(self._stack[0], Object)
+        node = Array(self._token.start, shape if shape.item else ANYTHING)
         item_shape = shape.item or ANYTHING
         opener = self._open(node, "[")
-        if key is not None and len(self._stack) == 2:
-            node.items = self._top_level_items(node, opener, item_shape, key)
+        if is_top_level and shape.item:
+            node.items = self._top_level_items(node, opener, item_shape)
         else:
             items: list[Node] = []
-            node.items, tried_to = items, 0
+            node.items = items
             while self._at_item(node, opener, item_shape):
-                if self._token.kind == "{" and self._token.start >= tried_to:
-                    tried_to = self._skip_clean_items(item_shape, items)
-                    if self._token.start == tried_to:
-                        tried_to += 1
-                        continue
-                items.append(self.read_item(item_shape))
-                self._separator()
+                if len(items) == MOST_ITEMS:
+                    self._stop()
+                else:
+                    items.append(self.read_item(item_shape))
+                    self._separator()
         self._stack.pop()
-        return node
-
-    def _skip_clean_items(self, shape: Shape, items: list[Node]) -> int:
-        """Take a row of objects in one step, if all are clean. Gives the offset after the row."""
-        if shape.accept is None and not self.trusting:
-            return len(self._text)
-        first = self._token.start
-        spans, values, after, reach = scan_row(self._text, first)
-        self._lexer.looked_to(reach)
-        accepted = spans and self._accept(shape, values, first, spans[-1][1])
-        if not accepted:
-            return after + 1
-        items += map(self._skipped, repeat(shape), spans, accepted)
-        self._quiet = False
-        self._go_to(after)
-        return after
-
-    def _skipped(self, shape: Shape, span: tuple[int, int], accepted: object) -> Object:
-        node = Object(span[0], shape)
-        node.skip(span[1], accepted, partial(_expand, self._text, len(self._stack)))
         return node
 
     def read_item(self, shape: Shape) -> Node:
@@ -221,40 +179,31 @@ class _Parser(Punctuation):
             return self._too_deep()
         if token.kind == "[":
             return self._array(shape)
-        if not self._stack:
+        if not self._stack or shape.accept is None:
             return self.read_object(shape)
-        return self._nested_object(shape)
+        return self._record(shape, shape.accept)
 
-    def _nested_object(self, shape: Shape) -> Object:
+    def _record(self, shape: Shape, accept: Accept) -> Object:
+        """An object that is taken whole if the shape accepts it, and otherwise token by token."""
         start = self._token.start
-        result = scan(self._text, start)
-        self._lexer.looked_to(result.reach)
-        malformed = result.malformed
-        if result.end is not None:
+        scan = self._recovery.scan(start)
+        malformed = scan.malformed
+        if scan.end is not None:
             # An object followed by one of its own keys was perhaps closed too early.
             goes_on = isinstance(self._stack[-1], Array) and shape.knows(
-                self._recovery.key_after(result.end)
+                self._recovery.key_after(scan.end)
             )
-            if not goes_on and (accepted := self._accept(shape, [result.value], start, result.end)):
+            accepted = None if goes_on else accept(scan.value)
+            if accepted is not None and lost_nothing(scan.value, self._text[start : scan.end]):
                 self._quiet = False
-                self._go_to(result.end)
-                return self._skipped(shape, (start, result.end), accepted[0])
-            malformed = self._lexer.token(result.end).kind == END
+                self._go_to(scan.end)
+                return CleanObject(self._text, start, scan.end, shape, accepted)
+            malformed = self._lexer.token(scan.end).kind == END
+        self._lexer.effort += CLEAN_EFFORT
         outer, self._malformed = self._malformed, malformed
         node = self.read_object(shape)
         self._malformed = outer
         return node
-
-    def _accept(
-        self, shape: Shape, values: list[object], start: int, end: int
-    ) -> Sequence[object] | None:
-        if self.trusting:
-            return values
-        if not lost_nothing(values, self._text[start:end]):
-            return None
-        if shape.accept is None:
-            return values if nests_within(values, DEEPEST - len(self._stack) + 1) else None
-        return shape.accept(values)
 
     def _too_deep(self) -> Token:
         start, end, depth = self._token.start, len(self._text), 0
@@ -262,6 +211,9 @@ class _Parser(Punctuation):
             depth += len(found[1] or "") - len(found[2] or "")
             if depth <= 0:
                 end = found.end() + depth
+                break
+            self._lexer.effort += 1
+            if self._lexer.effort > MOST_EFFORT_IN_ONE:
                 break
         message = f"This is nested more than {DEEPEST} levels deep, the most that the engine reads."
         self._slips.append(Slip("too-deep", message, start, start + 1))
@@ -271,12 +223,11 @@ class _Parser(Punctuation):
 
     # Top-level arrays
 
-    def _top_level_items(self, node: Array, opener: Token, shape: Shape, key: str) -> Items:
+    def _top_level_items(self, node: Array, opener: Token, shape: Shape) -> Items:
         run = Run(shape, [], [])
         self._runs.append(run)
         stack: list[Container] = [Object(0, self._stack[0].shape), Array(0, node.shape)]
-        items = Items(run, partial(_parse_item, self._text, stack))
-        self._take_clean(run, self._clean.get(key, ()))
+        items = Items(run, partial(_parse_element, self._text, stack))
         while True:
             if self._reuse(run):
                 continue
@@ -284,30 +235,38 @@ class _Parser(Punctuation):
             self._lexer.token(self._token.start)
             if not self._at_item(node, opener, shape):
                 return items
-            items.keep(len(items), self._element(run, stack))
-            if len(items) > MOST_SLIPS and run.elements[-1].slips:
-                self._give_up()
+            if len(items) == MOST_ITEMS or self._effort_left <= 0:
+                self._stop()
+            elif self._recovery.is_stray_among_items(self._token):
+                self._skip_stray()
+            else:
+                items.keep(len(items), self._element(run, stack))
 
     def _element(self, run: Run, stack: list[Container]) -> Node:
         """Parse an item apart from all that came before it, so that the result can be reused."""
-        start = self._token.start
-        outer = self._slips, self._stack[:], self._adrift, self._stumbles
-        self._slips, self._quiet, self._adrift, self._stumbles = [], False, False, 0
+        start, lexer = self._token.start, self._lexer
+        outer = self._slips, self._stack[:], self._guessed_bracket, lexer.effort
+        self._slips, self._quiet, self._guessed_bracket, lexer.effort = [], False, False, 0
         self._stack[:] = stack
         node = self.read_item(run.shape)
-        self._separator()
         accepted = node.accepted if isinstance(node, Object) else None
+        if accepted is not None:
+            lexer.effort = 0
+        self._separator()
         element = Element(
-            node.end - start, self._token.start - start, self._lexer.reach - start, accepted
+            node.end - start, self._token.start - start, lexer.reach - start, accepted
         )
         element.slips = [slip.moved(-start) for slip in self._slips]
-        element.damage = Damage.BRACKETS if self._adrift else Damage.NONE
-        element.quiet = self._quiet
+        element.effort = max(lexer.effort, CLEAN_EFFORT)
+        element.guessed_bracket = self._guessed_bracket
+        element.quiet, element.stopped = self._quiet, self._stopped
         run.append(start, element)
-        self._slips, self._stack[:], self._adrift, self._stumbles = outer
+        self._effort_left -= element.effort
+        self._slips, self._stack[:], self._guessed_bracket, lexer.effort = outer
         return node
 
     def _reuse(self, run: Run) -> bool:
+        """Take over an earlier parse's elements from here on, if there are any."""
         start = self._token.start
         later = bisect_left(self._reusable, start, key=lambda old: old.starts[-1])
         if later == len(self._reusable) or self._reusable[later].shape is not run.shape:
@@ -316,26 +275,16 @@ class _Parser(Punctuation):
         first = bisect_left(old.starts, start)
         if old.starts[first] != start:
             return False
-        room = MOST_SLIPS - len(run.starts)
-        if room <= 0:
-            return False  # From here on, each element is looked at in case it is time to give up.
-        run.extend(old.part(first, first + room))
-        self._resume_after(run)
-        return True
-
-    def _take_clean(self, run: Run, clean: Sequence[tuple[int, object]]) -> None:
-        start = self._token.start
-        for length, value in clean:
-            separator = _SEPARATOR.match(self._text, start + length)
-            assert separator is not None
-            stride = separator.end() - start
-            run.append(start, Element(length, stride, stride + GLANCE, value))
-            start += stride
-        if clean:
-            self._resume_after(run)
-
-    def _resume_after(self, run: Run) -> None:
+        # No more than a fresh parse would read before it stopped.
+        elements = old.elements[first : first + MOST_ITEMS - len(run.starts)]
+        spent = [*accumulate(map(attrgetter("effort"), elements), initial=0)]
+        count = min(bisect_left(spent, self._effort_left), len(elements))
+        if not count:
+            return False
+        run.extend(old.part(first, first + count))
+        self._effort_left -= spent[count]
         last = run.elements[-1]
         self._go_to(run.starts[-1] + last.stride)
         self._previous_end = run.starts[-1] + last.length
-        self._quiet = last.quiet
+        self._quiet, self._stopped = last.quiet, last.stopped
+        return True

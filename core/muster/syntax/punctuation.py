@@ -2,15 +2,17 @@
 
 from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
 from muster.syntax.recovery import closer_of
-from muster.syntax.shape import Shape
+from muster.syntax.scanner import DEEPEST
+from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.slip import Slip
 from muster.syntax.stream import TokenStream
 from muster.syntax.tree import Array, Container, Object
 from muster.wording.words import quote
 
-DEEPEST = 15
 SCALARS = (STRING, LITERAL, WORD)
 VALUES = (*SCALARS, "{", "[")
+_UNEXPECTED_EFFORT = 12
+"""For each part of a container that the reader has no use for, so that junk is soon left."""
 
 
 class Punctuation(TokenStream):
@@ -21,6 +23,9 @@ class Punctuation(TokenStream):
             self._advance()
         elif self._recovery.is_brace_for_bracket(opener):
             self._report_at(opener, "A [ belongs here, not a {.", Damage.BRACKETS, "[")
+            self._advance()
+        elif opener.kind == "[":
+            self._report_at(opener, "A { belongs here, not a [.", Damage.BRACKETS, "{")
             self._advance()
         else:
             self._report_at(opener, f"A {bracket} is missing before this.", Damage.BRACKETS)
@@ -39,6 +44,9 @@ class Punctuation(TokenStream):
             self._skip_stray()
             if self._token.kind == ",":
                 self._advance()
+        if self._stopped:
+            node.end, node.damage = len(self._text), max(node.damage, Damage.CUT_SHORT)
+            return True
         if self._token.kind in ("}", "]", END):
             self._unclosed(node, opener)
             return True
@@ -48,7 +56,7 @@ class Punctuation(TokenStream):
         if token.kind == "{":
             return any(isinstance(container, Array) for container in self._stack)
         return (
-            self._adrift
+            self._guessed_bracket
             and self._quiet
             and not shape.knows(token.value)
             and self._recovery.key_belongs_outside(token)
@@ -81,6 +89,8 @@ class Punctuation(TokenStream):
     def _separator(self) -> None:
         self._take_for(",")
         token, container = self._token, self._stack[-1]
+        if container.shape is ANYTHING:
+            self._lexer.effort += _UNEXPECTED_EFFORT
         if token.kind == ",":
             self._advance()
             closes = self._token.kind == closer_of(container)

@@ -6,15 +6,18 @@ element parses the same wherever its array stands.
 
 import re
 
-from muster.syntax.lexer import END, LITERAL, STRING, WORD, Lexer, Token
-from muster.syntax.scanner import scan
+from muster.syntax.lexer import END, GLANCE, LITERAL, STRING, WORD, Lexer, Token
+from muster.syntax.scanner import Scan, is_malformed, scan
 from muster.syntax.shape import Shape
 from muster.syntax.tree import Array, Container, Object
 
 _LONGEST_CLOSING_RUN = 32
-GLANCE = 400
+_SCAN_EFFORT = 4
+_CHARACTERS_FOR_A_TOKEN = 200
+"""So many are scanned at C speed in the time that one token takes in Python."""
 _THEN_KEY = re.compile(r'\s*+,?\s*"(\w*)"\s*:')
 _THEN_OBJECT = re.compile(r"\s*+,?\s*(?=\{)")
+_THEN_DOCUMENT = re.compile(r"[\s\[\]]*+\{")
 _MORE_ITEMS = re.compile(r'\s*(?:\]|,\s*\{|,\s*"[^"\\]*"\s*[,\]])')
 
 
@@ -26,6 +29,7 @@ class Recovery:
     def __init__(self, lexer: Lexer, stack: list[Container]) -> None:
         self._lexer = lexer
         self._stack = stack
+        self._rest_is_json = False
 
     def starts_member(self, token: Token) -> bool:
         return token.kind in (STRING, WORD) and self._lexer.token(token.end).kind == ":"
@@ -34,7 +38,7 @@ class Recovery:
         """Whether a value where an array belongs is the first item of one that lost its `[`."""
         if token.kind == "]" or self.is_brace_for_bracket(token):
             return True
-        end = self._scan(token)[0] if token.kind == "{" else token.end
+        end = self.scan(token.start).end if token.kind == "{" else token.end
         return end is not None and self._glance(_MORE_ITEMS, end) is not None
 
     def is_brace_for_bracket(self, token: Token) -> bool:
@@ -45,6 +49,30 @@ class Recovery:
         return first.kind == "{" or (
             first.kind == STRING and self._lexer.token(first.end).kind in (",", "]")
         )
+
+    def is_bracket_for_brace(self, token: Token) -> bool:
+        """Whether a `[` is followed by a key and not by an item."""
+        return token.kind == "[" and self.starts_member(self._lexer.token(token.end))
+
+    def is_stray_before_document(self, token: Token) -> bool:
+        """Whether a square bracket stands before the top-level object, and none after it."""
+        text = self._lexer.text
+        return (
+            token.kind in ("[", "]")
+            and self._glance(_THEN_DOCUMENT, token.end) is not None
+            and not text.rstrip().endswith("]")
+        )
+
+    def is_stray_among_items(self, token: Token) -> bool:
+        """Whether a `[` in a top-level array is one too many, and would swallow the items."""
+        if token.kind != "[" or self._lexer.token(token.end).kind != "{":
+            return False
+        text = self._lexer.text
+        self._lexer.looked_to(len(text) + 1)
+        self._rest_is_json = self._rest_is_json or not is_malformed('{"":[' + text[token.start :])
+        if not self._rest_is_json:
+            self._lexer.effort += (len(text) - token.start) // (5 * _CHARACTERS_FOR_A_TOKEN)
+        return not self._rest_is_json
 
     def key_after(self, offset: int) -> str | None:
         found = self._glance(_THEN_KEY, offset)
@@ -106,7 +134,7 @@ class Recovery:
 
     def object_belongs_outside(self, token: Token, shape: Shape) -> bool:
         """Whether an object that has no place in the innermost array is an item of an outer one."""
-        value = self._scan(token)[1]
+        value = self.scan(token.start).value
         if not isinstance(value, dict) or all(map(shape.knows, value)):
             return False
         return any(self._fits(container, token) for container in self._stack[:-1])
@@ -143,12 +171,14 @@ class Recovery:
         item = container.shape.item
         if item is None or item.accept is None:
             return token.kind == STRING and not self.starts_member(token)
-        return token.kind == "{" and item.accept([self._scan(token)[1]]) is not None
+        return token.kind == "{" and item.accept(self.scan(token.start).value) is not None
 
-    def _scan(self, token: Token) -> tuple[int | None, object]:
-        result = scan(self._lexer.text, token.start)
+    def scan(self, start: int) -> Scan:
+        """Read the value that starts here at C speed, and record the reach and the effort."""
+        result = scan(self._lexer.text, start)
         self._lexer.looked_to(result.reach)
-        return result.end, result.value
+        self._lexer.effort += _SCAN_EFFORT + (result.reach - start) // _CHARACTERS_FOR_A_TOKEN
+        return result
 
     def _glance(self, pattern: re.Pattern[str], offset: int) -> re.Match[str] | None:
         self._lexer.looked_to(offset + GLANCE)

@@ -1,18 +1,17 @@
 """Reading one clean JSON value at C speed."""
 
 import json
-import re
 from typing import NoReturn
 
 import msgspec
 from msgspec import Struct
 
+DEEPEST = 15
+"""The most containers that may lie inside one another."""
 _FIRST_WINDOW = 4096
+LONGEST_SCAN = _FIRST_WINDOW * 64
+"""A longer value is taken apart instead, since decoding junk takes 50 times its size in memory."""
 _LONGEST_LITERAL = 16
-_LONGEST_GAP = 200
-_LONGEST_ROW = 24
-"""One faulty object sends its whole row down the slow path."""
-_COMMA_THEN_OBJECT = re.compile(r"[ \t\r\n]*+,[ \t\r\n]*+(?=\{)")
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -29,13 +28,13 @@ class Scan(Struct, gc=False):
     """Where the value ends, if it is valid JSON."""
     value: object = None
     malformed: bool = False
-    """It certainly isn't JSON. (A huge number or depth also stops a scan, and proves nothing.)"""
+    """It certainly isn't JSON. (Great length or depth also stops a scan, and proves nothing.)"""
 
 
 def scan(text: str, start: int) -> Scan:
     # A window, because the standard library's errors count lines from the start of the text.
     size = _FIRST_WINDOW
-    while True:
+    while size <= LONGEST_SCAN:
         try:
             value, length = _DECODER.raw_decode(text[start : start + size])
         except json.JSONDecodeError as error:
@@ -46,24 +45,17 @@ def scan(text: str, start: int) -> Scan:
             return Scan(start + size + 1)
         else:
             return Scan(start + length, start + length, value)
-        size *= 16
+        size *= 8
+    return Scan(start + LONGEST_SCAN + 1)
 
 
-def scan_row(text: str, start: int) -> tuple[list[tuple[int, int]], list[object], int, int]:
-    """Valid objects, for as long as a comma and another object follow each.
-
-    Gives their spans, their values, the start of the object after them, and the reach.
-    """
-    spans: list[tuple[int, int]] = []
-    values: list[object] = []
-    while True:
-        found = scan(text, start)
-        comma = found.end and _COMMA_THEN_OBJECT.match(text, found.end, found.end + _LONGEST_GAP)
-        if not comma or len(spans) == _LONGEST_ROW:
-            return spans, values, start, found.reach + _LONGEST_GAP
-        spans.append((start, comma.start()))
-        values.append(found.value)
-        start = comma.end()
+def is_malformed(text: str) -> bool:
+    """Whether a whole text is certainly not JSON."""
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, ValueError)
+    return False
 
 
 def lost_nothing(value: object, source: str | bytes) -> bool:
@@ -83,17 +75,3 @@ def colons_in(source: str | bytes) -> int | None:
     if isinstance(source, str):
         return None if "\\" in source and "\\u003a" in source.lower() else source.count(":")
     return None if b"\\" in source and b"\\u003a" in source.lower() else source.count(b":")
-
-
-def nests_within(value: object, levels: int) -> bool:
-    layer = [value]
-    for _ in range(levels + 1):
-        containers = [item for item in layer if isinstance(item, dict | list)]
-        if not containers:
-            return True
-        layer = [
-            child
-            for item in containers
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
-    return False

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 
 class Slip(Struct, frozen=True, gc=False):
-    kind: Literal["syntax", "encoding", "too-deep"]
+    kind: Literal["syntax", "encoding", "too-deep", "stopped"]
+    """The kind "stopped" only marks where the parser gave up, perhaps on strict JSON."""
     message: str
     start: int
     end: int

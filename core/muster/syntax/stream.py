@@ -1,12 +1,22 @@
-"""The parser's lowest layer: stepping through tokens, and reporting each slip once."""
+"""The parser's lowest layer: stepping through tokens, reporting each slip once, and giving up.
+
+Reading in Python is slow, and a file of junk could keep it busy for a minute. So the parser counts
+its effort, in tokens, and stops at a limit that a real file with many slips stays below. Effort
+depends on the text alone, so a parse that reuses an earlier one stops where a fresh one would.
+"""
 
 from muster.syntax.lexer import Damage, Lexer, Token
 from muster.syntax.recovery import Recovery
 from muster.syntax.slip import Slip
 from muster.syntax.tree import Container
 
-MOST_SLIPS = 5000
-"""In one element, or outside them all. Past that the text is no document with slips in it."""
+MOST_EFFORT = 200_000
+"""For all of a text. A faulty key in each of 2,000 units takes about two thirds of it."""
+MOST_EFFORT_IN_ONE = 50_000
+"""For one item of a top-level array, and for all that lies outside those."""
+MOST_ITEMS = 2_500
+"""In one array or object."""
+_SLIP_EFFORT = 30
 
 
 class TokenStream:
@@ -14,16 +24,16 @@ class TokenStream:
         self._text = text
         self._lexer = Lexer(text)
         self._stack = stack
+        """The containers that are open, from the outermost in."""
         self._recovery = Recovery(self._lexer, stack)
         self._slips: list[Slip] = []
         self._quiet = False
         """A slip was just reported, and what is wrong next is most likely the same slip."""
         self._malformed = False
         """The enclosing object is known not to be JSON, so bolder guesses are safe."""
-        self._adrift = False
-        """A bracket was guessed in this element."""
-        self._stumbles = 0
-        """The slips in this element so far, whether reported or not."""
+        self._guessed_bracket = False
+        """In the current item of a top-level array, or else outside those."""
+        self._stopped = False
         self._token: Token
         self._go_to(offset)
 
@@ -34,7 +44,9 @@ class TokenStream:
         self._previous: Token | None = None
         self._previous_end = offset
         self._token = self._lexer.token(offset)
-        self._slips += self._token.before
+        if before := self._token.before:
+            self._slips += before
+            self._lexer.effort += len(before) * _SLIP_EFFORT // 6
 
     def _advance(self) -> None:
         token = self._token
@@ -44,19 +56,19 @@ class TokenStream:
             if token.unreadable:
                 self._quiet = True
                 self._mark(Damage.TOKEN)
-            self._stumbles += 1
+            self._lexer.effort += _SLIP_EFFORT
         self._go_to(token.end)
         self._previous = token
-        if self._stumbles > MOST_SLIPS:
-            self._give_up()
+        self._lexer.effort += 1
+        if self._lexer.effort > MOST_EFFORT_IN_ONE:
+            self._stop()
 
-    def _give_up(self) -> None:
-        token, self._stumbles = self._token, 0
-        message = "There are too many syntax errors to go on, so the rest of the file is not read."
-        self._slips.append(Slip("syntax", message, token.start, token.end))
-        self._quiet = True
-        self._mark(Damage.BRACKETS)
-        self._go_to(len(self._text))
+    def _stop(self) -> None:
+        """Leave the rest of the text unread."""
+        if not self._stopped and self._token.start < len(self._text):
+            self._slips.append(Slip("stopped", "", self._token.start, self._token.start + 1))
+            self._stopped = self._quiet = True
+            self._go_to(len(self._text))
 
     def _last_token(self) -> Token:
         return self._previous or Token("}", self._previous_end - 1, self._previous_end)
@@ -68,14 +80,14 @@ class TokenStream:
         self._mark(damage)
 
     def _report(self, message: str, start: int, end: int, fixed: str | None = None) -> None:
-        self._stumbles += 1
-        # Once a bracket has been guessed, the rest of the element may only look wrong.
-        if not (self._quiet or self._adrift):
+        self._lexer.effort += _SLIP_EFFORT
+        # Once a bracket has been guessed, the rest of the item may only look wrong.
+        if not (self._quiet or self._guessed_bracket or self._stopped):
             self._slips.append(Slip("syntax", message, start, end, fixed))
         self._quiet = True
 
     def _mark(self, damage: Damage) -> None:
         if damage == Damage.BRACKETS:
-            self._adrift = True
+            self._guessed_bracket = True
         for container in self._stack if damage == Damage.BRACKETS else self._stack[-1:]:
             container.damage = max(container.damage, damage)

@@ -1,6 +1,6 @@
-"""The positioned tree. Clean parts of it are parsed only when somebody looks inside."""
+"""A JSON text as a tree whose nodes know their offsets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from muster.syntax.lexer import Damage, Token
 from muster.syntax.shape import ANYTHING, Shape
@@ -41,22 +41,16 @@ class Container:
 
 
 class Object(Container):
-    __slots__ = ("_expand", "_members", "accepted")
+    __slots__ = ("_members", "accepted")
 
     def __init__(self, start: int, shape: Shape = ANYTHING) -> None:
         super().__init__(start, shape)
         self._members: list[Member] = []
-        self._expand: Callable[[Object], list[Member]] | None = None
         self.accepted: object | None = None
         """What the shape made of the object, when it was clean enough to skip."""
 
-    def skip(self, end: int, accepted: object, expand: Callable[["Object"], list[Member]]) -> None:
-        self.end, self.closed, self.accepted, self._expand = end, True, accepted, expand
-
     @property
     def members(self) -> list[Member]:
-        if self._expand is not None:
-            self._members, self._expand = self._expand(self), None
         return self._members
 
     def member(self, name: str) -> Member | None:

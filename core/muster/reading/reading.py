@@ -1,0 +1,84 @@
+"""What one version of a text says."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.reading.fast_path import DOCUMENT_SHAPE
+from muster.reading.kinds import SPECS, Kind
+from muster.reading.locating import Locator
+from muster.rules.fault import Fault
+from muster.rules.finding import Finding
+from muster.rules.keys import DUPLICATE_KEY
+from muster.rules.lookup import Lookup
+from muster.rules.text import ENCODING, TOO_LARGE
+from muster.syntax.clean import clean_root
+from muster.syntax.elements import Parse
+from muster.syntax.lexer import CONFLICT
+from muster.syntax.text import Text
+from muster.syntax.tree import Node, Path
+
+MOST_FAULTS = 5000
+"""In the syntax, and again in the keys and values. With more, the reader stops."""
+
+Model = Catalogue | ArmyList
+
+
+class Reading:
+    def __init__(
+        self, text: Text, kind: Kind | None, model: Model | None, parsed: Parse | None
+    ) -> None:
+        self.text = text
+        self.kind = kind
+        """None for JSON that isn't ours."""
+        self.model = model
+        self.parsed = parsed
+        """None if the text needed no parse: the fast path took it, or it isn't ours."""
+        self.faults: list[Fault] = []
+        """Why the engine would refuse the text, and its repeated keys."""
+        self.findings: list[Finding] = []
+        """Those of the faults that were found on the model."""
+        self.partly_read: list[Path] = []
+        """A catalogue's units, detachment types and constraints that hold unread values."""
+        self.stopped_early = False
+        """So much is wrong that the faults, and perhaps the tree, cover only the text's start."""
+
+    @cached_property
+    def loads(self) -> bool:
+        return all(fault.rule is DUPLICATE_KEY for fault in self.faults)
+
+    @property
+    def is_certain(self) -> bool:
+        """False once a bracket has been guessed, or one side of a merge conflict skipped."""
+        guessed = self.parsed is not None and self.parsed.guessed_bracket
+        return not guessed and all(fault.message != CONFLICT for fault in self.faults)
+
+    @property
+    def too_large(self) -> bool:
+        return bool(self.faults) and self.faults[0].rule is TOO_LARGE
+
+    def with_encoding_fault(self, fault: Fault | None) -> list[Fault]:
+        """The faults, with that of the saved bytes, which the text doesn't show."""
+        if fault is None or any(one.rule in (ENCODING, TOO_LARGE) for one in self.faults[:1]):
+            return self.faults
+        length = len(self.text.content)
+        start = min(fault.start, length)
+        return [replace(fault, start=start, end=min(start + 1, length)), *self.faults]
+
+    @cached_property
+    def root(self) -> Node | None:
+        if self.parsed is not None:
+            return self.parsed.root
+        return clean_root(self.text.content, DOCUMENT_SHAPE, self.model) if self.model else None
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.root, SPECS[self.kind or "catalogue"])
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        """A catalogue by code, with its unread and refused parts marked."""
+        assert isinstance(self.model, Catalogue)
+        return Lookup(self.model, self.partly_read + [one.path for one in self.findings])
