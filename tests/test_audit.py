@@ -19,7 +19,12 @@ from tests.bench import audit as benchmark
 
 
 def unit(code, *categories, groups=(), **keys):
-    return {"code": code, "name": "Unit", "categories": categories, "option_groups": groups, **keys}
+    return {
+        "code": code,
+        "name": code.title(),
+        "categories": categories,
+        "option_groups": groups,
+    } | keys
 
 
 def group(code, *options, **keys):
@@ -27,7 +32,7 @@ def group(code, *options, **keys):
 
 
 def option(code, points=0, **keys):
-    return {"code": code, "name": "Option", "points": points, **keys}
+    return {"code": code, "name": code.title(), "points": points, **keys}
 
 
 def kind(code, max=None, **slots):
