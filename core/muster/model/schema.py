@@ -128,7 +128,7 @@ def _key(field: inspect.Field) -> Key:
         _spec(field.type),
         (field.type.extra_json_schema or {})["description"],
         required=field.required,
-        nullable=extra["null"] or default is None,
+        nullable=extra["null"] or (default is None and not field.required),
         default=default,
         default_in_words=extra["default"],
     )
