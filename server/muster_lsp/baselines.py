@@ -9,6 +9,7 @@ from muster.errors import CannotCheck
 from muster.project.buffer import Buffer
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Content, Snapshot
 from muster.versions.blobs import Blobs, Wanted
 from muster.versions.published import Published, catalogue_codes
@@ -71,6 +72,13 @@ class Baselines:
         if not isinstance(self._published, Published):
             raise self._published or CannotCheck("Muster is still starting; try again.")
         return await asyncio.to_thread(self._published.name_for, source.path)
+
+    async def committed_kind(self, source: Source) -> Kind | None:
+        """What a blank file was when it was committed."""
+        async with self._asking_git:
+            if not isinstance(self._published, Published):
+                return None
+            return await asyncio.to_thread(self._published.committed_kind, source.path)
 
     async def copies_changed(self) -> bool:
         published = self._published
