@@ -2,13 +2,14 @@
 
 import json
 import random
+import re
 from itertools import takewhile
 from operator import eq
 
 import pytest
 
 from tests import workloads
-from tests.client import apply, codes, covered, position
+from tests.client import Client, apply, codes, covered, position
 from tests.repository import write
 from tests.samples import edited, game, text
 
@@ -96,6 +97,17 @@ def test_prices_that_may_differ_on_purpose(hints, groups):
     assert hints(heroes(*groups)) == []
 
 
+def test_two_units_of_one_name_and_size(hints):
+    def with_twin(**changes):
+        data = game()
+        data["units"].append(data["units"][1] | {"code": "scouts-2"} | changes)
+        return data
+
+    assert hints(with_twin(points=55)) == [("copies-differ", "55", text(with_twin()))]
+    assert hints(with_twin(points_per_model=9)) == [("copies-differ", "9", text(with_twin()))]
+    assert hints(with_twin(points=55, min_models=6)) == []
+
+
 OLD = items(75, 10, 15)
 CLUB, RING, CLOAK = OLD["options"]
 
@@ -144,6 +156,14 @@ def test_a_copy_that_cannot_take_the_new_option_is_not_left_behind(hints):
     both = [OLD, {"code": "band", "name": "Band", "options": [option("Horn")]}]
     new = items(75, 10, 15, 20)
     assert hints(heroes(new, new, both), before=heroes(OLD, OLD, both)) == []
+
+
+def test_an_option_that_is_there_twice(hints):
+    twice = OLD | {"options": [CLUB, RING, CLUB | {"code": "club-2"}]}
+    assert hints(heroes(twice)) == [("duplicate-option", '"club-2"', text(heroes(items(75, 10))))]
+    merged = OLD | {"options": [CLUB | {"max": 2}, RING], "max": 3}
+    assert hints(heroes(twice | {"max": 3}))[0][2] == text(heroes(merged))
+    assert hints(heroes(OLD | {"options": [CLUB, CLUB | {"code": "club-2", "max": 2}]})) == []
 
 
 @pytest.mark.parametrize("place", ["Marsh War", "Fen Reeve", "Weapon", "Staff", "Lair"])
@@ -201,3 +221,83 @@ def test_hints_after_edits_equal_those_of_a_fresh_check(editor, tmp_path, check)
         assert live == [(one["rule"], one["message"]) for one in fresh if one["rule"] in RULES]
         seen.update(rule for rule, _ in live)
     assert seen == {"copies-differ", "copy-left-behind"}
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An open catalogue in which a group stands three times, and its first option once more."""
+    loose = {"code": "loot", "name": "Loot", "options": [CLUB]}
+    file = write(tmp_path / "a.json", text(heroes(OLD, OLD, OLD, loose, items(80, 10, 15))))
+    write(tmp_path / "b.json", text(heroes(OLD, code="b")))
+    write(tmp_path / "archive/b.json", text(heroes(OLD, code="b", version="0.9")))
+    with Client(tmp_path) as editor:
+        editor.open(file)
+        yield editor, file
+
+
+def test_an_edit_is_repeated_in_the_copies_that_were_identical(project):
+    editor, file = project
+    other, at = file.with_name("b.json"), file.read_text().index("75")
+    assert actions_at(editor, file, at) == {}
+    editor.replace(file, "75", "70")
+    content, offered = editor.texts[file.as_uri()], actions_at(editor, file, at)
+    start = "Make the same change in"
+    assert list(offered) == [
+        f'{start} 3 other copies of the option "Club", in this catalogue',
+        f'{start} 4 other copies of the option "Club", in 2 catalogues of the project',
+        f'{start} 2 other copies of the group "Items", in this catalogue',
+        f'{start} 3 other copies of the group "Items", in 2 catalogues of the project',
+    ]
+    _, everywhere, groups, _ = offered.values()
+    assert list(groups) == [file.as_uri()]
+    assert apply(content, groups[file.as_uri()]) == content.replace("75", "70", 2)
+    assert apply(content, everywhere[file.as_uri()]) == content.replace("75", "70")
+    assert apply(other.read_text(), everywhere[other.as_uri()]) == other.read_text().replace(
+        "75", "70"
+    )
+
+
+def test_an_edit_is_repeated_after_saving_and_after_an_earlier_repeat(project):
+    editor, file = project
+    at = file.read_text().index("75")
+    editor.replace(file, "75", "70")
+    editor.save(file)
+    assert len(actions_at(editor, file, at)) == 4
+    editor.set_text(file, editor.texts[file.as_uri()].replace("75", "70"))
+    editor.replace(file, "70", "65")
+    content, offered = editor.texts[file.as_uri()], actions_at(editor, file, at)
+    here = next(edit for title, edit in offered.items() if "3 other copies of the option" in title)
+    assert apply(content, here[file.as_uri()]) == content.replace("70", "65")
+
+
+def test_a_new_option_is_repeated_in_the_files_own_layout(editor, tmp_path):
+    def laid_out(*groups):
+        content = workloads.indented(heroes(*groups))
+        return re.sub(
+            r'\{\s+("code": "\w+",)\s+(.*,)\s+("points": \d+)\s+\}', r"{\1 \2 \3}", content
+        )
+
+    new = OLD | {"options": [CLUB, option("Bow"), RING, CLOAK]}
+    file = write(tmp_path / "game.json", laid_out(OLD, OLD))
+    editor.open(file)
+    editor.set_text(file, content := laid_out(new, OLD))
+    [edit] = actions_at(editor, file, content.index('"Bow"')).values()
+    assert apply(content, edit[file.as_uri()]) == laid_out(new, new)
+
+
+@pytest.mark.parametrize(("word", "counts"), [('"club"', (5, 1)), ('"items"', (4, 1))])
+def test_references_find_the_copies_even_those_that_drifted(project, word, counts):
+    editor, file = project
+    at = file.read_text().index(word) + 1
+    found = editor.ask("references", file, at, context={"includeDeclaration": True})
+    uris = [one["uri"] for one in found]
+    assert (uris.count(file.as_uri()), uris.count(file.with_name("b.json").as_uri())) == counts
+    assert len(uris) == sum(counts)
+
+
+def test_the_checker_finds_a_copy_left_behind_since_the_last_commit(repository, check):
+    file = write(repository.folder / "game.json", heroes(OLD, OLD, OLD))
+    repository.git("add", ".")
+    repository.git("commit", "-m", "Publish")
+    write(file, heroes(items(70, 10, 15), items(70, 10, 15), OLD, version="1.1"))
+    assert check().rules == {"game.json": ["copy-left-behind"]}

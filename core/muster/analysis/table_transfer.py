@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from muster.analysis.tables import Comparison, Summary, Tables, edits_for
+from muster.analysis.tables import Summary, TableComparison, Tables, edits_for
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue, Unit
 from muster.project.linking import Linker
@@ -123,7 +123,7 @@ class TablePlan:
                     self.refusals += self._lost_by_renaming(linker, new, summary)
         return summary
 
-    def _note_values(self, catalogue: Catalogue, comparison: Comparison) -> None:
+    def _note_values(self, catalogue: Catalogue, comparison: TableComparison) -> None:
         for unit, matches in zip(catalogue.units, comparison.units, strict=False):
             for cover in matches.covers:
                 for key, row in cover.rows.items():

@@ -33,7 +33,7 @@ class Summary(NamedTuple):
     vocabulary: Vocabulary | None = None
 
 
-class Comparison:
+class TableComparison:
     """One catalogue against the rows that are about it. An edit costs only what it changed."""
 
     def __init__(self, claims: Sequence[Claim], cells: list[str]) -> None:
@@ -132,7 +132,7 @@ class Tables:
             for target in row.targets:
                 self._claims.setdefault(target.catalogue, []).append((row, target))
         self._catalogues = Cells(self._claims)
-        self._comparisons: WeakKeyDictionary[Document, Comparison] = WeakKeyDictionary()
+        self._comparisons: WeakKeyDictionary[Document, TableComparison] = WeakKeyDictionary()
 
     @classmethod
     def read(cls, paths: Iterable[str]) -> "Tables":
@@ -147,10 +147,10 @@ class Tables:
         comparison = self._covering(linker, source)
         return Summary() if comparison is None else comparison.summary(source.reading.loads)
 
-    def _covering(self, linker: Linker, source: Source) -> Comparison | None:
+    def _covering(self, linker: Linker, source: Source) -> TableComparison | None:
         return None if is_archived(linker, source) else self.compare(linker, source)
 
-    def compare(self, linker: Linker, source: Source) -> Comparison | None:
+    def compare(self, linker: Linker, source: Source) -> TableComparison | None:
         """None unless the file is a catalogue."""
         catalogue = source.reading.model
         if not isinstance(catalogue, Catalogue):
@@ -161,12 +161,14 @@ class Tables:
         return fresh
 
     def compare_model(
-        self, linker: Linker, catalogue: Catalogue, last: Comparison | None = None
-    ) -> Comparison:
+        self, linker: Linker, catalogue: Catalogue, last: TableComparison | None = None
+    ) -> TableComparison:
         self._catalogues.settled = linker.project.codes("catalogue")
         cells = self._catalogues.naming(catalogue)
         if last is None or last.cells != cells:
-            last = Comparison([one for cell in cells for one in self._claims.get(cell, ())], cells)
+            last = TableComparison(
+                [one for cell in cells for one in self._claims.get(cell, ())], cells
+            )
         last.update(catalogue)
         return last
 

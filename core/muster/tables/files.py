@@ -30,7 +30,7 @@ class Line(NamedTuple):
     end: int
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     title: str
     """Empty unless the file has several sheets."""
     lines: list[Line]
@@ -86,7 +86,7 @@ def _decode(data: bytes) -> str:
     return str(best)
 
 
-def _read_csv(content: str) -> Sheet:
+def _read_csv(content: str) -> Worksheet:
     lines = list(islice(io.StringIO(content, newline=""), MOST_ROWS + 1))
     if len(lines) > MOST_ROWS:
         raise CannotCheck(f"A table can have at most {MOST_ROWS:,} rows. Split this one.")
@@ -106,7 +106,7 @@ def _read_csv(content: str) -> Sheet:
             f"Row {number + 1} has a cell that starts with a quotation mark and doesn't end with "
             'one, or is far too long. Write a name with quotation marks as """Big"" axe".'
         ) from None
-    return Sheet("", found, separator == ",")
+    return Worksheet("", found, separator == ",")
 
 
 def _most_headings(lines: list[str], separator: str) -> int:
@@ -116,7 +116,7 @@ def _most_headings(lines: list[str], separator: str) -> int:
     return max((len(known_columns(cells)) for cells in rows), default=0)
 
 
-def _as_text(sheets: dict[str, dict[int, list[str]]]) -> tuple[str, list[Sheet]]:
+def _as_text(sheets: dict[str, dict[int, list[str]]]) -> tuple[str, list[Worksheet]]:
     pieces: list[str] = []
     offset = 0
 
@@ -131,7 +131,7 @@ def _as_text(sheets: dict[str, dict[int, list[str]]]) -> tuple[str, list[Sheet]]
             offset, last = start + len(line) + 1, number
 
     found = [
-        Sheet(title if len(sheets) > 1 else "", list(placed(rows.items())))
+        Worksheet(title if len(sheets) > 1 else "", list(placed(rows.items())))
         for title, rows in sheets.items()
     ]
     return "".join(pieces), found

@@ -10,7 +10,7 @@ from muster.errors import CannotCheck
 from muster.project.paths import shown
 from muster.tables.cells import BadCell, Value, text_in, value_in
 from muster.tables.columns import ALL, HEADINGS_WITHIN, KEYS, WHAT, WHICH, Kind, known_columns
-from muster.tables.files import Line, Sheet, TableFile
+from muster.tables.files import Line, TableFile, Worksheet
 from muster.wording.words import listing, quote
 
 _MISREAD_MARK = BOM_UTF8.decode("cp1252")
@@ -86,11 +86,11 @@ def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
     return [f"{shown(file.path)}: {note}" for note in notes]
 
 
-def _label(sheet: Sheet, line: Line) -> str:
+def _label(sheet: Worksheet, line: Line) -> str:
     return f"row {line.number}" + (f" on the sheet {quote(sheet.title)}" if sheet.title else "")
 
 
-def _heading_row(sheet: Sheet) -> int | None:
+def _heading_row(sheet: Worksheet) -> int | None:
     """The first with a column that finds a unit or option, and another that says what it holds."""
     for position, line in enumerate(sheet.lines[:HEADINGS_WITHIN]):
         columns = set(known_columns(line.cells).values())
@@ -112,7 +112,7 @@ def _why_no_headings(file: TableFile) -> str:
     )
 
 
-def _columns(file: TableFile, sheet: Sheet, headings: Line) -> dict[int, str]:
+def _columns(file: TableFile, sheet: Worksheet, headings: Line) -> dict[int, str]:
     if "".join(headings.cells).startswith(_MISREAD_MARK):
         raise CannotCheck(
             f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "

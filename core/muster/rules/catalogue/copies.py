@@ -4,11 +4,14 @@ The same option often has different prices on different units, on purpose. So th
 narrow: wider ones raised false alarms on real catalogues.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress, count
-from operator import attrgetter, ne
+from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.rules.catalogue.copies_editing import (
@@ -18,9 +21,9 @@ from muster.rules.catalogue.copies_editing import (
     would_clash,
 )
 from muster.rules.finding import Cause, Finding, Path
-from muster.rules.fix import Fix, PathEdit, Set, Site, change_to
-from muster.rules.lint import CatalogueLint, Earlier
-from muster.rules.lookup import Lookup
+from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
+from muster.rules.lint import CatalogueLint, Earlier, GroupLint
+from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import PerItem, by_identity
 from muster.rules.rule import ODD, Rule
 from muster.wording.words import quote
@@ -40,9 +43,81 @@ COPY_LEFT_BEHIND = Rule(
     "have changed alike, and this one hasn't changed.",
     "Make the same change here. If it is meant to stay, the hint goes once the rest is published.",
 )
+DUPLICATE_OPTION = Rule(
+    "duplicate-option",
+    ODD,
+    "Two options of a group are the same but for their codes, so players can't tell them apart.",
+    "Remove one, or give it the name and price that it should have.",
+)
 
 _LONG_GROUP = 5
 _name_of = attrgetter("name")
+
+
+@GroupLint
+def duplicate_options(group: Group) -> Iterable[Finding]:
+    if len(set(map(_name_of, group.options))) == len(group.options):
+        return ()
+    findings = []
+    seen: dict[object, int] = {}
+    for index, option in enumerate(group.options):
+        first = seen.setdefault(replace(option, code=""), index)
+        if first != index and option.name:
+            findings.append(
+                Finding(
+                    DUPLICATE_OPTION,
+                    f"{quote(option.name)} is already in this group at the same price, "
+                    f"with the code {quote(group.options[first].code)}.",
+                    path=("options", index, "code"),
+                    causes=(Cause("The same option.", ("options", first, "code")),),
+                    fixes=partial(_remove_duplicate, group, first, index),
+                )
+            )
+    return findings
+
+
+def _remove_duplicate(group: Group, first: int, index: int, site: Site) -> Iterator[Fix]:
+    option = group.options[index]
+    title = f"Remove the option {quote(option.code)}"
+    edits: list[PathEdit] = [Remove(site.path[:-1])]
+    if group_capacity(group) - option.max < group.max:
+        # The group could no longer be filled, so the twin takes over its share.
+        most = min(2 * option.max, group.max)
+        title += f", and allow {quote(group.options[first].code)} {most} times"
+        edits.append(Set((*site.path[:-2], first, "max"), most))
+    yield Fix(title, edits)
+
+
+@CatalogueLint
+class Namesakes:
+    """Units of one name and size."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        self._namesakes: list[int] = []
+
+    def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
+        units = lookup.catalogue.units
+        if (names := list(map(_name_of, units))) != self._names:
+            self._names, self._namesakes = names, []
+            if len(set(names)) < len(names):
+                shared = {name for name, times in Counter(names).items() if times > 1 and name}
+                self._namesakes = list(compress(count(), map(shared.__contains__, names)))
+        firsts: dict[object, int] = {}
+        for index in filter(lookup.is_lintable, self._namesakes):
+            unit = units[index]
+            first = firsts.setdefault((unit.name, unit.min_models, unit.max_models), index)
+            grows = unit.max_models > unit.min_models
+            for key in ("points", "points_per_model") if grows else ("points",):
+                if (price := getattr(unit, key)) != (usual := getattr(units[first], key)):
+                    yield Finding(
+                        COPIES_DIFFER,
+                        f'"{key}" is {price} here, but {usual} for the other {quote(unit.name)} '
+                        "of the same size.",
+                        path=("units", index, key),
+                        causes=(Cause(f"It is {usual} here.", ("units", first, key)),),
+                        fixes=change_to(usual),
+                    )
 
 
 @CatalogueLint
@@ -66,15 +141,15 @@ class DriftedGroups:
 class _PriceList(NamedTuple):
     codes: tuple[str, frozenset[str]]
     """The group's and its options'. Groups with the same are copies."""
-    prices: tuple[tuple[int, bool], ...]
-    """Each option's points, and whether they are for each model, in the order of the codes."""
+    prices: frozenset[tuple[str, int, bool]]
+    """Each option's code, points and `per_model`. A frozenset remembers its hash."""
 
 
 @by_identity
 def _price_list(group: Group) -> _PriceList:
-    options = sorted(group.options, key=attrgetter("code"))
-    codes = frozenset(map(attrgetter("code"), options))
-    return _PriceList((group.code, codes), tuple(map(attrgetter("points", "per_model"), options)))
+    codes = frozenset(map(attrgetter("code"), group.options))
+    prices = frozenset(map(attrgetter("code", "points", "per_model"), group.options))
+    return _PriceList((group.code, codes), prices)
 
 
 def _long_groups(unit: Unit) -> Sequence[tuple[int, _PriceList]]:
@@ -90,31 +165,37 @@ class _OddPrices:
         self._long_groups = PerItem(_long_groups)
 
     def check(self, lookup: Lookup) -> Iterator[Finding]:
-        places: dict[object, dict[tuple[tuple[int, bool], ...], list[tuple[int, int]]]] = {}
+        places: dict[_PriceList, list[tuple[int, int]]] = {}
         doubtful = lookup.doubts("units")
         for index, groups in self._long_groups(lookup.catalogue.units):
-            for position, (codes, prices) in () if index in doubtful else groups:
-                places.setdefault(codes, {}).setdefault(prices, []).append((index, position))
-        for variants in places.values():
-            usual = max(variants, key=lambda prices: len(variants[prices]))
-            agreeing = variants.pop(usual)
-            for prices, odd in variants.items() if len(agreeing) >= 3 else ():
-                rank, *more = compress(count(), map(ne, prices, usual))
-                if more or prices[rank][1] != usual[rank][1]:
-                    continue  # A price list of its own, as for heroes.
-                alike = sum(len(at) for one, at in variants.items() if one[rank] == prices[rank])
-                if len(agreeing) >= 3 * alike:
-                    yield from (_odd_price(lookup.catalogue, at, agreeing, rank) for at in odd)
+            for position, price_list in () if index in doubtful else groups:
+                places.setdefault(price_list, []).append((index, position))
+        variants: dict[object, list[_PriceList]] = {}
+        for price_list in places:
+            variants.setdefault(price_list.codes, []).append(price_list)
+        for lists in variants.values():
+            usual = max(lists, key=lambda one: len(places[one]))
+            for odd in lists if len(agreeing := places[usual]) >= 3 else ():
+                differing = odd.prices - usual.prices
+                if len(differing) != 1:
+                    continue  # The usual one, or a price list of its own, as for heroes.
+                [price] = differing
+                code, _, per_model = price
+                if (code, per_model) not in {(one[0], one[2]) for one in usual.prices}:
+                    continue  # A price for each model can't be compared with one for the unit.
+                if len(agreeing) >= 3 * sum(len(places[it]) for it in lists if price in it.prices):
+                    for place in places[odd]:
+                        yield _odd_price(lookup.catalogue, place, agreeing, code)
 
 
 def _odd_price(
-    catalogue: Catalogue, place: tuple[int, int], agreeing: list[tuple[int, int]], rank: int
+    catalogue: Catalogue, place: tuple[int, int], agreeing: list[tuple[int, int]], code: str
 ) -> Finding:
     def located(index: int, position: int) -> tuple[Path, str, int]:
         options = catalogue.units[index].option_groups[position].options
-        at, option = sorted(enumerate(options), key=lambda one: one[1].code)[rank]
+        at, option = next(one for one in enumerate(options) if one[1].code == code)
         path = ("units", index, "option_groups", position, "options", at, "points")
-        return path, option.name or option.code, option.points
+        return path, option.name or code, option.points
 
     (path, name, price), (usual_path, _, usual) = located(*place), located(*agreeing[0])
     return Finding(
