@@ -295,6 +295,17 @@ def test_a_move_in_another_project_with_the_same_code(repository, check, moved):
     assert check().rules == {}
 
 
+def test_a_new_project_does_not_inherit_from_a_move_in_another(repository, check):
+    repository.write("b/muster.toml", "")
+    repository.commit(**{"b/game": repriced(55)})
+    repository.git("mv", "b/game.json", "b/moved.json")
+    repository.write("a/muster.toml", "")
+    repository.write("a/game.json", game())
+    for _ in range(2):
+        assert check().rules == {}
+        repository.commit()
+
+
 def test_a_whole_project_moved_and_changed(repository, check):
     repository.write("a/muster.toml", "")
     repository.commit(**{"a/game": game()})

@@ -71,7 +71,8 @@ class Baselines:
         """What a catalogue's changes are since."""
         if not isinstance(self._published, Published):
             raise self._published or CannotCheck("Muster is still starting; try again.")
-        return await asyncio.to_thread(self._published.name_for, source.path)
+        async with self._asking_git:
+            return await asyncio.to_thread(self._published.name_for, source.path)
 
     async def committed_kind(self, source: Source) -> Kind | None:
         """What a blank file was when it was committed."""
@@ -81,10 +82,10 @@ class Baselines:
             return await asyncio.to_thread(self._published.committed_kind, source.path)
 
     async def copies_changed(self) -> bool:
-        published = self._published
-        return isinstance(published, Published) and await asyncio.to_thread(
-            published.copies_changed
-        )
+        async with self._asking_git:
+            if not isinstance(self._published, Published):
+                return False
+            return await asyncio.to_thread(self._published.copies_changed)
 
     async def gather(self, sources: Iterable[Source], changed: Callable[[Source], None]) -> None:
         """Bring the catalogues among these files up to date, and report those that weren't."""

@@ -45,7 +45,7 @@ class History:
         self._blobs = blobs
         # Not a method: a cycle would leave git running until the next garbage collection.
         self._identity = partial(blobs.identity, read=self.reader.read)
-        self._lineage = Lineage(line, self.log, project, self._identity)
+        self.lineage = Lineage(line, self.log, project, self._identity)
 
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None for a catalogue that was never committed. `present` is the code of each
@@ -53,7 +53,7 @@ class History:
         line, code = self.line, wanted.code
         saved = self._blobs.saved_as(wanted, like=line.tip)
         twins = sorted(path for path, its in present.items() if its == code and path != wanted.path)
-        paths = [self._lineage.git_name(path) for path in (wanted.path, *twins)]
+        paths = [self.lineage.git_name(path) for path in (wanted.path, *twins)]
         if reason := self._unreadable(paths[0]):
             return Baseline(code, gap=Gap(reason))
         revisions, gap = self._trail(wanted, paths, present)
@@ -85,12 +85,12 @@ class History:
     def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
         """The project's catalogues at the merge base whose codes it no longer has."""
         files = self.line.files_at(self.line.merge_base)
-        lost = self._lineage.lost_catalogues(files, codes)
+        lost = self.lineage.lost_catalogues(files, codes)
         return {path: loaded_catalogue(self.reader.read(files[path])) for path in lost}
 
     def committed_kind(self, path: str) -> Kind | None:
         """What a file was in the last commit in which it wasn't blank."""
-        log, path = self.log, self._lineage.git_name(path)
+        log, path = self.log, self.lineage.git_name(path)
         for revision in islice(log.revisions(path), MOST_REVISIONS if path in log.files else 0):
             data = self.reader.read(revision.blob)
             if data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):  # Also byte-order marks.
@@ -142,7 +142,7 @@ class History:
         Older ones then matter only to a version that goes back, and reading them all would take
         longer than the whole check. Past the version before, only what is cheap is read.
         """
-        log, holds = self.log, self._lineage.holds
+        log, holds = self.log, self.lineage.holds
         found: list[Revision] = []
         orders: list[list[str]] = []
         older_bytes = 0
@@ -166,9 +166,9 @@ class History:
         return None if any(natural_order(self._version(b)) >= orders[0] for b in twins) else found
 
     def _whole_trail(self, code: str, paths: list[str], present: Mapping[str, str]) -> _Trail:
-        log, holds, reason = self.log, self._lineage.holds, None
+        log, holds, reason = self.log, self.lineage.holds, None
         try:
-            paths = self._lineage.paths(code, paths, present)
+            paths = self.lineage.paths(code, paths, present)
             every = sorted(
                 (one for path in paths for one in log.revisions(path)), key=log.first_age
             )
@@ -184,10 +184,10 @@ class History:
         return _Trail(found, gap or None)
 
     def _at_merge_base(self, code: str, paths: list[str], present: Mapping[str, str]) -> list[str]:
-        files, holds = self.line.files_at(self.line.merge_base), self._lineage.holds
+        files, holds = self.line.files_at(self.line.merge_base), self.lineage.holds
         if holds(files.get(paths[0]), code):
             return [files[paths[0]]]
-        found = [files.get(path) for path in self._lineage.paths(code, paths, present)]
+        found = [files.get(path) for path in self.lineage.paths(code, paths, present)]
         blobs = [blob for blob in found if blob and holds(blob, code)]
         return sorted(blobs, key=lambda blob: natural_order(self._version(blob)), reverse=True)
 

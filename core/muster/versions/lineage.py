@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from muster.project.config import CONFIG_NAME
-from muster.project.identity import Identity, identify, read_file
-from muster.project.paths import is_within, relative
+from muster.project.config import CONFIG_NAME, Config
+from muster.project.discovery import Stamp, discover, stamp_at
+from muster.project.identity import Identity
+from muster.project.paths import is_within, nearest_with, relative
 from muster.project.project import Project
+from muster.project.source import Source
 from muster.versions.file_log import FileLog
 from muster.versions.main_line import MainLine
 
@@ -30,6 +32,8 @@ class Lineage:
         self._log = log
         self._project = project
         self._identity = identity
+        self.looked_at: dict[str, Stamp | None] = {}
+        """The files on disk that the answers depend on, beside the project's own."""
 
     def holds(self, blob: str | None, code: str) -> bool:
         return blob is not None and self._identity(blob)[:2] == ("catalogue", code)
@@ -74,14 +78,15 @@ class Lineage:
             paths += [
                 path
                 for path in sorted(candidates.difference(paths))
-                if (path in present or os.path.islink(path) or not os.path.isfile(path))
+                if (path in present or not self._is_file(path))
                 and self.holds(log.files.get(path), code)
-                and not self._is_still_at(path, code)
+                and not (self._is_still_at(path, code) or self._stayed_in_its_project(path, code))
             ]
         for path in paths:
             age = self._came_at(path, code)
             if age is not None and not self._lost_at(age, paths, code):
-                paths += self._lost_at(age, candidates.difference(paths), code, path)
+                lost = self._lost_at(age, candidates.difference(paths), code, path)
+                paths += [one for one in lost if not self._stayed_in_its_project(one, code)]
         return paths
 
     def lost_catalogues(self, files: Mapping[str, str], codes: set[str]) -> list[str]:
@@ -128,10 +133,20 @@ class Lineage:
 
     def _is_still_at(self, path: str, code: str) -> bool:
         """Such a file didn't move, though it is hidden from the project. A link doesn't count."""
-        try:
-            held = identify(read_file(path), path)[:2] if os.path.isfile(path) else None
-        except OSError:
-            return True
-        if held is None:
+        if not self._is_file(path):
             return path in self._line.left_out
-        return held == ("catalogue", code) and os.path.realpath(path) == path
+        return Source(path).identity[:2] == ("catalogue", code)
+
+    def _stayed_in_its_project(self, path: str, code: str) -> bool:
+        """Whether a file is another project's, which still has the catalogue under some name."""
+        folder = os.path.dirname(path)
+        root = nearest_with(CONFIG_NAME, folder) or self._line.root
+        if root == self._project.root or not is_within(root, self._line.root):
+            return False
+        found = discover(root, Config(), passing_over="nothing")
+        self.looked_at |= {one: stamp_at(one) for one in found.landmarks}
+        return any(self._is_still_at(one, code) for one in found.files)
+
+    def _is_file(self, path: str) -> bool:
+        self.looked_at[path] = stamp_at(path)
+        return os.path.isfile(path) and os.path.realpath(path) == path

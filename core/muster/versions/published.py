@@ -7,6 +7,7 @@ from contextlib import suppress
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
+from muster.project.discovery import stamp_at
 from muster.project.paths import nearest_with
 from muster.project.project import Project
 from muster.reading.kinds import Kind
@@ -69,7 +70,12 @@ class Published:
         return history
 
     def copies_changed(self) -> bool:
-        return self._copies is not None and self._copies.changed()
+        """Whether a file has changed that a baseline depends on, outside git and the project."""
+        if self._copies is not None:
+            return self._copies.changed()
+        histories = (one for one in self._histories.values() if isinstance(one, History))
+        looked_at = (item for one in histories for item in one.lineage.looked_at.items())
+        return any(stamp_at(path) != stamp for path, stamp in looked_at)
 
     @property
     def advice(self) -> str | None:
@@ -148,5 +154,6 @@ class Published:
 
 
 def catalogue_codes(project: Project) -> dict[str, str]:
-    """The `present` argument: the code of each of the project's catalogues, by real path."""
-    return {os.path.realpath(one.path): one.identity.code for one in project.catalogues()}
+    """The `present` argument: the code of each of the project's saved catalogues, by real path."""
+    catalogues = (one for one in project.saved.values() if one.identity.kind == "catalogue")
+    return {os.path.realpath(one.path): one.identity.code for one in catalogues}
