@@ -35,11 +35,12 @@ def test_a_workbooks_lines_are_its_rows(check, tmp_path):
 
 
 def test_the_rows_of_several_tables_count_together(check, tmp_path):
-    write(tmp_path / "muster.toml", 'tables = ["points/*.csv"]\n')
     write(tmp_path / "game.json", with_shields(1, 2))
+    without_tables = check().rules
+    write(tmp_path / "muster.toml", 'tables = ["points/*.csv"]\n')
     write(tmp_path / "points/all.csv", "unit,option,points\n*,shield,1")
     write(tmp_path / "points/heroes.csv", "unit,option,points\nu1,shield,2")
-    assert not {"table-mismatch", "bad-table-row"} & {*sum(check().rules.values(), [])}
+    assert check().rules == without_tables
     write(tmp_path / "points/more.csv", "unit,option,points\nu1,shield,3")
     [(_, rule, message)] = messages(check(), "points/more.csv")
     assert rule == "bad-table-row" and "2 in row 2 of heroes.csv" in message

@@ -35,27 +35,33 @@ def _loaded(source: Source) -> Catalogue:
     return catalogue
 
 
-def export_table(chosen: Chosen, path: str, progress: Progress = lambda task: None) -> str:
-    """Write the table, and say what it holds."""
-    as_workbook = is_workbook(path)
-    rows: list[list[Cell]] = []
-    seen: dict[str, Source] = {}
-    for linker, source in chosen:
-        progress(f"Reading catalogue {len(seen) + 1} of {len(chosen)}")
-        catalogue = _loaded(source)
-        first = seen.setdefault(catalogue.code, source)
-        if first is source:
-            rows += rows_of(catalogue)
-        elif _loaded(first).units != catalogue.units:
-            raise CannotCheck(
-                f"{shown(first.path)} and {shown(source.path)} differ, but a table couldn't tell "
-                f"them apart: both have the code {quote(catalogue.code)}. Export one at a time."
-            )
-        linker.project.release_if_large(catalogue.code)
-    write_atomically(path, table_bytes(rows, as_workbook, progress))
-    return (
-        f"Wrote {plural(len(rows), 'row')} for {plural(len(seen), 'catalogue')} to {shown(path)}."
-    )
+class TableExport:
+    """The catalogues are read at once. Writing is slower, and may be left to another thread."""
+
+    def __init__(self, chosen: Chosen, path: str, progress: Progress = lambda task: None) -> None:
+        self._path, self._progress = path, progress
+        self._as_workbook = is_workbook(path)
+        self._rows: list[list[Cell]] = []
+        seen: dict[str, Source] = {}
+        for linker, source in chosen:
+            progress(f"Reading catalogue {len(seen) + 1} of {len(chosen)}")
+            catalogue = _loaded(source)
+            first = seen.setdefault(catalogue.code, source)
+            if first is source:
+                self._rows += rows_of(catalogue)
+            elif _loaded(first).units != catalogue.units:
+                raise CannotCheck(
+                    f"{shown(first.path)} and {shown(source.path)} differ, but both have the code "
+                    f"{quote(catalogue.code)}, so a table can't tell them apart. "
+                    "Export one at a time."
+                )
+            linker.project.release_if_large(catalogue.code)
+        self._extent = f"{plural(len(self._rows), 'row')} for {plural(len(seen), 'catalogue')}"
+
+    def write(self) -> str:
+        """Says what was written."""
+        write_atomically(self._path, table_bytes(self._rows, self._as_workbook, self._progress))
+        return f"Wrote {self._extent} to {shown(self._path)}."
 
 
 class Update(NamedTuple):

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from muster.analysis.table_transfer import Chosen, TablePlan, export_table
+from muster.analysis.table_transfer import Chosen, TableExport, TablePlan
 from muster.analysis.tables import Tables
 from muster.cli.options import add_paths
 from muster.cli.progress import progress_line
@@ -40,7 +40,8 @@ def run(options: Namespace) -> int:
 
 def _export(options: Namespace) -> int:
     with progress_line() as progress:
-        done = export_table(_catalogues(options.paths), os.path.abspath(options.output), progress)
+        output = os.path.abspath(options.output)
+        done = TableExport(_catalogues(options.paths), output, progress).write()
     print(printable(done))
     return 0
 

@@ -1,6 +1,7 @@
 """Why a row matches nothing, and what it may have meant."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
@@ -33,11 +34,12 @@ class _Words:
         ordered = sorted(set(pairs))
         self._codes = {fold_name(code): code for code, _ in ordered}
         self._names = {fold_name(name): name for _, name in ordered}
+        self.near = cache(self._near)
 
     def __contains__(self, cell: str) -> bool:
         return fold_name(cell) in self._codes or fold_name(cell) in self._names
 
-    def near(self, cell: str) -> list[str]:
+    def _near(self, cell: str) -> list[str]:
         from rapidfuzz import fuzz, process
 
         # Somebody who wrote a code wants a code, and otherwise a name.

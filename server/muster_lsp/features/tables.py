@@ -21,15 +21,16 @@ def register(server: MusterServer) -> None:
     server.editing_feature("muster/applyTable")(apply_table)
 
 
-def export_table(ls: MusterServer, params: Any) -> Json:
-    from muster.analysis import table_transfer
+async def export_table(ls: MusterServer, params: Any) -> Json:
+    from muster.analysis.table_transfer import TableExport
 
     if uri := getattr(params, "uri", None):
         context = required_context(ls, uri)
         chosen = [(context.linker, context.required_catalogue)]
     else:
         chosen = _catalogues(ls)
-    return {"message": table_transfer.export_table(chosen, _path(ls, params.output))}
+    export = TableExport(chosen, _path(ls, params.output))
+    return {"message": await asyncio.to_thread(export.write)}
 
 
 async def apply_table(ls: MusterServer, params: Any) -> Json:
