@@ -14,6 +14,7 @@ from muster.cli.batch import Batch
 from muster.cli.options import add_list_options, add_paths
 from muster.cli.output import write_output
 from muster.cli.results import FileResult, check_file, exit_status, result_of
+from muster.cli.table_results import table_results
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.paths import shown
@@ -34,7 +35,9 @@ def run(options: Namespace) -> int:
     extension = os.path.splitext(options.output or "")[1].lower()
     format = options.format or _BY_EXTENSION.get(extension, "text")
     targets = find_targets(options.paths)
-    found = Batch(targets, options).map(partial(_show_file, with_remedies=format != "summary"))
+    batch = Batch(targets, options, tables=())
+    found = batch.map(partial(_show_file, with_remedies=format != "summary"))
+    found += ((result, None) for result in table_results(batch.table_diagnostics))
     found.sort(key=lambda one: one[0].path)
     results = [result for result, _ in found]
     failures = [f"Can't read {shown(path)}: {why}." for path, why in targets.unreadable.items()]
