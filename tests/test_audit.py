@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -80,7 +81,10 @@ def write(folder, catalogue):
 class Command:
     def __init__(self, *arguments):
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
-            self.status = main(list(map(str, arguments)))
+            try:
+                self.status = main(list(map(str, arguments)))
+            except SystemExit as usage_error:
+                self.status = usage_error.code
         self.out, self.err = out.getvalue(), err.getvalue()
 
 
@@ -123,6 +127,7 @@ def test_a_sound_game(audit):
         "playable": True,
         "smallest_limit": 240,
         "unfieldable_units": [],
+        "too_dear_units": [],
         "unusable_detachment_types": [],
         "undecided": None,
         "diagnostics": [],
@@ -172,28 +177,50 @@ def test_a_required_unit_that_cannot_be_had(audit, extra, reason):
     assert audit(fenland(counted(category="seer", min=1), units=extra)).message.endswith(reason)
 
 
-def test_units_that_no_army_can_hold(audit):
+def costly_fenland():
     units = [
-        unit("ferry", "boat"),
+        unit("ferry", "boat", points=900),
         unit("earl", "chief", "officer", points=130),
         unit("wyrm", "levy", points=501),
         unit("ogre", "levy", points=441),
         unit("troll", "levy", points=440),
     ]
-    done = audit(fenland(units=units), "--limit", 500)
+    return fenland(units=units)
+
+
+def test_units_that_are_only_too_dear_are_one_line(audit):
+    done = audit(costly_fenland(), "--limit", 500)
     assert done.status == 0
     assert done.report["unfieldable_units"] == ["ferry", "earl", "wyrm", "ogre"]
-    assert done.marks == [("unit-unfieldable", f'"{one["code"]}"') for one in units[:4]]
-    assert [one["message"].split(" can hold ")[1] for one in done.report["diagnostics"]] == [
-        '"ferry", since it fits no slot.',
-        '"earl", which costs at least 130. This rule can\'t be kept: the "chief" units together '
-        "cost at most 25 % of the points limit.",
-        '"wyrm", since it costs at least 501.',
-        '"ogre", which costs at least 441. This rule can\'t be kept: the "chief" slot of "watch" '
-        'takes exactly 1 unit. Each "chief" unit costs at least 60.',
-    ]
-    assert audit(fenland(units=units)).report["unfieldable_units"] == ["ferry"]
-    assert audit(fenland(units=units), "--strict").status == 1
+    assert done.report["too_dear_units"] == ["earl", "wyrm", "ogre"]
+    assert done.marks == [("unit-unfieldable", '"ferry"')]
+    assert done.message == 'No legal army can hold "ferry", since it fits no slot.'
+    assert audit(costly_fenland(), "--limit", 500, format="text").out.endswith(
+        'Too dear for this limit: 3 units ("earl", "wyrm" and "ogre").\n'
+    )
+    assert audit(costly_fenland()).report["unfieldable_units"] == ["ferry"]
+    assert audit(costly_fenland(), "--strict").status == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("wyrm", "since it costs at least 501."),
+        (
+            "earl",
+            'which costs at least 130. This rule can\'t be kept: the "chief" units together '
+            "cost at most 25 % of the points limit.",
+        ),
+        (
+            "ogre",
+            'which costs at least 441. This rule can\'t be kept: the "chief" slot of "watch" '
+            'takes exactly 1 unit. Each "chief" unit costs at least 60.',
+        ),
+    ],
+)
+def test_asking_for_an_example_tells_why_a_unit_is_too_dear(audit, code, reason):
+    done = audit(costly_fenland(), "--limit", 500, "--example", code)
+    assert done.status == 1 and f'can hold "{code}", {reason}\n' in done.err
 
 
 @pytest.mark.parametrize("selector", [{"unit": "ferry"}, {"category": "boat"}])
@@ -302,7 +329,8 @@ def test_prices_that_were_not_all_worked_out_prove_nothing(audit, monkeypatch):
 def test_a_generated_game_is_decided(audit):
     report = audit(benchmark.catalogue(7, 120, 20), "--limit", 900).report
     assert (report["playable"], report["undecided"]) == (True, None)
-    assert len(report["diagnostics"]) == len(report["unfieldable_units"]) > 0
+    explained = len(report["diagnostics"]) + len(report["too_dear_units"])
+    assert explained == len(report["unfieldable_units"]) > 0
 
 
 @pytest.mark.parametrize(("options", "limit"), [([], 240), (["--limit", 1000], 1000)])
@@ -355,9 +383,9 @@ def test_whenever_time_runs_out_what_is_said_is_true(audit, monkeypatch, limit):
         report = done.report
         for key in "playable", "smallest_limit":
             assert report[key] in (None, full[key])
-        for key in "unfieldable_units", "unusable_detachment_types":
+        for key in "unfieldable_units", "too_dear_units", "unusable_detachment_types":
             assert set(report[key]) <= set(full[key])
-        if any(report[key] != full[key] for key in full.keys() - {"diagnostics"}):
+        if any(report[key] != full[key] for key in full.keys() - {"diagnostics", "too_dear_units"}):
             assert report["undecided"] and done.status
             cut_short += 1
     assert cut_short
@@ -395,14 +423,62 @@ def test_muster_toml_applies(audit, tmp_path, settings, severities, status):
 def test_bad_numbers(audit, options):
     done = audit(fenland(), *options)
     assert (done.status, done.out) == (2, "")
-    assert f"{options[0]} must be" in done.err
+    assert f"{options[0]} must be" in done.err.replace(":", "")
 
 
 def test_only_a_catalogue_can_be_audited(audit, tmp_path):
     assert "no catalogue" in audit({"catalogue_version": "1"}).err
-    for path, words in (tmp_path, "is a folder"), (tmp_path / "absent.json", "Can't read"):
+    for path, words in (tmp_path, "Found no catalogue"), (tmp_path / "absent.json", "Can't read"):
         done = Command("audit", path)
         assert done.status == 2 and words in done.err
+
+
+def test_folders_and_several_limits(muster, tmp_path):
+    for name, catalogue in ("a", costly_fenland()), ("b", fenland(max_detachments=21)):
+        (tmp_path / name).mkdir()
+        write(tmp_path / name, catalogue)
+    (tmp_path / "other.json").write_text("{}")
+    limits = "--limit", 1000, "--limit", 500, "--limit", 200, "--limit", 500
+    done = muster("audit", "--format", "json", *limits)
+    assert (done.status, done.err) == (1, "")
+    assert list(map(json.loads, done.out.splitlines())) == [
+        json.loads(muster("audit", path, "--limit", limit, "--format", "json").out)
+        for path in ("a/game.json", "b/game.json")
+        for limit in (1000, 500, 200)
+    ]
+    shown = muster("audit", *limits).out
+    assert shown.count("fits no slot") == shown.count("out-of-range") == 1
+    assert "The same at" not in shown
+    assert shown.endswith(
+        "a/game.json\n"
+        "  The smallest points limit with a legal army is 240.\n"
+        "  At 1000 points: playable, with 6 of 7 units and 1 of 1 detachment type.\n"
+        "  At 500 points: playable, with 3 of 7 units and 1 of 1 detachment type. "
+        'Too dear for this limit: 3 units ("earl", "wyrm" and "ogre").\n'
+        "  At 200 points: can't be played.\n"
+        "b/game.json\n"
+        "  The engine refuses this catalogue, so it wasn't audited.\n"
+    )
+    assert muster("audit", "a", "--format", "json").out.count("\n") == 1
+    assert muster("audit", "a", *limits, "--time-limit", 1e-9).status == 2
+    assert "one catalogue" in muster("audit", "--example", "reeve").err
+
+
+def test_workers_import_nothing_from_the_folder(tmp_path):
+    write(tmp_path, fenland())
+    (tmp_path / "multiprocessing.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    command = [Path(sys.executable).with_name("muster"), "audit", "--limit=300", "--limit=400"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr, (tmp_path / "ran").exists()) == (0, "", False)
+
+
+def test_output_writes_the_example_but_never_over_a_catalogue(audit, tmp_path):
+    for _ in range(2):
+        done = audit(fenland(), "--example", "eelers", "--output", "list.json")
+        assert (done.status, done.out, done.err) == (0, "", "")
+    assert muster.read_list((tmp_path / "list.json").read_bytes()).points_limit == 240
+    assert audit(fenland(), "--example", "eelers", "--output", "game.json").status == 2
+    assert muster.read_catalogue((tmp_path / "game.json").read_bytes()).code == "fenland"
 
 
 def test_without_the_solver_it_says_how_to_add_it(tmp_path):
@@ -433,9 +509,13 @@ def test_the_solver_stops_at_the_time_limit(audit):
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
-def test_a_terminal_shows_progress_and_ctrl_c_stops_the_solver(tmp_path):
+@pytest.mark.parametrize(
+    ("limits", "progress"),
+    [([], b"Looking for a legal army"), (["--limit=500", "--limit=900"], b"Done 0 of 2 audits")],
+)
+def test_a_terminal_shows_progress_and_ctrl_c_stops_the_solver(tmp_path, limits, progress):
     screen, terminal = os.openpty()
-    command = [sys.executable, "-m", "muster", "audit", write(tmp_path, market_split())]
+    command = [sys.executable, "-m", "muster", "audit", write(tmp_path, market_split()), *limits]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
@@ -446,7 +526,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_solver(tmp_path):
     ) as process:
         try:
             shown = b""
-            while shown.count(b"Looking for a legal army") < 4:
+            while shown.count(progress) < 4:
                 assert select.select([screen], [], [], 60)[0]
                 shown += os.read(screen, 4096)
             process.send_signal(signal.SIGINT)

@@ -44,7 +44,13 @@ def test_the_command_agrees_with_brute_force(tmp_path):
                 assert rules.count("detachment-unusable") == len(
                     report["unusable_detachment_types"]
                 )
-                assert bool(rules) >= bool(report["unfieldable_units"])
+                faulty = {*report["unfieldable_units"]} - {*report["too_dear_units"]}
+                assert bool(rules) >= bool(faulty)
+                for code in report["too_dear_units"]:
+                    assert truth.of_unit[code] >> limit
+                for code in faulty if limit and not report["unusable_detachment_types"] else ():
+                    fits = truth.of_unit[code]
+                    assert not fits or fits % (1 << limit), "Only a higher limit holds it."
             else:
                 assert rules == ["no-legal-army"]
             seen.update(set(rules) or ["nothing"])

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from random import Random
 
+from tests.workloads import write_real_shape
+
 ROLES = {
     "commander": (12, 50, 220),
     "line": (24, 40, 140),
@@ -132,6 +134,15 @@ def measure(path, limit):
     )
 
 
+def measure_community(folder):
+    write_real_shape(folder, lists=0)
+    limits = ["--limit=500", "--limit=1000", "--limit=2000"]
+    command = [sys.executable, "-m", "muster", "audit", str(folder), "--format", "json", *limits]
+    start = time.perf_counter()
+    audits = subprocess.run(command, capture_output=True, check=True).stdout.count(b"\n")
+    print(f"\nThe real shape at three limits: {audits} audits, {time.perf_counter() - start:.1f} s")
+
+
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -151,6 +162,7 @@ def main():
                 path.write_text(json.dumps(catalogue(seed, *size), separators=(",", ":")))
                 for limit in LIMITS:
                     row(*size, seed, limit or "none", *measure(path, limit))
+        measure_community(Path(folder, "community"))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,15 @@
-"""The audit of a catalogue file, with its findings placed and graded as `muster check` would."""
+"""The audit of catalogue files, with its findings placed and graded as `muster check` would."""
 
+import os
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
+from itertools import product
 from typing import NamedTuple
 
 from muster.analysis.check import Checker, Report, graded
-from muster.audit.clock import Clock
 from muster.audit.findings import findings_of
 from muster.audit.result import AuditResult
+from muster.audit.workers import Task, run_all
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
 from muster.project.project import Project
@@ -22,24 +25,36 @@ _NO_SOLVER = (
 
 
 class Audit(NamedTuple):
+    source: Source
+    limit: int | None
     report: Report
     result: AuditResult | None
     """None if the engine refuses the catalogue. The report then says why."""
 
 
-def audit_file(
-    project: Project, source: Source, limit: int | None, clock: Clock, example: str | None = None
-) -> Audit:
-    catalogue = source.loaded_catalogue
-    if catalogue is None or source.refused:
-        return Audit(Checker(Linker(project)).diagnose(source), None)
-    if find_spec("ortools") is None:
+def audit_files(
+    files: Sequence[tuple[Project, Source]],
+    limits: Sequence[int | None],
+    seconds: float,
+    show: Callable[[str], None],
+    example: str | None = None,
+) -> Iterator[Audit]:
+    """Each catalogue at each limit, with so many seconds for each. `show` is told the progress."""
+    tasks: dict[tuple[Source, int | None], Task] = {}
+    for _, source in files:
+        show(f"Reading {os.path.basename(source.path)}")
+        if source.loads and (catalogue := source.loaded_catalogue):
+            tasks |= {(source, one): Task(catalogue, one, seconds, example) for one in limits}
+    if tasks and find_spec("ortools") is None:
         raise CannotCheck(_NO_SOLVER)
-    from muster.audit.auditor import audit
-
-    result = audit(catalogue, limit, clock, example)
-    faults = map(source.reading.locator.fault, findings_of(result))
-    return Audit(Report(graded(project, source, faults)), result)
+    results = dict(zip(tasks, run_all([*tasks.values()], show), strict=True))
+    for (project, source), limit in product(files, limits):
+        result = results.get((source, limit))
+        if result is None:
+            yield Audit(source, limit, Checker(Linker(project)).diagnose(source), None)
+        else:
+            faults = [source.reading.locator.fault(one) for one in findings_of(result)]
+            yield Audit(source, limit, Report(graded(project, source, faults)), result)
 
 
 def ban_on(code: str, lookup: Lookup) -> str | None:

@@ -46,6 +46,7 @@ class _Auditor:
         self._search = Search(index, clock)
         self._conflicts = ConflictFinder(index, self._search)
         self._witnesses = Witnesses(index, result.limit)
+        self._at_any_limit = Witnesses(index, None)
         result.unit_lists, result.type_lists = self._witnesses.of_unit, self._witnesses.of_type
 
     def settle_game(self) -> None:
@@ -82,6 +83,9 @@ class _Auditor:
             if types and result.cheapest[code] is not None and result.unusable.keys() >= {*types}:
                 result.stranded[code] = types[0]
         units = [code for code in result.unfieldable if code not in result.stranded]
+        if self._limit is not None:
+            self._each("Trying units at higher limits", units, self._try_higher_limits, 0.5)
+        units = [code for code in units if code not in result.too_dear]
         self._each("Explaining units", units, self._explain_unit, 0.5)
 
     def find_example(self, code: str) -> None:
@@ -126,6 +130,15 @@ class _Auditor:
             self._witnesses.add(answer)
         else:
             conflicts[code] = Conflict(answer)
+
+    def _try_higher_limits(self, code: str) -> None:
+        if not self._at_any_limit.fit(code):
+            answer = self._search.answer(Question(None, self._index.units[code]))
+            if not isinstance(answer, ArmyList):
+                return
+            self._at_any_limit.add(answer)
+        if self._at_any_limit.of_unit[code].points_limit > (self._limit or 0):
+            self._result.too_dear.add(code)
 
     def _explain_type(self, code: str) -> None:
         conflicts = self._result.unusable

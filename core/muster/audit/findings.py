@@ -28,7 +28,7 @@ def findings_of(result: AuditResult) -> list[Finding]:
     findings = [wording.unusable(code, conflict) for code, conflict in result.unusable.items()]
     blamed = {cause.path for finding in findings for cause in finding.causes}
     for code, conflict in result.unfieldable.items():
-        if code not in result.stranded:
+        if code not in result.stranded and code not in result.too_dear:
             finding = wording.unfieldable(code, conflict)
             # A unit that can't be built has been reported if a type is unusable for want of it.
             if result.cheapest[code] is not None or finding.causes[0].path not in blamed:
@@ -76,13 +76,15 @@ class _Wording:
     def unfieldable(self, code: str, conflict: Conflict) -> Finding:
         path = self._lookup.unit_path(code)
         unit, cheapest = self._catalogue.units[int(path[1])], self._result.cheapest[code]
-        message = f"No legal army{self._at} can hold {quote(code)}"
         kinds = self._catalogue.detachment_types
+        has_slot = any(filled_slot(unit.categories, slots_by_category(kind)) for kind in kinds)
+        at = self._at if has_slot and cheapest is not None else ""
+        message = f"No legal army{at} can hold {quote(code)}"
         causes: tuple[Cause, ...]
         if cheapest is None:
             causes = (self._why_unbuildable(unit),)
             message += f". {causes[0].message}"
-        elif not any(filled_slot(unit.categories, slots_by_category(kind)) for kind in kinds):
+        elif not has_slot:
             causes = (Cause("The slots are defined here.", ("detachment_types",)),)
             message += ", since it fits no slot."
         elif cheapest > (self._result.limit or HIGHEST_LIMIT):

@@ -34,6 +34,8 @@ class AuditResult:
     unusable: dict[str, Conflict] = field(default_factory=dict)
     stranded: dict[str, str] = field(default_factory=dict)
     """The units that only unusable types allow, each with the first of those."""
+    too_dear: set[str] = field(default_factory=set)
+    """The unfieldable units that a legal army at a higher limit does hold."""
     cheapest: dict[str, int | None] = field(default_factory=dict)
 
     @property
@@ -63,6 +65,10 @@ class AuditResult:
     @property
     def unfieldable_units(self) -> list[str]:
         return self._ruled_out(self.units, self.unfieldable)
+
+    @property
+    def too_dear_units(self) -> list[str]:
+        return [code for code in self.units if code in self.too_dear]
 
     @property
     def unusable_types(self) -> list[str]:
