@@ -7,6 +7,7 @@ from muster.model.schema import RecordOf, Spec, Variants, spec_at
 from muster.rules.fault import Fault, File, Note
 from muster.rules.finding import Cause, Finding
 from muster.rules.keys import meant_key
+from muster.syntax.clean import CleanObject
 from muster.syntax.elements import Items
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Array, Member, Node, Object, Path, child
@@ -20,28 +21,29 @@ class Locator:
     def __init__(self, root: Node | None, spec: RecordOf) -> None:
         self._root = root
         self._spec = spec
-        self._arrays = {
-            name: node.items
-            for name in spec.keys
-            if isinstance(node := child(root, name), Array) and isinstance(node.items, Items)
-        }
+        self._arrays: dict[str | int, Items | None] = {}
 
     def place(self, path: Path, part: Part = "value") -> Place:
         if self._root is None:
             return 0, 0, False
-        items = self._arrays.get(path[0]) if len(path) > 1 else None  # type: ignore[arg-type]
-        if items is None or not isinstance(index := path[1], int) or index >= len(items):
-            return _find(self._root, self._spec, path, part)
-        # Remembered on the element, so that an edit elsewhere needn't parse this item again.
+        items = (self._arrays.get(path[0]) or self._items(path[0])) if len(path) > 1 else None
+        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
+            return _find(self._root, self._spec, path, 0, part)
+        # Remembered on the element, so that an edit elsewhere needn't find it again.
         base, element = items.run.starts[index], items.run.elements[index]
         if element.spans is None:
             element.spans = {}
-        inner = (path[2:], part)
-        if inner not in element.spans:
-            start, end, written = _find(items[index], spec_at(self._spec, path[:2]), *inner)
-            element.spans[inner] = start - base, end - base, written
-        start, end, written = element.spans[inner]
-        return base + start, base + end, written
+        span = element.spans.get(inner := (path[2:], part))
+        if span is None:
+            start, end, written = _find(items[index], self._spec, path, 2, part)
+            span = element.spans[inner] = start - base, end - base, written
+        return base + span[0], base + span[1], span[2]
+
+    def _items(self, key: str | int) -> Items | None:
+        node = child(self._root, key)
+        items = node.items if isinstance(node, Array) else None
+        self._arrays[key] = items if isinstance(items, Items) else None
+        return self._arrays[key]
 
     def note(self, cause: Cause, file: File | None = None) -> Note:
         start, end, _ = self.place(cause.path)
@@ -67,26 +69,26 @@ def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:
 def member_for(node: Object, step: str | int, spec: Spec | None) -> Member | None:
     """The member that the reader took for a key, which may be a misspelling of it."""
     member = node.member(str(step))
-    if member is None and isinstance(spec, RecordOf):
+    if member is None and isinstance(spec, RecordOf) and not isinstance(node, CleanObject):
         unknown = (one for one in node.members if one.name not in spec.keys)
         return next((one for one in unknown if meant_key(one.name, spec) == step), None)
     return member
 
 
-def _find(node: Node, spec: Spec | None, path: Path, part: Part) -> Place:
+def _find(node: Node, root: RecordOf, path: Path, depth: int, part: Part) -> Place:
+    """`node` is where the first `depth` steps of the path lead."""
     key: Token | None = None
-    for step in path:
-        inner = child(node, step)
+    for step in path[depth:]:
         if isinstance(node, Object):
-            member = member_for(node, step, spec)
+            member = node.member(str(step)) or member_for(node, step, spec_at(root, path[:depth]))
             key, inner = (member.key, member.value) if member else (None, None)
         else:
-            key = None
+            key, inner = None, child(node, step)
         if inner is None:
-            return *anchor(node, spec), False
-        node, spec = inner, spec_at(spec, (step,))
-    if part == "whole":
+            return *anchor(node, spec_at(root, path[:depth])), False
+        node, depth = inner, depth + 1
+    if key is not None and part != "whole" and (part == "key" or isinstance(node, Array)):
+        node = key
+    if part == "whole" or isinstance(node, Token):
         return node.start, node.end, True
-    if key is not None and (part == "key" or isinstance(node, Array)):
-        return key.start, key.end, True
-    return *anchor(node, spec), True
+    return *anchor(node, spec_at(root, path)), True

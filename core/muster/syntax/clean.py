@@ -5,8 +5,9 @@ of each value at C speed, so nothing is tokenised on the way to a place.
 """
 
 import re
-from collections.abc import Iterator
 from functools import partial
+from itertools import repeat
+from operator import sub
 
 from msgspec import Raw
 from msgspec.json import Decoder
@@ -86,14 +87,12 @@ class _CleanRoot(CleanObject):
         if self._text[start] != "[":
             return super()._value(name, start, source)
         node, values = _array(start, source), getattr(self.accepted, name)
-        run = Run(self.shape.child(name).item or ANYTHING, [], [])
-        for (offset, item, after), value in zip(
-            _items(self._text, start, source), values, strict=True
-        ):
-            stride = after - offset
-            run.starts.append(offset)
-            run.elements.append(Element(len(item), stride, stride + GLANCE, value))
-        run.longest_reach = max((element.reach for element in run.elements), default=0)
+        starts, sources = _items(self._text, start, source)
+        strides = [*map(sub, [*starts[1:], node.end - 1], starts)]
+        reaches = [stride + GLANCE for stride in strides]
+        elements = [*map(Element, map(len, sources), strides, reaches, values)]
+        shape = self.shape.child(name).item or ANYTHING
+        run = Run(shape, starts, elements, max(reaches, default=0))
         node.items = Items(run, partial(clean_element, self._text))
         return node
 
@@ -128,7 +127,7 @@ def _node(text: str, start: int, source: Raw) -> Node:
     if text[start] != "[":
         return Lexer(text).token(start)
     node = _array(start, source)
-    node.items = [_node(text, offset, item) for offset, item, _ in _items(text, start, source)]
+    node.items = [*map(_node, repeat(text), *_items(text, start, source))]
     return node
 
 
@@ -138,10 +137,11 @@ def _array(start: int, source: Raw) -> Array:
     return node
 
 
-def _items(text: str, start: int, source: Raw) -> Iterator[tuple[int, Raw, int]]:
-    """Each item's start and text, and where the token after its comma starts."""
-    offset = _NEXT_ITEM(text, start + 1).end()  # type: ignore[union-attr]
-    for item in _ITEMS(source):
-        after = _NEXT_ITEM(text, offset + len(item)).end()  # type: ignore[union-attr]
-        yield offset, item, after
-        offset = after
+def _items(text: str, start: int, source: Raw) -> tuple[list[int], list[Raw]]:
+    """Where each item of an array starts, and its text."""
+    starts, sources, offset = [], _ITEMS(source), start + 1
+    for item in sources:
+        offset = _NEXT_ITEM(text, offset).end()  # type: ignore[union-attr]
+        starts.append(offset)
+        offset += len(item)
+    return starts, sources

@@ -16,38 +16,25 @@ CLEAN_EFFORT = 10
 """What an item counts for when it is accepted whole."""
 
 
-class Element:
+class Element(Struct, eq=False):
     """What parsing one item and the comma after it gave. Offsets count from the item's start."""
 
-    __slots__ = (
-        "effort",
-        "guessed_bracket",
-        "length",
-        "quiet",
-        "reach",
-        "slips",
-        "spans",
-        "stopped",
-        "stride",
-        "value",
-        "walk",
-    )
-
-    def __init__(self, length: int, stride: int, reach: int, value: object | None) -> None:
-        self.length = length
-        self.stride = stride
-        """The distance to the next token."""
-        self.reach = reach
-        """How much text the result depends on."""
-        self.value = value
-        """What the shape accepted it as, if it is clean."""
-        self.slips: Sequence[Slip] = ()
-        self.effort = CLEAN_EFFORT
-        # The parser's state after the item.
-        self.guessed_bracket = self.quiet = self.stopped = False
-        # Room for a reader to keep what it derives from the item, for as long as the item lives.
-        self.walk: Any = None
-        self.spans: dict[Hashable, tuple[int, int, bool]] | None = None
+    length: int
+    stride: int
+    """The distance to the next token."""
+    reach: int
+    """How much text the result depends on."""
+    value: object | None
+    """What the shape accepted it as, if it is clean."""
+    slips: Sequence[Slip] = ()
+    effort: int = CLEAN_EFFORT
+    # The parser's state after the item.
+    guessed_bracket: bool = False
+    quiet: bool = False
+    stopped: bool = False
+    # Room for a reader to keep what it derives from the item, for as long as the item lives.
+    walk: Any = None
+    spans: dict[Hashable, tuple[int, int, bool]] | None = None
 
 
 class Run:

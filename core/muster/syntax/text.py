@@ -8,13 +8,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
-from operator import attrgetter
-from typing import Literal, NamedTuple
+from itertools import accumulate, compress, count, repeat
+from operator import attrgetter, is_
+from typing import Literal, NamedTuple, cast
 
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 
-BLOCK_SIZE = 8192
+BLOCK_SIZE = 4096
 LINE_BREAK = re.compile(r"\r\n?|\n")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
@@ -57,16 +57,19 @@ def width(text: str, unit: ColumnUnit) -> int:
 
 
 class _Block:
+    """The measures of a stretch of text. All but the first two wait until they are needed."""
+
     __slots__ = ("breaks", "line_starts", "utf8", "utf16", "utf32")
 
     def __init__(self, text: str) -> None:
+        self.utf32 = len(text)
         self.breaks = text.count("\n")
         if "\r" in text:
             self.breaks += text.count("\r") - text.count("\r\n")
-        self.utf8 = width(text, "utf-8")
-        self.utf16 = width(text, "utf-16")
-        self.utf32 = len(text)
+        self.utf8: int | None = None
+        self.utf16: int | None = None
         self.line_starts: list[int] | None = None
+        """After each line break, counted from the block's start."""
 
 
 def _split(text: str) -> list[_Block]:
@@ -85,10 +88,20 @@ class Text:
     def __init__(self, content: str) -> None:
         self.content = content
         self._totals: dict[str, list[int]] = {}
+        self._columns: dict[tuple[int, ColumnUnit], int] = {}
 
     @cached_property
     def _blocks(self) -> list[_Block]:
         return _split(self.content)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Each block's offset."""
+        return self._before("utf-32")[:-1]
+
+    @cached_property
+    def _lines(self) -> list[int]:
+        return self._before("breaks")
 
     def edited(self, edit: Edit) -> "Text":
         start, end, text = edit
@@ -105,14 +118,19 @@ class Text:
         return self._before("utf-8")[-1]
 
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> tuple[int, int]:
-        block = self._block_at(offset)
-        block_start = self._before("utf-32")[block]
-        line_starts = self._line_starts(block)
-        breaks = bisect_right(line_starts, offset - block_start)
-        line = self._before("breaks")[block] + breaks
+        index = bisect_right(self._starts, offset) - 1
+        block, start = self._blocks[index], self._starts[index]
+        line_starts = block.line_starts or self._line_starts(index)
+        breaks = bisect_right(line_starts, offset - start)
         if breaks:
-            return line, width(self.content[block_start + line_starts[breaks - 1] : offset], unit)
-        return line, self._width_to(offset, unit) - self._width_to(self.line_start(line), unit)
+            start += line_starts[breaks - 1]
+        if unit == "utf-32" or (unit == "utf-16" and block.utf16 == block.utf32):
+            column = offset - start
+        else:
+            column = width(self.content[start:offset], unit)
+        if breaks:
+            return self._lines[index] + breaks, column
+        return self._lines[index], self._first_column(index, unit) + column
 
     def offset(self, line: int, column: int, unit: ColumnUnit = "utf-32") -> int:
         """The offset of a position. One past its line's end stands for that end."""
@@ -147,19 +165,34 @@ class Text:
         """The running total of a measure before each block, then the grand total."""
         totals = self._totals.get(measure)
         if totals is None:
-            sizes = map(attrgetter(measure.replace("-", "")), self._blocks)
+            name = measure.replace("-", "")
+            sizes = list(map(attrgetter(name), self._blocks))
+            for index in compress(count(), map(is_, sizes, repeat(None))):
+                sizes[index] = width(self._text_of(index), cast(ColumnUnit, measure))
+                setattr(self._blocks[index], name, sizes[index])
             totals = self._totals[measure] = list(accumulate(sizes, initial=0))
         return totals
 
+    def _text_of(self, index: int) -> str:
+        start = self._starts[index]
+        return self.content[start : start + self._blocks[index].utf32]
+
+    def _first_column(self, index: int, unit: ColumnUnit) -> int:
+        """The column at which a block starts."""
+        if (index, unit) not in self._columns:
+            line_start = self._width_to(self.line_start(self._lines[index]), unit)
+            self._columns[index, unit] = self._before(unit)[index] - line_start
+        return self._columns[index, unit]
+
     def _block_at(self, offset: int) -> int:
-        return bisect_right(self._before("utf-32"), offset, 0, len(self._blocks)) - 1
+        return bisect_right(self._starts, offset) - 1
 
     def _line_starts(self, index: int) -> list[int]:
         block = self._blocks[index]
         if block.line_starts is None:
-            start, end = self._before("utf-32")[index : index + 2]
-            found = LINE_BREAK.finditer(self.content[start:end]) if block.breaks else ()
-            block.line_starts = list(map(re.Match.end, found))
+            # Unlike `str`, `bytes` breaks lines only where the protocol does.
+            lines = self._text_of(index).encode("ascii", "replace").splitlines(keepends=True)
+            block.line_starts = list(accumulate(map(len, lines[: block.breaks])))
         return block.line_starts
 
     def _width_to(self, offset: int, unit: ColumnUnit) -> int:
