@@ -5,7 +5,7 @@ import json
 import pytest
 
 import muster
-from muster.reading.document import Document
+from muster.reading.document import LARGEST, Document
 from muster.syntax.lexer import Lexer
 from muster.syntax.text import Edit
 from tests import junk, workloads
@@ -151,3 +151,13 @@ def test_a_slip_near_the_top_and_undoing_it_leave_the_units_unparsed(place, stra
     document.edit(Edit(offset, offset + len(stray), ""))
     assert (document.reading.faults, document.reading.model) == ([], clean)
     assert tokens[0] < 500
+
+
+def test_a_catalogue_that_shrinks_below_the_limit_is_read_whole():
+    data = workloads.catalogue(20)
+    content = json.dumps(last("units", data))
+    padding = LARGEST - len(content) + 300
+    document = Document(" " * padding + content)
+    assert document.reading.too_large
+    document.edit(Edit(0, 1000, ""))
+    assert (document.reading.faults, document.reading.model) == ([], muster.read_catalogue(data))

@@ -51,7 +51,11 @@ class Document:
     def prepare_for_edits(self) -> None:
         """Do now what the first edit would otherwise wait for."""
         if self.reading.kind is not None:
-            _ = self._runs_to_keep(self.reading), self.text.byte_size
+            _ = (
+                self._runs_to_keep(self.reading),
+                self.text.byte_size,
+                self.text.position(0),
+            )
 
     @property
     def reading(self) -> Reading:
@@ -62,6 +66,8 @@ class Document:
     def _runs_to_keep(self, reading: Reading) -> list[Run]:
         """The earlier ones while a slip such as `/*` hides items, so that undoing it is quick."""
         latest = reading.parsed.runs if reading.parsed else clean_runs(reading.root)
+        if len(reading.text.content) > LARGEST:  # The item at the cut was only read in part.
+            latest = surviving(latest, Edit(LARGEST, len(reading.text.content), ""))
         return max(latest, self._runs, key=lambda runs: sum(len(run.starts) for run in runs))
 
     def _read(self) -> Reading:

@@ -1,6 +1,5 @@
 """Reading a text that the fast path turned down: its kind, a model, and every fault."""
 
-from itertools import compress
 from operator import attrgetter
 
 from muster.model.army import ArmyList
@@ -87,9 +86,8 @@ def _account_for_stop(reading: Reading, offset: int, explained: bool) -> None:
 def _slips(parsed: Parse, content: str) -> list[Slip]:
     slips = list(parsed.slips)
     for run in parsed.runs:
-        of_each = list(map(attrgetter("slips"), run.elements))
-        for start, found in compress(zip(run.starts, of_each, strict=True), of_each):
-            slips += (slip.moved(start) for slip in found)
+        for _, start, element in run.faulty():
+            slips += (slip.moved(start) for slip in element.slips)
     slips.sort(key=attrgetter("start"))
     # The markers of one merge conflict may lie in different elements, yet are one slip.
     kept, in_conflict = [], False

@@ -4,8 +4,6 @@ It always returns a model. What it could not read is marked as unread, and is no
 """
 
 from collections.abc import Sequence
-from itertools import compress, count, repeat
-from operator import attrgetter, is_
 from typing import NamedTuple
 
 from muster.model.schema import (
@@ -244,11 +242,12 @@ class Walker:
         run = items.run
         if not isinstance(spec, RecordOf | Variants) or run.shape is not SHAPES.get(spec):
             return [], [], True
-        values: list[object] = list(map(attrgetter("value"), run.elements))
+        values = run.values.copy()
         partly_read: list[int] = []
         doubtful = False
-        for index in compress(count(), map(is_, values, repeat(None))):
-            start, element = run.starts[index], run.elements[index]
+        for index, start, element in run.faulty():
+            if values[index] is not None:
+                continue  # Only what follows the item is wrong.
             if len(self.faults) >= MOST_FAULTS:
                 self.stops = self.stops or [start]
                 return values[:index], partly_read, True

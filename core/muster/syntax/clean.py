@@ -90,9 +90,9 @@ class _CleanRoot(CleanObject):
         starts, sources = _items(self._text, start, source)
         strides = [*map(sub, [*starts[1:], node.end - 1], starts)]
         reaches = [stride + GLANCE for stride in strides]
-        elements = [*map(Element, map(len, sources), strides, reaches, values)]
+        elements = [*map(Element, map(len, sources), strides, reaches)]
         shape = self.shape.child(name).item or ANYTHING
-        run = Run(shape, starts, elements, max(reaches, default=0))
+        run = Run(shape, starts, elements, [*values], [0] * len(starts), max(reaches, default=0))
         node.items = Items(run, partial(clean_element, self._text))
         return node
 
@@ -113,7 +113,7 @@ def clean_runs(root: Node | None) -> list[Run]:
 
 def clean_element(text: str, run: Run, index: int) -> Node:
     start, element = run.starts[index], run.elements[index]
-    return CleanObject(text, start, start + element.length, run.shape, element.value)
+    return CleanObject(text, start, start + element.length, run.shape, run.values[index])
 
 
 def _ascii(text: str) -> bytes:

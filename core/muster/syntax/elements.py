@@ -1,8 +1,8 @@
 """The items of the top-level arrays: the grain in which parsing is reused after an edit."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, compress, count, pairwise
 from typing import Any, overload
 
 from msgspec import Struct
@@ -11,9 +11,6 @@ from muster.syntax.shape import Shape
 from muster.syntax.slip import Slip
 from muster.syntax.text import Edit
 from muster.syntax.tree import Node
-
-CLEAN_EFFORT = 10
-"""What an item counts for when it is accepted whole."""
 
 
 class Element(Struct, eq=False):
@@ -24,10 +21,7 @@ class Element(Struct, eq=False):
     """The distance to the next token."""
     reach: int
     """How much text the result depends on."""
-    value: object | None
-    """What the shape accepted it as, if it is clean."""
     slips: Sequence[Slip] = ()
-    effort: int = CLEAN_EFFORT
     # The parser's state after the item.
     guessed_bracket: bool = False
     quiet: bool = False
@@ -37,42 +31,42 @@ class Element(Struct, eq=False):
     spans: dict[Hashable, tuple[int, int, bool]] | None = None
 
 
-class Run:
-    """Consecutive elements of one shape, and where each starts."""
+class Run(Struct, eq=False):
+    """Consecutive elements of one shape.
 
-    __slots__ = ("elements", "gaps", "longest_reach", "shape", "starts")
+    What each keystroke needs of every element is kept in lists of its own, which are quick to scan.
+    """
 
-    def __init__(
-        self, shape: Shape, starts: list[int], elements: list[Element], longest_reach: int = 0
-    ) -> None:
-        self.shape = shape
-        self.starts = starts
-        self.elements = elements
-        self.longest_reach = longest_reach
-        self.gaps: list[int] = []
-        """The elements that don't start where the one before ends, as stray text lies between."""
+    shape: Shape
+    starts: list[int] = []
+    elements: list[Element] = []
+    values: list[object] = []
+    """What the shape accepted each item as, or None."""
+    efforts: list[int] = []
+    """What parsing each element took, in tokens. 0 for one that has nothing wrong."""
+    longest_reach: int = 0
+    gaps: list[int] = []
+    """The elements that don't start where the one before ends, as stray text lies between."""
+
+    def faulty(self) -> Iterator[tuple[int, int, Element]]:
+        """The index and start of each element that has something wrong, and the element."""
+        for index in compress(count(), self.efforts):
+            yield index, self.starts[index], self.elements[index]
 
     def part(self, first: int, stop: int, shift: int = 0) -> "Run":
-        starts = self.starts[first:stop]
-        if shift:
-            starts = [start + shift for start in starts]
-        return Run(self.shape, starts, self.elements[first:stop], self.longest_reach)
+        cut = slice(first, stop)
+        starts = [start + shift for start in self.starts[cut]] if shift else self.starts[cut]
+        columns = self.elements[cut], self.values[cut], self.efforts[cut]
+        return Run(self.shape, starts, *columns, self.longest_reach)
 
     def extend(self, other: "Run") -> None:
-        self._note_gap(other.starts[0])
+        if self.starts and self.starts[-1] + self.elements[-1].stride != other.starts[0]:
+            self.gaps.append(len(self.starts))
         self.starts += other.starts
         self.elements += other.elements
+        self.values += other.values
+        self.efforts += other.efforts
         self.longest_reach = max(self.longest_reach, other.longest_reach)
-
-    def append(self, start: int, element: Element) -> None:
-        self._note_gap(start)
-        self.starts.append(start)
-        self.elements.append(element)
-        self.longest_reach = max(self.longest_reach, element.reach)
-
-    def _note_gap(self, start: int) -> None:
-        if self.starts and self.starts[-1] + self.elements[-1].stride != start:
-            self.gaps.append(len(self.starts))
 
     def unbroken_parts(self) -> list["Run"]:
         cuts = pairwise([0, *self.gaps, len(self.starts)])

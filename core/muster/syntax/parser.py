@@ -9,10 +9,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
-from operator import attrgetter
 
 from muster.syntax.clean import CleanObject, clean_element
-from muster.syntax.elements import CLEAN_EFFORT, Element, Items, Parse, Run
+from muster.syntax.elements import Element, Items, Parse, Run
 from muster.syntax.lexer import END, STRING, WORD, Damage, Token
 from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
 from muster.syntax.scanner import DEEPEST, lost_nothing
@@ -22,6 +21,8 @@ from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.wording.words import quote
 
+_RECORD_EFFORT = 10
+"""What it takes to have a shape accept or refuse an object, in tokens."""
 _BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -30,7 +31,7 @@ def parse(text: str, shape: Shape, reusable: Sequence[Run] = ()) -> Parse:
 
 
 def _parse_element(text: str, stack: list[Container], run: Run, index: int) -> Node:
-    if run.elements[index].value is not None:
+    if run.values[index] is not None:
         return clean_element(text, run, index)
     return _Parser(text, run.starts[index], list(stack)).read_item(run.shape)
 
@@ -60,7 +61,7 @@ class _Parser(Punctuation):
         else:
             root = self._value(shape)
         self._guessed_bracket |= any(
-            any(map(attrgetter("guessed_bracket"), run.elements)) for run in self._runs
+            element.guessed_bracket for run in self._runs for _, _, element in run.faulty()
         )
         if self._token.kind != END:
             self._report_at(self._token, "The JSON has ended, so nothing more may follow.")
@@ -199,7 +200,7 @@ class _Parser(Punctuation):
                 self._go_to(scan.end)
                 return CleanObject(self._text, start, scan.end, shape, accepted)
             malformed = self._lexer.token(scan.end).kind == END
-        self._lexer.effort += CLEAN_EFFORT
+        self._lexer.effort += _RECORD_EFFORT
         outer, self._malformed = self._malformed, malformed
         node = self.read_object(shape)
         self._malformed = outer
@@ -224,7 +225,7 @@ class _Parser(Punctuation):
     # Top-level arrays
 
     def _top_level_items(self, node: Array, opener: Token, shape: Shape) -> Items:
-        run = Run(shape, [], [])
+        run = Run(shape)
         self._runs.append(run)
         stack: list[Container] = [Object(0, self._stack[0].shape), Array(0, node.shape)]
         items = Items(run, partial(_parse_element, self._text, stack))
@@ -234,6 +235,7 @@ class _Parser(Punctuation):
             self._lexer.reach = 0
             self._lexer.token(self._token.start)
             if not self._at_item(node, opener, shape):
+                self._effort_left -= len(items) * _RECORD_EFFORT  # Its key may be repeated.
                 return items
             if len(items) == MOST_ITEMS or self._effort_left <= 0:
                 self._stop()
@@ -250,18 +252,15 @@ class _Parser(Punctuation):
         self._stack[:] = stack
         node = self.read_item(run.shape)
         accepted = node.accepted if isinstance(node, Object) else None
-        if accepted is not None:
-            lexer.effort = 0
         self._separator()
-        element = Element(
-            node.end - start, self._token.start - start, lexer.reach - start, accepted
-        )
+        element = Element(node.end - start, self._token.start - start, lexer.reach - start)
         element.slips = [slip.moved(-start) for slip in self._slips]
-        element.effort = max(lexer.effort, CLEAN_EFFORT)
         element.guessed_bracket = self._guessed_bracket
         element.quiet, element.stopped = self._quiet, self._stopped
-        run.append(start, element)
-        self._effort_left -= element.effort
+        is_clean = accepted is not None and not (element.slips or element.guessed_bracket)
+        effort = 0 if is_clean else max(lexer.effort, 1)
+        run.extend(Run(run.shape, [start], [element], [accepted], [effort], element.reach))
+        self._effort_left -= effort
         self._slips, self._stack[:], self._guessed_bracket, lexer.effort = outer
         return node
 
@@ -276,13 +275,13 @@ class _Parser(Punctuation):
         if old.starts[first] != start:
             return False
         # No more than a fresh parse would read before it stopped.
-        elements = old.elements[first : first + MOST_ITEMS - len(run.starts)]
-        spent = [*accumulate(map(attrgetter("effort"), elements), initial=0)]
-        count = min(bisect_left(spent, self._effort_left), len(elements))
-        if not count:
+        efforts = old.efforts[first : first + MOST_ITEMS - len(run.starts)]
+        if sum(efforts) >= self._effort_left:
+            del efforts[bisect_left([*accumulate(efforts, initial=0)], self._effort_left) :]
+        if not efforts:
             return False
-        run.extend(old.part(first, first + count))
-        self._effort_left -= spent[count]
+        run.extend(old.part(first, first + len(efforts)))
+        self._effort_left -= sum(efforts)
         last = run.elements[-1]
         self._go_to(run.starts[-1] + last.stride)
         self._previous_end = run.starts[-1] + last.length

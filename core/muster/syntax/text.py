@@ -8,9 +8,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count, repeat
-from operator import attrgetter, is_
-from typing import Literal, NamedTuple, cast
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 
@@ -57,17 +56,15 @@ def width(text: str, unit: ColumnUnit) -> int:
 
 
 class _Block:
-    """The measures of a stretch of text. All but the first two wait until they are needed."""
+    """The measures of a stretch of text."""
 
-    __slots__ = ("breaks", "line_starts", "utf8", "utf16", "utf32")
+    __slots__ = ("breaks", "length", "line_starts")
 
     def __init__(self, text: str) -> None:
-        self.utf32 = len(text)
+        self.length = len(text)
         self.breaks = text.count("\n")
         if "\r" in text:
             self.breaks += text.count("\r") - text.count("\r\n")
-        self.utf8: int | None = None
-        self.utf16: int | None = None
         self.line_starts: list[int] | None = None
         """After each line break, counted from the block's start."""
 
@@ -87,8 +84,8 @@ class Text:
 
     def __init__(self, content: str) -> None:
         self.content = content
-        self._totals: dict[str, list[int]] = {}
-        self._columns: dict[tuple[int, ColumnUnit], int] = {}
+        self._widths: dict[ColumnUnit, list[int]] = {}
+        """For each unit asked for so far: the width before each block, then the total."""
 
     @cached_property
     def _blocks(self) -> list[_Block]:
@@ -96,111 +93,111 @@ class Text:
 
     @cached_property
     def _starts(self) -> list[int]:
-        """Each block's offset."""
-        return self._before("utf-32")[:-1]
+        """Each block's offset, then the text's length."""
+        return [*accumulate((block.length for block in self._blocks), initial=0)]
 
     @cached_property
     def _lines(self) -> list[int]:
-        return self._before("breaks")
+        """The line on which each block starts, then the last line."""
+        return [*accumulate((block.breaks for block in self._blocks), initial=0)]
+
+    @cached_property
+    def byte_size(self) -> int:
+        return width(self.content, "utf-8")
 
     def edited(self, edit: Edit) -> "Text":
         start, end, text = edit
         result = Text("".join((self.content[:start], text, self.content[end:])))
-        starts = self._before("utf-32")
+        removed = width(self.content[start:end], "utf-8")
+        result.byte_size = self.byte_size - removed + width(text, "utf-8")
         # One character more on each side, so that a CRLF is never cut in two.
-        first, last = self._block_at(max(start - 1, 0)), self._block_at(end)
-        changed = result.content[starts[first] : starts[last + 1] + len(text) - (end - start)]
-        result._blocks = [*self._blocks[:first], *_split(changed), *self._blocks[last + 1 :]]
+        first, stop = self._block_at(max(start - 1, 0)), self._block_at(end) + 1
+        changed = result.content[
+            self._starts[first] : self._starts[stop] + len(text) - (end - start)
+        ]
+        blocks = _split(changed)
+        result._blocks = [*self._blocks[:first], *blocks, *self._blocks[stop:]]
+        result._starts = _spliced(self._starts, first, stop, [one.length for one in blocks])
+        result._lines = _spliced(self._lines, first, stop, [one.breaks for one in blocks])
+        for unit, totals in self._widths.items():
+            widths = [result._block_width(first + index, unit) for index in range(len(blocks))]
+            result._widths[unit] = _spliced(totals, first, stop, widths)
         return result
 
-    @property
-    def byte_size(self) -> int:
-        return self._before("utf-8")[-1]
-
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> tuple[int, int]:
-        index = bisect_right(self._starts, offset) - 1
-        block, start = self._blocks[index], self._starts[index]
-        line_starts = block.line_starts or self._line_starts(index)
+        index = bisect_right(self._starts, offset, 0, len(self._blocks)) - 1
+        start = self._starts[index]
+        line_starts = self._blocks[index].line_starts or self._line_starts(index)
         breaks = bisect_right(line_starts, offset - start)
+        line = self._lines[index] + breaks
         if breaks:
-            start += line_starts[breaks - 1]
-        if unit == "utf-32" or (unit == "utf-16" and block.utf16 == block.utf32):
-            column = offset - start
-        else:
-            column = width(self.content[start:offset], unit)
-        if breaks:
-            return self._lines[index] + breaks, column
-        return self._lines[index], self._first_column(index, unit) + column
+            return line, width(self.content[start + line_starts[breaks - 1] : offset], unit)
+        line_start = self._width_to(self.line_start(line), unit) if line else 0
+        return line, self._width_to(offset, unit, index) - line_start
 
     def offset(self, line: int, column: int, unit: ColumnUnit = "utf-32") -> int:
         """The offset of a position. One past its line's end stands for that end."""
         start, end = self.line_span(line)
         if unit == "utf-32":
             return min(start + column, end)
-        target = self._width_to(start, unit) + column
-        block = min(bisect_right(self._before(unit), target), len(self._blocks)) - 1
-        block_start, block_end = self._before("utf-32")[block : block + 2]
-        text, wanted = self.content[block_start:block_end], target - self._before(unit)[block]
-        if self._before(unit)[block + 1] - self._before(unit)[block] != len(text):
+        target, totals = self._width_to(start, unit) + column, self._totals(unit)
+        index = min(bisect_right(totals, target), len(self._blocks)) - 1
+        text, wanted = self._text_of(index), target - totals[index]
+        if totals[index + 1] - totals[index] != len(text):
             wanted = bisect_left(range(len(text)), wanted, key=lambda n: width(text[:n], unit))
-        return min(block_start + wanted, end)
+        return min(self._starts[index] + wanted, end)
 
     def line_start(self, line: int) -> int:
-        breaks = self._before("breaks")
         if line <= 0:
             return 0
-        if line > breaks[-1]:
+        if line > self._lines[-1]:
             return len(self.content)
-        block = bisect_left(breaks, line) - 1
-        return self._before("utf-32")[block] + self._line_starts(block)[line - breaks[block] - 1]
+        index = bisect_left(self._lines, line) - 1
+        return self._starts[index] + self._line_starts(index)[line - self._lines[index] - 1]
 
     def line_span(self, line: int) -> tuple[int, int]:
         """Where a line starts and ends, without its line break."""
         start, end = self.line_start(line), self.line_start(line + 1)
-        if line < self._before("breaks")[-1]:
+        if line < self._lines[-1]:
             end -= 2 if self.content.endswith("\r\n", start, end) else 1
         return start, end
 
-    def _before(self, measure: str) -> list[int]:
-        """The running total of a measure before each block, then the grand total."""
-        totals = self._totals.get(measure)
-        if totals is None:
-            name = measure.replace("-", "")
-            sizes = list(map(attrgetter(name), self._blocks))
-            for index in compress(count(), map(is_, sizes, repeat(None))):
-                sizes[index] = width(self._text_of(index), cast(ColumnUnit, measure))
-                setattr(self._blocks[index], name, sizes[index])
-            totals = self._totals[measure] = list(accumulate(sizes, initial=0))
-        return totals
+    def _block_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset, 0, len(self._blocks)) - 1
 
     def _text_of(self, index: int) -> str:
-        start = self._starts[index]
-        return self.content[start : start + self._blocks[index].utf32]
-
-    def _first_column(self, index: int, unit: ColumnUnit) -> int:
-        """The column at which a block starts."""
-        if (index, unit) not in self._columns:
-            line_start = self._width_to(self.line_start(self._lines[index]), unit)
-            self._columns[index, unit] = self._before(unit)[index] - line_start
-        return self._columns[index, unit]
-
-    def _block_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
+        return self.content[self._starts[index] : self._starts[index + 1]]
 
     def _line_starts(self, index: int) -> list[int]:
         block = self._blocks[index]
         if block.line_starts is None:
             # Unlike `str`, `bytes` breaks lines only where the protocol does.
             lines = self._text_of(index).encode("ascii", "replace").splitlines(keepends=True)
-            block.line_starts = list(accumulate(map(len, lines[: block.breaks])))
+            block.line_starts = [*accumulate(map(len, lines[: block.breaks]))]
         return block.line_starts
 
-    def _width_to(self, offset: int, unit: ColumnUnit) -> int:
+    def _block_width(self, index: int, unit: ColumnUnit) -> int:
+        return width(self._text_of(index), unit)
+
+    def _totals(self, unit: ColumnUnit) -> list[int]:
+        if unit not in self._widths:
+            widths = (self._block_width(index, unit) for index in range(len(self._blocks)))
+            self._widths[unit] = [*accumulate(widths, initial=0)]
+        return self._widths[unit]
+
+    def _width_to(self, offset: int, unit: ColumnUnit, index: int | None = None) -> int:
+        """`index` is that of the offset's block, if it is known."""
         if unit == "utf-32":
             return offset
-        block = self._block_at(offset)
-        start, end = self._before("utf-32")[block : block + 2]
-        before, after = self._before(unit)[block : block + 2]
-        if after - before == end - start:
-            return before + offset - start
-        return before + width(self.content[start:offset], unit)
+        index = self._block_at(offset) if index is None else index
+        start, totals = self._starts[index], self._widths.get(unit) or self._totals(unit)
+        if totals[index + 1] - totals[index] == self._starts[index + 1] - start:
+            return totals[index] + offset - start
+        return totals[index] + width(self.content[start:offset], unit)
+
+
+def _spliced(totals: list[int], first: int, stop: int, sizes: list[int]) -> list[int]:
+    """Running totals, once the blocks from `first` up to `stop` give way to ones of these sizes."""
+    middle = [*accumulate(sizes, initial=totals[first])]
+    shift, later = middle[-1] - totals[stop], totals[stop + 1 :]
+    return totals[:first] + middle + ([total + shift for total in later] if shift else later)
