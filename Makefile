@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+USABLE := .venv/.usable
 READY := .venv/.installed
 # As pip does for a wheel. Where Python may not write bytecode, each start would compile it all.
 COMPILE := $(BIN)/python -m compileall -q core server
@@ -8,13 +9,17 @@ COMPILE := $(BIN)/python -m compileall -q core server
 
 install: $(READY)
 
-$(READY): pyproject.toml
+$(USABLE): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[audit,dev]"
+	$(BIN)/python -m pip install --quiet --editable .
 	$(COMPILE)
 	touch $@
 
-demo: $(READY)
+$(READY): $(USABLE)
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+demo: $(USABLE)
 	$(BIN)/muster check examples
 	@echo
 	@echo "And a list with faults in it:"
@@ -50,3 +55,4 @@ bench: $(READY)
 
 fuzz: $(READY)
 	$(BIN)/python -m tests.fuzz 600
+	$(BIN)/python -m tests.agreement 2000

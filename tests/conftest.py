@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import pytest
@@ -6,6 +7,17 @@ import pytest
 from muster.cli.main import main
 from tests.client import Client
 from tests.repository import Repository
+
+HAS_SOLVER = find_spec("ortools") is not None
+
+
+def pytest_report_header():
+    return [] if HAS_SOLVER else ["OR-Tools is not installed, so the audit's tests are skipped."]
+
+
+def pytest_runtest_setup(item):
+    if not HAS_SOLVER and item.path.name.startswith("test_audit"):
+        pytest.skip("The audit needs OR-Tools.")
 
 
 class Run(NamedTuple):

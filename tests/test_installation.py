@@ -67,6 +67,7 @@ def test_the_pre_commit_hook_stops_a_missed_bump(source, tmp_path):
     }
     repository.write(".pre-commit-config.yaml", {"repos": [hooks]})
     repository.commit(game=game())
+    repository.write("draft.json", army(points_limit=1))
     settings = ENVIRONMENT | {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PATH": os.defpath}
     for catalogue, status in (repriced(55), 1), (repriced(55, version="1.1"), 0):
         repository.git("add", repository.write("game.json", catalogue))
