@@ -50,7 +50,7 @@ class World:
             )
         else:
             data = repriced(rng.choice([50, 55, 200]), code=code, version=version)
-        return text(data)[: -1 if rng.random() < 0.08 else None]
+        return text(data)[: rng.choice([0, -1, -1] + [None] * 25)]
 
     def any_file(self):
         return self.folder / self.rng.choice(CATALOGUES + LISTS)

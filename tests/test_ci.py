@@ -19,7 +19,7 @@ def test_github_annotations_are_escaped(tmp_path, muster):
     write(tmp_path / "a,b:%\n::error::.json", edited(game(), '"name"', '"50%\\n::x": 1, "name"'))
     assert muster("check", "--format", "github").out == (
         "::error title=muster (unknown-key),file=a%2Cb%3A%25%0A%3A%3Aerror%3A%3A.json,"
-        'line=1,endLine=1,col=19,endColumn=29::a,b:%25%0A::error::.json:1:19: '
+        "line=1,endLine=1,col=19,endColumn=29::a,b:%25%0A::error::.json:1:19: "
         '"50%25\\u000a::x" is not a key of a catalogue, which '
         "takes code, name, version, units, detachment_types, min_detachments, max_detachments and "
         "constraints.\n"

@@ -154,3 +154,19 @@ def test_a_pipe_that_windows_reports_closed(tmp_path):
         [sys.executable, "-c", script, "check"], cwd=tmp_path, capture_output=True
     )
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("content", ["", "\r\n", "{}", "\ufeff", "\0" * 5000])
+def test_a_committed_file_that_is_now_empty(repository, check, content):
+    repository.commit(game=game(), fen=game(code="fen"), a=army(), other={"name": "Not ours"})
+    files = [repository.write(f"{name}.json", content) for name in ("fen", "a", "other", "new")]
+    run = check()
+    assert (run.status, run.rules) == (1, {"a.json": ["syntax"], "fen.json": ["syntax"]})
+    assert "was committed as a catalogue" in run.files["fen.json"]["diagnostics"][0]["message"]
+    with Client(repository.folder) as server:
+        server.expect(files[0], "syntax")
+        write(files[0], game(code="fen"))
+        server.expect(files[0])
+        write(files[0], content)
+        server.expect(files[0], "syntax")
+        assert server.open(files[2]) == []

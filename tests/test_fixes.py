@@ -206,3 +206,10 @@ def test_safe_fixes_converge_add_no_syntax_error_and_spare_files_that_load(tmp_p
         if (tmp_path / name).read_bytes() != content:
             with pytest.raises(muster.InvalidCatalogue):
                 muster.read_catalogue(content)
+
+
+def test_fix_finishes_a_file_with_more_faults_than_are_read_at_once(tmp_path, check):
+    clean = workloads.one_line(workloads.catalogue(700))
+    file = write(tmp_path / "game.json", re.sub(r'("points":)(\d+)', r'\1"\2"', clean))
+    assert "too-many-errors" in check().rules["game.json"]
+    assert (check("--fix").status, file.read_text("utf-8")) == (0, clean)

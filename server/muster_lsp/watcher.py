@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from muster.errors import CannotCheck
+from muster.project.blank import is_blank
 from muster.project.config import CONFIG_NAME, Config, load_config
 from muster.project.discovery import Discovery, Stamp, discover, stamp_at
 from muster.project.paths import is_within, nearest_with
@@ -144,10 +145,12 @@ class Watcher:
         project.discovery = found
         # A catalogue's history is found by where the project's catalogues are.
         moved = _catalogue_places(fresh) != _catalogue_places(outdated)
-        if moved or git != seen.git or await baselines.copies_changed():
+        committed = git != seen.git
+        if moved or committed or await baselines.copies_changed():
             seen.git, copies = git, baselines.copies
             await baselines.invalidate()
             everything |= baselines.copies != copies
+        await self._find_emptied(project, list(project.saved.values()) if committed else fresh)
         everything |= await self._workspace.tables[project.root].refresh(moved)
         if everything:
             self._publisher.stale_project(project)
@@ -163,6 +166,16 @@ class Watcher:
             except CannotCheck as error:
                 self._warn(str(error))
         return found
+
+    async def _find_emptied(self, project: Project, sources: list[Source]) -> None:
+        emptied, baselines = self._workspace.emptied, self._workspace.baselines[project.root]
+        for source in sources:
+            blank = source.identity.kind is None and is_blank(source)
+            kind = await baselines.committed_kind(source) if blank else None
+            if emptied.pop(source.path, None) != kind:
+                self._publisher.stale([source.path])
+            if kind is not None:
+                emptied[source.path] = kind
 
     def _config(self, root: str) -> Config:
         try:

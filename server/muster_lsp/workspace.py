@@ -17,6 +17,7 @@ from muster.project.paths import is_within
 from muster.project.project import Project
 from muster.project.roots import canonical, project_root
 from muster.project.source import Source
+from muster.reading.kinds import Kind
 from muster.rules.fault import File
 from muster.rules.lists.own_constraints import Constraint
 from muster_lsp.baselines import Baselines, FirstSights
@@ -62,6 +63,7 @@ class Workspace:
         self.unsaved = _rootless_project()
         """Holds the new files that have no place on disk yet."""
         self.first_sights = FirstSights()
+        self.emptied: dict[str, Kind] = {}
         self.constraints: Sequence[Constraint] = ()
         self._warn = warn
 
@@ -98,7 +100,7 @@ class Workspace:
             linker = Linker(project, spare=self._saved_catalogues)
             return Checker(linker, constraints=self.constraints)
         linker, tables = Linker(project, baselines.copies), self.tables[project.root].tables
-        return Checker(linker, baselines.of, self.constraints, tables=tables)
+        return Checker(linker, baselines.of, self.constraints, tables=tables, emptied=self.emptied)
 
     def diagnose(self, path: str) -> tuple[File, Report] | None:
         for root, tables in self.tables.items():

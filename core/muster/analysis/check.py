@@ -1,6 +1,6 @@
 """A file's diagnostics. The server and the checker both call this, so they can't disagree."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, get_args
@@ -11,9 +11,11 @@ from muster.analysis.bump import version_findings
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
+from muster.project.blank import is_blank
 from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.reading.kinds import Kind
 from muster.reading.patching import site_of
 from muster.rules.costing import Costing
 from muster.rules.fault import Fault, File, Note
@@ -25,6 +27,7 @@ from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
 from muster.rules.rule import Severity
 from muster.rules.spelling import BAD_CODE, with_existing_code
+from muster.rules.text import SYNTAX
 from muster.versions.baseline import Baseline
 from muster.wording.words import quote
 
@@ -67,12 +70,18 @@ class Checker(NamedTuple):
     limit: int | None = None
     """A points limit to judge every list at, in place of its own."""
     tables: "Tables | None" = None
+    emptied: Mapping[str, Kind] = {}
+    """What each blank file was when it was committed, by its path."""
 
     @property
     def project(self) -> Project:
         return self.linker.project
 
     def diagnose(self, source: Source) -> Report:
+        if source.path in self.emptied and is_blank(source):
+            kind = self.emptied[source.path]
+            message = f"This file is empty, but was committed as a {kind}; restore it or delete it."
+            return Report([Diagnostic("error", Fault(SYNTAX, message, 0, 0))])
         if source.identity.kind is None:
             return Report([])  # Known to be other JSON, which may be big, so not read again.
         reading = source.reading

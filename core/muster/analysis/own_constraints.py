@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
@@ -42,7 +43,8 @@ class _Guarded:
                 violations = list(self._constraint.check(army, catalogue, costing))
             for one in violations:
                 valid = isinstance(one, Violation) and one.rule == "constraint"
-                if not (valid and isinstance(one.message, str) and isinstance(one.path, tuple)):
+                valid = valid and isinstance(one.message, str) and isinstance(one.path, tuple)
+                if not (valid and isinstance(one.values, Mapping)):
                     raise TypeError('check must give Violation("constraint", message, values)')
         except (Exception, SystemExit) as error:
             name = getattr(self._constraint, "__name__", type(self._constraint).__name__)

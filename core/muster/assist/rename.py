@@ -104,6 +104,8 @@ def _why_unsure(source: Source, symbol: Symbol, is_linked: bool) -> str | None:
     reading, text = source.reading, source.text.content
     if source.unreadable:
         return f"can't be read ({source.unreadable})"
+    if reading.stopped_early:
+        return "has too many errors to be read whole"
     if not source.writable_back:
         return "is too large" if reading.too_large else "isn't saved as UTF-8"
     if any(fault.message == CONFLICT for fault in reading.faults):

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 from muster.analysis.check import Checker, Diagnostic, graded
 from muster.cli.chosen_catalogues import chosen_catalogues
 from muster.cli.parallel import in_parallel
+from muster.cli.results import FileResult
 from muster.cli.targets import Targets
+from muster.project.blank import is_blank
 from muster.project.linking import Linker
-from muster.project.paths import is_within
+from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.project.table_paths import configured_tables
@@ -42,8 +44,7 @@ class Batch:
         self._targets = targets
         self._base = base
         self._tables = tables
-        self.table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
-        """Filled by `map`: for each project, what is wrong in each of its tables."""
+        self._table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
         self.notes: dict[str, None] = {}
         """Filled by `map`: what the user should be told once."""
         self._limit: int | None = options.limit
@@ -65,6 +66,20 @@ class Batch:
             for result in self._in_project(project, list(sources.values()), work)
         ]
 
+    def table_results(self) -> list[FileResult]:
+        """After `map`."""
+        if not self._table_diagnostics:
+            return []
+        from muster.cli.table_results import table_results
+
+        return table_results(self._table_diagnostics)
+
+    def failures(self, results: list[FileResult]) -> list[str]:
+        """What couldn't be read."""
+        unreadable = {shown(path): why for path, why in self._targets.unreadable.items()}
+        unreadable |= {one.path: one.unreadable for one in results if one.unreadable}
+        return [f"Can't read {path}: {why}." for path, why in unreadable.items()]
+
     def _in_project(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
     ) -> list[Result]:
@@ -75,7 +90,7 @@ class Batch:
         families: dict[str, list[Source]] = {}
         for source in sources:
             named = source.path in self._targets.named and source.path not in table_paths
-            if source.identity.kind or source.unreadable or named:
+            if source.identity.kind or source.unreadable or named or source.path in checker.emptied:
                 families.setdefault(source.identity.code, []).append(source)
         wanted_tables = [path for path in table_paths if self._wants_table(project, path)]
         for code in project.codes("catalogue") if wanted_tables else ():
@@ -101,7 +116,7 @@ class Batch:
         if tables is not None and wanted_tables:
             self.notes |= dict.fromkeys(tables.notes)
             faults = tables.faults(summary for _, summaries in done for summary in summaries)
-            self.table_diagnostics += (
+            self._table_diagnostics += (
                 (file, graded(project, file, found))
                 for file, found in faults.items()
                 if file.path in wanted_tables
@@ -139,6 +154,10 @@ class Batch:
             wanted = Wanted(source.path, catalogue.code, catalogue.version, saved)
             return published.baseline(wanted, present)
 
+        if published.advice is not None:
+            self.notes[published.advice] = None
+        blank = (one.path for one in sources if one.identity.kind is None and is_blank(one))
+        emptied = {path: kind for path in blank if (kind := published.committed_kind(path))}
         linker = Linker(
             project,
             published.copies,
@@ -146,7 +165,7 @@ class Batch:
             self._chosen,
         )
         return Checker(
-            linker, baseline_of, self._constraints, self._limit, self._read_tables(project)
+            linker, baseline_of, self._constraints, self._limit, self._read_tables(project), emptied
         )
 
 

@@ -11,7 +11,6 @@ from muster.cli.options import add_base, add_format, add_list_options, add_paths
 from muster.cli.results import check_file, exit_status
 from muster.cli.targets import existing_path, expanded, find_targets
 from muster.errors import CannotCheck
-from muster.project.paths import shown
 from muster.wording.words import printable
 
 
@@ -33,19 +32,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths, options.tracked)
-    failures = [f"Can't read {shown(path)}: {why}." for path, why in targets.unreadable.items()]
+    failures = []
     if options.fix:
         from muster.cli.fixing import fix_files
 
         failures += fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
     batch = Batch(targets, options, options.base, list(map(existing_path, expanded(options.table))))
     results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
-    if batch.table_diagnostics:
-        from muster.cli.table_results import table_results
-
-        results += table_results(batch.table_diagnostics)
+    results += batch.table_results()
     sys.stderr.write("".join(f"{printable(note)}\n" for note in batch.notes))
-    failures += (f"Can't read {one.path}: {one.unreadable}." for one in results if one.unreadable)
+    failures += batch.failures(results)
     results = [result for result in results if not result.unreadable]
     results.sort(key=lambda result: result.path)
     if results:

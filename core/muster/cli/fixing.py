@@ -16,15 +16,18 @@ def fix_files(targets: Targets, log: TextIO) -> list[str]:
     failures: list[str] = []
     for project, sources in targets.sources.items():
         for path, source in sources.items():
-            try:
-                changes = _fix(source)
-            except CannotCheck as error:
-                failures += error.args
-                changes = []
-            name = printable(shown(path))
-            log.write("".join(f"Fixed {name}:{change}.\n" for change in changes))
-            sources[path] = Source(path, source.stamp)
-            project.add(sources[path])
+            name, unfinished = printable(shown(path)), True
+            while unfinished:
+                try:
+                    changes = _fix(source)
+                except CannotCheck as error:
+                    failures += error.args
+                    changes = []
+                log.write("".join(f"Fixed {name}:{change}.\n" for change in changes))
+                # The reader stops after thousands of faults, so more may lie beyond them.
+                unfinished = bool(changes) and source.reading.stopped_early
+                source = sources[path] = Source(path, source.stamp)
+            project.add(source)
     return failures
 
 

@@ -81,9 +81,10 @@ def check_file(checker: Checker, source: Source, with_owners: bool = False) -> F
     kind = source.reading.kind
     if source.unreadable:
         return FileResult(shown(source.path), None, None, [], unreadable=source.unreadable)
-    if kind is None:
+    if kind is None and source.path not in checker.emptied:
         return result_of(source, Report([Diagnostic("error", _NOT_OURS)]))
     result = result_of(source, checker.diagnose(source), with_owners)
+    result.kind = kind or checker.emptied[source.path]
     if catalogue := source.loaded_catalogue:
         baseline = checker.baseline_of(source)
         result.lacks_baseline = baseline is None or baseline.is_unreadable_for(catalogue.version)

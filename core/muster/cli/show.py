@@ -14,10 +14,8 @@ from muster.cli.batch import Batch
 from muster.cli.options import add_list_options, add_paths
 from muster.cli.output import write_output
 from muster.cli.results import FileResult, check_file, exit_status, result_of
-from muster.cli.table_results import table_results
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
-from muster.project.paths import shown
 from muster.project.source import Source
 from muster.wording.words import printable
 
@@ -37,11 +35,10 @@ def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
     batch = Batch(targets, options, tables=())
     found = batch.map(partial(_show_file, with_remedies=format != "summary"))
-    found += ((result, None) for result in table_results(batch.table_diagnostics))
+    found += ((result, None) for result in batch.table_results())
     found.sort(key=lambda one: one[0].path)
     results = [result for result, _ in found]
-    failures = [f"Can't read {shown(path)}: {why}." for path, why in targets.unreadable.items()]
-    failures += (f"Can't read {one.path}: {one.unreadable}." for one in results if one.unreadable)
+    failures = batch.failures(results)
     if sheets := [sheet for _, sheet in found if sheet]:
         write_output(FORMATS[format](sheets), options.output)
     elif not failures:
