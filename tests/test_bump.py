@@ -4,6 +4,11 @@ import json
 
 import pytest
 
+from muster.analysis.check import Checker
+from muster.assist.bump import move_lists_fixes
+from muster.assist.context import Context
+from muster.cli.targets import find_targets
+from muster.project.linking import Linker
 from tests.client import Client, apply
 from tests.repository import write
 from tests.samples import army, game, repriced, text
@@ -106,10 +111,12 @@ def test_a_folder_as_the_base(tmp_path, muster):
 def test_with_nothing_to_compare_with(tmp_path, muster):
     write(tmp_path / "game.json", game())
     write(tmp_path / "list.json", army())
+    write(tmp_path / "archive/game.json", game(version="0.9"))
     run = muster("bump")
     assert (run.status, "--to" in run.err) == (2, True)
     assert muster("bump", "--to", "2").status == 0
     assert at(tmp_path, "2") == ["game", "list"]
+    assert at(tmp_path / "archive", "0.9") == ["game"]
 
 
 def test_a_catalogue_that_the_engine_refuses_stops_it_all(season, tmp_path, muster):
@@ -157,3 +164,15 @@ def test_the_editors_command_moves_the_lists_after_a_bump_by_hand(season, tmp_pa
         answer = server.request("muster/bumpVersion", {"uri": (tmp_path / "tight.json").as_uri()})
         take(server, answer["edit"], tmp_path)
     assert at(tmp_path, "2") == ["cheap", "game"]
+
+
+@pytest.mark.parametrize(("name", "offered"), [("game", True), ("tight", True), ("cheap", False)])
+def test_a_quick_fix_moves_the_lists_after_a_bump_by_hand(season, tmp_path, name, offered):
+    season.write("game.json", repriced(200, version="2"))
+    [(project, sources)] = find_targets([str(tmp_path)]).sources.items()
+    context = Context(Checker(Linker(project)), sources[str(tmp_path / f"{name}.json")])
+    offset = context.text.index('version": "') + 11
+    fixes = move_lists_fixes(context, offset, offset)
+    expected = [('Move 1 list to version "2"', [str(tmp_path / "cheap.json")])]
+    assert [(fix.title, list(fix.elsewhere)) for fix in fixes] == expected * offered
+    assert move_lists_fixes(context, 0, 0) == []

@@ -196,10 +196,10 @@ def test_a_version_used_again(origin, agreed, versions, padding):
         assert agreed(origin) == expected
 
 
-def test_a_reverted_release_still_holds_its_version(origin, agreed):
-    origin.commit(game=repriced(55, version="1.1"))
-    origin.commit(game=game())
-    origin.commit(game=repriced(60, version="1.1"))
+@pytest.mark.parametrize("padding", [0, 300_000])
+def test_a_reverted_release_still_holds_its_version(origin, agreed, padding):
+    for data in game(), repriced(55, version="1.1"), game(), repriced(60, version="1.1"):
+        origin.commit(game=text(data) + " " * padding)
     assert agreed(origin) == WARNING
 
 
@@ -438,3 +438,28 @@ def test_a_commit_costs_the_server_only_the_catalogues_that_it_changed(origin, t
         origin.git("commit", "--all", "--amend", "--no-edit")
         server.expect(file)
     assert not set(untouched) & set(log.read_text().split())
+
+
+def test_reading_the_history_starts_no_program(origin, tmp_path, muster):
+    trap = write(tmp_path / "trap", f'#!/bin/sh\ntouch "{tmp_path}/marker"\n')
+    trap.chmod(0o755)
+    origin.write(".gitattributes", "*.json filter=trap\n")
+    origin.commit(fen="pointer", **{"far/moor": game(code="moor")})
+    bump_then_change(origin)
+    signature = "\ngpgsig -----BEGIN PGP SIGNATURE-----\n \n -----END PGP SIGNATURE-----\n\n"
+    signed = origin.git("cat-file", "commit", "HEAD").replace("\n\n", signature, 1)
+    commit = origin.git("hash-object", "-w", "-t", "commit", write(tmp_path / "commit", signed))
+    origin.git("reset", "--hard", commit)
+    origin.git("sparse-checkout", "set", "--sparse-index", "near")
+    origin.write("fen.json", game(code="fen"))
+    for name in "gpg.program", "core.fsmonitor", "filter.trap.clean", "filter.trap.smudge":
+        origin.git("config", name, trap)
+    origin.git("config", "log.showSignature", "true")
+    origin.git("config", "format.pretty", "%G?")
+    assert "version-not-bumped" in muster("check", cwd=origin.folder).out
+    assert muster("bump", cwd=origin.folder).status == 0
+    (origin.folder / "fen.json").unlink()
+    assert muster("diff", cwd=origin.folder).status == 0
+    assert not (tmp_path / "marker").exists()
+    origin.git("log", "--walk-reflogs", "--format=%H")
+    assert (tmp_path / "marker").exists()

@@ -2,13 +2,15 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from muster.analysis.bump import Bump, plan_bump, required_catalogue, version_due
-from muster.cli.compared import Compared, name_of
+from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.options import add_base, add_paths
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.model.values import VERSION
+from muster.project.archives import is_archived
 from muster.project.patch import Patch
 from muster.project.source import Source
 from muster.project.writing import write_patches
@@ -16,6 +18,13 @@ from muster.versions.baseline import Baseline
 from muster.wording.words import plural, printable, quote
 
 _BY_HAND = "To set a version all the same, name the file and use --to."
+
+
+class _Plan(NamedTuple):
+    bump: Bump
+    patches: list[Patch]
+    doubt: str | None
+    """Why a catalogue that keeps its version may have changed all the same."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,46 +45,47 @@ def _version(text: str) -> str:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
-    patches: dict[str, Patch] = {}
-    lines: list[str] = []
-    doubts: list[str] = []
-    catalogues = bumped = 0
-    for project, sources in targets.sources.items():
-        compared = Compared(project, sources.values(), options.base)
-        for source, baseline in compared.catalogues(every_version=options.to is not None):
-            named = source.path in targets.named
-            version = version_due(compared.linker, source, baseline, on_hint=named)
-            if options.to is not None:
-                version = _chosen_version(compared, source, baseline, options.to, named)
-            bump = Bump(source, version)
-            if not options.keep_lists:
-                bump = plan_bump(compared.linker, source, version)
-            if not bump.is_new_version and options.to is None:
-                doubts += _doubts(compared, source, baseline)
-            patches |= {patch.path: patch for patch in bump.patches()}
-            lines += _described(bump)
-            catalogues, bumped = catalogues + 1, bumped + bump.is_new_version
-    if not catalogues:
+    with compared_projects(targets, options.base) as projects:
+        plans = [plan for one in projects for plan in _plans(one, targets.named, options)]
+    if not plans:
         raise CannotCheck("Found no catalogue to bump.")
-    doubts = list(dict.fromkeys(doubts))
+    patches = {patch.path: patch for plan in plans for patch in plan.patches}
+    doubts = list(dict.fromkeys(plan.doubt for plan in plans if plan.doubt))
+    doubts += [_BY_HAND] if doubts else []
     if doubts and not patches:
-        raise CannotCheck(*doubts, _BY_HAND)
+        raise CannotCheck(*doubts)
     if not options.dry_run:
         write_patches(list(patches.values()))
+    bumped = sum(plan.bump.is_new_version for plan in plans)
     done = "Would bump {} and move {}." if options.dry_run else "Bumped {} and moved {}."
     done = done.format(plural(bumped, "catalogue"), plural(len(patches) - bumped, "list"))
-    lines += [*doubts, _BY_HAND] if doubts else []
+    lines = [line for plan in plans for line in _described(plan.bump, options.dry_run)] + doubts
     print(*map(printable, lines), done if patches else "Nothing to bump or move.", sep="\n")
     return 0
+
+
+def _plans(compared: Compared, named: set[str], options: Namespace) -> Iterator[_Plan]:
+    for source, baseline in compared.catalogues(every_version=options.to is not None):
+        is_named, doubt = source.path in named, None
+        if options.to is None:
+            version = version_due(compared.linker, source, baseline, on_hint=is_named)
+        else:
+            version = _chosen_version(compared, source, baseline, options.to, is_named)
+        keeping = options.keep_lists
+        bump = Bump(source, version) if keeping else plan_bump(compared.linker, source, version)
+        if options.to is None and not bump.is_new_version:
+            doubt = _doubt(compared, source, baseline)
+        yield _Plan(bump, bump.patches(), doubt)
 
 
 def _chosen_version(
     compared: Compared, source: Source, baseline: Baseline | None, version: str, named: bool
 ) -> str:
-    """`--to` passes over a catalogue that is known to be unchanged, unless it was named."""
+    """`--to` passes over a catalogue that is archived or unchanged, unless it was named."""
     catalogue = required_catalogue(compared.linker, source)
     earlier = baseline.reference(catalogue) if baseline else None
-    if earlier and not named and not (earlier.certain and earlier.changes(catalogue)):
+    is_unchanged = earlier and not (earlier.certain and earlier.changes(catalogue))
+    if not named and (is_unchanged or is_archived(compared.linker, source)):
         return catalogue.version
     is_new = version != catalogue.version
     if (
@@ -87,23 +97,24 @@ def _chosen_version(
     return version
 
 
-def _doubts(compared: Compared, source: Source, baseline: Baseline | None) -> Iterator[str]:
-    """Why a catalogue that keeps its version may have changed all the same."""
-    if baseline is None:
-        try:
-            compared.published.name_for(source.path)
-        except CannotCheck as error:
-            yield str(error)
-    elif reason := baseline.hidden(source.identity.version):
-        yield f"{name_of(source)}: {reason}"
+def _doubt(compared: Compared, source: Source, baseline: Baseline | None) -> str | None:
+    if baseline is not None:
+        reason = baseline.hidden(source.identity.version)
+        return reason and f"{name_of(source)}: {reason}"
+    try:
+        compared.published.name_for(source.path)
+    except CannotCheck as error:
+        return str(error)
+    return None  # It is new, and so needs no bump.
 
 
-def _described(bump: Bump) -> Iterator[str]:
+def _described(bump: Bump, dry_run: bool) -> Iterator[str]:
     old = bump.catalogue.identity.version
+    moved, left = ("would move", "would leave") if dry_run else ("moved", "left")
     if bump.is_new_version:
         yield f"{name_of(bump.catalogue)}: {old} → {bump.version}"
     elif bump.moved or bump.left:
         yield f"{name_of(bump.catalogue)}: already {old}"
-    yield from (f"  moved {name_of(army)}" for army in bump.moved)
+    yield from (f"  {moved} {name_of(army)}" for army in bump.moved)
     for army, reason in bump.left:
-        yield f"  left {name_of(army)} at {army.identity.version or '?'}: {reason}"
+        yield f"  {left} {name_of(army)} at {army.identity.version or '?'}: {reason}"

@@ -1,8 +1,10 @@
 """The catalogues that `muster diff` and `muster bump` go through, each with its baseline."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 
 from muster.cli.progress import progress_line
+from muster.cli.targets import Targets
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
 from muster.project.paths import shown
@@ -18,7 +20,14 @@ def name_of(source: Source) -> str:
 
 
 class Compared:
-    def __init__(self, project: Project, sources: Collection[Source], base: str | None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        sources: Collection[Source],
+        base: str | None,
+        show: Callable[[str], None],
+    ) -> None:
+        self._show = show
         self.present = catalogue_codes(project)
         for source in sources:
             if source.unreadable:
@@ -32,15 +41,21 @@ class Compared:
         ]
 
     def catalogues(self, every_version: bool = False) -> Iterator[tuple[Source, Baseline | None]]:
-        with progress_line() as show:
-            for number, source in enumerate(self._sources, 1):
-                show(f"Comparing catalogue {number} of {len(self._sources)}")
-                catalogue = source.loaded_catalogue
-                if catalogue is None or source.refused:
-                    name = name_of(source)
-                    raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
-                version = None if every_version else catalogue.version
-                saved = source.saved_bytes, catalogue
-                wanted = Wanted(source.path, catalogue.code, version, saved)
-                yield source, self.published.baseline(wanted, self.present)
-                source.release()
+        for number, source in enumerate(self._sources, 1):
+            self._show(f"Comparing catalogue {number} of {len(self._sources)}")
+            catalogue = source.loaded_catalogue
+            if catalogue is None or source.refused:
+                name = name_of(source)
+                raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
+            version = None if every_version else catalogue.version
+            wanted = Wanted(source.path, catalogue.code, version, (source.saved_bytes, catalogue))
+            yield source, self.published.baseline(wanted, self.present)
+            source.release()
+
+
+@contextmanager
+def compared_projects(targets: Targets, base: str | None) -> Iterator[Iterator[Compared]]:
+    """Shows the progress on a terminal until the block ends."""
+    with progress_line() as show:
+        projects = targets.sources.items()
+        yield (Compared(project, sources.values(), base, show) for project, sources in projects)

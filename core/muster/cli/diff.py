@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from muster.analysis.changes import report_changes, report_removal
-from muster.cli.compared import Compared, name_of
+from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.formats import as_json
 from muster.cli.options import add_base, add_format, add_paths
 from muster.cli.targets import find_targets
@@ -27,11 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
-    by_path = {
-        report.path: report
-        for project, sources in targets.sources.items()
-        for report in _reports(Compared(project, sources.values(), options.base), targets.folders)
-    }
+    with compared_projects(targets, options.base) as projects:
+        by_path = {one.path: one for each in projects for one in _reports(each, targets.folders)}
     if not by_path:
         besides = ", other than the base itself" if options.base else ""
         raise CannotCheck(f"Found no catalogue to compare{besides}.")

@@ -58,6 +58,7 @@ class Comparison:
 
     def __init__(self, old: Catalogue) -> None:
         self.old = old
+        self._last: tuple[Catalogue, list[Change]] | None = None
         self._old_units = {unit.code: unit for unit in old.units}
         self._old_codes = list(self._old_units)
         self._kept_units = PerItem(self._kept_unit)
@@ -65,6 +66,11 @@ class Comparison:
 
     def changes(self, new: Catalogue) -> list[Change]:
         """Empty exactly when the two have the same content."""
+        if self._last is None or self._last[0] is not new:
+            self._last = new, self._changes(new)
+        return self._last[1]
+
+    def _changes(self, new: Catalogue) -> list[Change]:
         old, whole = self.old, _about("catalogue", new)
         changes = [change for _, found in self._kept_units(new.units) for change in found]
         codes = list(map(attrgetter("code"), new.units))

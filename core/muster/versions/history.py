@@ -162,6 +162,9 @@ class History:
                         break
         if not older_bytes or orders != sorted(orders, reverse=True):
             return None
+        lately = (one.old for one in log.changes[paths[0]] if one.age < COMMITS_AT_ONCE)
+        if list(lately).count(found[-1].blob) > 1:
+            return None  # A release was reverted, and its version may be in use again.
         twins = [log.files[path] for path in paths[1:] if holds(log.files.get(path), code)]
         return None if any(natural_order(self._version(b)) >= orders[0] for b in twins) else found
 
