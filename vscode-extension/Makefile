@@ -11,18 +11,12 @@ $(INSTALLED): package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 vsix: $(INSTALLED)
-	rm -rf bundled
-	$(VENV)/bin/python -m pip wheel --quiet --no-deps --wheel-dir bundled ..
-	$(BIN)/esbuild src/extension.ts --bundle --minify --keep-names --platform=node --target=node20 \
-		--external:vscode --outfile=dist/extension.js --log-level=warning
-	find $$(npm ls --omit=dev --all --parseable | tail -n +2 | sed 's|.*/vscode-extension/||') -maxdepth 1 \
-		-iname 'licen[cs]e*' -exec tail -v -n +1 {} + >dist/third-party-licences.txt
-	$(BIN)/vsce package --no-dependencies --allow-missing-repository --skip-license --out muster.vsix
+	npm run --silent vsix
 
 lint: $(INSTALLED)
 	$(BIN)/tsc
 	$(BIN)/eslint src test playwright.config.ts
-	$(BIN)/prettier --log-level warn --print-width 100 --check src test *.ts *.mjs
+	$(BIN)/prettier --log-level warn --print-width 100 --check src test scripts language/*.json *.ts *.mjs
 
 editors: $(INSTALLED)
 	$(EDITORS)/install-editors.sh .code-server

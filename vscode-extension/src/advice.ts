@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { InstallError } from "./install/installer";
-import { PATH_SETTING } from "./launch";
 import { log, messageOf } from "./log";
+import { PATH_SETTING } from "./settings";
 
 const BUTTONS = {
   "Get Python": async () => {
@@ -20,6 +20,18 @@ export async function advise(message: string, ...buttons: (keyof typeof BUTTONS)
   // Only an error stays on screen until it is answered.
   const pressed = await vscode.window.showErrorMessage(message, ...buttons);
   if (pressed) await BUTTONS[pressed]();
+}
+
+/** A notification runs its lines together, so a message of several gets a dialog. */
+export function tell(kind: "Information" | "Error", message: string): void {
+  const [first = "", ...rest] = message.trim().split("\n");
+  const options = { modal: rest.length > 0, detail: rest.join("\n") };
+  void vscode.window[`show${kind}Message`](withoutLinks(first), options);
+}
+
+/** Notifications make links of `[text](target)`, which could come from a name in a file. */
+export function withoutLinks(message: string): string {
+  return message.replaceAll("](", "] (");
 }
 
 /** Says in one message why there is no server, and what to do about it. */
@@ -49,7 +61,18 @@ export function adviseOnFailure(error: unknown, chosenProgram: string | undefine
         "Try Again",
         "Show Log",
       );
+    case "no-libraries":
+      return advise(
+        "Muster couldn't download its Python libraries. The download site may be busy, so try " +
+          "again in a few minutes. If pip is set to use a mirror, check that too.",
+        "Try Again",
+        "Show Log",
+      );
     case "failed":
-      return advise("Muster's server isn't running. The log says why.", "Show Log", "Try Again");
+      return advise(
+        "Muster isn't running, so nothing is being checked. The log says why.",
+        "Show Log",
+        "Try Again",
+      );
   }
 }

@@ -1,13 +1,17 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import * as vscode from "vscode";
-import { asciiOf, isCatalogueOrList, LARGEST_FILE } from "./kinds";
+import { asciiOf, isCatalogueOrList } from "./kinds";
+import { JSON_DOCUMENTS } from "./language";
 import { log } from "./log";
 import { DOCUMENTS } from "./protocol";
 
 const JSON_FILES = "**/*.json";
 const SKIPPED_FOLDERS = "**/{node_modules,.*}/**";
 const IN_SKIPPED_FOLDER = /(^|\/)(node_modules|\.[^/]*)\//;
+/** Well over the engine's 4 MiB, so that a catalogue that outgrew it is still noticed. */
+const MOST_BYTES_READ = 32 * 1024 * 1024;
 
 /** Calls back once, when the first catalogue or list is in the workspace or in an editor. */
 export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
@@ -20,31 +24,44 @@ export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
   }
 
   function lookAtDocument(document: vscode.TextDocument): void {
-    if (!vscode.languages.match(DOCUMENTS, document)) return;
-    if (isCatalogueOrList(document.uri.path, document.getText().slice(0, LARGEST_FILE))) found();
+    if (!vscode.languages.match([...JSON_DOCUMENTS, ...DOCUMENTS], document)) return;
+    if (isCatalogueOrList(document.uri.path, document.getText())) found();
   }
 
   async function lookAtFile(uri: vscode.Uri): Promise<void> {
-    if (IN_SKIPPED_FOLDER.test(vscode.workspace.asRelativePath(uri, false))) return;
-    const bytes = await buffer(createReadStream(uri.fsPath, { end: LARGEST_FILE })).catch(
-      () => null,
-    );
+    const stream = createReadStream(uri.fsPath, { end: MOST_BYTES_READ });
+    const bytes = await buffer(stream).catch(() => null);
     if (bytes && isCatalogueOrList(uri.path, asciiOf(bytes))) found();
   }
 
-  async function lookAtWorkspace(): Promise<void> {
-    for (const uri of await vscode.workspace.findFiles(JSON_FILES, SKIPPED_FOLDERS)) {
+  async function lookAtFiles(pattern: vscode.GlobPattern): Promise<void> {
+    for (const uri of await vscode.workspace.findFiles(pattern, SKIPPED_FOLDERS)) {
       if (searching) await lookAtFile(uri);
     }
+  }
+
+  async function lookAtWorkspace(): Promise<void> {
+    await lookAtFiles(JSON_FILES);
     if (searching) log.info("No catalogue or list is here yet, so the server stays off.");
   }
 
-  const watcher = vscode.workspace.createFileSystemWatcher(JSON_FILES);
+  /** A folder that is moved in is reported alone, without the files in it. */
+  async function lookAtChange(uri: vscode.Uri, isNew: boolean): Promise<void> {
+    const name = vscode.workspace.asRelativePath(uri, false);
+    const entry = IN_SKIPPED_FOLDER.test(name) ? null : await stat(uri.fsPath).catch(() => null);
+    if (entry?.isFile() && /\.json$/i.test(name)) {
+      await lookAtFile(uri);
+    } else if (isNew && entry?.isDirectory() && !IN_SKIPPED_FOLDER.test(`${name}/`)) {
+      await lookAtFiles(new vscode.RelativePattern(uri, JSON_FILES));
+    }
+  }
+
+  const watcher = vscode.workspace.createFileSystemWatcher("**/*");
   const subscriptions = vscode.Disposable.from(
     { dispose: () => (searching = false) },
     watcher,
-    watcher.onDidCreate(lookAtFile),
-    watcher.onDidChange(lookAtFile),
+    watcher.onDidCreate((uri) => lookAtChange(uri, true)),
+    watcher.onDidChange((uri) => lookAtChange(uri, false)),
     vscode.workspace.onDidOpenTextDocument(lookAtDocument),
     vscode.workspace.onDidChangeTextDocument(({ document }) => lookAtDocument(document)),
     vscode.workspace.onDidChangeWorkspaceFolders(lookAtWorkspace),

@@ -1,7 +1,10 @@
 import * as vscode from "vscode";
+import { registerChoices } from "./choices";
 import { registerCommands } from "./commands";
+import { offerSkeletonsInEmptyFiles } from "./commands/newFiles";
 import { whenFirstFileAppears } from "./discovery";
-import { PATH_SETTING } from "./launch";
+import { registerFormatter } from "./formatting";
+import { LanguageChooser } from "./language";
 import { log } from "./log";
 import { Server } from "./server";
 import { showPointsInStatusBar } from "./statusBar";
@@ -12,12 +15,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (active = new Server(context));
   context.subscriptions.push(
     log,
+    new LanguageChooser(server, context.workspaceState),
     registerCommands(server),
+    registerChoices(),
+    registerFormatter(),
+    offerSkeletonsInEmptyFiles(server),
     showPointsInStatusBar(server),
     whenFirstFileAppears(() => void server.start()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.followSettings()),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration(PATH_SETTING)) void server.followSettings();
+      if (change.affectsConfiguration("muster")) void server.followSettings();
     }),
   );
 }

@@ -1,6 +1,4 @@
-// The twin of core/muster/reading/kinds.py. It only decides whether the server is worth starting.
-
-export const LARGEST_FILE = 4 * 1024 * 1024;
+// The twin of core/muster/reading/kinds.py. It decides which files get our language.
 
 const TELLING_NAME = /\.(catalogue|list)\.json$/i;
 const ESCAPED_LETTER = /\\u00[567]/;
@@ -21,6 +19,12 @@ export function isCatalogueOrList(path: string, text: string): boolean {
   if (!hasTellingKeys((key) => text.includes(key)) && !ESCAPED_LETTER.test(text)) return false;
   const keys = topLevelKeys(text);
   return hasTellingKeys((key) => keys.has(key));
+}
+
+/** Whether a file that was ours has become something else, and isn't just half-typed. */
+export function isOtherJson(path: string, text: string): boolean {
+  if (isCatalogueOrList(path, text)) return false;
+  return [...topLevelKeys(text)].length > 2;
 }
 
 /** Reads half-typed JSON too, whose keys may lack quotes or have the wrong ones. */

@@ -1,49 +1,41 @@
+import { type ChildProcess, spawn } from "node:child_process";
 import { mkdir, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Executable } from "vscode-languageclient/node";
-import { realHost } from "./install/host";
+import { type Command, realHost } from "./install/host";
 import { ensureServer, type ShowProgress } from "./install/installer";
 import { isolatedEnv } from "./install/isolation";
 import { log } from "./log";
+import { type Settings, workspaceFolders } from "./settings";
 
-export const PATH_SETTING = "muster.server.path";
-
-function workspaceFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-}
-
-/** The program that the settings choose. VS Code withholds an untrusted workspace's own value. */
-export function chosenProgram(): string | undefined {
-  const setting = vscode.workspace.getConfiguration().get<unknown>(PATH_SETTING);
-  if (typeof setting !== "string" || !setting.trim()) return undefined;
-  const program = setting.trim().replace(/^~(?=[\\/])/, homedir);
-  if (path.isAbsolute(program) || path.basename(program) === program) return program;
-  // A relative path leads into the workspace, whoever wrote the setting.
-  const [folder] = workspaceFolders();
-  return folder && vscode.workspace.isTrusted ? path.resolve(folder, program) : undefined;
-}
-
-/** How to run the server: the chosen program, or else our own, installed first if need be. */
-export async function prepareLaunch(
+/** Runs the chosen program, or else our own server, installed first if need be. */
+export async function spawnServer(
   context: vscode.ExtensionContext,
-  program: string | undefined,
-): Promise<Executable> {
+  { program, constraints }: Settings,
+): Promise<ChildProcess> {
   const cwd = context.globalStorageUri.fsPath;
   await mkdir(cwd, { recursive: true });
   const env = isolatedEnv(
     { platform: process.platform, home: homedir(), env: process.env },
     workspaceFolders(),
   );
-  if (program) return { command: program, options: { cwd, env } };
+  const command = program ? { program, args: [] } : await ownServer(context, cwd, env);
+  const args = constraints ? [...command.args, "--constraints", constraints] : command.args;
+  log.info(`Starting ${[command.program, ...args].join(" ")}`);
+  return spawn(command.program, args, { cwd, env, windowsHide: true });
+}
 
+async function ownServer(
+  context: vscode.ExtensionContext,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Command> {
   const proxy = vscode.workspace.getConfiguration().inspect<string>("http.proxy")?.globalValue;
   const installEnv = proxy ? { ...env, HTTPS_PROXY: proxy } : env;
   const host = realHost(cwd, installEnv, (line) => log.info(line));
   const wheel = await packedWheel(context);
-  const own = await ensureServer(host, path.join(cwd, "servers"), wheel, showProgress);
-  return { command: own.program, args: own.args, options: { cwd, env } };
+  return ensureServer(host, path.join(cwd, "servers"), wheel, showProgress);
 }
 
 async function packedWheel(context: vscode.ExtensionContext): Promise<string> {

@@ -1,14 +1,19 @@
+import type { ChildProcess } from "node:child_process";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
-import type { Executable } from "vscode-languageclient/node";
 import { adviseOnFailure } from "./advice";
-import { chosenProgram, prepareLaunch } from "./launch";
+import { completionMiddleware } from "./choices";
+import { spawnServer } from "./launch";
 import { log, messageOf } from "./log";
 import { DOCUMENTS } from "./protocol";
-import { RepeatFilter } from "./repeats/filter";
+import { currentSettings, type Settings } from "./settings";
+import { tableMiddleware } from "./spacedTables";
 
 /** A crash is restarted unless it follows the last one this soon. */
 const CRASH_LOOP_MS = 60_000;
+/** Our own server is known to be one, so only a slow computer can hold it up. */
+const SECONDS_TO_ANSWER = { chosen: 20, own: 120 };
 
 /** One failure makes the stock client show up to four messages; ours only logs them. */
 class QuietClient extends LanguageClient {
@@ -23,14 +28,20 @@ export class Server {
   /** Fires when the server starts, stops or publishes diagnostics. */
   readonly onDidChange = this.changed.event;
 
-  private readonly repeats = new RepeatFilter(() => this.changed.fire());
+  private readonly settled = new vscode.EventEmitter<boolean>();
+  /** Tells whether the server can run, after each start and each failure. */
+  readonly onDidSettle = this.settled.event;
+
   private client: LanguageClient | undefined;
+  private process: ChildProcess | undefined;
   private queue: Promise<unknown> = Promise.resolve();
-  private lastAttempt: { program: string | undefined } | undefined;
+  private settings: Settings | undefined;
+  private attempts = 0;
+  private stopWaiting: (() => void) | undefined;
   private lastCrash = 0;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.changed, this.repeats);
+    context.subscriptions.push(this.changed, this.settled);
   }
 
   get running(): LanguageClient | undefined {
@@ -39,29 +50,28 @@ export class Server {
 
   /** Gives nothing when the server can't start; the user has then been told why. */
   start(): Promise<LanguageClient | undefined> {
-    const attemptWhenAsked = this.lastAttempt;
+    const attemptsWhenAsked = this.attempts;
     return this.inTurn(async () => {
       // An attempt made while this call waited counts for it too, or a failure would show twice.
-      if (!this.running && this.lastAttempt === attemptWhenAsked) await this.launch();
+      if (!this.running && this.attempts === attemptsWhenAsked) await this.launch();
       return this.running;
     });
   }
 
   restart(): Promise<void> {
+    this.stopWaiting?.();
     return this.inTurn(() => this.launch());
   }
 
-  followSettings(): Promise<void> {
-    return this.inTurn(async () => {
-      if (this.lastAttempt && this.lastAttempt.program !== chosenProgram()) await this.launch();
-    });
+  async followSettings(): Promise<void> {
+    if (this.settings && !isDeepStrictEqual(this.settings, currentSettings())) await this.restart();
   }
 
   async stop(): Promise<void> {
-    const client = this.running;
-    this.client = undefined;
-    await client?.dispose().catch((error: unknown) => log.warn(messageOf(error)));
-    this.repeats.clear();
+    const { running, process } = this;
+    this.client = this.process = undefined;
+    await running?.dispose().catch((error: unknown) => log.warn(messageOf(error)));
+    process?.kill("SIGKILL");
     this.changed.fire();
   }
 
@@ -73,24 +83,32 @@ export class Server {
 
   private async launch(): Promise<void> {
     await this.stop();
-    const program = chosenProgram();
+    const settings = (this.settings = currentSettings());
     try {
-      const executable = await prepareLaunch(this.context, program);
-      log.info(`Starting ${executable.command}`);
-      this.client = await this.connect(executable);
+      this.process = await spawnServer(this.context, settings);
+      const seconds = SECONDS_TO_ANSWER[settings.program ? "chosen" : "own"];
+      this.client = await this.connect(this.process, seconds);
       log.info("The server is running.");
+      this.settled.fire(true);
+      this.changed.fire();
     } catch (error) {
-      if (!(error instanceof vscode.CancellationError)) void adviseOnFailure(error, program);
+      await this.giveUp(error);
     }
-    this.lastAttempt = { program };
-    this.changed.fire();
+    this.attempts++;
   }
 
-  private async connect(executable: Executable): Promise<LanguageClient> {
-    const client = new QuietClient("muster", "Muster", executable, {
+  private async connect(process: ChildProcess, seconds: number): Promise<LanguageClient> {
+    const client = new QuietClient("muster", "Muster", () => Promise.resolve(process), {
       documentSelector: DOCUMENTS,
       outputChannel: log,
-      middleware: this.repeats.middleware,
+      middleware: {
+        ...completionMiddleware,
+        ...tableMiddleware,
+        handleDiagnostics: (uri, diagnostics, next) => {
+          next(uri, diagnostics);
+          this.changed.fire();
+        },
+      },
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
@@ -100,15 +118,29 @@ export class Server {
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped && client === this.client) void this.recover();
     });
-    await client.start();
+    // The client alone would wait for ever for a program that ends early or never answers.
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve, reject) => {
+      const fail = (reason: string) => reject(new Error(`The program ${reason}.`));
+      process.on("error", reject);
+      process.on("exit", (status, signal) => fail(`ended with status ${status ?? signal}`));
+      timer = setTimeout(fail, seconds * 1000, `gave no answer in ${seconds} seconds`);
+      this.stopWaiting = () => reject(new vscode.CancellationError());
+      client.start().then(resolve, reject);
+    }).finally(() => clearTimeout(timer));
     return client;
   }
 
   private async recover(): Promise<void> {
     const looping = Date.now() - this.lastCrash < CRASH_LOOP_MS;
     this.lastCrash = Date.now();
-    if (!looping) return this.restart();
+    await (looping ? this.giveUp("The server keeps stopping.") : this.restart());
+  }
+
+  private async giveUp(error: unknown): Promise<void> {
     await this.stop();
-    await adviseOnFailure("The server keeps stopping.", this.lastAttempt?.program);
+    this.settled.fire(false);
+    if (error instanceof vscode.CancellationError) return;
+    void adviseOnFailure(error, this.settings?.program);
   }
 }

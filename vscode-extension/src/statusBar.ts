@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { coalesced } from "./coalesced";
 import { DOCUMENTS, requests, type Status } from "./protocol";
 import type { Server } from "./server";
 
@@ -8,19 +9,13 @@ export function showPointsInStatusBar(server: Server): vscode.Disposable {
   item.name = "Muster: List Points";
   item.command = "workbench.actions.view.problems";
 
-  let asking = false;
-  let changes = 0;
-  // A burst of publications costs two requests, and the last answer is never stale.
-  async function refresh(): Promise<void> {
-    const seen = ++changes;
-    if (asking) return;
-    asking = true;
+  const refresh = coalesced(async () => {
     const status = await activeStatus(server);
-    asking = false;
-    if (seen !== changes) return refresh();
-    if (status?.kind === "list") show(item, status);
+    const isList = status?.kind === "list";
+    if (isList) show(item, status);
     else item.hide();
-  }
+    void vscode.commands.executeCommand("setContext", "muster.listIsActive", isList);
+  });
 
   return vscode.Disposable.from(
     item,
@@ -44,7 +39,7 @@ function show(item: vscode.StatusBarItem, { points, limit, legal, errors }: Stat
   const verdict = legal ? "Legal" : points === null ? "Can't be costed" : "Not legal";
   item.text = `$(${legal ? "pass" : "error"}) ${points ?? "?"} / ${limit ?? "?"} · ${verdict}`;
   item.backgroundColor = legal ? undefined : new vscode.ThemeColor("statusBarItem.errorBackground");
-  item.tooltip = "This list's points and its limit.";
+  item.tooltip = "This list's points, out of its limit.";
   if (errors) item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
   item.show();
 }

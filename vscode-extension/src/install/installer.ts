@@ -2,8 +2,10 @@ import { type Command, type Host, pathsOf } from "./host";
 import { findTools, type Tool } from "./search";
 import { Store } from "./store";
 
+type Reason = "no-python" | "no-network" | "no-libraries" | "failed";
+
 export class InstallError extends Error {
-  constructor(readonly reason: "no-python" | "no-network" | "failed") {
+  constructor(readonly reason: Reason) {
     super(`The server could not be installed: ${reason}`);
   }
 }
@@ -20,6 +22,13 @@ export type ShowProgress = (
 
 const UNREACHABLE =
   /connection broken by|Connect\w*Error|ProxyError|SSLError|timed out|error sending request/i;
+// When an index answers with an error such as 503, pip says only that it found no versions.
+const NOT_SUPPLIED = /from versions: none|HTTP (error|status)|too many \d+ error responses/i;
+
+function reasonFor(output: string): Reason {
+  if (UNREACHABLE.test(output)) return "no-network";
+  return NOT_SUPPLIED.test(output) ? "no-libraries" : "failed";
+}
 
 /** The command that starts the wheel's server, which is installed under `root` if it isn't yet. */
 export async function ensureServer(
@@ -81,7 +90,7 @@ async function build(host: Host, steps: [string, Command][], progress: Progress)
   for (const [step, command] of steps) {
     progress.report(step);
     const { ok, output } = await host.run(command, progress.signal);
-    if (!ok) throw new InstallError(UNREACHABLE.test(output) ? "no-network" : "failed");
+    if (!ok) throw new InstallError(reasonFor(output));
   }
 }
 

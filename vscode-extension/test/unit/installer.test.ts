@@ -159,6 +159,11 @@ test.describe("with real Python and pip", () => {
     await storage.expectToWork(await storage.ensure(host));
   });
 
+  test("an index that answers 503: that is the reason given", async ({ storage, busyIndex }) => {
+    const attempt = storage.ensure(storage.thisComputer(busyIndex));
+    await expect(attempt).rejects.toMatchObject({ reason: "no-libraries" });
+  });
+
   test("no network: that is the reason given, and nothing is left", async ({
     storage,
     noNetwork,

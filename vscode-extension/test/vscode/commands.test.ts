@@ -24,7 +24,7 @@ test("show changes, then bump the version", async ({ open, game }) => {
   const warning = window.problems.filter({ hasText: "version-not-bumped" });
   await expect(warning).toHaveCount(1);
 
-  await window.openFile(LIST);
+  await window.openOurs(LIST);
   await window.run("Muster: Show Changes Since the Baseline");
   const preview = window.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await expect(preview.locator("body")).toContainText(/130\D+230/);
@@ -40,7 +40,7 @@ test("show changes, then bump the version", async ({ open, game }) => {
 test("restart the server, and show its log", async ({ open, game }) => {
   const window = await open(game.folder);
   await window.waitForServer();
-  await window.openFile(LIST);
+  await window.openOurs(LIST);
   await window.run("Muster: Restart Server");
   await window.waitForServer(2);
   await window.replace("15", "25");

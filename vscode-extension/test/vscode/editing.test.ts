@@ -3,7 +3,7 @@ import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
 test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({ open, game }) => {
-  const window = await open(game.folder, { freshStorage: true });
+  const window = await open(game.folder, { install: true });
   const { page, editor, problems, squiggles } = window;
 
   await test.step("the server installs itself", async () => {
@@ -13,7 +13,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
   });
 
   await test.step("points show as hints and in the status bar", async () => {
-    await window.openFile(LIST);
+    await window.openOurs(LIST);
     await expect(editor).toContainText(/"eel-spears"\D*130/);
     await expect(editor).toContainText(/"points_limit":\s500\D*427\D+73/);
     await expect(window.points).toHaveText("427 / 500 · Legal");
@@ -25,7 +25,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
     await window.showProblems();
     await expect(problems).toHaveText([/bog-torll.*did you mean "bog-troll"/]);
     await expect(squiggles).toHaveCount(1);
-    await window.openFile(LIST);
+    await window.openOurs(LIST);
     await window.applyQuickFix("bog-troll");
     await expect(editor).toContainText(/"bog-troll"\D*130/);
     await expect(squiggles).toHaveCount(0);
@@ -43,7 +43,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
   });
 
   await test.step("a new price warns of the version, and puts a closed list over", async () => {
-    await window.openFile(CATALOGUE);
+    await window.openOurs(CATALOGUE);
     await expect(window.points).toBeHidden();
     await window.replace("85", "185");
     await window.showProblems();
@@ -54,7 +54,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
   });
 
   await test.step("rename reaches the closed list", async () => {
-    await window.openFile(CATALOGUE);
+    await window.openOurs(CATALOGUE);
     await window.select("reeve");
     await window.press("F2");
     const input = page.locator(".rename-box input");
@@ -63,16 +63,16 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
     await window.press("Enter");
     await expect.poll(() => game.read(LIST)).toContain('{ "unit": "warden", "options"');
     await expect(editor).toContainText('"code": "warden"');
-    await window.openFile(LIST);
+    await window.openOurs(LIST);
     await expect(window.points).toHaveText("527 / 500 · Not legal");
   });
 });
 
 test("an open list follows its catalogue on disk, and is fixed on save", async ({ open, game }) => {
-  const settings = { "[json]": { "editor.codeActionsOnSave": { "source.fixAll": "explicit" } } };
+  const settings = { "[muster]": { "editor.codeActionsOnSave": { "source.fixAll": "explicit" } } };
   const window = await open(game.folder, { settings });
   await window.waitForServer();
-  await window.openFile(LIST);
+  await window.openOurs(LIST);
   await expect(window.editor).toContainText(/"bog-troll"\D*130/);
 
   game.replace(CATALOGUE, '"points": 130', '"points": 131');

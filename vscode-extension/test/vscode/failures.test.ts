@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { EXTENSION } from "../scratch";
+import { VENV } from "../scratch";
 import { test } from "./fixtures";
 import { LIST, Workspace } from "./workspace";
 
-const VENV = path.join(EXTENSION, "../.venv/bin");
+const WRONG_PROGRAM = [/can't run the program that muster\.server\.path names/];
 
 test("no Python: one message, whose button works once there is one", async ({
   open,
@@ -15,7 +15,7 @@ test("no Python: one message, whose button works once there is one", async ({
 }) => {
   const home = new Workspace(path.join(scratch, "home"));
   const env = { PATH: home.folder, HOME: home.folder };
-  const window = await open(game.folder, { freshStorage: true, env });
+  const window = await open(game.folder, { install: true, env });
   await expect(window.messages).toHaveText([/Muster needs Python 3\.11 or later/]);
   await window.screenshot("no-python");
 
@@ -26,7 +26,7 @@ test("no Python: one message, whose button works once there is one", async ({
 });
 
 test("no network: one message with a button", async ({ open, game, noNetwork }) => {
-  const window = await open(game.folder, { freshStorage: true, env: noNetwork });
+  const window = await open(game.folder, { install: true, env: noNetwork });
   await window.waitForLog("no-network");
   await expect(window.messages).toHaveText([/Muster needs the internet once/]);
   await window.screenshot("no-network");
@@ -34,17 +34,48 @@ test("no network: one message with a button", async ({ open, game, noNetwork }) 
   await expect(window.page.locator(".output-view")).toContainText("no-network");
 });
 
+test("a package index that answers 503 gets advice", async ({ open, game, busyIndex }) => {
+  const window = await open(game.folder, { install: true, env: busyIndex });
+  await window.waitForLog("no-libraries");
+  await expect(window.messages).toHaveText([/may be busy, so try again in a few minutes/]);
+});
+
+test("a server that hangs is named, and clearing the setting recovers", async ({ open, game }) => {
+  game.write("tools/server", `#!/bin/sh\necho $$ >"${game.path("pid")}"\nexec sleep 900\n`, 0o755);
+  game.write(".vscode/settings.json", { "muster.server.path": "tools/server" });
+  const window = await open(game.folder);
+  await window.openFile(LIST);
+  await expect(window.messages).toHaveText(WRONG_PROGRAM);
+  await expect(window.language).toHaveText("JSON");
+  await expect.poll(() => existsSync(`/proc/${game.read("pid").trim()}`)).toBe(false);
+
+  await test.step("also while the program is still being waited for", async () => {
+    await window.messages.getByRole("button", { name: "Show Log" }).click();
+    await window.run("Muster: Restart Server");
+    await window.waitForLog("tools/server", 2);
+    game.write(".vscode/settings.json", {});
+    await window.openOurs(LIST);
+    await expect(window.points).toHaveText("427 / 500 · Legal");
+    await expect(window.messages).toHaveCount(0);
+  });
+
+  await test.step("a program that ends at once gives the file back to JSON", async () => {
+    game.write(".vscode/settings.json", { "muster.server.path": "/bin/true" });
+    await expect(window.messages).toHaveText(WRONG_PROGRAM);
+    await expect(window.language).toHaveText("JSON");
+  });
+});
+
 test("a wrong server path is named, and a crash is survived", async ({ open, game }) => {
   const window = await open(game.folder, { settings: { "muster.server.path": "tools/server" } });
-  const advice = [/can't run the program that muster\.server\.path names/];
-  await expect(window.messages).toHaveText(advice);
+  await expect(window.messages).toHaveText(WRONG_PROGRAM);
 
   await test.step("a program that is no server fails the same way", async () => {
     await window.run("Notifications: Clear All Notifications");
     await expect(window.messages).toHaveCount(0);
     game.write("tools/server", "#!/bin/sh\nexit 1\n", 0o755);
     await window.run("Muster: Restart Server");
-    await expect(window.messages).toHaveText(advice);
+    await expect(window.messages).toHaveText(WRONG_PROGRAM);
     await window.run("Notifications: Clear All Notifications");
   });
 
@@ -56,7 +87,7 @@ test("a wrong server path is named, and a crash is survived", async ({ open, gam
   await window.waitForServer();
   process.kill(Number(game.read("pid")), "SIGKILL");
   await window.waitForServer(2);
-  await window.openFile(LIST);
+  await window.openOurs(LIST);
   await expect(window.points).toHaveText("427 / 500 · Legal");
   await expect(window.messages).toHaveCount(0);
 });

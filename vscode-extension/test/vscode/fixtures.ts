@@ -1,20 +1,17 @@
-import { mkdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
-import { test as base, withScratch } from "../scratch";
+import { test as base, VENV, withScratch } from "../scratch";
 import { CodeServer, installPackedExtension } from "./codeServer";
 import { Window } from "./window";
 import { Workspace } from "./workspace";
 
 const SETTINGS = {
-  // What a test types is then exactly what the file gets.
-  "editor.autoClosingBrackets": "never",
-  "editor.autoClosingQuotes": "never",
   "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.minimap.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.autoUpdate": false,
   "files.autoSave": "off",
+  "files.simpleDialog.enable": true,
   "git.enabled": false,
   "json.schemaDownload.enable": false,
   "remote.autoForwardPorts": false,
@@ -24,8 +21,8 @@ const SETTINGS = {
 };
 
 interface Options {
-  /** Without it, the server that an earlier test installed is reused. */
-  freshStorage?: boolean;
+  /** Has the extension install its own server. Without it, the checkout's is run. */
+  install?: boolean;
   askForTrust?: boolean;
   settings?: object;
   env?: NodeJS.ProcessEnv;
@@ -44,7 +41,6 @@ export const test = base.extend<Fixtures, { shared: string }>({
     ({}, use) =>
       withScratch((folder) => {
         installPackedExtension(folder, path.join(folder, "extensions"));
-        mkdirSync(path.join(folder, "storage"));
         return use(folder);
       }),
     { scope: "worker" },
@@ -55,15 +51,12 @@ export const test = base.extend<Fixtures, { shared: string }>({
   storage: ({ scratch }, use) =>
     use(path.join(scratch, "profile/User/globalStorage/muster.muster")),
 
-  open: async ({ page, scratch, shared, storage }, use) => {
+  open: async ({ page, scratch, shared }, use) => {
     const servers: CodeServer[] = [];
-    await use(async (target, { freshStorage, askForTrust = false, settings, env = {} } = {}) => {
+    await use(async (target, { install, askForTrust = false, settings, env = {} } = {}) => {
       const profile = new Workspace(path.join(scratch, "profile"));
-      profile.write("User/settings.json", { ...SETTINGS, ...settings });
-      if (!freshStorage) {
-        mkdirSync(path.dirname(storage));
-        symlinkSync(path.join(shared, "storage"), storage);
-      }
+      const program = install ? {} : { "muster.server.path": path.join(VENV, "muster-lsp") };
+      profile.write("User/settings.json", { ...SETTINGS, ...program, ...settings });
       const server = new CodeServer(
         profile.folder,
         path.join(shared, "extensions"),

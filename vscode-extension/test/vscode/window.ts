@@ -15,6 +15,8 @@ export class Window {
   readonly problems: Locator;
   readonly suggestions: Locator;
   readonly picks: Locator;
+  readonly language: Locator;
+  readonly webview: Locator;
 
   constructor(
     readonly page: Page,
@@ -29,6 +31,11 @@ export class Window {
     this.problems = page.locator(".markers-panel .monaco-list-row[aria-level='2']");
     this.suggestions = page.locator(".suggest-widget.visible .monaco-list-row");
     this.picks = page.locator(".quick-input-list .monaco-list-row");
+    this.language = page.locator('[id="status.editor.mode"]');
+    this.webview = page
+      .frameLocator("iframe.webview")
+      .frameLocator("#active-frame")
+      .locator("body");
   }
 
   /** What the extension has written to its log. */
@@ -56,6 +63,43 @@ export class Window {
     return this.page.keyboard.type(text);
   }
 
+  /** Types over each of a skeleton's blanks, and waits for the suggestion given with it, if any. */
+  async fillIn(...blanks: (string | [typed: string, suggested: string])[]): Promise<void> {
+    for (const blank of blanks) {
+      const [typed, suggested] = typeof blank === "string" ? [blank] : blank;
+      await this.type(typed);
+      if (suggested) await expect(this.suggestions.first()).toContainText(suggested);
+      await this.press("Tab");
+    }
+  }
+
+  /** Moves down the suggestions to one, and takes it with Enter. */
+  async accept(label: string | RegExp): Promise<void> {
+    const wanted = this.suggestions.filter({
+      has: this.page.locator(".label-name", { hasText: label }),
+    });
+    const index = await wanted.first().getAttribute("data-index");
+    for (let row = 0; row < Number(index); row++) await this.press("ArrowDown");
+    await expect(wanted.first()).toHaveClass(/focused/);
+    await this.press("Enter");
+  }
+
+  /** Answers a dialog for saving, and gives the path that it proposed. */
+  async saveDialog(instead?: string): Promise<string> {
+    const input = this.page.locator(".quick-input-box input");
+    await expect(input).toHaveValue(/^\/.*\.\w+$/);
+    await expect(this.picks.first()).toBeVisible();
+    const proposed = await input.inputValue();
+    if (instead) await input.fill(instead);
+    await this.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    return proposed;
+  }
+
+  async save(): Promise<void> {
+    await this.press("Control+s");
+    await expect(this.page.locator(".tab.active.dirty")).toHaveCount(0);
+  }
+
   async quickOpen(query: string, label: string): Promise<void> {
     const pick = this.picks.filter({ hasText: label }).first();
     await expect(async () => {
@@ -73,6 +117,12 @@ export class Window {
     const base = path.basename(name);
     await this.quickOpen(name, base);
     await expect(this.page.locator(`.monaco-editor.focused[data-uri$="/${base}"]`)).toBeVisible();
+  }
+
+  /** Opens a catalogue or a list, and waits until it has our language. */
+  async openOurs(name: string): Promise<void> {
+    await this.openFile(name);
+    await expect(this.language).toHaveText("Muster");
   }
 
   /** Selects the first occurrence of the text. */

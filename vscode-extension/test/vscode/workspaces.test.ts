@@ -1,11 +1,11 @@
-import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync, renameSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { EXTENSION } from "../scratch";
+import { VENV } from "../scratch";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST, Workspace } from "./workspace";
 
-const SERVER = path.join(EXTENSION, "../.venv/bin/muster-lsp");
+const SERVER = path.join(VENV, "muster-lsp");
 const IDLE = "the server stays off";
 
 test("other JSON installs and starts nothing; a command does", async ({
@@ -15,7 +15,7 @@ test("other JSON installs and starts nothing; a command does", async ({
 }) => {
   const site = new Workspace(path.join(scratch, "site"));
   site.write("shop.json", '{"name": "shop", "stock": {"units": 1, "code": 2, "version": 3}}');
-  const window = await open(site.folder, { freshStorage: true });
+  const window = await open(site.folder);
   await window.waitForLog(IDLE);
   await window.openFile("shop.json");
   await window.replace("2", "x");
@@ -41,6 +41,24 @@ test("the first catalogue to be typed starts the server", async ({ open, scratch
   await window.openFile("draft.json");
   await window.type('{"detachment_types": []}');
   await expect(window.problems.filter({ hasText: "missing-key" })).not.toHaveCount(0);
+});
+
+test("a folder of catalogues that is moved in starts the server", async ({
+  open,
+  game,
+  scratch,
+}) => {
+  const empty = new Workspace(path.join(scratch, "empty"));
+  empty.write("notes.txt", "");
+  const window = await open(empty.folder);
+  await window.waitForLog(IDLE);
+  // Nothing else tells that VS Code's watcher has started.
+  await expect(async () => {
+    empty.write(`seen-${Date.now()}.txt`, "");
+    await expect(window.page.getByText(/^seen-/).first()).toBeVisible({ timeout: 2000 });
+  }).toPass();
+  renameSync(game.folder, empty.path("fenland"));
+  await window.waitForServer();
 });
 
 test("each folder of a multi-root workspace has its own catalogue", async ({
@@ -81,16 +99,20 @@ test("an untrusted workspace is checked, but none of its code runs", async ({
   for (const program of ["bin/python3", "bin/server"]) {
     game.write(program, `#!/bin/sh\necho $$ >"${ran}"\nexec "${SERVER}"\n`, 0o755);
   }
-  game.write(".vscode/settings.json", { "muster.server.path": game.path("bin/server") });
+  game.write(".vscode/settings.json", {
+    "muster.server.path": game.path("bin/server"),
+    "muster.constraints": game.path("venv.py"),
+  });
   game.replace(LIST, "bog-troll", "bog-trol");
   const env = { PYTHONPATH: game.folder, PATH: `${game.path("bin")}:${process.env.PATH ?? ""}` };
 
-  const window = await open(game.folder, { askForTrust: true, freshStorage: true, env });
+  const window = await open(game.folder, { askForTrust: true, install: true, env });
   await expect(window.page.locator(".statusbar")).toContainText("Restricted Mode");
   await window.waitForServer();
   await window.showProblems();
   await expect(window.problems).toHaveText([/unknown-unit/]);
   expect(existsSync(ran)).toBe(false);
+  expect(window.log()).not.toContain("--constraints");
 
   await test.step("once trusted, it chooses the server, which still runs elsewhere", async () => {
     await window.run("Workspaces: Manage Workspace Trust");

@@ -1,0 +1,75 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { coalesced } from "../coalesced";
+import { messageOf } from "../log";
+import { LANGUAGE, requests } from "../protocol";
+import type { Server } from "../server";
+import { activeStatus } from "../statusBar";
+
+/** A sheet looks for remedies, which shouldn't compete with each keystroke's diagnostics. */
+const TYPING_PAUSE_MS = 250;
+
+/** A list's sheet beside the editor. It follows edits, and the list that was last active. */
+export class SheetPreview implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  private list: vscode.Uri | undefined;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly server: Server) {
+    const refresh = coalesced(async () => {
+      if (!this.panel?.visible) return;
+      this.list = (await this.activeList()) ?? this.list;
+      await this.render().catch((error: unknown) => this.explain(messageOf(error)));
+    }, TYPING_PAUSE_MS);
+    this.subscriptions = vscode.Disposable.from(
+      server.onDidChange(refresh),
+      vscode.window.onDidChangeActiveTextEditor(refresh),
+      vscode.window.tabGroups.onDidChangeTabs(refresh),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.languageId === LANGUAGE) void refresh();
+      }),
+    );
+  }
+
+  async show(): Promise<void> {
+    const list = await this.activeList();
+    if (!list) throw new Error("Open an army list first, to see it as a sheet.");
+    this.list = list;
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    if (this.panel) {
+      this.panel.reveal(undefined, true);
+    } else {
+      const options = { enableScripts: false, localResourceRoots: [] };
+      this.panel = vscode.window.createWebviewPanel("muster.sheet", "Sheet", place, options);
+      this.panel.onDidDispose(() => (this.panel = undefined));
+    }
+    await this.render();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    this.panel?.dispose();
+  }
+
+  private async activeList(): Promise<vscode.Uri | undefined> {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    return (await activeStatus(this.server))?.kind === "list" ? uri : undefined;
+  }
+
+  private async render(): Promise<void> {
+    const { list } = this;
+    const client = this.server.running;
+    if (!client || !list) return this.explain("Muster isn't running.");
+    const uri = client.code2ProtocolConverter.asUri(list);
+    const { html } = await client.sendRequest(requests.sheet, { uri });
+    if (!this.panel) return;
+    this.panel.title = `Sheet: ${path.posix.basename(list.path)}`;
+    this.panel.webview.html = html;
+  }
+
+  /** An old sheet left on screen could still call the list legal. */
+  private explain(reason: string): void {
+    const text = reason.replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
+    if (this.panel) this.panel.webview.html = `<!DOCTYPE html><p>${text}</p>`;
+  }
+}

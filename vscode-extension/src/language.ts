@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import { coalesced } from "./coalesced";
+import { isCatalogueOrList, isOtherJson } from "./kinds";
+import { log, messageOf } from "./log";
+import { LANGUAGE } from "./protocol";
+import type { Server } from "./server";
+
+export const JSON_DOCUMENTS = [
+  { scheme: "file", language: "json" },
+  { scheme: "untitled", language: "json" },
+  // Some people have VS Code treat every .json file as JSON with comments.
+  { scheme: "file", language: "jsonc", pattern: "**/*.json" },
+];
+
+const PICKED_BY_HAND = "languagePickedByHand";
+const TYPING_PAUSE_MS = 200;
+
+/** Gives catalogues and lists our language while the server can run, and leaves them JSON if not. */
+export class LanguageChooser implements vscode.Disposable {
+  private serverWorks = false;
+  /** Each open document's language, as last seen or asked for. Any other change is the user's. */
+  private readonly expected = new WeakMap<vscode.TextDocument, string>();
+  private readonly formerly = new WeakMap<vscode.TextDocument, string>();
+  /** URIs. Stored, because VS Code too keeps the user's choice when the window is reloaded. */
+  private readonly pickedByHand: Set<string>;
+  private readonly edited = new Set<vscode.TextDocument>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    server: Server,
+    private readonly state: vscode.Memento,
+  ) {
+    this.pickedByHand = new Set(state.get<string[]>(PICKED_BY_HAND));
+    const lookAtEdited = coalesced(async () => {
+      const documents = [...this.edited];
+      this.edited.clear();
+      await Promise.all(documents.map((document) => this.choose(document)));
+    }, TYPING_PAUSE_MS);
+
+    this.subscriptions = vscode.Disposable.from(
+      server.onDidSettle((works) => {
+        this.serverWorks = works;
+        for (const document of vscode.workspace.textDocuments) void this.choose(document);
+      }),
+      vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (document.isClosed) this.setPickedByHand(document, false);
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        this.edited.add(document);
+        void lookAtEdited();
+      }),
+    );
+    for (const document of vscode.workspace.textDocuments) this.opened(document);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  /** A change of language is announced as the same document opening again. */
+  private opened(document: vscode.TextDocument): void {
+    const [before, now] = [this.expected.get(document), document.languageId];
+    if (before && before !== now && [before, now].includes(LANGUAGE)) {
+      this.setPickedByHand(document, true);
+    }
+    this.expected.set(document, now);
+    void this.choose(document);
+  }
+
+  private setPickedByHand({ uri }: vscode.TextDocument, picked: boolean): void {
+    if (picked) this.pickedByHand.add(uri.toString());
+    else if (!this.pickedByHand.delete(uri.toString())) return;
+    void this.state.update(PICKED_BY_HAND, [...this.pickedByHand]);
+  }
+
+  private async choose(document: vscode.TextDocument): Promise<void> {
+    if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
+    const { languageId, uri } = document;
+    if (languageId === LANGUAGE) {
+      if (this.serverWorks && !isOtherJson(uri.path, document.getText())) return;
+      await this.switchTo(this.formerly.get(document) ?? "json", document);
+    } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
+      if (!isCatalogueOrList(uri.path, document.getText())) return;
+      this.formerly.set(document, languageId);
+      await this.switchTo(LANGUAGE, document);
+    }
+  }
+
+  private async switchTo(language: string, document: vscode.TextDocument): Promise<void> {
+    if (this.expected.get(document) !== document.languageId) return; // A switch is under way.
+    this.expected.set(document, language);
+    try {
+      await vscode.languages.setTextDocumentLanguage(document, language);
+    } catch (error) {
+      log.debug(messageOf(error)); // The document was closed meanwhile.
+    }
+  }
+}

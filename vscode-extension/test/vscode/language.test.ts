@@ -1,0 +1,93 @@
+import { expect } from "@playwright/test";
+import { test } from "./fixtures";
+import { CATALOGUE, LIST } from "./workspace";
+
+test("a slip gets our message alone, and other JSON keeps VS Code's", async ({ open, game }) => {
+  const sound = game.read(LIST);
+  game.write("shop.json", '{"name": "shop", "stock": [{"units": 1, "code": x, "version": 3}]}');
+  const window = await open(game.folder);
+  await window.showProblems();
+  await window.openOurs(LIST);
+
+  const conflict = '<<<<<<< ours\n  "points_limit": 500,\n=======\n"points_limit": 600,\n>>>>>>> b';
+  const slips: [string, string, RegExp][] = [
+    ['"bog-troll"', "bog-troll", /quotes.*muster/],
+    ['  "points_limit": 500,', conflict, /conflict.*muster/],
+    ["500,", "500", /comma is missing.*muster/],
+  ];
+  for (const [old, slip, expected] of slips) {
+    game.write(LIST, sound.replace(old, slip));
+    await expect(window.problems).toHaveText([expected]);
+    await window.screenshot(`slip-${slip.length}`);
+  }
+  await window.select("500");
+  await window.applyQuickFix(/comma/i);
+  await expect(window.problems).toHaveCount(0);
+
+  await window.openFile("shop.json");
+  await expect(window.problems).toHaveText([/Value expected/]);
+  await expect(window.language).toHaveText("JSON");
+});
+
+test("the language follows the content, unless it was picked by hand", async ({ open, game }) => {
+  game.write("wrapped.json", `[${game.read(LIST)}]`);
+  const window = await open(game.folder);
+  await window.openOurs("wrapped.json");
+  await window.press("Control+a");
+  await window.page.keyboard.insertText('{"name": "shop", "scripts": {}, "private": true}');
+  await expect(window.language).toHaveText("JSON");
+  await window.run("View: Revert and Close Editor");
+
+  await window.openOurs(LIST);
+  await window.run("Change Language Mode");
+  await window.type("json");
+  await window.picks.filter({ hasText: /^JSON\s*\(json\)/ }).click();
+  await expect(window.language).toHaveText("JSON");
+  await window.replace("15", "16");
+  await window.run("Muster: Restart Server");
+  await window.waitForServer(2);
+  // Had the list been switched back, that would have happened before this file's turn.
+  await window.openOurs(CATALOGUE);
+  await window.openFile(LIST);
+  await expect(window.editor).toContainText("dawn-patrol");
+  await expect(window.language).toHaveText("JSON");
+});
+
+test("formatting, folding, colours and an outline by unit", async ({ open, game }) => {
+  const data = JSON.parse(game.read(CATALOGUE)) as object;
+  game.write(CATALOGUE, data);
+  game.replace(LIST, '{ "unit": "bog-troll" }', '{"unit":"bog-troll"}');
+  const list = game.read(LIST);
+  const window = await open(game.folder, { settings: { "editor.tabSize": 2 } });
+  const { page } = window;
+
+  await window.openOurs(LIST);
+  await window.select('{"unit":"bog-troll"}');
+  await window.run("Format Selection");
+  await expect(window.editor).toContainText(/"unit":\s"bog-troll"/);
+  await window.save();
+  expect(game.read(LIST)).toBe(
+    list.replace('{"unit":"bog-troll"}', '{\n          "unit": "bog-troll"\n        }'),
+  );
+
+  await window.openOurs(CATALOGUE);
+  await window.run("Format Document");
+  await expect(window.editor).toContainText(/"code":\s"fenland"/);
+  await window.save();
+  expect(game.read(CATALOGUE)).toBe(JSON.stringify(data, null, 2));
+
+  const colour = (text: string) =>
+    window.editor.getByText(text).evaluate((word) => getComputedStyle(word).color);
+  await expect.poll(async () => (await colour('"version"')) === (await colour("2026"))).toBe(false);
+
+  await window.run("Explorer: Focus on Outline View");
+  const outline = page.locator(".outline-tree .monaco-list-row");
+  await expect(outline).toHaveText([/^reeve/, /^eel-spears/, /^stilt/, /^bog-troll/, /^warband/]);
+  await window.screenshot("outline");
+
+  await window.openOurs(CATALOGUE);
+  await window.run("Fold Level 2");
+  await expect(window.editor).not.toContainText("Marsh Reeve");
+  await window.quickOpen("#troll", "troll");
+  await expect(window.editor).toContainText("Bog Troll");
+});
