@@ -1,6 +1,8 @@
 """A file's outline, and the search for codes and names across a project."""
 
-from collections.abc import Iterator, Sequence
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from muster.assist.cards import title
@@ -9,7 +11,8 @@ from muster.assist.symbols import Occurrence, Symbol
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
 from muster.rules.phrases import constraint_sentence
-from muster.syntax.tree import Path
+from muster.syntax.elements import Items
+from muster.syntax.tree import Array, Node, Path, descend
 from muster.wording.words import plural
 
 OutlineKind = Literal["unit", "detachment type", "constraint", "detachment", "selection"]
@@ -24,61 +27,82 @@ class OutlineItem(NamedTuple):
     children: Sequence["OutlineItem"] = ()
 
 
-def outline(context: Context) -> list[OutlineItem]:
+Description = tuple[str, str, Sequence[OutlineItem]]
+"""An item's name, detail and children."""
+
+
+def outline(context: Context) -> Iterator[OutlineItem]:
+    """In the order of the file. Each item is worked out only when it is asked for."""
     if context.reading.too_large:
-        return []
-    entries = [*_catalogue(context), *_army(context)]
-    return sorted(filter(None, entries), key=lambda entry: entry.extent)
+        return iter(())
+    arrays = _army(context) if context.army else _catalogue(context)
+    return heapq.merge(*arrays, key=attrgetter("extent"))
 
 
-def _entry(
-    context: Context,
-    kind: OutlineKind,
-    name: str,
-    detail: str,
-    path: Path,
-    *children: OutlineItem | None,
-) -> OutlineItem | None:
-    start, end, written = context.reading.locator.place(path, "whole")
-    if not written or not name.strip():
-        return None
-    focus = context.reading.locator.place(path)[:2]
-    extent = start, max(end, focus[1])
-    return OutlineItem(kind, name, detail, extent, focus, list(filter(None, children)))
+def _items(
+    context: Context, kind: OutlineKind, path: Path, describe: Callable[[int], Description | None]
+) -> Iterator[OutlineItem]:
+    """An array's items, placed without parsing inside them."""
+    node, models = descend(context.reading.root, path), context.model_at(path)
+    if not isinstance(node, Array) or not isinstance(models, tuple):
+        return
+    for index, (start, end) in zip(range(len(models)), _extents(node.items), strict=False):
+        name, detail, children = describe(index) or ("", "", ())
+        if name.strip():
+            quoted = context.text.find(f'"{name}"', start, end)
+            focus = (quoted, quoted + len(name) + 2) if quoted >= 0 else (start, start + 1)
+            yield OutlineItem(kind, name, detail, (start, max(end, focus[1])), focus, children)
 
 
-def _catalogue(context: Context) -> Iterator[OutlineItem | None]:
+def _extents(items: Sequence[Node]) -> Iterator[tuple[int, int]]:
+    if isinstance(items, Items):
+        parts = zip(items.run.starts, items.run.elements, strict=True)
+        return ((start, start + element.length) for start, element in parts)
+    return ((item.start, item.end) for item in items)
+
+
+def _catalogue(context: Context) -> list[Iterator[OutlineItem]]:
     catalogue = context.reading.model
     if not isinstance(catalogue, Catalogue):
-        return
-    for index, unit in enumerate(catalogue.units):
-        detail = " · ".join(
-            filter(None, [unit.name, plural(unit.points, "pt") * (unit.points >= 0)])
-        )
-        yield _entry(context, "unit", unit.code, detail, ("units", index))
-    for index, kind in enumerate(catalogue.detachment_types):
-        yield _entry(context, "detachment type", kind.code, kind.name, ("detachment_types", index))
-    for index, rule in context.reading.lookup.constraints:
-        yield _entry(context, "constraint", constraint_sentence(rule), "", ("constraints", index))
+        return []
+    constraints = dict(context.reading.lookup.constraints)
+
+    def unit(index: int) -> Description:
+        unit = catalogue.units[index]
+        points = plural(unit.points, "pt") if unit.points >= 0 else ""
+        return unit.code, " · ".join(filter(None, [unit.name, points])), ()
+
+    def detachment_type(index: int) -> Description:
+        kind = catalogue.detachment_types[index]
+        return kind.code, kind.name, ()
+
+    def constraint(index: int) -> Description | None:
+        return (constraint_sentence(constraints[index]), "", ()) if index in constraints else None
+
+    return [
+        _items(context, "unit", ("units",), unit),
+        _items(context, "detachment type", ("detachment_types",), detachment_type),
+        _items(context, "constraint", ("constraints",), constraint),
+    ]
 
 
-def _army(context: Context) -> Iterator[OutlineItem | None]:
+def _army(context: Context) -> list[Iterator[OutlineItem]]:
+    detachments = context.army.detachments if context.army else ()
     parts = context.verdict.costing.parts if context.verdict else None
-    for position, detachment in enumerate(context.army.detachments if context.army else ()):
-        path, cost = ("detachments", position), parts[position] if parts else None
-        selections = (
-            _entry(
-                context,
-                "selection",
-                selection.unit,
-                plural(cost.points[index], "pt") if cost and cost.units[index] else "",
-                (*path, "units", index),
-            )
-            for index, selection in enumerate(detachment.units)
-        )
-        points = plural(cost.total, "pt") if cost else None
-        detail = " · ".join(filter(None, [detachment.name, points]))
-        yield _entry(context, "detachment", detachment.type, detail, path, *selections)
+
+    def detachment(position: int) -> Description:
+        entry, cost = detachments[position], parts[position] if parts else None
+
+        def selection(index: int) -> Description:
+            priced = cost and cost.units[index] and index not in cost.unpriced
+            points = plural(cost.points[index], "pt") if cost and priced else ""
+            return entry.units[index].unit, points, ()
+
+        detail = " · ".join(filter(None, [entry.name, plural(cost.total, "pt") if cost else ""]))
+        path = ("detachments", position, "units")
+        return entry.type, detail, list(_items(context, "selection", path, selection))
+
+    return [_items(context, "detachment", ("detachments",), detachment)]
 
 
 def search(source: Source, query: str) -> Iterator[tuple[Symbol, str, Occurrence]]:

@@ -1,3 +1,5 @@
+import asyncio
+import time
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,6 +10,7 @@ from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
 _MOST_WORKSPACE_SYMBOLS = 256
+_SECONDS_BETWEEN_PAUSES = 0.002
 _KINDS = {
     "catalogue": types.SymbolKind.Module.value,
     "unit": types.SymbolKind.Class.value,
@@ -26,7 +29,7 @@ def register(server: MusterServer) -> None:
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbol)
 
 
-def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[Json]:
+async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[Json]:
     context, wire = ls.session.context(params.text_document.uri), ls.session.wire
     if context is None:
         return []
@@ -48,9 +51,16 @@ def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> lis
         for child in entry.children:
             yield from flat(child, entry.name)
 
-    if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
-        return list(map(nested, outline(context)))
-    return [one for entry in outline(context) for one in flat(entry)]
+    nests = ls.capability("text_document.document_symbol.hierarchical_document_symbol_support")
+    symbols: list[Json] = []
+    next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
+    for entry in outline(context):
+        symbols += [nested(entry)] if nests else flat(entry)
+        if time.monotonic() > next_pause:
+            # Editors ask after every edit, and the next keystroke mustn't wait for the answer.
+            await asyncio.sleep(0)
+            next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
+    return symbols
 
 
 def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
