@@ -11,27 +11,36 @@ from msgspec import Struct
 
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion
+from muster.assist.layout import Layout
+from muster.assist.reuse import reusable
 from muster.assist.symbols import Symbol, kind_at
 from muster.model.army import ArmyList, Detachment, Selection
-from muster.model.catalogue import Catalogue, Unit
+from muster.model.catalogue import Catalogue, Count, Group, Option, Unit
 from muster.model.schema import Boolean, Choice, Counts, Key, ListOf, RecordOf, Spec, Variants
 from muster.model.skeletons import (
     SKELETONS,
+    count_for_unit,
     first_value,
+    fitted,
     new_detachment,
     new_list,
     whole_file,
 )
+from muster.model.writing import to_dict
 from muster.rules.bans import Bans
 from muster.rules.lookup import Lookup, slots_by_category
 from muster.rules.phrases import price
 from muster.rules.pricing import starting_selection
-from muster.syntax.style import Blank, Style
+from muster.syntax.editing import margin_at
+from muster.syntax.style import Blank
 from muster.syntax.tree import Object, Path
 from muster.wording.words import plural
 
+MOST_REUSED = 200
+"""Typing a word narrows the groups or options on offer, and so brings the rarer ones."""
+
 CandidateKind = Literal[
-    "key", "value", "skeleton", "catalogue", "unit", "option", "category", "detachment type"
+    "key", "value", "skeleton", "copy", "catalogue", "unit", "option", "category", "detachment type"
 ]
 
 
@@ -43,29 +52,34 @@ class Candidate(Struct, gc=False):
     name: str = ""
     """Another word that it can be found by."""
     snippet: str | None = None
-    about: Symbol | Key | None = None
+    about: Symbol | Key | Group | None = None
     """What its documentation describes."""
 
 
 def candidates(
-    context: Context, node: object, spec: Spec | None, place: Insertion
+    context: Context, node: object, spec: Spec | None, place: Insertion, layout: Layout
 ) -> list[Candidate]:
     """`node` is the container at the cursor, and `spec` what it should be."""
     if isinstance(node, Object) and place.is_key:
         present = {one.name for one in node.members if one is not place.member}
         if isinstance(spec, Counts):
-            return list(_options(context, present, place))
-        return (
-            list(_keys(context.style, spec, present, place))
-            if isinstance(spec, RecordOf | Variants)
-            else []
-        )
+            return list(_options(context, present, place, layout))
+        if isinstance(spec, RecordOf | Variants):
+            return list(_keys(context, spec, present, place, layout))
+        return []
     if isinstance(spec, ListOf):
-        return list(_values(context, spec.item, place.path, alone=False))
+        if isinstance(spec.item, RecordOf | Variants):
+            return list(_records(context, spec.item, place, layout))
+        return list(_values(context, spec.item, place.path, layout))
     key = spec.keys.get(str(place.path[-1])) if isinstance(spec, RecordOf | Variants) else None
     if key is None or not isinstance(node, Object):
         return []
-    return list(_values(context, key.spec, place.path, alone=len(node.members) == 1))
+    if context.army and context.lookup and kind_at(place.path) == "unit" and len(node.members) == 1:
+        # The selection has nothing else yet, so it is given its models and compulsory options.
+        spread = margin_at(context.text, node.members[0].start) is not None
+        layout = layout._replace(spreads_objects=spread)
+        return _units(context, context.lookup, place.path, "members", layout)
+    return list(_values(context, key.spec, place.path, layout))
 
 
 def whole_files(context: Context) -> Iterator[Candidate]:
@@ -83,55 +97,122 @@ def whole_files(context: Context) -> Iterator[Candidate]:
         yield from lists or [file("list", SKELETONS[ArmyList], "A new list")]
 
 
-def _member(style: Style, place: Insertion, name: str, value: object) -> tuple[str, str | None]:
+def _member(layout: Layout, place: Insertion, name: str, value: object) -> tuple[str, str | None]:
     if place.colon_follows:
         return f'"{name}"', None
-    head = f'"{name}"{style.colon}'
-    return head + style.write(value), head + style.snippet(value)
+    head = f'"{name}"{layout.style.colon}'
+    return head + layout.write(value), head + layout.snippet(value)
 
 
 def _keys(
-    style: Style, spec: RecordOf | Variants, present: set[str], place: Insertion
+    context: Context, spec: RecordOf | Variants, present: set[str], place: Insertion, layout: Layout
 ) -> Iterator[Candidate]:
     if "type" in spec.keys and not present.isdisjoint(("unit", "category")):
         present |= {"unit", "category"}
     for key in sorted(spec.keys.values(), key=lambda one: not one.required):
         if key.name not in present:
-            text, snippet = _member(style, place, key.name, first_value(key))
+            value = first_value(key, _least_value(context, place.path, key.name))
+            if isinstance(value, list):
+                value = _fitted(context, value, place.path)
+            text, snippet = _member(layout, place, key.name, value)
             yield Candidate(key.name, "key", text, "required" * key.required, "", snippet, key)
 
 
-def _options(context: Context, present: set[str], place: Insertion) -> Iterator[Candidate]:
-    selection, lookup = context.model_at(place.path[:-1]), context.lookup
-    unit = lookup.units.get(selection.unit) if lookup and isinstance(selection, Selection) else None
+def _least_value(context: Context, path: Path, key: str) -> int:
+    """A maximum starts at its minimum, and a selection's models at the unit's fewest."""
+    least = context.model_at((*path, key.replace("max", "min"))) if "max" in key else None
+    if key == "models" and (unit := _selected_unit(context, path)):
+        least = unit.min_models
+    return least if isinstance(least, int) else 0
+
+
+def _selected_unit(context: Context, path: Path) -> Unit | None:
+    selection, lookup = context.model_at(path), context.lookup
+    return lookup.units.get(selection.unit) if lookup and isinstance(selection, Selection) else None
+
+
+def _options(
+    context: Context, present: set[str], place: Insertion, layout: Layout
+) -> Iterator[Candidate]:
+    unit = _selected_unit(context, place.path[:-1])
     for group in unit.option_groups if unit else ():
         for option in group.options:
             if unit and option.code and option.code not in present:
-                text, snippet = _member(context.style, place, option.code, Blank(1))
+                text, snippet = _member(layout, place, option.code, Blank(1))
                 detail = f"{group.name}: {option.name} · {price(option)}"
                 about = Symbol("option", option.code, unit.code)
                 yield Candidate(option.code, "option", text, detail, option.name, snippet, about)
 
 
-def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[Candidate]:
-    """`alone` says that the value's object has no other key yet."""
-    lookup, kind, style = context.lookup, kind_at(path), context.style
+def _records(
+    context: Context, spec: RecordOf | Variants, place: Insertion, layout: Layout
+) -> Iterator[Candidate]:
+    """Whole new items for an array."""
+    lookup, cls = context.lookup, spec.cls if isinstance(spec, RecordOf) else None
+    if lookup and cls is Selection:
+        yield from _units(context, lookup, place.path, "object", layout)
+    elif lookup and cls is Detachment:
+        for one in _types(lookup):
+            data = new_detachment(one.label)
+            one.text, one.snippet = layout.write(data), layout.snippet(data)
+            yield one
+    else:
+        for label, description, skeleton in _skeletons(spec, lookup):
+            value = _fitted(context, skeleton, place.path)
+            text, snippet = layout.write(value), layout.snippet(value)
+            yield Candidate(label, "skeleton", text, description, "", snippet)
+        if lookup and (cls is Group or cls is Option):
+            yield from _copies(context, lookup, cls, place, layout)
+
+
+def _skeletons(
+    spec: RecordOf | Variants, lookup: Lookup | None
+) -> Iterator[tuple[str, str, object]]:
+    for record in spec.records.values() if isinstance(spec, Variants) else [spec]:
+        yield record.tag or record.noun, record.description, SKELETONS[record.cls]
+        if record.cls is Count:
+            code = next(iter(lookup.units.codes if lookup else ()), "unit")
+            yield "count for one unit", "How often a list may take one unit.", count_for_unit(code)
+
+
+def _fitted(context: Context, skeleton: object, path: Path) -> object:
+    """With a category that the catalogue has, and with codes that it doesn't."""
+    lookup = context.lookup
+    if lookup is None or context.army:
+        return skeleton
+    kinds = lookup.catalogue.detachment_types
+    slotted = [slot.category for kind in kinds for slot in kind.slots]
+    held = dict.fromkeys(chain.from_iterable(map(attrgetter("categories"), lookup.catalogue.units)))
+    categories = [*(one for one in slotted if one in held), *held]
+    taken = {*lookup.units.codes, *lookup.types.codes}
+    slots, unit = context.model_at(path[:3]), context.model_at(path[:2])
+    if path[2:3] == ("slots",) and isinstance(slots, tuple):
+        filled = {slot.category for slot in slots}
+        categories = [one for one in [*categories, "new-category"] if one not in filled]
+    if isinstance(unit, Unit):
+        for group in unit.option_groups:
+            taken.update([group.code], (option.code for option in group.options))
+    return fitted(skeleton, next(filter(None, categories), None), taken)
+
+
+def _copies(
+    context: Context, lookup: Lookup, cls: type[Group | Option], place: Insertion, layout: Layout
+) -> Iterator[Candidate]:
+    unit, word = context.model_at(place.path[:2]), context.text[place.start : place.end]
+    found = reusable(cls, lookup, unit, word.strip('{}" ')) if isinstance(unit, Unit) else []
+    for entry, copies in found[:MOST_REUSED]:
+        data, group = to_dict(entry), entry if isinstance(entry, Group) else None
+        size = price(entry) if isinstance(entry, Option) else plural(len(entry.options), "option")
+        detail = f"{entry.name} · {size} · as on {plural(copies, 'unit')}"
+        yield Candidate(entry.code, "copy", layout.write(data), detail, entry.name, None, group)
+
+
+def _values(context: Context, spec: Spec, path: Path, layout: Layout) -> Iterator[Candidate]:
+    lookup, kind = context.lookup, kind_at(path)
     if isinstance(spec, Choice):
         yield from (Candidate(value, "value", f'"{value}"') for value in spec.values)
     elif isinstance(spec, Boolean):
         yield from (Candidate(value, "value", value) for value in ("true", "false"))
-    elif isinstance(spec, RecordOf) and spec.cls is Selection and lookup:
-        yield from _units(context, lookup, path, "object")
-    elif isinstance(spec, RecordOf) and spec.cls is Detachment and lookup:
-        for one in _types(lookup):
-            data = new_detachment(one.label)
-            one.text, one.snippet = style.write(data), style.snippet(data)
-            yield one
-    elif isinstance(spec, RecordOf | Variants):
-        for record in spec.records.values() if isinstance(spec, Variants) else [spec]:
-            data, label = SKELETONS[record.cls], record.tag or record.noun
-            snippet = style.snippet(data)
-            yield Candidate(label, "skeleton", style.write(data), record.description, "", snippet)
     elif path == ("catalogue",):
         for catalogue in context.linker.read_catalogues():
             code, detail = catalogue.code, f"{catalogue.name} · {catalogue.version}"
@@ -143,7 +224,7 @@ def _values(context: Context, spec: Spec, path: Path, alone: bool) -> Iterator[C
     elif kind == "category":
         yield from _categories(context, lookup, path)
     elif kind == "unit" and path[0] != "units":
-        yield from _units(context, lookup, path, "members" if alone and context.army else "code")
+        yield from _units(context, lookup, path, "code", layout)
     elif kind == "detachment type" and context.army:
         yield from _types(lookup)
 
@@ -179,22 +260,27 @@ def _categories(context: Context, lookup: Lookup, path: Path) -> Iterator[Candid
 Form = Literal["code", "members", "object"]
 
 
-def _units(context: Context, lookup: Lookup, path: Path, form: Form) -> list[Candidate]:
+def _units(
+    context: Context, lookup: Lookup, path: Path, form: Form, layout: Layout
+) -> list[Candidate]:
+    """Those that the detachment allows come first."""
     units = [unit for unit in lookup.catalogue.units if unit.code]
     kind = lookup.types.get(str(context.model_at((*path[:2], "type")))) if context.army else None
     if kind is not None:
         slots, bans = slots_by_category(kind).keys(), Bans([rule for _, rule in lookup.constraints])
         units.sort(key=lambda unit: slots.isdisjoint(unit.categories) or bans.on(unit) is not None)
-    style = context.style
-    return [_unit(unit, form, style) for unit in units]
+    return [_unit(unit, form, layout) for unit in units]
 
 
 @lru_cache(maxsize=8192)
-def _unit(unit: Unit, form: Form, style: Style) -> Candidate:
-    text = f'"{unit.code}"'
-    if form != "code":
-        text = style.write(starting_selection(unit))
-        text = text if form == "object" else text[len('{"unit"') + len(style.colon) : -1]
+def _unit(unit: Unit, form: Form, layout: Layout) -> Candidate:
+    text, style = f'"{unit.code}"', layout.style
+    if form == "object":
+        text = layout.write(starting_selection(unit))
+    elif form == "members":
+        comma = "," + style.newline if layout.spreads_objects else style.comma
+        _, *others = starting_selection(unit).items()
+        text += "".join(f'{comma}"{key}"{style.colon}{style.write(one)}' for key, one in others)
     facts = unit.name, plural(unit.points, "pt") * (unit.points >= 0), ", ".join(unit.categories)
     detail = " · ".join(filter(None, facts))
     return Candidate(unit.code, "unit", text, detail, unit.name, None, Symbol("unit", unit.code))

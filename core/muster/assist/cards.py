@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from muster.model.catalogue import DetachmentType, Group, Option, Selector, Unit
-from muster.model.schema import Key, ListOf
+from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
 from muster.model.values import NAME, Spelling
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
-from muster.rules.phrases import constraint_sentence, price, span
+from muster.rules.phrases import constraint_sentence, noun_of, price, span
 from muster.rules.pricing import cheapest_selection, dearest_selection, itemised_price
 from muster.rules.values import expectation
 from muster.syntax.style import Style
@@ -21,39 +21,62 @@ def title(entry: Unit | Group | Option | DetachmentType) -> str:
 
 
 def key_card(key: Key) -> Page:
-    spec = key.spec
-    takes = expectation(spec)
+    return [Heading(key.name), key.description, _what_to_write(key.spec), _if_left_out(key)]
+
+
+def _what_to_write(spec: Spec) -> str:
     if isinstance(spec, ListOf):
-        takes = f"an array of {spec.fewest} to {spec.most:,} items"
-    elif isinstance(spec, Spelling):
-        takes = f"1 to {spec.longest} {spec.allowed}"
-        takes += ", with no space at either end" if spec is NAME else ", from a letter or digit on"
-    default = "none" if key.default is None else Style().write(key.default)
-    need = "Required." if key.required else f"Default: {key.default_in_words or default}."
-    return [Heading(key.name), key.description, f"Takes {takes}. {need}"]
+        item = spec.item
+        noun = noun_of(item) if isinstance(item, RecordOf | Variants) else "code"
+        least = "at least one and " if spec.fewest else ""
+        return f"Write the {noun}s between [ and ], with commas: {least}no more than {spec.most:,}."
+    if spec is NAME:
+        return f"Write up to {NAME.longest} characters in quotes, with no space at either end."
+    if isinstance(spec, Spelling):
+        return (
+            f"Write it in quotes, using only {spec.allowed}. "
+            f"Start with a letter or a digit, and keep to {spec.longest} characters."
+        )
+    return f"Write {expectation(spec)}."
+
+
+def _if_left_out(key: Key) -> str:
+    if key.required:
+        return "This can't be left out."
+    if key.default_in_words:
+        return f"If you leave it out: {key.default_in_words}."
+    if key.default in (None, (), {}):
+        return "You can leave it out."
+    return f"If you leave it out, it is {Style().write(key.default)}."
 
 
 def unit_card(unit: Unit, lookup: Lookup) -> Page:
     if lookup.units.trusted(unit.code) is None:
-        return [Heading(title(unit)), "Its entry in the catalogue has an error."]
+        return [Heading(title(unit)), "The catalogue has an error in this unit."]
     ends = cheapest_selection(unit), dearest_selection(unit)
     least, most = (itemised_price(one, unit, lookup).total for one in ends)
-    facts = [span(least, most, "point").removeprefix("exactly ")]
-    facts[0] = facts[0].replace("at most", "0 to")
-    facts.append(span(unit.min_models, unit.max_models, "model").removeprefix("exactly "))
+    models = _from_to(unit.min_models, unit.max_models, "model")
     if unit.max_models > unit.min_models:
-        facts[-1] += f" (+{unit.points_per_model} for each beyond {unit.min_models})"
-    facts.append(", ".join(unit.categories) or "no category")
+        models += f" ({plural(unit.points_per_model, 'pt')} for each over {unit.min_models})"
+    facts = _from_to(least, most, "point"), models, ", ".join(unit.categories) or "no category"
     page: Page = [Heading(title(unit)), " · ".join(facts)]
     for group in unit.option_groups:
-        header = [f"{group.name}: {span(group.min, group.max, 'option')}", "Price", "At most"]
-        page.append(Table(header, _cut([title(one), price(one), one.max] for one in group.options)))
+        page += group_card(group)
     rows = (
         [title(kind), filled_slot(unit.categories, slots_by_category(kind)) or "not allowed"]
         for kind in lookup.catalogue.detachment_types
         if kind.code
     )
-    return [*page, Table(["Detachment", "Slot"], list(rows)), *_rules(lookup, unit)]
+    return [*page, Table(["Detachment", "Slot it fills"], list(rows)), *_rules(lookup, unit)]
+
+
+def _from_to(least: int, most: int, noun: str) -> str:
+    return plural(most, noun) if least == most else f"{least} to {plural(most, noun)}"
+
+
+def group_card(group: Group) -> Page:
+    header = [f"{group.name}: take {span(group.min, group.max, 'option')}", "Price", "Limit"]
+    return [Table(header, _cut([title(one), price(one), one.max] for one in group.options))]
 
 
 def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
@@ -61,9 +84,10 @@ def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
     group = unit.option_groups[position]
     if lookup.units.trusted(unit.code) is None:
         return [Heading(title(option))]
+    times = "once" if option.max == 1 else f"up to {option.max} times"
     return [
         Heading(title(option)),
-        f"{price(option).capitalize()}, at most {plural(option.max, 'time')}.",
+        f"{price(option).capitalize()}. It can be taken {times}.",
         f"{title(unit)} takes {span(group.min, group.max, 'option')} from {title(group)}.",
     ]
 
@@ -90,7 +114,7 @@ def detachment_type_card(kind: DetachmentType, lookup: Lookup) -> Page:
     if lookup.types.trusted(kind.code) is None:
         return page
     if kind.max is not None:
-        page.append(f"At most {kind.max} in an army.")
+        page.append(f"An army takes at most {kind.max} of these.")
     rows = [[slot.category, span(slot.min, slot.max, "unit")] for slot in kind.slots]
     return [*page, Table(["Slot", "Takes"], rows)]
 

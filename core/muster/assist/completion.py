@@ -3,15 +3,24 @@
 import re
 from typing import NamedTuple
 
-from muster.assist.candidates import Candidate, candidates, whole_files
-from muster.assist.cards import key_card
+from msgspec.structs import replace
+
+from muster.assist.candidates import MOST_REUSED, Candidate, candidates, whole_files
+from muster.assist.cards import group_card, key_card
 from muster.assist.context import Context
 from muster.assist.hover import symbol_card
-from muster.assist.insertion import insertion_at
-from muster.model.schema import Key
+from muster.assist.insertion import Insertion, insertion_at, insertion_for_brace
+from muster.assist.layout import Layout, item_layout
+from muster.model.catalogue import Group
+from muster.model.schema import Key, ListOf, RecordOf, Variants
+from muster.syntax.cursor import Cursor
+from muster.syntax.lexer import STRING
+from muster.syntax.tree import Array
 from muster.wording.markup import Page
 
 _EMPTY_FILE = re.compile(r"\s*([\w.-]*)\s*")
+_BRACE_AND_WORD = re.compile(r"\{[\w.-]*\Z")
+_LONGEST_WORD = 64
 
 
 class Completions(NamedTuple):
@@ -23,38 +32,88 @@ class Completions(NamedTuple):
     """These two go around a candidate's text."""
     comma_at: int | None = None
     """Where a comma must be added as well."""
-    quoted: bool = False
-    """Whether what was typed starts with a quote, which editors match along with the rest."""
+    opener: str = ""
+    """The quote or brace that what was typed starts with. Editors match it with the rest."""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether typing on could bring candidates that aren't here."""
+        last = self.candidates[MOST_REUSED:][-1:]
+        return any(one.kind == "copy" for one in last)
 
 
-def complete(context: Context, offset: int) -> Completions | None:
+def complete(context: Context, offset: int, typed: str | None = None) -> Completions | None:
+    """`typed` is the character that made the editor ask, if one did."""
     text = context.text
     if empty := _EMPTY_FILE.fullmatch(text):
         start, end = empty.span(1) if empty.start(1) <= offset <= empty.end(1) else (offset, offset)
         # An empty file with a plain name is taken for ours only near a catalogue.
         wanted = context.reading.kind is not None or context.linker.catalogues()
         return Completions(list(whole_files(context)), start, end) if wanted else None
-    cursor = context.cursor(offset)
-    place = cursor and insertion_at(text, cursor, offset)
-    if cursor is None or place is None:
+    located = _new_object(context, offset) or _insertion(context, offset)
+    if located is None:
         return None
-    found = candidates(context, cursor.containers[-1], context.spec(cursor), place)
+    cursor, place = located
+    container, style = cursor.containers[-1], context.style
+    layout = Layout(style, style.is_fully_spread)
+    if isinstance(container, Array) and _takes_objects(context, cursor):
+        layout = item_layout(text, style, container, place)
+    found = candidates(context, container, context.spec(cursor), place, layout)
+    opener = text[place.start : place.end][:1]
+    if typed != '"' and offset > place.start and _only_the_word_changes(cursor, place, found):
+        # An editor leaves a skeleton's remaining tab stops if an edit takes in their quotes.
+        words = [replace(one, text=one.label) for one in found]
+        return Completions(words, place.start + 1, place.end - 1)
     adjacent = place.comma_at == place.start
     tight = text[place.end : place.end + 1].strip()
+    comma_before = "," if layout.before else style.comma
+    comma_after = style.comma if tight and not layout.after else ","
     return Completions(
         found,
         place.start,
         place.end,
-        prefix=context.style.comma * adjacent,
-        suffix=(context.style.comma if tight else ",") * place.comma_after,
+        prefix=comma_before * adjacent + layout.before,
+        suffix=comma_after * place.comma_after + layout.after,
         comma_at=None if adjacent else place.comma_at,
-        quoted=place.end > place.start and text[place.start] == '"',
+        opener=opener if opener in ('"', "{") else "",
     )
+
+
+def _insertion(context: Context, offset: int) -> tuple[Cursor, Insertion] | None:
+    cursor = context.cursor(offset)
+    place = cursor and insertion_at(context.text, cursor, offset)
+    return (cursor, place) if cursor and place else None
+
+
+def _new_object(context: Context, offset: int) -> tuple[Cursor, Insertion] | None:
+    brace = _BRACE_AND_WORD.search(context.text, max(offset - _LONGEST_WORD, 0), offset)
+    cursor = brace and context.cursor(brace.start())
+    if not brace or not cursor or not _takes_objects(context, cursor):
+        return None
+    in_string = cursor.token is not None and cursor.token.end > brace.start()
+    place = None if in_string else insertion_for_brace(context.text, cursor, brace.start())
+    return (cursor, place) if place else None
+
+
+def _takes_objects(context: Context, cursor: Cursor) -> bool:
+    spec = context.spec(cursor)
+    return isinstance(spec, ListOf) and isinstance(spec.item, RecordOf | Variants)
+
+
+def _only_the_word_changes(cursor: Cursor, place: Insertion, found: list[Candidate]) -> bool:
+    """Whether the cursor is between a value's quotes, and nothing is needed outside them."""
+    token = cursor.token
+    if token is None or token.kind != STRING or token.unreadable or token.slip or place.is_key:
+        return False
+    needs_comma = place.comma_after or place.comma_at is not None
+    return not needs_comma and all(one.text == f'"{one.label}"' for one in found)
 
 
 def documentation(context: Context, candidate: Candidate) -> Page:
     if isinstance(candidate.about, Key):
         return key_card(candidate.about)[1:]
+    if isinstance(candidate.about, Group):
+        return group_card(candidate.about)
     if candidate.about is None or context.lookup is None:
         return []
     return symbol_card(candidate.about, context.lookup)

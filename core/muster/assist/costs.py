@@ -28,19 +28,21 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
     if selection_points(selection, unit, lookup) is None:
         return []
     price = itemised_price(selection, unit, lookup)
-    rows: list[list[object]] = [[f"Base, with {plural(unit.min_models, 'model')}", "", price.base]]
+    rows: list[list[object]] = [
+        [f"The unit, with {plural(unit.min_models, 'model')}", "", price.base]
+    ]
     if extra := price.extra_models:
         working = f"{extra} × {unit.points_per_model}"
         rows.append([plural(extra, "more model"), working, price.extra_points])
     for code, option, times, points in price.options:
         if option is None:
-            rows.append([f"{code} (unknown)", "", points])
+            rows.append([f"{code} (not in the catalogue)", "", points])
             continue
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
         rows.append([title(option), working, points])
     heading = Heading(f"{title(unit)}: {plural(price.total, 'point')}")
-    return [heading, Table(["Item", "Sum", "Points"], [*rows, ["Total", "", price.total]])]
+    return [heading, Table(["Item", "Worked out", "Points"], [*rows, ["Total", "", price.total]])]
 
 
 def budget(limit: int, costing: Costing) -> str:
@@ -68,7 +70,11 @@ def budget_card(context: Context) -> Page:
     heading = Heading(
         f"{plural(army.points_limit, 'point')}: {budget(army.points_limit, verdict.costing)}"
     )
-    return [heading, Table(["Constraint", "Now", "Kept"], rows)] if rows else [heading]
+    return (
+        [heading, Table(["The catalogue's rule", "This list", "Kept?"], rows)]
+        if rows
+        else [heading]
+    )
 
 
 def _margin(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:

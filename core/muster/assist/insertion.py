@@ -9,6 +9,7 @@ from muster.syntax.lexer import END, STRING, Lexer, Token
 from muster.syntax.tree import Array, Member, Node, Object, Path
 
 _REST_OF_WORD = re.compile(r"[\w.-]*")
+_EMPTY_OBJECT = re.compile(r"\{[\w.-]*(?: *\}|(?=\s*(?:[\]{,]|\Z)))")
 _VALUE_ENDS = frozenset('"]}0123456789el')
 
 
@@ -24,6 +25,18 @@ class Insertion(NamedTuple):
     comma_after: bool
     comma_at: int | None
     """Where a comma is missing after what comes before."""
+
+
+def insertion_for_brace(text: str, cursor: Cursor, offset: int) -> Insertion | None:
+    """A "{" typed at the offset, between an array's items, is the start of a whole new item."""
+    node, typed = cursor.containers[-1], _EMPTY_OBJECT.match(text, offset)
+    if not isinstance(node, Array) or typed is None:
+        return None
+    before = space_before(text, offset)
+    path = cursor.full_path if cursor.item is not None else (*cursor.path, 0)
+    comma_after = Lexer(text).token(typed.end()).kind not in (",", "}", "]", END)
+    comma_at = before if text[before - 1] in _VALUE_ENDS else None
+    return Insertion(offset, typed.end(), path, False, None, False, comma_after, comma_at)
 
 
 def insertion_at(text: str, cursor: Cursor, offset: int) -> Insertion | None:

@@ -1,5 +1,8 @@
 """Starting points for new records and files."""
 
+from collections.abc import Container
+from itertools import count
+
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import (
     Catalogue,
@@ -50,8 +53,26 @@ SKELETONS: dict[type, Data] = {
 }
 
 
+def count_for_unit(code: str) -> Data:
+    return {"type": "count", "unit": Blank(code), "max": Blank(1)}
+
+
+def fitted(value: object, category: str | None, taken_codes: Container[str]) -> object:
+    """A skeleton, or a part of one, with this category and with codes that are still free."""
+    if isinstance(value, list):
+        return [fitted(item, category, taken_codes) for item in value]
+    if not isinstance(value, dict):
+        return Blank(category) if value is _CATEGORY and category else value
+    data = {key: fitted(item, category, taken_codes) for key, item in value.items()}
+    if isinstance(code := data.get("code"), Blank) and code.default in taken_codes:
+        number = next(n for n in count(2) if f"{code.default}-{n}" not in taken_codes)
+        name = f"{value['name'].default} {number}"
+        data |= {"code": Blank(f"{code.default}-{number}"), "name": Blank(name)}
+    return data
+
+
 def new_detachment(code: str) -> Data:
-    return {"type": code, "units": Blank([])}
+    return {"type": code, "units": Blank([], is_end=True)}
 
 
 def new_list(catalogue: Catalogue) -> Data:
@@ -68,20 +89,17 @@ def whole_file(data: object, style: Style) -> tuple[str, str]:
     return style.write(data, "", levels=3), style.snippet(data, "", levels=3)
 
 
-def first_value(key: Key) -> object:
+def first_value(key: Key, at_least: int = 0) -> object:
     """A value that the key accepts, where there is a natural one."""
     spec = key.spec
     match spec:
         case Integer():
-            return Blank(
-                key.default
-                if isinstance(key.default, int) and key.default >= spec.low
-                else max(spec.low, 1)
-            )
+            usual = key.default if isinstance(key.default, int) else 1
+            return Blank(min(max(usual, spec.low, at_least), spec.high))
         case Boolean():
-            return Blank(True)
+            return Blank(True, ("true", "false"))
         case Choice():
-            return Blank(spec.values[0])
+            return Blank(spec.values[0], spec.values)
         case ListOf(item=RecordOf() as item) if spec.fewest:
             return [SKELETONS[item.cls]]
         case ListOf():

@@ -1,9 +1,12 @@
+import re
+
 from lsprotocol import types
 from msgspec import Raw, Struct
 
 from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
 from muster.assist.context import Context
+from muster.syntax.style import as_snippet
 from muster_lsp.features.common import located
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json, encode, markup
@@ -12,12 +15,14 @@ _KINDS = {
     "key": types.CompletionItemKind.Property.value,
     "value": types.CompletionItemKind.Value.value,
     "skeleton": types.CompletionItemKind.Snippet.value,
+    "copy": types.CompletionItemKind.Reference.value,
     "catalogue": types.CompletionItemKind.Module.value,
     "unit": types.CompletionItemKind.Class.value,
     "option": types.CompletionItemKind.Field.value,
     "category": types.CompletionItemKind.EnumMember.value,
     "detachment type": types.CompletionItemKind.Struct.value,
 }
+_MARGIN = re.compile(r"[ \t]*")
 _ITEM = "text_document.completion.completion_item"
 
 
@@ -41,7 +46,7 @@ class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
 
 def register(server: MusterServer) -> None:
     completer = Completer(server)
-    options = types.CompletionOptions(trigger_characters=['"'], resolve_provider=True)
+    options = types.CompletionOptions(trigger_characters=['"', "{"], resolve_provider=True)
     server.feature(types.TEXT_DOCUMENT_COMPLETION, options)(
         lambda params: completer.completion(params)
     )
@@ -56,7 +61,8 @@ class Completer:
 
     def completion(self, params: types.CompletionParams) -> Json | None:
         place = located(self._server, params)
-        found = place and complete(*place)
+        typed = params.context.trigger_character if params.context else None
+        found = place and complete(*place, typed)
         if place is None or found is None:
             return None
         context, wire = place[0], self._server.session.wire
@@ -69,23 +75,26 @@ class Completer:
         if found.comma_at is not None:
             comma = [_TextEdit(range_of(found.comma_at, found.comma_at), ",")]
         snippets = self._server.capability(f"{_ITEM}.snippet_support")
-        prefix, suffix, mark = found.prefix, found.suffix, '"' * found.quoted
+        prefix, suffix, opener = found.prefix, found.suffix, found.opener
+        closer = '"' if opener == '"' else ""
+        newline, margin = context.style.newline, _margin(context, found.start)
         items = []
         for index, one in enumerate(found.candidates):
             edit = _TextEdit(range_, f"{prefix}{one.text}{suffix}")
-            words = (
-                f"{mark}{one.label}{mark} {one.name}" if one.name else f"{mark}{one.label}{mark}"
-            )
+            words = f"{opener}{one.label}{closer} {one.name}".rstrip()
             item = _Item(
                 one.label, _KINDS[one.kind], f"{index:04}", words, edit, index, one.detail, comma
             )
-            if snippets and one.snippet is not None:
-                edit.new_text = f"{prefix}{one.snippet}{suffix}"
+            # Editors indent a snippet's lines themselves, but may not do so for plain text.
+            if snippets and (one.snippet is not None or newline in edit.new_text):
+                edit.new_text = f"{prefix}{one.snippet or as_snippet(one.text)}{suffix}"
                 item.insert_text_format = types.InsertTextFormat.Snippet.value
+            else:
+                edit.new_text = edit.new_text.replace(newline, newline + margin)
             if one.kind == "key":
                 item.documentation = self._documentation(context, one)
             items.append(item)
-        return {"isIncomplete": False, "items": items}
+        return {"isIncomplete": found.is_partial, "items": items}
 
     def resolve(self, item: types.CompletionItem) -> Json:
         uri, candidates = self._last
@@ -100,3 +109,10 @@ class Completer:
     def _documentation(self, context: Context, candidate: Candidate) -> Json | str:
         formats = self._server.capability(f"{_ITEM}.documentation_format")
         return markup(documentation(context, candidate), formats)
+
+
+def _margin(context: Context, offset: int) -> str:
+    """The indentation of the line that holds the offset."""
+    text = context.reading.text
+    found = _MARGIN.match(text.content, text.line_start(text.position(offset)[0]), offset)
+    return found[0] if found else ""

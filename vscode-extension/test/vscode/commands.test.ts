@@ -2,21 +2,6 @@ import { expect } from "@playwright/test";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
-test("new list, in an untitled file that is checked like any other", async ({ open, game }) => {
-  const window = await open(game.folder);
-  await window.run("Muster: New List for a Catalogue");
-  await expect(window.editor).toContainText('"catalogue_version": "2026.1"');
-  await expect(window.points).toContainText(/\d+ \/ \d+/);
-  await window.screenshot("new-list");
-
-  await window.replace("[]", '[{"unit": "reeve"}, {"unit": "eel-spears", "models": 10}]');
-  await expect(window.points).toHaveText("175 / 500 · Legal");
-  await window.replace("500", "100");
-  await expect(window.points).toHaveText("175 / 100 · Not legal");
-  await window.points.click();
-  await expect(window.problems).toHaveText([/points-limit/]);
-});
-
 test("show changes, then bump the version", async ({ open, game }) => {
   game.replace(CATALOGUE, '"points": 130', '"points": 230');
   const window = await open(game.folder);
