@@ -6,13 +6,16 @@ here=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-first_code_block() {
-    awk -v fence="\`\`\`$1" 'inside && /^```/ { exit } inside; $0 == fence { inside = 1 }' \
+# Prints the page's nth block in a language.
+code_block() {
+    awk -v fence="\`\`\`$1" -v nth="$2" \
+        'inside && /^```/ { exit } inside; $0 == fence && ++seen == nth { inside = 1 }' \
         "$here/../../docs/editors.md"
 }
 
-first_code_block lua >"$scratch/setup.lua"
-first_code_block elisp >"$scratch/setup.el"
+has_config=$(nvim --headless --clean -c 'lua io.stdout:write(vim.fn.has("nvim-0.11"))' -c quit)
+code_block lua $((has_config ? 1 : 2)) >"$scratch/setup.lua"
+code_block elisp 1 >"$scratch/setup.el"
 cp -r "$here/project" "$scratch/project"
 cd "$scratch/project"
 git init --quiet

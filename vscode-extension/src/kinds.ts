@@ -30,7 +30,8 @@ export function isOtherJson(path: string, text: string): boolean {
 /** Reads half-typed JSON too, whose keys may lack quotes or have the wrong ones. */
 function topLevelKeys(text: string): Set<string> {
   const keys = new Set<string>();
-  let depth = 0;
+  // An array around the file, or a stray "[" before it, doesn't hide the keys.
+  let depth = /^\s*\[\s*\{/.test(text) ? -1 : 0;
   for (const { groups = {} } of text.matchAll(TOKEN)) {
     if (groups.opener) depth++;
     if (groups.closer) depth--;

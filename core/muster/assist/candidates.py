@@ -52,8 +52,8 @@ class Candidate(Struct, gc=False):
     name: str = ""
     """Another word that it can be found by."""
     snippet: str | None = None
-    about: Symbol | Key | Group | None = None
-    """What its documentation describes."""
+    about: Symbol | Key | Group | str | None = None
+    """What its documentation describes, or the documentation itself."""
 
 
 def candidates(
@@ -160,7 +160,7 @@ def _records(
         for label, description, skeleton in _skeletons(spec, lookup):
             value = _fitted(context, skeleton, place.path)
             text, snippet = layout.write(value), layout.snippet(value)
-            yield Candidate(label, "skeleton", text, description, "", snippet)
+            yield Candidate(label, "skeleton", text, "a new one", "", snippet, description)
         if lookup and (cls is Group or cls is Option):
             yield from _copies(context, lookup, cls, place, layout)
 

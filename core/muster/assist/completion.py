@@ -110,6 +110,8 @@ def _only_the_word_changes(cursor: Cursor, place: Insertion, found: list[Candida
 
 
 def documentation(context: Context, candidate: Candidate) -> Page:
+    if isinstance(candidate.about, str):
+        return [candidate.about]
     if isinstance(candidate.about, Key):
         return key_card(candidate.about)[1:]
     if isinstance(candidate.about, Group):

@@ -23,6 +23,7 @@ _KINDS = {
     "detachment type": types.CompletionItemKind.Struct.value,
 }
 _MARGIN = re.compile(r"[ \t]*")
+_FINAL_STOP = re.compile(r"(?<!\\)\$0")
 _ITEM = "text_document.completion.completion_item"
 
 
@@ -87,7 +88,10 @@ class Completer:
             )
             # Editors indent a snippet's lines themselves, but may not do so for plain text.
             if snippets and (one.snippet is not None or newline in edit.new_text):
-                edit.new_text = f"{prefix}{one.snippet or as_snippet(one.text)}{suffix}"
+                snippet = one.snippet or as_snippet(one.text)
+                # The cursor ends beside the new item, and not on the line after it.
+                end = "$0" if newline in suffix and not _FINAL_STOP.search(snippet) else ""
+                edit.new_text = f"{prefix}{snippet}{end}{suffix}"
                 item.insert_text_format = types.InsertTextFormat.Snippet.value
             else:
                 edit.new_text = edit.new_text.replace(newline, newline + margin)

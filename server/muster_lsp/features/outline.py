@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lsprotocol import types
+from msgspec import Struct
 
 from muster.assist.outline import OutlineItem, outline, search
 from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json
+from muster_lsp.wire import Json, Range
 
 _MOST_WORKSPACE_SYMBOLS = 256
 _SECONDS_BETWEEN_PAUSES = 0.002
@@ -23,27 +24,35 @@ _KINDS = {
 }
 
 
+class _DocumentSymbol(Struct, rename="camel", gc=False):
+    """Thousands of dicts would set off the garbage collector, whose pause a keystroke can meet."""
+
+    name: str
+    detail: str
+    kind: int
+    range: Range
+    selection_range: Range
+    children: tuple["_DocumentSymbol", ...]
+
+
 def register(server: MusterServer) -> None:
     options = types.DocumentSymbolOptions(label="Muster")
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, options)(document_symbol)
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbol)
 
 
-async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[Json]:
+async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> list[object]:
     context, wire = ls.session.context(params.text_document.uri), ls.session.wire
     if context is None:
         return []
     text, source = context.reading.text, context.source
 
-    def nested(entry: OutlineItem) -> Json:
-        return {
-            "name": entry.name,
-            "detail": entry.detail,
-            "kind": _KINDS[entry.kind],
-            "range": wire.range(text, *entry.extent),
-            "selectionRange": wire.range(text, *entry.focus),
-            "children": list(map(nested, entry.children)),
-        }
+    def nested(entry: OutlineItem) -> _DocumentSymbol:
+        extent, focus = wire.range(text, *entry.extent), wire.range(text, *entry.focus)
+        children = tuple(map(nested, entry.children))
+        return _DocumentSymbol(
+            entry.name, entry.detail, _KINDS[entry.kind], extent, focus, children
+        )
 
     def flat(entry: OutlineItem, container: str = "") -> Iterator[Json]:
         location = wire.location(source, *entry.extent)
@@ -52,7 +61,7 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
             yield from flat(child, entry.name)
 
     nests = ls.capability("text_document.document_symbol.hierarchical_document_symbol_support")
-    symbols: list[Json] = []
+    symbols: list[object] = []
     next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
     for entry in outline(context):
         symbols += [nested(entry)] if nests else flat(entry)

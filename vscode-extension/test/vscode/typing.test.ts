@@ -33,7 +33,6 @@ test("New List ends among the units, which are offered", async ({ open, game }) 
   await window.accept("reeve");
   await expect(window.points).toHaveText("85 / 400 · Not legal");
 
-  await window.press("ArrowUp", "End");
   await window.type(",\n{");
   await window.accept("eel-spears");
   await expect(window.points).toHaveText("175 / 400 · Legal");
