@@ -1,7 +1,14 @@
 // The twin of core/muster/reading/kinds.py. It decides which files get our language.
 
+const OUR_KEYS = new Set([
+  ...["$schema", "code", "name", "version", "units", "detachment_types", "constraints"],
+  ...["min_detachments", "max_detachments"],
+  ...["id", "catalogue", "catalogue_version", "points_limit", "detachments"],
+]);
+
 const TELLING_NAME = /\.(catalogue|list)\.json$/i;
 const ESCAPED_LETTER = /\\u00[567]/;
+const IN_ARRAY = /^\s*\[\s*[[\]{]/;
 const TOKEN =
   /(?<opener>[{[])|(?<closer>[}\]])|(?:"(?<string>[^"\\\n]*(?:\\.[^"\\\n]*)*)"?|(?<word>\w+)['"”’]?)(?<colon>\s*:)?/g;
 
@@ -17,27 +24,34 @@ function hasTellingKeys(has: (key: string) => boolean): boolean {
 export function isCatalogueOrList(path: string, text: string): boolean {
   if (TELLING_NAME.test(path)) return true;
   if (!hasTellingKeys((key) => text.includes(key)) && !ESCAPED_LETTER.test(text)) return false;
-  const keys = topLevelKeys(text);
+  const inArray = IN_ARRAY.test(text);
+  const keys = new Set<string>();
+  for (const key of topLevelKeys(text)) {
+    // Other people's files are often arrays of records, so in one a foreign key rules ours out.
+    if (inArray && !OUR_KEYS.has(key)) return false;
+    keys.add(key);
+    if (!inArray && hasTellingKeys((each) => keys.has(each))) return true;
+  }
   return hasTellingKeys((key) => keys.has(key));
 }
 
 /** Whether a file that was ours has become something else, and isn't just half-typed. */
 export function isOtherJson(path: string, text: string): boolean {
   if (isCatalogueOrList(path, text)) return false;
-  return [...topLevelKeys(text)].length > 2;
+  const keys = [...topLevelKeys(text)];
+  return keys.filter((key) => !OUR_KEYS.has(key)).length > keys.length / 2;
 }
 
-/** Reads half-typed JSON too, whose keys may lack quotes or have the wrong ones. */
-function topLevelKeys(text: string): Set<string> {
-  const keys = new Set<string>();
-  // An array around the file, or a stray "[" before it, doesn't hide the keys.
-  let depth = /^\s*\[\s*\{/.test(text) ? -1 : 0;
-  for (const { groups = {} } of text.matchAll(TOKEN)) {
+/** Reads damaged JSON too: keys with no quotes or the wrong ones, and square brackets in front. */
+function* topLevelKeys(text: string): Generator<string> {
+  const body = text.replace(/^[\s[\]]*/, "");
+  const inArray = IN_ARRAY.test(text);
+  let depth = body.startsWith("{") ? 0 : 1;
+  for (const { groups = {} } of body.matchAll(TOKEN)) {
     if (groups.opener) depth++;
-    if (groups.closer) depth--;
-    if (groups.colon && depth <= 1) keys.add(groups.word ?? unescaped(groups.string ?? ""));
+    if (groups.closer && --depth === 0 && inArray) return;
+    if (groups.colon && depth <= 1) yield groups.word ?? unescaped(groups.string ?? "");
   }
-  return keys;
 }
 
 function unescaped(key: string): string {

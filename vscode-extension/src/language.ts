@@ -36,6 +36,10 @@ export class LanguageChooser implements vscode.Disposable {
       this.edited.clear();
       await Promise.all(documents.map((document) => this.choose(document)));
     }, TYPING_PAUSE_MS);
+    const lookSoon = (document: vscode.TextDocument) => {
+      this.edited.add(document);
+      void lookAtEdited();
+    };
 
     this.subscriptions = vscode.Disposable.from(
       server.onDidSettle((works) => {
@@ -46,9 +50,12 @@ export class LanguageChooser implements vscode.Disposable {
       vscode.workspace.onDidCloseTextDocument((document) => {
         if (document.isClosed) this.setPickedByHand(document, false);
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        this.edited.add(document);
-        void lookAtEdited();
+      vscode.workspace.onDidChangeTextDocument(({ document }) => lookSoon(document)),
+      vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+        const changed = new Set(uris.map(String));
+        for (const document of vscode.workspace.textDocuments) {
+          if (changed.has(document.uri.toString())) lookSoon(document);
+        }
       }),
     );
     for (const document of vscode.workspace.textDocuments) this.opened(document);
@@ -78,10 +85,12 @@ export class LanguageChooser implements vscode.Disposable {
     if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
     const { languageId, uri } = document;
     if (languageId === LANGUAGE) {
-      if (this.serverWorks && !isOtherJson(uri.path, document.getText())) return;
+      const isOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
+      if (this.serverWorks && isOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
     } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
-      if (!isCatalogueOrList(uri.path, document.getText())) return;
+      const isSavedAndFaulted = !document.isDirty && isFaulted(document);
+      if (!isSavedAndFaulted && !isCatalogueOrList(uri.path, document.getText())) return;
       this.formerly.set(document, languageId);
       await this.switchTo(LANGUAGE, document);
     }
@@ -96,4 +105,9 @@ export class LanguageChooser implements vscode.Disposable {
       log.debug(messageOf(error)); // The document was closed meanwhile.
     }
   }
+}
+
+/** The server knows our files through worse damage than a look at their keys can. */
+function isFaulted({ uri }: vscode.TextDocument): boolean {
+  return vscode.languages.getDiagnostics(uri).some(({ source }) => source === "muster");
 }

@@ -59,7 +59,7 @@ export class SheetPreview implements vscode.Disposable {
   private async render(): Promise<void> {
     const { list } = this;
     const client = this.server.running;
-    if (!client || !list) return this.explain("Muster isn't running.");
+    if (!client || !list) throw new Error("Muster isn't running.");
     const uri = client.code2ProtocolConverter.asUri(list);
     const { html } = await client.sendRequest(requests.sheet, { uri });
     if (!this.panel) return;

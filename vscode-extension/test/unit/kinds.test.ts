@@ -1,29 +1,47 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
-import { asciiOf, isCatalogueOrList } from "../../src/kinds";
-import { EXTENSION } from "../scratch";
+import { asciiOf, isCatalogueOrList, isOtherJson } from "../../src/kinds";
+import { VENV } from "../scratch";
 
 const CORE_VERDICTS = `
 import itertools, json
-from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
-from muster.reading.kinds import kind_by_keys
+from muster.model.schema import ARMY_LIST, CATALOGUE
+from muster.reading.document import Document
 
-keys = sorted({*ArmyList.__struct_encode_fields__, *Catalogue.__struct_encode_fields__})
+keys = sorted({*ARMY_LIST.keys, *CATALOGUE.keys, "$schema", "foreign"})
 choices = [each for size in range(5) for each in itertools.combinations(keys, size)]
-print(json.dumps([[json.dumps(dict.fromkeys(each)), bool(kind_by_keys(each))] for each in choices]))
+wholes = [json.dumps(dict.fromkeys(each)) for each in choices]
+texts = [
+    text
+    for whole in wholes
+    for text in (whole, whole[:-1], "[" + whole, "[" + whole[1:], f"[[{whole}, {wholes[-1]}]]")
+]
+print(json.dumps([[text, bool(Document(text).reading.kind)] for text in texts]))
 `;
 
-test("any choice of keys gets the core's verdict, whole or cut short", () => {
-  const python = path.join(EXTENSION, "../.venv/bin/python");
-  const output = execFileSync(python, ["-c", CORE_VERDICTS], { encoding: "utf8" });
+test("any choice of keys gets the core's verdict, whole, cut short or behind a bracket", () => {
+  const output = execFileSync(path.join(VENV, "python"), ["-c", CORE_VERDICTS], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
   const verdicts = JSON.parse(output) as [string, boolean][];
   expect(verdicts.some(([, ours]) => ours)).toBe(true);
-  const disagreements = verdicts.filter(([text, ours]) =>
-    [text, text.slice(0, -1)].some((each) => isCatalogueOrList("a.json", each) !== ours),
+  const disagreements = verdicts.filter(
+    ([text, ours]) => isCatalogueOrList("a.json", text) !== ours,
   );
-  expect(disagreements).toEqual([]);
+  expect(disagreements.slice(0, 10)).toEqual([]);
+});
+
+test("a catalogue over the engine's limit is ours, even with its version last", () => {
+  const text = JSON.stringify({ code: "a", units: ["x".repeat(4_200_000)], version: "1" });
+  expect(isCatalogueOrList("a.json", text)).toBe(true);
+});
+
+test("a file stops being ours when it is replaced, and not while it is retyped", () => {
+  expect(isOtherJson("a.json", '{"name": "shop", "private": true, "scripts": {}}')).toBe(true);
+  expect(isOtherJson("a.json", '{"code": "a", "name": "A", "versio": "1", "units": [')).toBe(false);
+  expect(isOtherJson("a.json", "")).toBe(false);
 });
 
 test("the suffix decides, whatever the content", () => {
@@ -35,6 +53,7 @@ test("only top-level keys count, however they are spelled", () => {
   expect(isCatalogueOrList("a.json", '{"schema": {"detachment_types": []}}')).toBe(false);
   expect(isCatalogueOrList("a.json", '{"a": "}", "b": {"detachment_types": x')).toBe(false);
   expect(isCatalogueOrList("a.json", "{catalogue: 1, “points_limit”: 2}")).toBe(true);
+  expect(isCatalogueOrList("a.json", '["x", {"catalogue_version": 1}]')).toBe(false);
   expect(isCatalogueOrList("a.json", '["catalogue_version"]')).toBe(false);
   expect(isCatalogueOrList("a.json", '{"\\u0063atalogue_version": "1"}')).toBe(true);
 });

@@ -1,4 +1,6 @@
+import { rmSync } from "node:fs";
 import path from "node:path";
+import { expect, type Page } from "@playwright/test";
 import { test as base, VENV, withScratch } from "../scratch";
 import { CodeServer, installPackedExtension } from "./codeServer";
 import { Window } from "./window";
@@ -36,6 +38,18 @@ interface Fixtures {
   open: (target: string, options?: Options) => Promise<Window>;
 }
 
+/** VS Code misses changes on disk until its watcher has started, and nothing else tells when. */
+async function waitForWatcher(page: Page, workspace: Workspace): Promise<void> {
+  const shown = page.locator(".explorer-folders-view").getByText(/^probe-/);
+  const probes: string[] = [];
+  await expect(async () => {
+    probes.push(workspace.write(`probe-${probes.length}.txt`, ""));
+    await expect(shown).not.toHaveCount(0, { timeout: 2000 });
+  }).toPass();
+  for (const probe of probes) rmSync(probe);
+  await expect(shown).toHaveCount(0);
+}
+
 export const test = base.extend<Fixtures, { shared: string }>({
   shared: [
     ({}, use) =>
@@ -67,6 +81,7 @@ export const test = base.extend<Fixtures, { shared: string }>({
       const kind = target.endsWith(".code-workspace") ? "workspace" : "folder";
       await page.goto(`${await server.url}?${kind}=${encodeURIComponent(target)}`);
       await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+      if (kind === "folder") await waitForWatcher(page, new Workspace(target));
       return new Window(page, profile.folder);
     });
     for (const server of servers) await server.stop();

@@ -31,7 +31,9 @@ test("a slip gets our message alone, and other JSON keeps VS Code's", async ({ o
 
 test("the language follows the content, unless it was picked by hand", async ({ open, game }) => {
   game.write("wrapped.json", `[${game.read(LIST)}]`);
+  game.write("cut.json", '{"code": "cut", "units": [{"code": "a", "name": "A", "points": 1}, {"co');
   const window = await open(game.folder);
+  await window.openOurs("cut.json");
   await window.openOurs("wrapped.json");
   await window.press("Control+a");
   await window.page.keyboard.insertText('{"name": "shop", "scripts": {}, "private": true}');

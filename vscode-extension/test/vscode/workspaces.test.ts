@@ -52,11 +52,6 @@ test("a folder of catalogues that is moved in starts the server", async ({
   empty.write("notes.txt", "");
   const window = await open(empty.folder);
   await window.waitForLog(IDLE);
-  // Nothing else tells that VS Code's watcher has started.
-  await expect(async () => {
-    empty.write(`seen-${Date.now()}.txt`, "");
-    await expect(window.page.getByText(/^seen-/).first()).toBeVisible({ timeout: 2000 });
-  }).toPass();
   renameSync(game.folder, empty.path("fenland"));
   await window.waitForServer();
 });
