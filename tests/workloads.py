@@ -96,7 +96,7 @@ def army(game, detachments, units, seed=0):
 
 
 def indented(data):
-    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    return msgspec.json.format(json.dumps(data, ensure_ascii=False), indent=2) + "\n"
 
 
 def one_line(data):
@@ -133,14 +133,14 @@ def write_repository(folder, catalogues, units, lists, seed=0, realistic=False):
     for number in range(catalogues):
         data = catalogue(units, seed + number, f"game-{number}")
         data = with_findings(data) if realistic else data
-        write(folder / f"game-{number}/catalogue.json", data)
+        write(folder / f"game-{number}/catalogue.json", indented(data))
         game = muster.read_catalogue(data)
         for index in range(lists // catalogues):
             fielded = army(game, 2, 8, seed + index)
             if realistic:
                 write(folder / f"lists/{number}-{index}.json", as_the_engine_writes(fielded))
             else:
-                write(folder / f"game-{number}/lists/{index}.json", fielded)
+                write(folder / f"game-{number}/lists/{index}.json", indented(fielded))
 
 
 _OWNERS = ["Ash", "Brine", "Écuyer", "Fjörd", "Gale", "Iron", "Lantern", "Moor", "Señal", "Thorn"]
@@ -238,7 +238,7 @@ def write_real_shape(folder, catalogues=51, lists=30, seed=0):
     """catalogues/CODE.json, and legal lists in lists/ as the engine writes them."""
     games = real_shape(catalogues, seed)
     for data in games:
-        write(folder / f"catalogues/{data['code']}.json", data)
+        write(folder / f"catalogues/{data['code']}.json", indented(data))
     for index in range(lists):
         game = muster.read_catalogue(games[index % len(games)])
         write(folder / f"lists/{index}.json", as_the_engine_writes(army(game, 1, 12, seed + index)))

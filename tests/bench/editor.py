@@ -3,47 +3,52 @@
 import random
 import re
 import time
-from pathlib import Path
+from functools import partial
 from statistics import median
 
 from tests import workloads
 from tests.bench import projects
 from tests.bench.peers import JsonServer
+from tests.bench.processes import peak_mib, until_idle
 from tests.bench.report import heading, milliseconds, ms, p95, ratio, row
-from tests.client import Client, position
+from tests.client import Client
 
 PAUSE_SECONDS = 0.05
 """A fast typist's gap. It also lets the other server finish collecting garbage on both cores."""
-LAYOUTS = {"": workloads.indented, ", one line": workloads.one_line}
+_UNIT_CODE = r'\n {6}"code": "(?!host)[a-z]'
 
 
-def _edit_times(clients, file, seed, edits):
-    """Each edit goes to each server in turn, and is then undone off the clock."""
-    rng, text = random.Random(seed), file.read_text("utf-8")
-    times = [[] for _ in clients]
-    for client in clients:
-        assert client.open(file) == []
-        # Both must really be checking the content.
-        assert client.replace(file, '"name"', '"nmae"')
-        client.replace(file, '"nmae"', '"name"')
-    for number in range(edits):
-        start, end, new = workloads.slip(text, rng, breaking=number % 2)
-        for client, found in zip(clients, times, strict=True):
-            message = client.change(file, start, end, new)
-            time.sleep(PAUSE_SECONDS)
-            found.append(milliseconds(_exchange, client, message, file))
-            _exchange(client, client.change(file, start, start + len(new), text[start:end]), file)
-    return times
-
-
-def _exchange(client, message, file):
+def exchange(client, message, file):
     client.send(message)
     client.current(file)
 
 
-def _peak_mib(client):
-    status = Path(f"/proc/{client.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+def _slips(text, rng):
+    """Keystrokes anywhere, of which every other one breaks the JSON."""
+    count = 30 if len(text) > 1_000_000 else 50
+    return [workloads.slip(text, rng, breaking=number % 2) for number in range(count)]
+
+
+def _letters(pattern, text, rng):
+    """A letter typed after each of some matches."""
+    return [(one.end(), one.end(), "s") for one in rng.sample([*re.finditer(pattern, text)], 15)]
+
+
+def _edit_times(clients, file, edits):
+    """Each edit goes to each server in turn, and is then undone off the clock."""
+    text, times = file.read_text("utf-8"), [[] for _ in clients]
+    for client in clients:
+        usual = client.open(file)
+        # Both must really be checking the content.
+        assert client.replace(file, '"name"', '"nmae"') != usual
+        client.replace(file, '"nmae"', '"name"')
+    for start, end, new in edits:
+        for client, found in zip(clients, times, strict=True):
+            message = client.change(file, start, end, new)
+            time.sleep(PAUSE_SECONDS)
+            found.append(milliseconds(exchange, client, message, file))
+            exchange(client, client.change(file, start, start + len(new), text[start:end]), file)
+    return times
 
 
 def keystrokes(seed):
@@ -57,31 +62,80 @@ def keystrokes(seed):
         "Faster, median",
         "p95",
     )
-    cases = [
-        (f"{units:,} units{suffix}", "catalogue.json", {"units": units, "layout": layout})
-        for units in (40, 300, 2000)
-        for suffix, layout in LAYOUTS.items()
-    ]
-    cases += [
-        ("2,000 units with 25 lists", "catalogue.json", {"units": 2000, "lists": 25}),
-        ("300 units with 25 lists", "catalogue.json", {"units": 300, "lists": 25}),
-        ("The largest list", "lists/0.json", {"units": 2000, "lists": 1, "list_size": (20, 200)}),
-    ]
-    memory = None
-    for label, name, options in cases:
-        with (
-            projects.game(seed=seed, **options) as root,
-            Client(root) as ours,
-            JsonServer(root) as peer,
-        ):
-            edits = 60 if options["units"] == 2000 else 120
-            mine, theirs = _edit_times([ours, peer], root / name, seed, edits)
-            if label == "2,000 units":
-                memory = _peak_mib(ours), _peak_mib(peer)
+    game, memory = partial(projects.game, seed), {}
+
+    def compare(label, project, name="catalogue.json", typing=_slips):
+        with project as root, Client(root) as ours, JsonServer(root) as peer:
+            edits = typing((root / name).read_text("utf-8"), random.Random(seed))
+            mine, theirs = _edit_times([ours, peer], root / name, edits)
+            memory[label] = peak_mib(ours.process), peak_mib(peer.process)
         figures = median(mine), p95(mine), median(theirs), p95(theirs)
         row(label, *map(ms, figures), ratio(figures[2], figures[0]), ratio(figures[3], figures[1]))
+
+    compare("40 units", game(units=40))
+    compare("The largest real shape", projects.largest_real(seed))
+    compare("300 units with 25 lists", game(units=300, lists=25))
+    compare("2,000 units", game(units=2000))
+    compare("2,000 units, in codes", game(units=2000), typing=partial(_letters, _UNIT_CODE))
+    compare("2,000 units, one line", game(units=2000, layout=workloads.one_line))
+    compare("2,000 units with 333 findings", game(units=2000, every=6))
+    compare("The same on one line", game(units=2000, every=6, layout=workloads.one_line))
+    compare("The largest list", game(units=2000, lists=1, list_size=(20, 200)), "lists/0.json")
     heading("Peak memory after those edits, MiB", "File", "Muster", "JSON server", "Share")
-    row("2,000 units", *(f"{one:.0f}" for one in memory), f"{memory[0] / memory[1]:.2f}")
+    for label in "2,000 units", "2,000 units with 333 findings":
+        ours, peer = memory[label]
+        row(label, f"{ours:.0f}", f"{peer:.0f}", f"{ours / peer:.2f}")
+
+
+def worst(seed):
+    heading(
+        "The worst keystrokes on 2,000 units: the slowest of each kind, ms",
+        "Keystroke",
+        "No findings",
+        "Undoing it",
+        "2,000 findings",
+        "Undoing it",
+    )
+    columns = []
+    for every in (0, 1):
+        with projects.game(seed, units=2000, every=every) as root, Client(root) as client:
+            columns.append(_worst_times(client, root / "catalogue.json", random.Random(seed)))
+    for label in columns[0]:
+        row(label, *(ms(taken) for column in columns for taken in column[label]))
+
+
+def _worst_times(client, file, rng):
+    text = file.read_text("utf-8")
+    top = [0, 1, text.index("[") + 1, text.index("\n    },") + 7]
+    kinds = {
+        "A stray `[` near the top": [(offset, offset, "[") for offset in top],
+        "A stray `/*` near the top": [(offset, offset, "/*") for offset in top],
+        "In a category": _letters(r'"categories": \[\s*"[a-z]', text, rng)[:8],
+        "While the outline is asked for": _letters(_UNIT_CODE, text, rng)[:8],
+    }
+    client.open(file)
+    until_idle(client.process)
+
+    def timed(label, *edit):
+        message = client.change(file, *edit)
+        time.sleep(PAUSE_SECONDS * 2)
+        if "outline" not in label:
+            return milliseconds(exchange, client, message, file)
+        document = {"textDocument": {"uri": file.as_uri()}}
+        client.send(outline := client.prepared("textDocument/documentSymbol", document))
+        time.sleep(0.005)  # So that work on it has begun.
+        taken = milliseconds(exchange, client, message, file)
+        client.until(lambda: outline["id"] in client.responses)
+        return taken
+
+    slowest = {}
+    for label, edits in kinds.items():
+        pairs = [
+            (timed(label, start, end, new), timed(label, start, start + len(new), ""))
+            for start, end, new in edits
+        ]
+        slowest[label] = [max(times) for times in zip(*pairs, strict=True)]
+    return slowest
 
 
 def start(seed):
@@ -92,99 +146,11 @@ def start(seed):
         clients[-1].open(root / "catalogue.json")
 
     for units in (40, 2000):
-        with projects.game(units, seed) as root:
+        with projects.game(seed, units=units) as root:
             times = {Client: [], JsonServer: []}
-            for server in [*times] * 7:
+            for server in [*times] * 5:
                 clients = []
                 times[server].append(milliseconds(first_diagnostics, server, root, clients))
                 clients[0].__exit__()
         ours, peer = map(median, times.values())
         row(f"{units:,} units", ms(ours), ms(peer), f"{ours / peer:.2f}×")
-
-
-def _after_edits(client, file, seed, marker, ask, rounds=15):
-    """The median time from an edit to the answer of a request at a random marker."""
-    rng, text = random.Random(seed), client.texts[file.as_uri()]
-    places = [found.end() for found in re.finditer(marker, text)]
-    times = []
-    for _ in range(rounds):
-        offset = rng.choice(places)
-        quote = text.index('"', offset)
-        place = position(text, offset)
-        message = client.change(file, quote + 1, quote + 1, " ")
-
-        def exchange(message=message, place=place):
-            client.send(message)
-            assert ask(client, file, place), marker
-
-        times.append(milliseconds(exchange))
-        _exchange(client, client.change(file, quote + 1, quote + 2, ""), file)
-    return median(times)
-
-
-def _at(feature, **more):
-    return lambda client, file, place: client.ask(feature, file, position=place, **more)
-
-
-def _screenful(client, file, place):
-    end = {"line": place["line"] + 60, "character": 0}
-    return client.ask("inlayHint", file, range={"start": place, "end": end})
-
-
-def _code_actions(client, file, place):
-    range_ = {"start": place, "end": place}
-    return client.ask("codeAction", file, range=range_, context={"diagnostics": []}) is not None
-
-
-def requests(seed):
-    unit, code, category = r'"unit": "', r'\n      "code": "(?!host)', r'"categories": \[\s*"'
-    references = _at("references", context={"includeDeclaration": True})
-    cases = [
-        ("Completion of keys", 0, r'\n      "(?=points")', _at("completion")),
-        ("Completion of 2,000 units, in a constraint", 0, unit, _at("completion")),
-        ("Completion of 2,000 units, in the largest list", 1, unit, _at("completion")),
-        ("Completion of categories", 0, category, _at("completion")),
-        ("Hover on a unit", 0, code, _at("hover")),
-        ("Hover on a selection", 1, unit, _at("hover")),
-        ("Hints for a screenful", 1, unit, _screenful),
-        ("Definition", 1, unit, _at("definition")),
-        ("References to a unit", 0, code, references),
-        ("Highlights of a category", 0, category, _at("documentHighlight")),
-        ("Rename of a unit", 0, code, _at("rename", newName="renamed")),
-        ("Code actions", 0, code, _code_actions),
-        (
-            "Outline of the catalogue",
-            0,
-            code,
-            lambda client, file, _: client.ask("documentSymbol", file),
-        ),
-        (
-            "Outline of the largest list",
-            1,
-            unit,
-            lambda client, file, _: client.ask("documentSymbol", file),
-        ),
-        (
-            "Workspace symbols",
-            0,
-            code,
-            lambda client, *_: client.request("workspace/symbol", {"query": "gale"}),
-        ),
-    ]
-    with projects.game(2000, seed, lists=1, list_size=(20, 200)) as root:
-        files = root / "catalogue.json", root / "lists/0.json"
-        with Client(root) as ours, JsonServer(root) as peer:
-            peer.open(files[0])
-            yardstick = _after_edits(peer, files[0], seed, *cases[0][2:])
-            heading(
-                "Edit, then a request, ms (2,000 units)",
-                "Request",
-                "Median",
-                "Faster than the JSON server's completion",
-            )
-            row("JSON server: completion of keys", ms(yardstick), "")
-            for file in files:
-                ours.open(file)
-            for label, which, marker, ask in cases:
-                taken = _after_edits(ours, files[which], seed, marker, ask)
-                row(label, ms(taken), ratio(yardstick, taken))

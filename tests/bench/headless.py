@@ -1,7 +1,7 @@
 """The command line against schema checkers, and the library by itself."""
 
 import json
-import subprocess
+import random
 import sys
 from functools import partial
 
@@ -9,31 +9,25 @@ import muster
 from muster.model.schema import CATALOGUE
 from tests import workloads
 from tests.bench import projects
-from tests.bench.editor import LAYOUTS
 from tests.bench.peers import BIN, JSONSCHEMA_RS, NODE_BIN, json_schema
+from tests.bench.processes import command
 from tests.bench.report import heading, in_turn, ms, ratio, row
+from tests.repository import Repository, write
 
 
-def _command(root, *arguments, status=0):
-    def run():
-        done = subprocess.run(arguments, cwd=root, capture_output=True)
-        assert done.returncode == status, (done.stdout + done.stderr).decode()[-2000:]
-
-    return run
-
-
-def _compare(label, root, target, pattern):
-    schema = root / ".git/schema.json"
-    schema.write_text(json.dumps(json_schema(CATALOGUE)))
-    files = sorted(root.glob(pattern))
-    ours, ajv, rust = in_turn(
-        11,
-        _command(root, BIN / "muster", "check", target),
-        _command(root, NODE_BIN / "ajv", "validate", "-s", schema, "-d", pattern),
-        _command(root, sys.executable, "-c", JSONSCHEMA_RS, schema, *files),
-    )
-    [slow] = in_turn(1, _command(root, BIN / "check-jsonschema", "--schemafile", schema, *files))
-    row(label, ms(ours), *(f"{ms(peer)} ({ratio(peer, ours)})" for peer in (ajv, rust, slow)))
+def _compare(label, project, pattern="catalogue.json"):
+    with project as root:
+        schema = root / ".git/schema.json"
+        schema.write_text(json.dumps(json_schema(CATALOGUE)))
+        files = sorted(root.glob(pattern))
+        ours, *peers = in_turn(
+            7,
+            command(root, BIN / "muster", "check"),
+            command(root, NODE_BIN / "ajv", "validate", "-s", schema, "-d", pattern),
+            command(root, sys.executable, "-c", JSONSCHEMA_RS, schema, *files),
+        )
+        peers += in_turn(1, command(root, BIN / "check-jsonschema", "--schemafile", schema, *files))
+    row(label, ms(ours), *(f"{ms(peer)} ({ratio(peer, ours)})" for peer in peers))
 
 
 def check(seed):
@@ -45,41 +39,77 @@ def check(seed):
         "jsonschema-rs",
         "check-jsonschema",
     )
+    game, real, community = partial(projects.game, seed), "catalogues/*.json", "*/catalogue.json"
     for units in (40, 300, 2000):
-        for suffix, layout in LAYOUTS.items():
-            with projects.game(units, seed, layout) as root:
-                _compare(f"{units:,} units{suffix}", root, "catalogue.json", "catalogue.json")
-    for label, releases in ("The repository", 1), ("The repository, 10 releases of each", 10):
-        with projects.community(seed, releases=releases) as root:
-            _compare(label, root, ".", "*/catalogue.json")
+        _compare(f"{units:,} units", game(units=units))
+    _compare("2,000 units, one line", game(units=2000, layout=workloads.one_line))
+    _compare("2,000 units with 333 findings", game(units=2000, every=6))
+    _compare("The real shape with 30 lists", projects.real_shape(seed), real)
+    _compare("The same with a long history", projects.real_shape(seed, history=True), real)
+    _compare("The repository", projects.community(seed, 40), community)
+    _compare("The same with a long history", projects.community(seed, 40, history=True), community)
+
+
+def _measure(label, root, *arguments, status=0, prepare=lambda: None, rounds=3):
+    run = command(root, BIN / "muster", *arguments, status=status)
+    row(label, ms(in_turn(rounds, prepare, run)[1]))
 
 
 def commands(seed):
     heading("Other commands, whole process, ms", "Command", "Median")
-
-    def measure(label, root, *arguments, status=0, prepare=lambda: None):
-        run = _command(root, BIN / "muster", *arguments, status=status)
-        row(label, ms(in_turn(5, prepare, run)[1]))
-
-    with projects.game(2000, seed, lists=25) as root:
+    with projects.game(seed, units=2000, lists=25) as root:
+        _measure("`--version`", root, "--version")
         file = root / "catalogue.json"
         text = file.read_bytes()
         file.write_bytes(text.replace(b'"points": 1', b'"points": 2', 50))
-        measure("`check`, 2,000 units, changed without a bump", root, "check", file)
-        measure("`diff`, 2,000 units and 25 lists", root, "diff")
+        _measure("`check`, 2,000 units, changed without a bump", root, "check", file)
+        _measure("`diff`, 2,000 units and 25 lists", root, "diff")
         file.write_bytes(text.replace(b'"points": 1', b'"points": "1', 1))
-        measure("`check`, 2,000 units, one open quote", root, "check", file, status=1)
+        _measure("`check`, 2,000 units, one open quote", root, "check", file, status=1)
         faulty = partial(file.write_bytes, text.replace(b'"categories"', b'"Categories"'))
-        measure(
-            "`check`, a fault in each of 2,000 units", root, "check", file, status=1, prepare=faulty
-        )
-        measure("`check --fix` of the same", root, "check", "--fix", file, prepare=faulty)
-    with projects.community(seed) as root:
-        measure("`check`, one list in the repository", root, "check", "game-7/lists/3.json")
-        measure("`check`, one catalogue in the repository", root, "check", "game-7/catalogue.json")
-        measure("`diff`, the repository", root, "diff")
-    with projects.community(seed, catalogues=400, lists=10_000) as root:
-        measure("`check`, ten times the repository", root, "check")
+        faulty()
+        _measure("`check`, a fault in each of 2,000 units", root, "check", file, status=1)
+        _measure("`check --fix` of the same", root, "check", "--fix", file, prepare=faulty)
+    with projects.community(seed, 40) as root:
+        _measure("`check`, one list in the repository", root, "check", "lists/7-3.json")
+        _measure("`check`, one catalogue in the repository", root, "check", "game-7/catalogue.json")
+        _measure("`diff`, the repository", root, "diff")
+    with projects.community(seed, 400) as root:
+        _measure("`check`, ten times the repository", root, "check", rounds=1)
+
+
+def write_price_table(root, seed):
+    """New prices for 100 items of the real shape, most of which all its catalogues share."""
+    groups = (
+        group
+        for unit in workloads.real_shape(1, seed)[0]["units"]
+        for group in unit["option_groups"]
+    )
+    prices = {
+        option["name"]: option["points"] - 1
+        for group in groups
+        if group["code"].startswith("common")
+        for option in group["options"]
+    }
+    rows = random.Random(seed).sample(sorted(prices.items()), 100)
+    return write(root / "prices.csv", "option,points\n" + "".join(f"{n},{p}\n" for n, p in rows))
+
+
+def season(seed):
+    heading("A season's work on the real shape, whole process, ms", "Command", "Median")
+    with projects.real_shape(seed) as root:
+        table, git = write_price_table(root, seed), Repository(root, create=False).git
+        for suffix in "csv", "xlsx":
+            output = f"all.{suffix}"
+            _measure(f"`table export` as .{suffix}", root, "table", "export", "--output", output)
+        _measure("`check --table` with that .csv", root, "check", "--table", "all.csv")
+        for form in "text", "html":
+            _measure(f"`show`, 30 lists as {form}", root, "show", "--format", form)
+        undo = partial(git, "checkout", ".")
+        _measure("`table apply`, 100 rows", root, "table", "apply", table, prepare=undo)
+        git("add", "catalogues")
+        _measure("`diff` after that", root, "diff")
+        _measure("`bump` after that", root, "bump", prepare=undo)
 
 
 def library(seed):
