@@ -10,7 +10,7 @@ from itertools import islice
 from muster.project.config import CONFIG_NAME, Config
 from muster.project.discovery import Stamp, discover, stamp_at
 from muster.project.identity import Identity
-from muster.project.paths import is_within, nearest_with, relative
+from muster.project.paths import is_within, relative
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.versions.file_log import FileLog
@@ -127,9 +127,22 @@ class Lineage:
         return not (inside and project.config.excludes(relative(path, project.root)))
 
     def _is_in_project(self, path: str, once_nested: Iterable[str] = ()) -> bool:
-        discovery = self._project.discovery
-        nested = (*once_nested, *(discovery.nested if discovery else ()))
-        return is_within(path, self._project.root) and not any(is_within(path, n) for n in nested)
+        root = self._project.root
+        if not is_within(path, root) or any(is_within(path, one) for one in once_nested):
+            return False
+        return self._root_of(path) in (root, self._line.root)
+
+    def _root_of(self, path: str) -> str:
+        """The nearest folder above a file that has a muster.toml now, else the repository's."""
+        folder = os.path.dirname(path)
+        while len(folder) > len(self._line.root):
+            config = os.path.join(folder, CONFIG_NAME)
+            if config not in self.looked_at:
+                self.looked_at[config] = stamp_at(config)
+            if self.looked_at[config] is not None:
+                return folder
+            folder = os.path.dirname(folder)
+        return self._line.root
 
     def _is_still_at(self, path: str, code: str) -> bool:
         """Such a file didn't move, though it is hidden from the project. A link doesn't count."""
@@ -139,11 +152,9 @@ class Lineage:
 
     def _stayed_in_its_project(self, path: str, code: str) -> bool:
         """Whether a file is another project's, which still has the catalogue under some name."""
-        folder = os.path.dirname(path)
-        root = nearest_with(CONFIG_NAME, folder) or self._line.root
-        if root == self._project.root or not is_within(root, self._line.root):
+        if self._is_in_project(path):
             return False
-        found = discover(root, Config(), passing_over="nothing")
+        found = discover(self._root_of(path), Config(), passing_over="nothing")
         self.looked_at |= {one: stamp_at(one) for one in found.landmarks}
         return any(self._is_still_at(one, code) for one in found.files)
 
