@@ -8,7 +8,7 @@ from muster.assist.cards import title
 from muster.assist.context import Context
 from muster.model.army import Selection
 from muster.model.catalogue import CatalogueConstraint, Count, Unit
-from muster.rules.costing import Costing
+from muster.rules.costing import Costing, DetachmentCost
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.rules.pricing import itemised_price, selection_points
@@ -51,6 +51,10 @@ def budget(limit: int, costing: Costing) -> str:
     if left < 0:
         return f"{spent}, {-left} over"
     return f"{spent}, {left} left" if costing.exact else spent
+
+
+def subtotal(cost: DetachmentCost) -> str:
+    return "at least " * bool(cost.unpriced) + plural(cost.total, "pt")
 
 
 def budget_card(context: Context) -> Page:
@@ -100,9 +104,7 @@ def hints(context: Context, start: int, end: int) -> list[Hint]:
         labels.append((("points_limit",), budget(army.points_limit, costing)))
     for position in _visible(context, ("detachments",), len(costing.parts), start, end):
         path, part = ("detachments", position), costing.parts[position]
-        labels.append(
-            ((*path, "type"), "at least " * bool(part.unpriced) + plural(part.total, "pt"))
-        )
+        labels.append(((*path, "type"), subtotal(part)))
         for index in _visible(context, (*path, "units"), len(part.units), start, end):
             if part.units[index] is not None and index not in part.unpriced:
                 labels.append(((*path, "units", index, "unit"), plural(part.points[index], "pt")))

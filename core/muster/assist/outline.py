@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from muster.assist.cards import title
 from muster.assist.context import Context
+from muster.assist.costs import subtotal
 from muster.assist.symbols import Occurrence, Symbol
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
@@ -98,7 +99,7 @@ def _army(context: Context) -> list[Iterator[OutlineItem]]:
             points = plural(cost.points[index], "pt") if cost and priced else ""
             return entry.units[index].unit, points, ()
 
-        detail = " · ".join(filter(None, [entry.name, plural(cost.total, "pt") if cost else ""]))
+        detail = " · ".join(filter(None, [entry.name, subtotal(cost) if cost else ""]))
         path = ("detachments", position, "units")
         return entry.type, detail, list(_items(context, "selection", path, selection))
 

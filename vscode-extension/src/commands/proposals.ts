@@ -20,6 +20,7 @@ export async function carryOut(
       if (preview) return; // Discarded, or refused with VS Code's own message.
       throw new Error("Nothing was changed, because a file couldn't be edited.");
     }
+    await showOneOf(converted);
   }
   tell("Information", message);
 }
@@ -32,6 +33,15 @@ function askForPreview(edit: vscode.WorkspaceEdit): void {
   const existing = edit.entries()[0]?.[0];
   const confirmation = { label: "Preview", needsConfirmation: true };
   if (existing) edit.createFile(existing, { ignoreIfExists: true }, confirmation);
+}
+
+/** Undo works from any of the edited files, so one of them is put in front. */
+async function showOneOf(edit: vscode.WorkspaceEdit): Promise<void> {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const [uri, changes] = edit.entries()[0] ?? [];
+  if (!uri || (active && edit.has(active))) return;
+  const start = changes?.[0]?.range.start;
+  await vscode.window.showTextDocument(uri, { selection: start && new vscode.Range(start, start) });
 }
 
 function isOutdated(client: LanguageClient, { documentChanges = [] }: WorkspaceEdit): boolean {

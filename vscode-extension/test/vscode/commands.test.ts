@@ -67,10 +67,10 @@ test("export a table, then preview, apply and undo its changes", async ({ open, 
     await expect.poll(() => game.read(CATALOGUE)).toBe(before.replace("130", "135"));
     await expect.poll(() => game.read("winter.json")).toContain("135");
     await window.screenshot("applied-table");
+    await window.press("Escape");
     await window.openOurs(CATALOGUE);
     await window.press("Control+z");
-    await page.getByRole("button", { name: /Undo in 2 Files/ }).click();
-    await expect(window.editor).not.toContainText("135");
+    await expect(page.locator(".tab.dirty")).toHaveCount(2);
     await window.run("File: Save All Files");
     await expect.poll(() => game.read(CATALOGUE)).toBe(before);
     await expect.poll(() => game.read("winter.json")).not.toContain("135");

@@ -53,6 +53,14 @@ test("the language follows the content, unless it was picked by hand", async ({ 
   await window.openFile(LIST);
   await expect(window.editor).toContainText("dawn-patrol");
   await expect(window.language).toHaveText("JSON");
+
+  await window.save();
+  await window.run("Developer: Reload Window");
+  await window.waitForServer(3);
+  await window.openOurs(CATALOGUE);
+  await window.openFile(LIST);
+  await expect(window.editor).toContainText("dawn-patrol");
+  await expect(window.language).toHaveText("JSON");
 });
 
 test("formatting, folding, colours and an outline by unit", async ({ open, game }) => {

@@ -10,6 +10,11 @@ test("New Catalogue, saved under its code", async ({ open, game }) => {
   await window.fillIn("moor", "Moor Clans", "2", "spearmen", "Spearmen", "hero", "60");
   await window.fillIn("spear", "Spear", ["hero", "hero"], "1");
 
+  await window.run("File: Save As");
+  await expect(window.page.locator(".quick-input-box input")).toHaveValue(/new-muster-file\.json$/);
+  await window.press("Escape");
+  await expect(window.page.locator(".quick-input-widget")).toBeHidden();
+
   await window.press("Control+s");
   expect(await window.saveDialog()).toBe(game.path("moor.json"));
   await expect(window.page.getByRole("tab", { name: /\.json|Untitled/ })).toHaveText(["moor.json"]);
