@@ -12,7 +12,7 @@ from msgspec import Struct
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion
 from muster.assist.layout import Layout
-from muster.assist.reuse import reusable
+from muster.assist.reuse import fitted_skeleton, reusable
 from muster.assist.symbols import Symbol, kind_at
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Catalogue, Count, Group, Option, Unit
@@ -21,7 +21,6 @@ from muster.model.skeletons import (
     SKELETONS,
     count_for_unit,
     first_value,
-    fitted,
     new_detachment,
     new_list,
     whole_file,
@@ -113,7 +112,7 @@ def _keys(
         if key.name not in present:
             value = first_value(key, _least_value(context, place.path, key.name))
             if isinstance(value, list):
-                value = _fitted(context, value, place.path)
+                value = fitted_skeleton(context, value, place.path)
             text, snippet = _member(layout, place, key.name, value)
             yield Candidate(key.name, "key", text, "required" * key.required, "", snippet, key)
 
@@ -158,7 +157,7 @@ def _records(
             yield one
     else:
         for label, description, skeleton in _skeletons(spec, lookup):
-            value = _fitted(context, skeleton, place.path)
+            value = fitted_skeleton(context, skeleton, place.path)
             text, snippet = layout.write(value), layout.snippet(value)
             yield Candidate(label, "skeleton", text, "a new one", "", snippet, description)
         if lookup and (cls is Group or cls is Option):
@@ -173,26 +172,6 @@ def _skeletons(
         if record.cls is Count:
             code = next(iter(lookup.units.codes if lookup else ()), "unit")
             yield "count for one unit", "How often a list may take one unit.", count_for_unit(code)
-
-
-def _fitted(context: Context, skeleton: object, path: Path) -> object:
-    """With a category that the catalogue has, and with codes that it doesn't."""
-    lookup = context.lookup
-    if lookup is None or context.army:
-        return skeleton
-    kinds = lookup.catalogue.detachment_types
-    slotted = [slot.category for kind in kinds for slot in kind.slots]
-    held = dict.fromkeys(chain.from_iterable(map(attrgetter("categories"), lookup.catalogue.units)))
-    categories = [*(one for one in slotted if one in held), *held]
-    taken = {*lookup.units.codes, *lookup.types.codes}
-    slots, unit = context.model_at(path[:3]), context.model_at(path[:2])
-    if path[2:3] == ("slots",) and isinstance(slots, tuple):
-        filled = {slot.category for slot in slots}
-        categories = [one for one in [*categories, "new-category"] if one not in filled]
-    if isinstance(unit, Unit):
-        for group in unit.option_groups:
-            taken.update([group.code], (option.code for option in group.options))
-    return fitted(skeleton, next(filter(None, categories), None), taken)
 
 
 def _copies(
