@@ -70,7 +70,7 @@ def ask_everything(context, offset):
 
 
 def ask_about_the_file(context):
-    outline.outline(context)
+    list(outline.outline(context))
     costs.hints(context, 0, len(context.text))
     for action in actions.actions(context, 0, len(context.text), lambda kind: True):
         assert all(patch.content != patch.text.content for patch in action.patches()), action.title

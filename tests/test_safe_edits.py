@@ -169,3 +169,15 @@ def test_renaming_a_pasted_copy_changes_only_that_copy(tmp_path, project, code, 
         server.open(project[1])
         with pytest.raises(RequestFailed, match="twice"):
             renamed(server, project[1], code, "fresh")
+
+
+def test_after_a_bump_by_hand_the_lists_move_together(tmp_path, project):
+    write(tmp_path / "b.json", text(army(id="b")))
+    write(project[0], text(repriced(55, version="1.1")))
+    with Client(tmp_path) as server:
+        [found] = server.open(project[1])
+        context = {"diagnostics": [found]}
+        _, together = server.ask("codeAction", project[1], range=found["range"], context=context)
+        assert after(server, tmp_path, together["edit"]) == {
+            f"{name}.json": text(army(id=name, catalogue_version="1.1")) for name in "ab"
+        }

@@ -107,7 +107,7 @@ class Checker(NamedTuple):
             reading.lookup, lambda: baseline.earlier if baseline else None
         )
         if baseline is not None:
-            findings += version_findings(self.linker, source, baseline)
+            findings += version_findings(self.linker, source, baseline, self.constraints)
         if self.tables is not None:
             findings += self.tables.findings(self.linker, source)
         findings += self._duplicate(source)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from muster.analysis.check import Diagnostic, Report
 from muster.analysis.fixes import fixes_for, patches_for, safe_fixes, safe_patch
+from muster.assist.bump import move_lists_fixes
 from muster.assist.context import Context
 from muster.assist.copies import copy_fixes
 from muster.errors import ConstraintsFailed
@@ -49,7 +50,7 @@ def _quick_fixes(context: Context, start: int, end: int, asked: bool) -> Iterato
         fixes = fixes_for(context.checker, context.source, report, diagnostic.fault)
         for index, fix in enumerate(fixes):
             yield _quick_fix(context, fix, diagnostic, preferred=index == 0)
-    for fix in copy_fixes(context, start, end):
+    for fix in [*move_lists_fixes(context, start, end), *copy_fixes(context, start, end)]:
         yield _quick_fix(context, fix, None, preferred=False)
     violation = next((one for one in here if one.fault.rule.family is ILLEGAL), None)
     if violation is not None:

@@ -20,7 +20,7 @@ from muster.project.table_paths import configured_tables
 from muster.rules.fault import File
 from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
-from muster.versions.history import Wanted
+from muster.versions.blobs import Wanted
 from muster.versions.published import Published, catalogue_codes
 
 if TYPE_CHECKING:

@@ -13,8 +13,7 @@ from muster.project.project import Project
 from muster.reading.document import LARGEST
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Content, Gap, Snapshot
-from muster.versions.blobs import Blobs
-from muster.versions.blobs import Wanted as Wanted
+from muster.versions.blobs import Blobs, Wanted
 from muster.versions.file_log import COMMITS_AT_ONCE, FileLog, Revision
 from muster.versions.lineage import Lineage
 from muster.versions.main_line import MOST_COMMITS, MainLine
