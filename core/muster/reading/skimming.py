@@ -6,7 +6,7 @@ Decoding 4 MiB of junk takes 200 MiB, while stepping over it takes a few millise
 import re
 
 from msgspec import Raw, Struct
-from msgspec.json import decode
+from msgspec.json import Decoder, decode
 
 from muster.model.schema import Counts, ListOf, RecordOf, Spec, Variants
 from muster.model.values import CODE, UNREAD_TEXT, VERSION, Spelling
@@ -43,11 +43,14 @@ class _FirstItem(Struct, array_like=True):
     source: Raw = Raw(b"null")
 
 
+_OUTERMOST = Decoder(dict[str, Raw] | _FirstItem | str | float | bool | None)
+
+
 def skim(source: str | bytes | Raw) -> TopLevel | None:
     """None if the text isn't strict JSON, or is nested absurdly deep."""
     try:
         for depth in range(DEEPEST):
-            value = decode(source, type=dict[str, Raw] | _FirstItem | str | float | bool | None)
+            value = _OUTERMOST.decode(source)
             if not isinstance(value, _FirstItem):
                 return TopLevel(value if isinstance(value, dict) else {}, in_array=depth > 0)
             source = value.source

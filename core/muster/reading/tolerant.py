@@ -17,6 +17,7 @@ from muster.rules.values import WRONG_TYPE
 from muster.syntax.elements import Parse, Run
 from muster.syntax.lexer import CONFLICT, Damage, Token
 from muster.syntax.parser import parse
+from muster.syntax.scanner import is_malformed
 from muster.syntax.slip import Slip
 from muster.syntax.text import Text
 from muster.syntax.tree import Array, Object
@@ -77,7 +78,7 @@ def _account_for_stop(reading: Reading, offset: int, explained: bool) -> None:
     if isinstance(model, Catalogue | ArmyList):
         reading.model, reading.partly_read = model, []
         reading.faults = [fault for fault in reading.faults if fault.rule is DUPLICATE_KEY]
-    elif skim(content) is None:
+    elif is_malformed(content):
         reading.faults.append(Fault(SYNTAX, _STOPPED, offset, offset + 1))
     elif not explained:
         reading.faults.append(Fault(TOO_MANY_ERRORS, _STOPPED, offset, offset + 1))

@@ -21,8 +21,8 @@ from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
 from muster.syntax.tree import Array, Container, Member, Node, Object
 from muster.wording.words import quote
 
-_RECORD_EFFORT = 10
-"""What it takes to have a shape accept or refuse an object, in tokens."""
+_SHAPE_EFFORT = 10
+"""What it takes, in tokens, to have a shape judge an object or look for a misspelt key."""
 _BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -102,6 +102,8 @@ class _Parser(Punctuation):
     def _member(self, shape: Shape) -> Member:
         member = Member(self._key())
         child = shape.child(member.name)
+        if shape.keys and member.name not in shape.keys:
+            self._lexer.effort += _SHAPE_EFFORT
         if (
             self._token.kind != ":"
             and self._lexer.token(self._token.end).kind == ":"
@@ -200,7 +202,7 @@ class _Parser(Punctuation):
                 self._go_to(scan.end)
                 return CleanObject(self._text, start, scan.end, shape, accepted)
             malformed = self._lexer.token(scan.end).kind == END
-        self._lexer.effort += _RECORD_EFFORT
+        self._lexer.effort += _SHAPE_EFFORT
         outer, self._malformed = self._malformed, malformed
         node = self.read_object(shape)
         self._malformed = outer
@@ -235,7 +237,7 @@ class _Parser(Punctuation):
             self._lexer.reach = 0
             self._lexer.token(self._token.start)
             if not self._at_item(node, opener, shape):
-                self._effort_left -= len(items) * _RECORD_EFFORT  # Its key may be repeated.
+                self._effort_left -= len(items) * _SHAPE_EFFORT  # Its key may be repeated.
                 return items
             if len(items) == MOST_ITEMS or self._effort_left <= 0:
                 self._stop()

@@ -11,7 +11,7 @@ from muster.syntax.slip import Slip
 from muster.syntax.tree import Container
 
 MOST_EFFORT = 200_000
-"""For all of a text. A faulty key in each of 2,000 units takes about two thirds of it."""
+"""For all of a text. A faulty key in each of 2,000 units takes about four fifths of it."""
 MOST_EFFORT_IN_ONE = 50_000
 """For one item of a top-level array, and for all that lies outside those."""
 MOST_ITEMS = 2_500
