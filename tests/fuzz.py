@@ -41,7 +41,10 @@ def _samples():
             workloads.one_line(data),
             json.dumps(data, sort_keys=True),
         ]
-    return texts
+    copies = workloads.catalogue(8)
+    for unit in copies["units"]:
+        unit["option_groups"] = game["units"][0]["option_groups"]
+    return [*texts, workloads.indented(copies)]
 
 
 SAMPLES = _samples()

@@ -4,10 +4,16 @@ import re
 import pytest
 
 import muster
+from muster.model.schema import CATALOGUE
+from muster.reading import fast_path
 from muster.reading.document import Document
+from muster.reading.fast_path import accept
 from muster.rules.linter import Linter
+from muster.syntax.parser import parse
+from muster.syntax.shape import ANYTHING
 from muster.syntax.text import BLOCK_SIZE, Edit, Text
-from tests import fuzz
+from muster.syntax.tree import Array, Object
+from tests import fuzz, workloads
 from tests.client import position
 
 
@@ -80,3 +86,37 @@ def test_a_repeated_key_is_noticed_wherever_it_is(sample):
             repeated = f"{text[: member.start()]}{member[0]},{text[member.start() :]}"
             problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.faults
             assert [one.rule.name for one in problems] == ["duplicate-key"]
+
+
+def test_a_list_as_the_engine_writes_it_needs_no_parse():
+    army = workloads.army(muster.read_catalogue(workloads.real_shape(1)[0]), 2, 8)
+    text = workloads.as_the_engine_writes(army)
+    assert '"options":[]' in text
+    reading = Document(text).reading
+    assert (reading.parsed, reading.model) == (None, muster.read_list(army))
+
+
+def test_copies_of_a_group_are_one_object_across_catalogues(monkeypatch):
+    monkeypatch.setattr(fast_path, "_SHARED_GROUPS", fast_path._SharedGroups())
+    games = workloads.real_shape(3)
+    models = [muster.read_catalogue(workloads.indented(data)) for data in games]
+    assert [muster.to_dict(model) for model in models] == [
+        muster.to_dict(accept(CATALOGUE, data)) for data in games
+    ]
+    groups = [group for model in models for unit in model.units for group in unit.option_groups]
+    assert len(set(map(id, groups))) == len(set(groups)) < len(groups) / 3
+
+
+def test_the_tree_of_a_clean_text_is_the_one_that_the_parser_makes():
+    def spans(node):
+        if isinstance(node, Object):
+            inside = [(spans(one.key), one.colon, spans(one.value)) for one in node.members]
+        else:
+            inside = [*map(spans, node.items)] if isinstance(node, Array) else node.value
+        return node.start, node.end, inside
+
+    for sample in fuzz.SAMPLES:
+        text = sample.replace('"name": "', '"n\\u0061me" : "😀 \\"{[: ').replace("\n", "\r\n")
+        reading = Document(text).reading
+        assert reading.parsed is None
+        assert spans(reading.root) == spans(parse(text, ANYTHING).root)
