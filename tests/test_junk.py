@@ -1,6 +1,7 @@
 """Files that are ours however damaged, files that aren't, and junk that must not cost much."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -93,6 +94,15 @@ def test_lists_know_a_catalogue_over_the_limit_whatever_comes_first(tmp_path, ch
     with Client(tmp_path) as editor:
         assert codes(editor.open(file)) == ["too-large"]
         assert codes(editor.open(listed)) == ["broken-catalogue"]
+
+
+@pytest.mark.parametrize("data", [game(), army()], ids=["catalogue", "list"])
+def test_no_stray_punctuation_near_the_top_hides_a_file(data):
+    whole = json.dumps(data)
+    for offset, stray in product(range(30), [*'[]{}",:', "[[", "[{", "}, {", "/*", "```json\n"]):
+        for end in offset, offset + 1:
+            damaged = whole[:offset] + stray + whole[end:]
+            assert Document(damaged).reading.kind is not None, damaged
 
 
 def test_a_catalogue_cut_off_before_its_version_is_found(tmp_path, check):

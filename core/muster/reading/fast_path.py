@@ -35,6 +35,7 @@ from muster.syntax.shape import ANYTHING, Shape
 
 _SAMPLE = 400
 _NEARBY = 64 * 1024
+"""A file has copies if a sample of that many bytes also stands this shortly before it."""
 _MOST_SHARED_BYTES = 2 * 1024 * 1024
 _NO_OPTIONS = re.compile(rb'"options"[ \t\r\n]*:[ \t\r\n]*\[[ \t\r\n]*\]')
 """How the engine writes a selection's empty object, since PHP has only one kind of array."""
@@ -52,7 +53,7 @@ def decode_clean(spec: RecordOf, source: str | bytes) -> Catalogue | ArmyList | 
         elif _has_copies(data):
             return _decode_sharing_groups(data, colons)
         model, left_out = _decode(data, spec.cls)
-        _Census(spec, [model]).confirm(colons + left_out)
+        _Inventory(spec, [model]).confirm(colons + left_out)
     except (ValueError, RecursionError):  # msgspec's own errors are ValueErrors.
         return None
     return cast("Catalogue | ArmyList", model)
@@ -84,7 +85,7 @@ def _decode_sharing_groups(data: bytes, colons: int) -> Catalogue:
     force_setattr(outline, "units", tuple([Unit(*astuple(unit)) for unit in outline.units]))
     catalogue = Catalogue(*astuple(outline))
     outside_groups = colons - sum(map(itemgetter(1), decoded))
-    _Census(CATALOGUE, [catalogue], leave=RECORDS[Group]).confirm(outside_groups + left_out)
+    _Inventory(CATALOGUE, [catalogue], leave=RECORDS[Group]).confirm(outside_groups + left_out)
     return catalogue
 
 
@@ -115,7 +116,7 @@ class _SharedGroups:
         new = [text for text in dict.fromkeys(texts) if text not in known]
         data, colons = b"[%b]" % b",".join(new), [text.count(b":") for text in new]
         groups, left_out = _decode(data, list[Group])
-        _Census(RECORDS[Group], groups).confirm(sum(colons) + left_out)
+        _Inventory(RECORDS[Group], groups).confirm(sum(colons) + left_out)
         known.update(zip(new, zip(groups, colons, strict=True), strict=True))
         self._size += len(data)
         if self._size > _MOST_SHARED_BYTES:
@@ -132,10 +133,10 @@ def accept(spec: RecordOf | Variants, data: object) -> object | None:
         try:
             model = msgspec.convert(data, _type_of(spec))
         except msgspec.ValidationError:
-            model = msgspec.convert(_without_stand_ins(spec, data), _type_of(spec))
+            model = msgspec.convert(_without_nulls(spec, data), _type_of(spec))
     except ValueError:
         return None
-    return model if _Census(spec, [model]).well_spelled else None
+    return model if _Inventory(spec, [model]).well_spelled else None
 
 
 @cache
@@ -145,10 +146,10 @@ def _type_of(spec: RecordOf | Variants) -> Any:
     return reduce(or_, classes)
 
 
-def _without_stand_ins(spec: Spec, data: object) -> object:
+def _without_nulls(spec: Spec, data: object) -> object:
     """Drop the `null` and `"options": []` with which the engine writes a default."""
     if isinstance(spec, ListOf) and isinstance(data, list) and isinstance(spec.item, RecordOf):
-        return [_without_stand_ins(spec.item, item) for item in data[: spec.most + 1]]
+        return [_without_nulls(spec.item, item) for item in data[: spec.most + 1]]
     if not (isinstance(spec, RecordOf) and isinstance(data, dict)):
         return data
     kept = {}
@@ -157,14 +158,17 @@ def _without_stand_ins(spec: Spec, data: object) -> object:
         if key is None or not (value is None or type(value) is list):
             kept[name] = value
         elif value:
-            kept[name] = _without_stand_ins(key.spec, value)
+            kept[name] = _without_nulls(key.spec, value)
         elif not (key.nullable if value is None else isinstance(key.spec, Counts)):
             kept[name] = value
     return kept
 
 
-class _Census:
-    """All the strings in some models, gathered a column at a time, and the number of keys."""
+class _Inventory:
+    """Checks the spelling of all the strings in some models, and counts their keys.
+
+    It takes one key of all the records at a time, so that its loops run in C.
+    """
 
     def __init__(
         self, spec: RecordOf | Variants, models: Sequence[Any], leave: RecordOf | None = None

@@ -47,24 +47,27 @@ def kind_of_object(keys: Collection[str], in_array: bool) -> Kind | None:
 def likely_kind(text: str) -> Kind | None:
     """By the words anywhere in a text: a quick guess that spares most other JSON a parse."""
     kind = kind_by_keys(text[:_OPENING]) or kind_by_keys(text)
-    escapes_letters = kind is None and re.search(r"\\u00[567]", text)
-    return "catalogue" if escapes_letters or (kind is None and "units" in text) else kind
+    # A catalogue may be cut off before its other keys, and any key may be spelled with escapes.
+    if kind is None and ('"units"' in text or re.search(r"\\u00[567]", text)):
+        return "catalogue"
+    return kind
 
 
 def kind_of_tree(text: str, root: Node | None, keys_may_hide: bool) -> Kind | None:
-    """For a text that isn't strict JSON. A slip such as an unclosed comment may hide keys."""
+    """By what the parser saw. A slip such as an unclosed comment may have hidden keys from it."""
     top = root
     while isinstance(top, Array) and top.items:
         top = top.items[0]
     members = top.members if isinstance(top, Object) else []
     in_array = re.match(r"\s*\[\s*[\[\]{]", text) is not None
     kind = kind_of_object({one.name for one in members}, in_array)
-    if kind is not None or (members and not keys_may_hide):
+    if kind is not None or not keys_may_hide:
         return kind
     if not in_array and _is_like_a_unit(descend(top, ("units", 0))):
         return "catalogue"
     seen = {one.name for one in members if one.value is not None and one.key.slip is None}
-    if (top is not root and not members) or not seen <= _OUR_KEYS:
+    is_foreign_item = top is not root and not (members or isinstance(top, Array))
+    if is_foreign_item or not seen <= _OUR_KEYS:
         return None  # Other JSON, which may well hold a catalogue somewhere inside.
     return kind_by_keys(_KeysAnywhere(text))
 

@@ -55,8 +55,10 @@ def read_tolerantly(text: Text, content: str, kind: Kind | None, reusable: list[
 def _kind(content: str, parsed: Parse, has_slips: bool, stopped: bool) -> Kind | None:
     if stopped and not has_slips and (top := skim(content)):
         return top.kind
-    keys = parsed.root.members if isinstance(parsed.root, Object) else ()
-    keys_may_hide = stopped or parsed.guessed_bracket or (has_slips and not keys)
+    root = parsed.root
+    ended_early = root is not None and bool(content[root.end :].strip())
+    has_keys = isinstance(root, Object) and bool(root.members)
+    keys_may_hide = stopped or parsed.guessed_bracket or ended_early or (has_slips and not has_keys)
     return kind_of_tree(content, parsed.root, keys_may_hide)
 
 

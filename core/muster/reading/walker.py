@@ -37,6 +37,7 @@ _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
 
 
 def _resembles(node: Node, spec: Spec) -> bool:
+    """Whether a value is of roughly the right sort: text, a number or boolean, or a container."""
     if isinstance(node, Token):
         return isinstance(spec, Spelling | Choice) == isinstance(node.value, str) and not (
             isinstance(spec, ListOf | Counts)
@@ -63,11 +64,14 @@ class Walker:
         self.flooded = False
         """The parser stopped in an array that is far too long, and a fault says so."""
         self._partly_read: dict[int, list[int]] = {}
+        """By the `id` of a top-level array in the model: which of its items hold unread values."""
         self._left_gap = False
+        """Something that bears on lists was left unread."""
         self._misplaced = False
         """A bracket was guessed nearby, so values may have landed in the wrong container."""
 
     def read(self, node: Node, spec: Spec, label: str) -> object:
+        """`label` is what messages call the value."""
         if len(self.faults) >= MOST_FAULTS:
             self.stops = self.stops or [node.start]
             return self._unread(spec)
@@ -173,6 +177,7 @@ class Walker:
         doubts: set[str],
         damaged: bool,
     ) -> None:
+        """Report it. Adds to `values` if it is a misspelling, and else to the `doubts`."""
         meant = key_rules.meant_key(member.name, spec)
         if meant in members or meant in values:
             meant = None
@@ -194,6 +199,7 @@ class Walker:
             del self.faults[reported:]
 
     def _as_list(self, node: Object | Array) -> Sequence[Node] | None:
+        """The engine also takes {"0": …, "1": …} for an array."""
         if isinstance(node, Array):
             return node.items
         names = list(dict.fromkeys(member.name for member in node.members))

@@ -41,6 +41,7 @@ _CLEAN_TOKEN = re.compile(
     r'|"([^"\\\x00-\x1f\ud800-\udfff]*)"(?=[ \t\n\r,:\]}])'
     r"|(0|[1-9][0-9]{0,17})(?=[\n\r,\]}]))?"
 )
+# What isn't JSON, but can be skipped without a doubt.
 _TRIVIA = _lazily(
     r"(?P<comment>(?://|#(?=[ #]))[^\r\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?)"
     # The second side of a conflict is skipped with its markers.
@@ -147,6 +148,7 @@ class Lexer:
             return token
 
     def _unusual(self, start: int) -> Token:
+        """A token that the quick pattern doesn't cover: a faulty one, or one with an escape."""
         text, limit = self.text, start + _LOOKAHEAD
         if start == len(text):
             return Token(END, start, start)

@@ -1,7 +1,14 @@
 """A JSON parser that reads on after a slip, and reports each slip once.
 
-It reports a slip if and only if the text is not strict JSON. Objects that their shape accepts
-are skipped at C speed, and the items of top-level arrays are reused from earlier parses.
+Unless it stops early, it reports a slip if and only if the text is not strict JSON. Objects that
+their shape accepts are skipped at C speed, and the items of top-level arrays are reused from
+earlier parses.
+
+    document = value
+    value    = object | array | string | number | true | false | null
+    object   = "{" [member {"," member}] "}"
+    member   = string ":" value
+    array    = "[" [value {"," value}] "]"
 """
 
 import re
@@ -104,6 +111,7 @@ class _Parser(Punctuation):
         child = shape.child(member.name)
         if shape.keys and member.name not in shape.keys:
             self._lexer.effort += _SHAPE_EFFORT
+        # Punctuation between a key and its colon, as in `"points", : 5`.
         if (
             self._token.kind != ":"
             and self._lexer.token(self._token.end).kind == ":"
@@ -123,6 +131,7 @@ class _Parser(Punctuation):
                 return member
         token = self._token
         if self._at_member():
+            # Another key follows at once: either the value is missing, or its `{` is.
             if child.keys is not None and not shape.knows(token.value):
                 member.value = self.read_object(child)
         elif (
@@ -139,6 +148,7 @@ class _Parser(Punctuation):
         return member
 
     def _key(self) -> Token:
+        """The current token as a key, even if it has lost its quotes."""
         key = self._token
         complete = self._lexer.token(key.end).kind == ":"
         if key.kind != STRING and (complete or key.slip is None):
@@ -209,6 +219,7 @@ class _Parser(Punctuation):
         return node
 
     def _too_deep(self) -> Token:
+        """Skip a container that is nested too deep, by counting brackets."""
         start, end, depth = self._token.start, len(self._text), 0
         for found in _BRACKETS.finditer(self._text, start):
             depth += len(found[1] or "") - len(found[2] or "")
@@ -234,6 +245,7 @@ class _Parser(Punctuation):
         while True:
             if self._reuse(run):
                 continue
+            # The next element's reach starts afresh, with the token that has already been read.
             self._lexer.reach = 0
             self._lexer.token(self._token.start)
             if not self._at_item(node, opener, shape):

@@ -17,6 +17,7 @@ _UNEXPECTED_EFFORT = 12
 
 class Punctuation(TokenStream):
     def _open(self, node: Container, bracket: str) -> Token:
+        """Enter a container, whose opening bracket may be wrong or lost. Gives its first token."""
         opener = self._token
         self._stack.append(node)
         if opener.kind == bracket:
@@ -53,6 +54,7 @@ class Punctuation(TokenStream):
         return False
 
     def _ends_object(self, token: Token, shape: Shape) -> bool:
+        """Whether a token where a key belongs shows that the object has lost its `}`."""
         if token.kind == "{":
             return any(isinstance(container, Array) for container in self._stack)
         return (
@@ -64,6 +66,7 @@ class Punctuation(TokenStream):
         )
 
     def _at_item(self, node: Array, opener: Token, shape: Shape) -> bool:
+        """Pass over stray tokens; then say whether an item follows, or else the array ends."""
         while not self._closes(node, opener):
             token = self._token
             if token.kind not in VALUES:
@@ -87,6 +90,7 @@ class Punctuation(TokenStream):
         )
 
     def _separator(self) -> None:
+        """Take the comma after a member or an item, or report that it is missing."""
         self._take_for(",")
         token, container = self._token, self._stack[-1]
         if container.shape is ANYTHING:

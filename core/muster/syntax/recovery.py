@@ -75,6 +75,7 @@ class Recovery:
         return not self._rest_is_json
 
     def key_after(self, offset: int) -> str | None:
+        """The key that comes next, with or without a comma before it."""
         found = self._glance(_THEN_KEY, offset)
         return None if found is None else found[1]
 
@@ -166,6 +167,7 @@ class Recovery:
         return self._fits(stack[depth - 1], following) if depth else following.kind == END
 
     def _fits(self, container: Container, token: Token) -> bool:
+        """Whether the token starts a member or an item that the container expects."""
         if isinstance(container, Object):
             return self.starts_member(token) and container.shape.knows(token.value)
         item = container.shape.item
