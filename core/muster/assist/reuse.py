@@ -13,7 +13,7 @@ from muster.syntax.tree import Path
 
 
 def fitted_skeleton(context: Context, skeleton: object, path: Path) -> object:
-    """The skeleton for a path, with a category that the catalogue has, and with codes that it doesn't."""
+    """The skeleton with a category that the catalogue has, and codes that are still free."""
     lookup = context.lookup
     if lookup is None or context.army:
         return skeleton
