@@ -13,22 +13,31 @@ _GROUP_CHECKS = [lint.check for lint in all_lints() if isinstance(lint, GroupLin
 _UNIT_CHECKS = [lint.check for lint in all_lints() if isinstance(lint, UnitLint)]
 
 
-@by_identity
+_LONG_GROUP = 5
+"""From this many options on, remembering a group's findings is cheaper than linting its copies."""
+
+
 def _lint_group(group: Group) -> Sequence[Finding]:
-    findings: list[Finding] = []
+    findings: Sequence[Finding] = ()
     for check in _GROUP_CHECKS:
-        findings += check(group)
-    return findings or ()
+        if found := check(group):
+            findings = (*findings, *found)
+    return findings
+
+
+_lint_long_group = by_identity(_lint_group)
 
 
 def _lint_unit(unit: Unit) -> Sequence[Finding]:
-    findings: list[Finding] = []
+    findings: Sequence[Finding] = ()
     for check in _UNIT_CHECKS:
-        findings += check(unit)
-    for index, found in enumerate(map(_lint_group, unit.option_groups)):
-        if found:
-            findings += (finding.under("option_groups", index) for finding in found)
-    return findings or ()
+        if found := check(unit):
+            findings = (*findings, *found)
+    for index, group in enumerate(unit.option_groups):
+        lint = _lint_group if len(group.options) < _LONG_GROUP else _lint_long_group
+        if found := lint(group):
+            findings = (*findings, *[finding.under("option_groups", index) for finding in found])
+    return findings
 
 
 class Linter:

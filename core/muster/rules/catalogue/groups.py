@@ -1,13 +1,13 @@
 """Lints on option groups, and on other mosts that can't be reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.codes import free_code
 from muster.rules.finding import Cause, Finding
 from muster.rules.fix import Fix, Set, Site, change_to
 from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
-from muster.rules.lookup import Lookup
+from muster.rules.lookup import Lookup, code_of
 from muster.rules.rule import ODD, WRONG, Rule
 from muster.wording.words import plural, quote
 
@@ -33,7 +33,12 @@ UNREACHABLE_MAX = Rule(
 
 
 @UnitLint
-def duplicate_groups(unit: Unit) -> Iterator[Finding]:
+def duplicate_groups(unit: Unit) -> Iterable[Finding]:
+    groups = unit.option_groups
+    return () if len(set(map(code_of, groups))) == len(groups) else _duplicate_groups(unit)
+
+
+def _duplicate_groups(unit: Unit) -> Iterator[Finding]:
     seen: dict[str, int] = {}
     for index, group in enumerate(unit.option_groups):
         if (first := seen.setdefault(group.code, index)) != index:
@@ -47,12 +52,16 @@ def duplicate_groups(unit: Unit) -> Iterator[Finding]:
 
 
 @GroupLint
-def group_bounds(group: Group) -> Iterator[Finding]:
-    mosts = [option.max for option in group.options]
-    capacity = sum(mosts)
-    if max(mosts) <= group.max <= capacity:
-        return
+def group_bounds(group: Group) -> Iterable[Finding]:
+    capacity = highest = 0
+    for option in group.options:
+        capacity += option.max
+        if option.max > highest:
+            highest = option.max
+    return () if highest <= group.max <= capacity else _bounds(group, capacity)
 
+
+def _bounds(group: Group, capacity: int) -> Iterator[Finding]:
     def lower_both(site: Site) -> Iterator[Fix]:
         edits = [Set((*site.path[:-1], key), capacity) for key in ("min", "max")]
         yield Fix(f'Change "min" and "max" to {capacity}', edits)
