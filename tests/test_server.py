@@ -303,3 +303,40 @@ def test_files_reached_through_links(repository, tmp_path_factory):
         server.expect(folder / "alias/game.json", "version-not-bumped")
         server.replace(folder / "alias/game.json", '"points": 55', '"points": 455')
         server.expect(folder / "real/list.json", "points-limit")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", None])
+def test_diagnostics_stand_where_a_fresh_reading_puts_them(editor, tmp_path, newline):
+    data = workloads.with_findings(workloads.catalogue(8), every=1)
+    content = workloads.indented(data).replace("\n", newline) if newline else text(data)
+    rng, file, fresh = random.Random(0), "untitled:typed", "untitled:fresh"
+    editor.open(file, content)
+    for _ in range(150):
+        content = editor.texts[file]
+        edges = [at for at in range(len(content)) if content[at - 1 : at + 1] != "\r\n"]
+        for _ in range(rng.choice([1, 1, 1, 2])):
+            start = rng.choice(edges[:-20])
+            end = start if rng.random() < 0.7 else edges[edges.index(start) + rng.randint(1, 3)]
+            editor.send(
+                editor.change(file, start, end, rng.choice(["", " ", "🐉", newline or "x"]))
+            )
+            edges = [at for at in edges if at < start - 5] or [0] * 30
+        typed = editor.current(file)
+        assert str(typed) == str(editor.open(fresh, editor.texts[file])).replace(fresh, file)
+        editor.close(fresh)
+        if rng.random() < 0.7:
+            editor.set_text(file, content)
+
+
+def test_a_big_file_is_opened_while_typing_goes_on_in_another(server, files):
+    catalogue, saved_list = files
+    server.open(saved_list)
+    big = text(repriced(450)) + " " * (2 << 20)
+    server.texts[catalogue.as_uri()], server.versions[catalogue.as_uri()] = big, 1
+    item = {"uri": catalogue.as_uri(), "languageId": "json", "version": 1, "text": big}
+    server.send(
+        {"method": "textDocument/didOpen", "params": {"textDocument": item}},
+        server.change(saved_list, 0, 0, " "),
+        server.change(catalogue, big.index("450"), big.index("450") + 3, "400"),
+    )
+    assert server.request("muster/status", {"uri": saved_list.as_uri()})["points"] == 482

@@ -11,13 +11,16 @@ from muster.analysis.check import Report
 from muster.project.identity import Identity
 from muster.project.project import Project
 from muster.rules.fault import File
+from muster.syntax.text import Edit, Text
+from muster_lsp.last_diagnostics import LastDiagnostics
 from muster_lsp.wire import Json, Wire, WireDiagnostic, encode
-from muster_lsp.workspace import Workspace
+from muster_lsp.workspace import SLOW_TO_READ, Workspace
 
 MOST_DIAGNOSTICS = 1000
 
 _HEAD_START_SECONDS = 0.1
 """An editor that starts the server is about to open a file, which should come first."""
+_BY_URGENCY = {"error": 0, "warning": 1, "hint": 2}
 _NONE = hash(b"[]")
 _log = logging.getLogger(__name__)
 
@@ -36,6 +39,8 @@ class Publisher:
         self._shown: dict[str, tuple[str, int]] = {}
         """For each file with diagnostics: the URI used, and a hash of what was sent."""
         self._identities: dict[str, Identity] = {}
+        self._last: dict[str, LastDiagnostics] = {}
+        """Of the open files that have been typed in."""
         self._work = asyncio.Event()
         self._points: dict[str, object] = {}
         self.on_repriced: Callable[[], None] = lambda: None
@@ -43,6 +48,10 @@ class Publisher:
 
     def edited(self, path: str) -> None:
         self._edited[path] = None
+
+    def editing(self, path: str, text: Text, edit: Edit) -> None:
+        """Called just before each edit to an open file."""
+        self._last.setdefault(path, LastDiagnostics(self._wire)).edited(text, edit)
 
     def stale(self, paths: Iterable[str]) -> None:
         self._stale |= dict.fromkeys(paths)
@@ -113,6 +122,7 @@ class Publisher:
         self._identities.pop(path, None)
         self._edited.pop(path, None)
         self._points.pop(path, None)
+        self._last.pop(path, None)
         self.held.discard(path)
 
     async def run(self) -> None:
@@ -129,6 +139,7 @@ class Publisher:
                 self._work.clear()
                 continue
             del self._stale[path]
+            await self._read_off_the_loop(path)
             if path not in self.held:
                 self._publish(path, always=False)
             found = self._workspace.find(path)
@@ -136,6 +147,12 @@ class Publisher:
             if last is not None and last != family:
                 last[0].release_if_large(last[1])
             last = family
+
+    async def _read_off_the_loop(self, path: str) -> None:
+        """A big file, and above all big junk, takes long enough to read to hold up a keystroke."""
+        found = self._workspace.find(path)
+        if found and found[1].stamp and found[1].stamp[1] > SLOW_TO_READ:
+            await asyncio.to_thread(found[1].read_in_advance)
 
     def _publish(self, path: str, always: bool) -> None:
         try:
@@ -168,16 +185,17 @@ class Publisher:
     def _notify(self, params: Json) -> None:
         self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
 
-    def _diagnostics(self, source: File, report: Report) -> list[WireDiagnostic]:
+    def _diagnostics(self, file: File, report: Report) -> list[object]:
         found = report.diagnostics
-        if len(found) > MOST_DIAGNOSTICS:
-            # Hints must not crowd out errors.
-            found = sorted(found, key=lambda one: ("error", "warning", "hint").index(one.severity))
-        shown = self._wire.diagnostics(source, found[: MOST_DIAGNOSTICS + 1])
-        if (more := len(found) - MOST_DIAGNOSTICS) > 0:
-            message = (
-                f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."
-            )
-            information = types.DiagnosticSeverity.Information.value
-            shown[-1] = WireDiagnostic(shown[-1].range, information, "muster", message)
-        return shown
+        last = self._last.get(file.path) or LastDiagnostics(self._wire)
+        if len(found) <= MOST_DIAGNOSTICS:
+            return [*last.encoded(file, found)]
+        # Hints must not crowd out errors.
+        found = sorted(found, key=lambda one: _BY_URGENCY[one.severity])
+        more = len(found) - MOST_DIAGNOSTICS
+        message = (
+            f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."
+        )
+        range_ = self._wire.diagnostic(file, found[MOST_DIAGNOSTICS]).range
+        rest = WireDiagnostic(range_, types.DiagnosticSeverity.Information.value, "muster", message)
+        return [*last.encoded(file, found[:MOST_DIAGNOSTICS]), rest]

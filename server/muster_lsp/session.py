@@ -19,7 +19,7 @@ from muster_lsp.own_constraints import LiveConstraints
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
 from muster_lsp.wire import Json, Wire
-from muster_lsp.workspace import OpenFile, Workspace, spelled_path
+from muster_lsp.workspace import SLOW_TO_READ, OpenFile, Workspace, spelled_path
 
 _LONGEST_HOLD_SECONDS = 0.5
 """How long a newly opened file's diagnostics wait for a slow disk or git."""
@@ -41,6 +41,7 @@ class Session:
         self.watcher = Watcher(self.workspace, self.publisher, self._warn_once, self._warned.clear)
         self.takes_versions = False
         """Whether the editor checks that an edit is for the version of a document that it has."""
+        self._opening: dict[str, asyncio.Task[None]] = {}
         self._tasks: list[asyncio.Task[None]] = []
         if constraints_path is not None:
             constraints = LiveConstraints(constraints_path, show, self.publisher.stale_lists)
@@ -87,11 +88,31 @@ class Session:
         path = self.workspace.path_of(item.uri)
         if path in self.workspace.open:
             self.close(self.workspace.open[path].uri)
-        self.workspace.paths[item.uri] = path
-        project, buffer = self.workspace.project_for(path), Buffer(path, item.text)
+        buffer = Buffer(path, item.text)
+        if len(item.text) > SLOW_TO_READ and self.workspace.open:
+            self._opening[item.uri] = asyncio.create_task(self._open_slowly(item, buffer))
+        else:
+            buffer.look_at_disk()
+            self._take_in(item, buffer)
+
+    async def _open_slowly(self, item: types.TextDocumentItem, buffer: Buffer) -> None:
+        """On a thread, so that typing goes on in the other files."""
+        try:
+            await asyncio.to_thread(buffer.look_at_disk)
+            self._take_in(item, buffer)
+        finally:
+            del self._opening[item.uri]
+
+    async def opened(self, except_to_type_in: object = None) -> None:
+        """Wait for the files that are being opened. Typing in another file needn't."""
+        if self._opening and except_to_type_in not in self.workspace.paths:
+            await asyncio.wait(self._opening.values())
+
+    def _take_in(self, item: types.TextDocumentItem, buffer: Buffer) -> None:
+        path = self.workspace.paths[item.uri] = buffer.path
+        project = self.workspace.project_for(path)
         project.buffers[path] = buffer
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
-        buffer.look_at_disk()
         self.workspace.first_sights.opened(buffer)
         self.publisher.edited(path)
         self._hold_if_ours(self.workspace.open[path])
@@ -120,21 +141,25 @@ class Session:
         file = self._opened_as(identifier.uri)
         if file is None:
             return
-        document = file.buffer.document
-        if _run_backwards(changes):
-            # As from a formatter or many cursors: thousands of splices would each copy the text.
-            edits = [self._edit(file, change) for change in reversed(changes)]
-            document.edit(
-                difference(document.text.content, apply_edits(document.text.content, edits))
-            )
-        else:
-            for change in changes:
-                document.edit(self._edit(file, change))
+        for edit in self._edits(file, changes):
+            self.publisher.editing(file.buffer.path, file.buffer.text, edit)
+            file.buffer.document.edit(edit)
         file.version = identifier.version
         self.watcher.last_keystroke = time.monotonic()
         self.publisher.edited(file.buffer.path)
         if file.project.discovery is None:
             self._hold_if_ours(file)
+
+    def _edits(
+        self, file: OpenFile, changes: Sequence[types.TextDocumentContentChangeEvent]
+    ) -> Iterable[Edit]:
+        """Each is for the text that the one before leaves."""
+        if not _run_backwards(changes):
+            return (self._edit(file, change) for change in changes)
+        # As from a formatter or many cursors: thousands of splices would each copy the text.
+        edits = [self._edit(file, change) for change in reversed(changes)]
+        content = file.buffer.text.content
+        return [difference(content, apply_edits(content, edits))]
 
     def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:
         text = file.buffer.document.text

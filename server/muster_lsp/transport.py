@@ -7,6 +7,7 @@ import asyncio
 import os
 import threading
 from collections import deque
+from contextlib import suppress
 from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
@@ -86,6 +87,7 @@ async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
                 if "id" in message:
                     server.protocol.refuse(message["id"], refusal)
                 continue
+            await server.session.opened(except_to_type_in=_typed_in(message))
             if method and "id" in message:
                 edits = server.editing_requests.get(str(method))
                 await (
@@ -106,6 +108,13 @@ def _refusal(
     if server.protocol.is_shut_down or (is_initialize and server.protocol.is_initialized):
         return JsonRpcInvalidRequest()
     return JsonRpcRequestCancelled() if "id" in message and message["id"] in cancelled else None
+
+
+def _typed_in(message: Message) -> str | None:
+    with suppress(KeyError, TypeError):
+        if message["method"] == types.TEXT_DOCUMENT_DID_CHANGE:
+            return str(message["params"]["textDocument"]["uri"])
+    return None
 
 
 def _dispatch(server: MusterServer, message: Message) -> None:

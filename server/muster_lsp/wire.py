@@ -1,7 +1,7 @@
 """Offsets and pages from the core, as the protocol's JSON."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -87,23 +87,16 @@ class Wire:
             "range": self.range(file.text, start, end),
         }
 
-    def diagnostics(self, file: File, diagnostics: Iterable[Diagnostic]) -> list[WireDiagnostic]:
-        text, uri, found = file.text, self._workspace.uri_of(file.path), []
-        for severity, fault in diagnostics:
-            related = []
-            for note in fault.notes if self.takes_related_information else ():
-                if note.file is None:
-                    location = {"uri": uri, "range": self.range(text, note.start, note.end)}
-                else:
-                    location = self.location(note.file, note.start, note.end)
-                related.append(_Related(location, note.message))
-            range_, level = self.range(text, fault.start, fault.end), _SEVERITIES[severity]
-            found.append(
-                WireDiagnostic(
-                    range_, level, "muster", fault.message, fault.rule.name, related or None
-                )
-            )
-        return found
+    def diagnostic(self, file: File, diagnostic: Diagnostic) -> WireDiagnostic:
+        severity, fault = diagnostic
+        related = [
+            _Related(self.location(note.file or file, note.start, note.end), note.message)
+            for note in (fault.notes if self.takes_related_information else ())
+        ]
+        range_, level = self.range(file.text, fault.start, fault.end), _SEVERITIES[severity]
+        return WireDiagnostic(
+            range_, level, "muster", fault.message, fault.rule.name, related or None
+        )
 
 
 def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json | str:

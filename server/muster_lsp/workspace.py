@@ -23,6 +23,7 @@ from muster.rules.lists.own_constraints import Constraint
 from muster_lsp.baselines import Baselines, FirstSights
 from muster_lsp.live_tables import LiveTables
 
+SLOW_TO_READ = 1024 * 1024
 _THIS_MACHINE = re.compile(r"\Afile://localhost/", re.IGNORECASE)
 _VIEW = re.compile(r"(?!untitled:)[\w+.-]{2,}:")
 """A document such as `git:…` shows something, like an old revision, that serves no list."""

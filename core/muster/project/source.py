@@ -33,9 +33,20 @@ class Source:
     @property
     def document(self) -> Document:
         if self._document is None:
-            kind = self._identity.kind if self._identity else self._fixed_kind
-            self._document, self.encoding_fault = document_of(self.saved_bytes, kind)
+            self._document, self.encoding_fault = self._decode()
         return self._document
+
+    def read_in_advance(self) -> None:
+        """Safe on another thread, since nobody else sees the document until it has been read."""
+        if self._document is None:
+            document, fault = self._decode()
+            _ = document.reading
+            if self._document is None:
+                self.encoding_fault, self._document = fault, document
+
+    def _decode(self) -> tuple[Document, Fault | None]:
+        kind = self._identity.kind if self._identity else self._fixed_kind
+        return document_of(self.saved_bytes, kind)
 
     @property
     def reading(self) -> Reading:

@@ -45,15 +45,23 @@ class Linter:
 
     def __init__(self) -> None:
         self._units = PerItem(_lint_unit)
-        self._placed = UnderItem("units")
+        self._under = UnderItem("units")
+        self._by_unit: object = None
+        self._placed: list[tuple[int, list[Finding]]] = []
         self._checks = [lint.create() for lint in all_lints() if isinstance(lint, CatalogueLint)]
 
     def check(self, lookup: Lookup, earlier: Earlier = lambda: None) -> list[Finding]:
         if lookup.doubts("constraints"):
             return []  # An unread constraint may be a ban.
         findings = [finding for check in self._checks for finding in check(lookup, earlier)]
-        is_plain = not (lookup.doubts("units") or lookup.bans)
-        for index, found in self._units(lookup.catalogue.units):
-            if is_plain or lookup.is_lintable(index):
-                findings += self._placed(index, found)
+        by_unit, doubtful = self._units(lookup.catalogue.units), lookup.doubts("units")
+        if by_unit is not self._by_unit:
+            self._by_unit = by_unit
+            self._placed = [(index, self._under(index, found)) for index, found in by_unit]
+        is_hidden = (
+            doubtful.__contains__ if not lookup.bans else lambda at: not lookup.is_lintable(at)
+        )
+        for index, found in self._placed:
+            if not is_hidden(index):
+                findings += found
         return findings

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress, count
-from operator import is_not
+from operator import is_not, itemgetter
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -29,36 +29,74 @@ def by_identity(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
     return remembered
 
 
-class PerItem(Generic[Item, Result]):
-    """Applies a function to each item, except those that it was given last time.
+_last_compared: tuple[Sequence[object], Sequence[object], list[int]] = (), (), []
 
-    The reader hands back the very same object for a unit that it didn't re-read.
+
+def _replaced(old: Sequence[object], new: Sequence[object]) -> list[int]:
+    """The positions in `new` that hold another object than in `old`.
+
+    The reader hands back the very same object for a unit that it didn't re-read. Many rules ask
+    about the same two tuples after an edit, so the last answer is kept.
     """
+    global _last_compared
+    last = _last_compared
+    if last[0] is not old or last[1] is not new:
+        positions = [*compress(count(), map(is_not, old, new)), *range(len(old), len(new))]
+        last = _last_compared = old, new, positions
+    return last[2]
+
+
+class Column(Generic[Item, Result]):
+    """One value of each item. It gives the very same list until an edit changes one of them."""
+
+    def __init__(self, value_of: Callable[[Item], Result]) -> None:
+        self._value_of = value_of
+        self._items: Sequence[Item] = ()
+        self._values: list[Result] = []
+
+    def __call__(self, items: Sequence[Item]) -> list[Result]:
+        old, self._items = self._items, items
+        if len(old) != len(items):
+            self._values = list(map(self._value_of, items))
+        elif changed := [
+            (index, value)
+            for index in _replaced(old, items)
+            if (value := self._value_of(items[index])) != self._values[index]
+        ]:
+            self._values = self._values.copy()
+            for index, value in changed:
+                self._values[index] = value
+        return self._values
+
+
+class PerItem(Generic[Item, Result]):
+    """Applies a function to each item, except those that it was given last time."""
 
     def __init__(self, function: Callable[[Item], Sequence[Result]]) -> None:
         self._function = function
         self._items: Sequence[Item] = ()
         self._found: dict[int, Sequence[Result]] = {}
+        self._listed: list[tuple[int, Sequence[Result]]] = []
 
     def __call__(self, items: Sequence[Item]) -> list[tuple[int, Sequence[Result]]]:
-        """The index and the results of each item that has any."""
+        """The index and the results of each item that has any. The same list, if none changed."""
         old, self._items = self._items, items
         if not old:
             results = list(map(self._function, items))
             self._found = dict(compress(enumerate(results), results))
-            return list(self._found.items())
-        moved = [*compress(count(), map(is_not, old, items)), *range(len(old), len(items))]
-        was_at: dict[int, int] = {}
-        if len(moved) > _FEW:
-            was_at = dict(zip(map(id, old), count()))
-        before, self._found = self._found, dict(self._found)
-        for index in range(len(items), len(old)):
-            self._found.pop(index, None)
-        for index in moved:
+            self._listed = list(self._found.items())
+            return self._listed
+        replaced = _replaced(old, items)
+        was_at = dict(zip(map(id, old), count())) if len(replaced) > _FEW else {}
+        changes: dict[int, Sequence[Result]] = dict.fromkeys(range(len(items), len(old)), ())
+        for index in replaced:
             position = was_at.get(id(items[index]))
-            found = self._function(items[index]) if position is None else before.get(position)
-            if found:
-                self._found[index] = found
-            elif index in before:
-                del self._found[index]
-        return sorted(self._found.items())
+            changes[index] = (
+                self._function(items[index]) if position is None else self._found.get(position, ())
+            )
+        if any(found or index in self._found for index, found in changes.items()):
+            self._found = {
+                index: found for index, found in (self._found | changes).items() if found
+            }
+            self._listed = sorted(self._found.items(), key=itemgetter(0))
+        return self._listed

@@ -24,7 +24,7 @@ from muster.model.catalogue import (
 )
 from muster.model.schema import RECORDS
 from muster.model.values import Record
-from muster.rules.memo import PerItem
+from muster.rules.memo import Column, PerItem
 from muster.rules.phrases import constraint_sentence
 from muster.wording.words import plural
 
@@ -61,6 +61,7 @@ class Comparison:
         self._last: tuple[Catalogue, list[Change]] | None = None
         self._old_units = {unit.code: unit for unit in old.units}
         self._old_codes = list(self._old_units)
+        self._codes = Column(attrgetter("code"))
         self._kept_units = PerItem(self._kept_unit)
         self._least_shares = [one.selector for one in old.constraints if _sets_least_share(one)]
 
@@ -73,7 +74,7 @@ class Comparison:
     def _changes(self, new: Catalogue) -> list[Change]:
         old, whole = self.old, _about("catalogue", new)
         changes = [change for _, found in self._kept_units(new.units) for change in found]
-        codes = list(map(attrgetter("code"), new.units))
+        codes = self._codes(new.units)
         if codes != self._old_codes:
             kept = set(codes).intersection(self._old_codes)
             gone, come = ([u for u in one.units if u.code not in kept] for one in (old, new))

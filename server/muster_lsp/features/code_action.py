@@ -70,7 +70,7 @@ def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
             continue
         literal: Json = {"title": action.title, "kind": action.kind}
         if action.diagnostic is not None:
-            literal["diagnostics"] = session.wire.diagnostics(context.source, [action.diagnostic])
+            literal["diagnostics"] = [session.wire.diagnostic(context.source, action.diagnostic)]
             literal["isPreferred"] = action.preferred
         if action.edits_other_files and not _is_final(ls):
             literal["data"] = picked

@@ -16,6 +16,7 @@ from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import change_to
 from muster.rules.lint import CatalogueLint, Earlier
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
+from muster.rules.memo import Column
 from muster.rules.rule import ODD, WRONG, Rule
 from muster.wording.vocabulary import Vocabulary
 from muster.wording.words import closest, did_you_mean, listing, plural, quote
@@ -56,17 +57,20 @@ _NUMBERS = re.compile(r"[0-9]+")
 @CatalogueLint
 class Categories:
     def __init__(self) -> None:
+        self._categories = Column(attrgetter("categories"))
+        self._codes = Column(code_of)
         self._inputs: object = None
-        self._codes: list[str] = []
+        self._details: tuple[list[str], set[int]] = [], set()
         self._findings: list[Finding] = []
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> list[Finding]:
         units = lookup.catalogue.units
-        inputs = [unit.categories for unit in units], lookup.doubts("units"), lookup.army_rules
-        # The units' codes matter only to bans and to the findings' messages.
-        recoded = (self._findings or lookup.bans) and list(map(code_of, units)) != self._codes
-        if recoded or inputs != self._inputs:
-            self._inputs, self._codes = inputs, list(map(code_of, units))
+        inputs = self._categories(units), lookup.army_rules
+        details = self._codes(units), set(lookup.doubts("units"))
+        # Where all is well, a unit's new code or error changes nothing, unless it ends a ban.
+        is_well = not (self._findings or lookup.bans or self._details[1])
+        if inputs != self._inputs or (not is_well and details != self._details):
+            self._inputs, self._details = inputs, details
             self._findings = _lint_categories(lookup)
         return self._findings
 

@@ -24,7 +24,7 @@ from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
 from muster.rules.lint import CatalogueLint, Earlier, GroupLint
 from muster.rules.lookup import Lookup, group_capacity
-from muster.rules.memo import PerItem, by_identity
+from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.rule import ODD, Rule
 from muster.wording.words import quote
 
@@ -93,12 +93,13 @@ class Namesakes:
     """Units of one name and size."""
 
     def __init__(self) -> None:
+        self._column = Column(_name_of)
         self._names: list[str] = []
         self._namesakes: list[int] = []
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
         units = lookup.catalogue.units
-        if (names := list(map(_name_of, units))) != self._names:
+        if (names := self._column(units)) is not self._names:
             self._names, self._namesakes = names, []
             if len(set(names)) < len(names):
                 shared = {name for name, times in Counter(names).items() if times > 1 and name}

@@ -21,7 +21,7 @@ from muster.rules.codes import CodeFinder, free_code, name_for
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import Append, Fix, Remove, Site, change_to, setting
 from muster.rules.lookup import code_of
-from muster.rules.memo import PerItem
+from muster.rules.memo import Column, PerItem
 from muster.rules.rule import REFUSED, Rule
 from muster.rules.values import OUT_OF_RANGE
 from muster.wording.words import did_you_mean, quote
@@ -67,15 +67,19 @@ class Soundness:
             "detachment_types": PerItem(_check_detachment_type),
             "constraints": PerItem(_check_constraint),
         }
+        self._column = Column(code_of)
+        self._codes: list[str] = []
+        self._known: set[str] = set()
 
     def check(self, catalogue: Catalogue) -> list[Finding]:
         findings = list(_ordered(catalogue, "min_detachments", "max_detachments"))
         for key, check in self._parts.items():
             for index, found in check(getattr(catalogue, key)):  # type: ignore[operator]
                 findings += (finding.under(key, index) for finding in found)
-        known = {unit.code for unit in catalogue.units}
-        if len(known) < len(catalogue.units):
-            codes = map(code_of, catalogue.units)
+        if (codes := self._column(catalogue.units)) is not self._codes:
+            self._codes, self._known = codes, set(codes)
+        known = self._known
+        if len(known) < len(codes):
             findings += _repeats("unit code", "this catalogue", _coded("units", codes))
         types = _coded("detachment_types", map(code_of, catalogue.detachment_types))
         findings += _repeats("detachment type code", "this catalogue", types)
