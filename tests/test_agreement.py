@@ -74,3 +74,26 @@ def test_a_new_file_among_ignored_ones_is_found(repository, files):
     with Client(repository.folder) as server:
         server.open(files[0])
         server.expect(repository.write("drafts/b.json", army(points_limit=239)), "constraint")
+
+
+def test_a_file_that_goes_just_after_a_save_or_had_mixed_line_ends(tmp_path, files):
+    catalogue, saved = files
+    write(catalogue, text(game()).replace("{", "{\r\n", 1) + "\n")
+    with Client(tmp_path) as server:
+        server.open(catalogue, catalogue.read_text())
+        catalogue.unlink()
+        server.expect(saved, "unknown-catalogue")
+        server.replace(catalogue, "{", "{ ")
+        server.expect(saved)
+        server.notify("textDocument/didSave", {"textDocument": {"uri": catalogue.as_uri()}})
+        server.expect(saved, "unknown-catalogue")
+
+
+def test_the_file_that_core_excludesfile_names_is_followed(tmp_path):
+    repository, patterns = Repository(tmp_path / "data"), write(tmp_path / "patterns", "")
+    repository.git("config", "core.excludesFile", patterns)
+    saved = repository.write("a.json", army())
+    with Client(repository.folder) as server:
+        server.expect(saved, "unknown-catalogue")
+        write(patterns, "a.json")
+        server.expect(saved)

@@ -140,7 +140,7 @@ def test_severities_and_ignores(tmp_path, check):
         ('[rules]\nslot = "loud"', '"error", "warning"'),
         ('[rules]\nsyntax = "warning"', "can't be lowered"),
         ('[ignore]\n"**" = ["broken-catalogue"]', "can't be lowered"),
-        ('exclude = "old"', "Expected `array`"),
+        ('exclude = "old"', "must be written like this"),
         ("base =", "line 1"),
     ],
 )

@@ -105,7 +105,7 @@ LISTS = [
     (band('{"unit": «"scouts"»}'), "models", "left out, which means 1, not the unit's minimum"),
     (band('{"unit": "scouts", "models": «11»}'), "models", "5 to 10 models, but has 11"),
     (band('{"unit": "scouts", «"modles"»: 5}'), "unknown-key", '"models"?'),
-    (band('{"unit": "scouts", «"size"»: 5}'), "unknown-key", "which takes"),
+    (band('{"unit": "scouts", «"banner"»: 5}'), "unknown-key", "which takes"),
     (band('{"unit": "scouts", "models": «"5"»}'), "wrong-type", "without the quotes"),
     (band('{"unit": "scouts", "models": 5, "options": «[»"bow"]}'), "wrong-type", "counts"),
     (band('{"unit": "scouts", "models": 5, "options": {«"bwo"»: 1}}'), "unknown-option", '"bow"?'),

@@ -92,3 +92,20 @@ def test_it_follows_the_catalogue_as_it_is_edited(expecting, tmp_path):
         test.unlink()
         server.until(lambda: server.messages)
         assert "tests/dear-hero.json" in server.messages[0]["params"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("config", "advice"),
+    [
+        ('tables = "a.csv"', '"tables" must be written like this: tables = ["points/*.csv"]'),
+        (
+            '[rules]\nslot = "off"\ntables = ["a.csv"]',
+            '"tables" must stand above all the [headings]',
+        ),
+        ('[expect."a.json"]\npoints = 1\nbase = "main"', '"base" must stand above all'),
+        ('[expect."a.json"]\nrules = "slot"', '"a.json" under [expect] must be written like this'),
+    ],
+)
+def test_a_misshapen_setting_is_explained_in_plain_words(tmp_path, muster, config, advice):
+    write(tmp_path / "muster.toml", config)
+    assert advice in muster("check").err

@@ -170,3 +170,33 @@ def test_a_committed_file_that_is_now_empty(repository, check, content):
         write(files[0], content)
         server.expect(files[0], "syntax")
         assert server.open(files[2]) == []
+
+
+def test_at_an_event_the_entries_that_are_no_lists_are_named(tmp_path, check):
+    write(tmp_path / "data/game.json", game())
+    for name, content in ("good.json", army()), ("fog.json.txt", army()), ("cut.json", '{"id": "a'):
+        write(tmp_path / "entries" / name, content)
+    assert check("entries").err == ""
+    assert "entries/cut.json and entries/fog.json.txt." in check("entries", "--catalogue=data").err
+
+
+@pytest.mark.parametrize("patterns", [["*.toml"], ["*", "!*.json"]])
+def test_a_pattern_for_other_files_hides_no_nested_project(tmp_path, check, patterns):
+    write(tmp_path / "muster.toml", f"exclude = {text(patterns)}")
+    write(tmp_path / "club/muster.toml", "")
+    write(tmp_path / "club/a.json", army())
+    assert check().rules == {"club/a.json": ["unknown-catalogue"]}
+
+
+@pytest.mark.parametrize("setting", ["exclude", "tables"])
+def test_a_bad_pattern_is_named(tmp_path, muster, setting):
+    write(tmp_path / "muster.toml", f'{setting} = ["[z-a]"]')
+    run = muster("check")
+    assert (run.status, 'bad pattern among "[z-a]"' in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("data", [game(notes=1), army(notes=1)])
+@pytest.mark.parametrize("end", ["", "]"])
+def test_a_stray_bracket_hides_no_file_with_an_unknown_key(tmp_path, check, data, end):
+    write(tmp_path / "it.json", f"[{text(data)}{end}")
+    assert list(check().rules) == ["it.json"]

@@ -56,8 +56,21 @@ def reeve(options):
         (reeve('{"staff": 0}'), json.loads(army_with(REEVE))),
         (reeve('{"staff": 1001}'), json.loads(army_with(REEVE))),
         (edited(game(), '["hero", "leader"]', '["hero", "leader", "hero"]'), game()),
+        (edited(game(), '["hero", "leader"]', '["Hero, leader"]'), game()),
+        (edited(game(), '"option_groups"', '"options"'), game()),
+        (edited(game(), '"points": 120', '"cost": 120'), game()),
+        (edited(game(), '"categories": ["troops"]', '"category": "troops"'), game()),
+        (edited(game(), '"detachment_types"', '"detachments"'), game()),
+        (edited(game(), '{"category": "hero", "min"', '{"categories": "hero", "min"'), game()),
+        (edited(game(), ": 25", ': "25%"'), game()),
+        (edited(army(), '"models"', '"count"'), army()),
+        (edited(army(), '"unit"', '"code"'), army()),
+        (edited(army(), "500", '"500 pts"'), army()),
+        (edited(army(), "500", "1,500"), army(points_limit=1500)),
+        (edited(army(), '{"bow": 1}', '["bow"]'), army()),
+        (edited(army(), '{"bow": 1}', '{"bow": true}'), army()),
     ],
-    ids=range(14),
+    ids=range(27),
 )
 def test_the_first_fix(first_fixes, slipped, meant):
     results, problems = first_fixes(slipped)
@@ -83,6 +96,24 @@ def test_a_duplicate_code_gets_a_free_one(first_fixes, name, code):
     pasted = {"code": "scouts", "name": name, "categories": ["troops"], "points": 120}
     meant = game_with("units", text(pasted | {"code": code}))
     assert first_fixes(game_with("units", text(pasted))) == ([meant], [])
+
+
+def test_a_duplicate_code_stays_with_the_one_that_it_fits(first_fixes):
+    data = game()
+    data["units"].insert(0, {"code": "scouts", "name": "Rowers", "categories": ["troops"]})
+    slipped = text(data)
+    data["units"][0]["code"] = "rowers"
+    assert first_fixes(slipped) == ([text(data)], [])
+
+
+def test_a_price_for_each_model_is_mended_on_an_option(first_fixes):
+    slipped = edited(game(), '"points": 2, "per_model": true', '"points_per_model": 2')
+    [fixed], problems = first_fixes(slipped)
+    assert (json.loads(fixed), problems) == (game(), [])
+
+
+def test_no_code_is_invented_for_a_missing_key(first_fixes):
+    assert first_fixes(army_with(f'{REEVE}, {{"models": 5}}')) == ([], [])
 
 
 def test_a_created_unit_has_a_slot(first_fixes):

@@ -46,7 +46,7 @@ def test_they_run_as_you_type_and_reload_when_saved(server, lists, tmp_path):
     server.expect(lists[0])
 
 
-@pytest.mark.parametrize("broken", [CAP, "def (", "import sys; sys.exit()", None])
+@pytest.mark.parametrize("broken", [CAP, "def (", "import sys; sys.exit()", "input()", None])
 def test_a_failure_is_reported_once_and_no_list_is_legal(server, lists, tmp_path, broken):
     server.open(lists[0])
     (tmp_path / "club.py").unlink() if broken is None else write(tmp_path / "club.py", broken)
@@ -58,6 +58,17 @@ def test_a_failure_is_reported_once_and_no_list_is_legal(server, lists, tmp_path
     write(tmp_path / "club.py", CAP + "MOST = 125")
     server.expect(lists[1], "constraint")
     assert is_legal(server, lists[0])
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("\ndef (", "SyntaxError on line 2"),
+        (CAP, "NameError on line 7: name 'MOST' is not defined"),
+    ],
+)
+def test_a_failure_names_its_line(tmp_path, lists, muster, content, reason):
+    assert reason in muster("check", "--constraints", write(tmp_path / "club.py", content)).err
 
 
 def test_muster_toml_cannot_load_code(tmp_path, lists, muster):

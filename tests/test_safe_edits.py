@@ -140,12 +140,22 @@ def conflicted(ours, theirs):
     [
         (conflicted(text(army(detachments=[])), text(army())), "has a merge conflict"),
         (conflicted(text(army(catalogue="fen")), text(army())), "has a merge conflict"),
+        (
+            edited(
+                army(),
+                '"catalogue": "marsh",',
+                conflicted('"catalogue": "fen",', '"catalogue": "marsh",').join("\n\n"),
+            ),
+            "has a merge conflict",
+        ),
+        (edited(army(), '"detachments"', '/* todo "detachments"'), "may use"),
         (text(army(name="Écu")).encode("cp1252"), "isn't saved as UTF-8"),
         (text(army()).encode("utf-16"), "isn't saved as UTF-8"),
     ],
 )
 def test_rename_refuses_a_list_that_it_cannot_read_whole(tmp_path, project, content, reason):
     write(tmp_path / "b.json", content)
+    write(tmp_path / "fen.json", game(code="fen"))
     with Client(tmp_path) as server:
         server.open(project[0])
         with pytest.raises(RequestFailed, match=f'"b.json" {reason}'):
@@ -181,3 +191,11 @@ def test_after_a_bump_by_hand_the_lists_move_together(tmp_path, project):
         assert after(server, tmp_path, together["edit"]) == {
             f"{name}.json": text(army(id=name, catalogue_version="1.1")) for name in "ab"
         }
+
+
+def test_rename_refuses_while_a_list_could_take_either_of_two_catalogues(tmp_path, project):
+    write(tmp_path / "game copy.json", repriced(55))
+    with Client(tmp_path) as server:
+        server.open(project[0])
+        with pytest.raises(RequestFailed, match='json" could take this catalogue or another'):
+            renamed(server, project[0], "scouts", "rangers")

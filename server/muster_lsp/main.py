@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import sys
 from typing import NoReturn
@@ -30,11 +31,11 @@ def run() -> NoReturn:
     gc.enable()
     # A keystroke shouldn't wait long for a thread that is scanning files.
     sys.setswitchinterval(0.0005)
+    # Own constraints may print or read, which must not touch the editor's streams.
+    source, sys.stdin = sys.stdin.buffer, io.StringIO()
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
-        status = asyncio.new_event_loop().run_until_complete(
-            serve(server, sys.stdin.buffer, output)
-        )
+        status = asyncio.new_event_loop().run_until_complete(serve(server, source, output))
     except KeyboardInterrupt:
         status = 130
     # An ordinary exit would wait for threads that are reading the input or running git.

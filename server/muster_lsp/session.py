@@ -169,6 +169,7 @@ class Session:
 
     def saved(self, uri: str) -> None:
         if file := self.workspace.open.get(self.workspace.path_of(uri)):
+            file.buffer.mark_saved()
             file.buffer.look_at_disk()
             if not file.project.is_listed(file.buffer):
                 self._hold(file.buffer.path)
@@ -205,8 +206,14 @@ class Session:
     def workspace_edit(self, patches: Iterable[Patch]) -> Json:
         """The one way to edit files through the editor. Each must still have its patch's text."""
         changes: list[Json] = []
+        real_paths = set(
+            map(os.path.realpath, (one for one in self.workspace.open if os.path.isabs(one)))
+        )
         for patch in patches:
             file = self.workspace.open.get(patch.path)
+            if file is None and os.path.realpath(patch.path) in real_paths:
+                name = quote(os.path.basename(patch.path))
+                raise Refused(f"{name} is open under another name, through a link; close it first.")
             if not (file.buffer.text is patch.text if file else patch.saved_bytes_if_unchanged()):
                 self.watcher.request()
                 raise Refused(f"{quote(os.path.basename(patch.path))} has just changed; try again.")

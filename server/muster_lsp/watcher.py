@@ -6,12 +6,14 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 
 from muster.errors import CannotCheck
 from muster.project.blank import is_blank
 from muster.project.config import CONFIG_NAME, Config, load_config
 from muster.project.discovery import Discovery, Stamp, discover, stamp_at
+from muster.project.ignoring import excludes_file
 from muster.project.paths import is_within, nearest_with
 from muster.project.project import Project
 from muster.project.source import Source, changed_sources
@@ -25,6 +27,7 @@ _POLL_SHARE = 30
 _TYPING_SECONDS = 0.3
 
 _log = logging.getLogger(__name__)
+_excludes_file = cache(excludes_file)
 
 
 class _Seen:
@@ -145,12 +148,11 @@ class Watcher:
         project.discovery = found
         # A catalogue's history is found by where the project's catalogues are.
         moved = _catalogue_places(fresh) != _catalogue_places(outdated)
-        committed = git != seen.git
-        if moved or committed or await baselines.copies_changed():
+        if rebased := moved or git != seen.git or await baselines.copies_changed():
             seen.git, copies = git, baselines.copies
             await baselines.invalidate()
             everything |= baselines.copies != copies
-        await self._find_emptied(project, list(project.saved.values()) if committed else fresh)
+        await self._find_emptied(project, list(project.saved.values()) if rebased else fresh)
         everything |= await self._workspace.tables[project.root].refresh(moved)
         if everything:
             self._publisher.stale_project(project)
@@ -197,7 +199,8 @@ def _scan(
     roots = {
         nearest_with(".git", folder) for folder in (project.root, *(last.ignored if last else ()))
     }
-    git = [git_stamp(root) for root in sorted(filter(None, roots))]
+    git: list[object] = [git_stamp(root) for root in sorted(filter(None, roots))]
+    git += (stamp_at(path) for root in sorted(filter(None, roots)) for path in _excludes_file(root))
     found = discover(project.root, project.config, folders, last if git == last_git else None)
     fresh = changed_sources(found, last)
     for source in fresh:

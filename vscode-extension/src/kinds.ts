@@ -27,11 +27,13 @@ export function isCatalogueOrList(path: string, text: string): boolean {
   const inArray = IN_ARRAY.test(text);
   const keys = new Set<string>();
   for (const key of topLevelKeys(text)) {
-    // Other people's files are often arrays of records, so in one a foreign key rules ours out.
-    if (inArray && !OUR_KEYS.has(key)) return false;
     keys.add(key);
     if (!inArray && hasTellingKeys((each) => keys.has(each))) return true;
   }
+  // Other people's files are often arrays of records, so in one, foreign keys rule ours out.
+  const foreign = [...keys].filter((key) => !OUR_KEYS.has(key)).length;
+  const isTelling = keys.has("detachment_types") || keys.has("catalogue_version");
+  if (foreign && !(isTelling && 3 * foreign < keys.size)) return false;
   return hasTellingKeys((key) => keys.has(key));
 }
 

@@ -9,6 +9,7 @@ from muster.model.values import CODE
 from muster.project.patch import Patch
 from muster.project.source import Source
 from muster.rules.codes import valid_spelling
+from muster.rules.fault import Fault
 from muster.rules.fix import PathEdit, RenameKey, Set
 from muster.rules.spelling import why_badly_spelled
 from muster.rules.text import SYNTAX
@@ -83,24 +84,26 @@ def _require_all_found(context: Context, symbol: Symbol) -> None:
         if twin is not catalogue and twin.reading.model == catalogue.reading.model:
             name = quote(project.name_of(twin))
             raise Refused(f"{name} is a copy of this catalogue, and would then differ from it.")
-    # A list whose link is in doubt may well be this catalogue's.
-    code = catalogue.identity.code
-    doubtful = [
+    code, lists = catalogue.identity.code, linker.lists_of(catalogue)
+    for source in project.members("list", code):
+        if linker.link(source).catalogue is None and occurrences_in(source, symbol):
+            name = quote(project.name_of(source))
+            raise Refused(f"{name} could take this catalogue or another; settle which first.")
+    # A broken list that names this catalogue anywhere may well be its own.
+    strays = [
         source
         for source in project.sources()
         if source.identity.kind == "list"
         and source.identity.code != code
-        and (not source.identity.code or not project.members("catalogue", source.identity.code))
         and not source.reading.loads
         and code in source.text.content
     ]
-    for source in [catalogue, *linker.lists_of(catalogue), *doubtful]:
-        reason = _why_unsure(source, symbol, is_linked=source not in doubtful)
-        if reason is not None:
+    for source in [catalogue, *lists, *strays]:
+        if reason := _why_unsure(source, symbol, is_stray=source in strays):
             raise Refused(f"{quote(project.name_of(source))} {reason}; mend that first.")
 
 
-def _why_unsure(source: Source, symbol: Symbol, is_linked: bool) -> str | None:
+def _why_unsure(source: Source, symbol: Symbol, is_stray: bool) -> str | None:
     reading, text = source.reading, source.text.content
     if source.unreadable:
         return f"can't be read ({source.unreadable})"
@@ -110,13 +113,15 @@ def _why_unsure(source: Source, symbol: Symbol, is_linked: bool) -> str | None:
         return "is too large" if reading.too_large else "isn't saved as UTF-8"
     if any(fault.message == CONFLICT for fault in reading.faults):
         return "has a merge conflict"
-    if is_linked:
-        # A slip with a fix, such as a missing comma, left its token readable.
-        unread = (one for one in reading.faults if one.rule is SYNTAX and one.fixes is None)
-        words = {
-            word for one in unread for word in re.findall(r"[\w.-]+", text[one.start : one.end])
-        }
-        unsure = symbol.code in words or symbol.unit in words
+    if is_stray:
+        unsure = not source.identity.code and f'"{symbol.code}' in text
     else:
-        unsure = f'"{symbol.code}' in text
+        slips = (text[one.start : one.end] for one in reading.faults if _hides_text(one, text))
+        words = {word for slip in slips for word in re.findall(r"[\w.-]+", slip)}
+        unsure = symbol.code in words or symbol.unit in words
     return f"may use {quote(symbol.code)} where it has an error" if unsure else None
+
+
+def _hides_text(fault: Fault, text: str) -> bool:
+    """Other slips with a fix, such as a missing comma, leave their token readable."""
+    return fault.rule is SYNTAX and (fault.fixes is None or text.startswith("/", fault.start))

@@ -1,5 +1,6 @@
 """Going through many files: a catalogue and its lists at a time, on all cores."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
@@ -22,12 +23,14 @@ from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
 from muster.versions.blobs import Wanted
 from muster.versions.published import Published, catalogue_codes
+from muster.wording.words import listing, printable
 
 if TYPE_CHECKING:
     from muster.analysis.tables import Summary, Tables
 
 Result = TypeVar("Result")
 
+_MOST_NAMED = 20
 _WORTH_SHARING = 2 * 1024 * 1024
 
 
@@ -45,8 +48,8 @@ class Batch:
         self._base = base
         self._tables = tables
         self._table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
-        self.notes: dict[str, None] = {}
-        """Filled by `map`: what the user should be told once."""
+        self._notes: dict[str, None] = {}
+        """What the user should be told, once each."""
         self._limit: int | None = options.limit
         self._chosen = chosen_catalogues(options.catalogue, targets)
         self._constraints: Sequence[Constraint] = ()
@@ -60,11 +63,19 @@ class Batch:
 
         The results come in any order, and must be plain data: they may come from another process.
         """
-        return [
+        results = [
             result
             for project, sources in self._targets.sources.items()
             for result in self._in_project(project, list(sources.values()), work)
         ]
+        # At an event, an entry in the wrong form must not pass for none at all.
+        if self._chosen is not None and (others := self._targets.others_among_lists()):
+            names = listing(
+                [*map(shown, others[:_MOST_NAMED]), *["more"] * (len(others) > _MOST_NAMED)]
+            )
+            self._notes[f"Not checked, as no list was found in them: {names}."] = None
+        sys.stderr.write("".join(f"{printable(note)}\n" for note in self._notes))
+        return results
 
     def table_results(self) -> list[FileResult]:
         """After `map`."""
@@ -114,7 +125,7 @@ class Batch:
         codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
         done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
         if tables is not None and wanted_tables:
-            self.notes |= dict.fromkeys(tables.notes)
+            self._notes |= dict.fromkeys(tables.notes)
             faults = tables.faults(summary for _, summaries in done for summary in summaries)
             self._table_diagnostics += (
                 (file, graded(project, file, found))
@@ -155,7 +166,7 @@ class Batch:
             return published.baseline(wanted, present)
 
         if published.advice is not None:
-            self.notes[published.advice] = None
+            self._notes[published.advice] = None
         blank = (one.path for one in sources if one.identity.kind is None and is_blank(one))
         emptied = {path: kind for path in blank if (kind := published.committed_kind(path))}
         linker = Linker(

@@ -11,7 +11,6 @@ from muster.cli.options import add_base, add_format, add_list_options, add_paths
 from muster.cli.results import check_file, exit_status
 from muster.cli.targets import existing_path, expanded, find_targets
 from muster.errors import CannotCheck
-from muster.wording.words import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,7 +39,6 @@ def run(options: Namespace) -> int:
     batch = Batch(targets, options, options.base, list(map(existing_path, expanded(options.table))))
     results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
     results += batch.table_results()
-    sys.stderr.write("".join(f"{printable(note)}\n" for note in batch.notes))
     failures += batch.failures(results)
     results = [result for result in results if not result.unreadable]
     results.sort(key=lambda result: result.path)

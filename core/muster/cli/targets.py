@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
-from muster.project.config import load_config
+from muster.project.config import CONFIG_NAME, load_config
 from muster.project.discovery import discover
 from muster.project.paths import is_within
 from muster.project.project import Project
@@ -20,6 +20,22 @@ class Targets(NamedTuple):
     folders: list[str]
     unreadable: dict[str, str]
     """The folders that couldn't be listed, and why."""
+
+    def others_among_lists(self) -> list[str]:
+        """The files that are neither lists nor catalogues, in walked folders that hold a list."""
+        kinds = {
+            path: one.identity.kind for each in self.sources.values() for path, one in each.items()
+        }
+        lists = (path for path, kind in kinds.items() if kind == "list" and path not in self.named)
+        return sorted(
+            entry.path
+            for folder in set(map(os.path.dirname, lists))
+            for entry in os.scandir(folder)
+            if entry.is_file()
+            and not kinds.get(entry.path)
+            and entry.name != CONFIG_NAME
+            and entry.name[0] != "."
+        )
 
     def catalogues_named_beside(self, project: Project) -> list[Source]:
         """Those that another argument brings. One folder's nested projects stay apart."""

@@ -30,7 +30,7 @@ class Buffer(Source):
         text, self.encoding_fault = ("", None) if data is None else decode(data)
         saved = self.reading
         if data is not None and text == saved.text.content:
-            self._unedited_texts = (saved.text.content,)
+            self.mark_saved()
         elif data is not None:
             unedited = () if self.is_edited else (saved.text.content,)
             self._unedited_texts = (*unedited, text)
@@ -41,14 +41,19 @@ class Buffer(Source):
         if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
             self.saved_catalogue = data, saved.model
 
+    def mark_saved(self) -> None:
+        self._unedited_texts = (self.text.content,)
+
     @property
     def is_edited(self) -> bool:
-        return self.document.text.content not in self._unedited_texts
+        """Editors make mixed line ends alike as they load a file, which is no edit."""
+        content, known = self.text.content, self._unedited_texts
+        return content not in known and _plain(content) not in map(_plain, known)
 
     @property
     def is_leftover(self) -> bool:
         """Whether its file has gone, and it holds no work that could bring the file back."""
-        return self.stamp is None and not self.is_edited
+        return self.stamp is None and bool(self._unedited_texts) and not self.is_edited
 
     @property
     def identity(self) -> Identity:
@@ -64,3 +69,7 @@ class Buffer(Source):
 
     def release(self) -> None:
         """The editor's text exists nowhere else."""
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n")

@@ -19,6 +19,14 @@ from muster.wording.words import closest, did_you_mean, listing, printable, quot
 CONFIG_NAME = "muster.toml"
 
 _Level = Literal[Severity, "off"]
+_EXAMPLES = {
+    "exclude": 'exclude = ["archive", "drafts/*.json"]',
+    "base": 'base = "origin/main"',
+    "tables": 'tables = ["points/*.csv"]',
+    "rules": '[rules], and below it catalogue-version = "warning"',
+    "ignore": '[ignore], and below it "drafts/**" = ["slot"]',
+    "expect": '[expect."a.json"], and below it rules = ["slot"] or points = 427',
+}
 
 
 class _Settings(msgspec.Struct):
@@ -34,7 +42,7 @@ class Config:
     def __init__(self, settings: _Settings | None = None) -> None:
         settings = settings or _Settings()
         self.base = settings.base
-        self.tables = settings.tables
+        self.tables = {entry: matcher([entry]) for entry in settings.tables}
         self.excludes = matcher(settings.exclude)
         self.expectations = {
             posixpath.normpath(name.replace("\\", "/")): expectation
@@ -64,13 +72,34 @@ def load_config(folder: str) -> Config:
     try:
         with open(path, encoding="utf-8-sig") as file:
             data = tomllib.loads(file.read())
-        for key in data:
-            _require_known(key, _Settings.__struct_fields__, "a setting")
+        for key, value in data.items():
+            _check_shape(key, value)
         settings = msgspec.convert(data, _Settings)
         _check_rules(settings)
         return Config(settings)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise CannotCheck(printable(f"{path}: {error}")) from None
+
+
+def _check_shape(key: str, value: object) -> None:
+    """msgspec's own messages are for programmers."""
+    _require_known(key, _EXAMPLES, "a setting")
+    entries: list[object] = (
+        [{name: one} for name, one in value.items()] if isinstance(value, dict) else []
+    )
+    for entry in entries or [value]:
+        try:
+            msgspec.convert({key: entry}, _Settings)
+        except msgspec.ValidationError:
+            name, inner = (
+                next(iter(entry.items())) if isinstance(entry, dict) and entry else ("", ())
+            )
+            misplaced = _EXAMPLES.keys() & {name, *(inner if isinstance(inner, dict) else ())}
+            if misplaced - {"rules"}:
+                setting = quote(min(misplaced - {"rules"}))
+                raise ValueError(f"{setting} must stand above all the [headings].") from None
+            what = f"{quote(name)} under [{key}]" if name else quote(key)
+            raise ValueError(f"{what} must be written like this: {_EXAMPLES[key]}") from None
 
 
 def _check_rules(settings: _Settings) -> None:

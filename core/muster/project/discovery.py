@@ -128,8 +128,7 @@ class _Walk:
             entries = self._entries(folder)
             if folder != self._root:
                 if CONFIG_NAME in entries or (".git" in entries and not self._configured):
-                    if not self._excluded(os.path.join(folder, CONFIG_NAME)):
-                        self._found.nested.append(real)
+                    self._found.nested.append(real)
                     continue
                 if ".git" in entries:
                     ignored = self._ignored_in(folder)

@@ -36,6 +36,15 @@ def ignore_sources(folder: str) -> list[str]:
     return sources
 
 
+def excludes_file(root: str) -> list[str]:
+    """The file that `core.excludesFile` names, if any. Unlike the other sources, it takes git."""
+    try:
+        named = git.run(root, "config", "--path", "--get", "core.excludesFile")
+    except git.GitError:
+        return []
+    return [os.path.join(root, named.removesuffix("\n"))]
+
+
 def git_folders(root: str) -> tuple[str, str]:
     """A checkout's own git folder, and the one that it shares with other worktrees."""
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from muster.wording.words import listing, quote
+
 _STARS_IN_A_NAME = re.compile(r"(?<=[^/*])\*\*+|\*\*+(?=[^/*])")
 _MOST_EXPANSIONS = 4
 
@@ -14,7 +16,10 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # Slow to import, and most projects have no pattern.
 
     lines = [line for pattern in patterns for line in _gitignore_lines(pattern)]
-    matches = GitIgnoreSpec.from_lines(lines).match_file
+    try:
+        matches = GitIgnoreSpec.from_lines(lines).match_file
+    except (re.error, ValueError):
+        raise ValueError(f"There is a bad pattern among {listing(map(quote, patterns))}.") from None
     if any(line.startswith("!") for line in lines):
         # No folder matches whole, since a file in it may be the exception.
         return lambda path: not path.endswith("/") and matches(path)

@@ -6,7 +6,6 @@ from muster.errors import CannotCheck
 from muster.project.config import CONFIG_NAME
 from muster.project.discovery import TABLE_ENDINGS
 from muster.project.paths import relative
-from muster.project.patterns import matcher
 from muster.project.project import Project
 from muster.wording.words import listing, quote
 
@@ -14,15 +13,12 @@ from muster.wording.words import listing, quote
 def configured_tables(project: Project) -> list[str]:
     """Raises `CannotCheck` for an entry that names none, which would otherwise check nothing."""
     paths: list[str] = []
-    for entry in project.config.tables:
+    for entry, matches in project.config.tables.items():
         path = os.path.normpath(os.path.join(project.root, entry.replace("\\", "/")))
         if os.path.isfile(path) and path.lower().endswith(TABLE_ENDINGS):
             found = [path]
         else:
-            matches, walked = (
-                matcher([entry]),
-                project.discovery.tables if project.discovery else (),
-            )
+            walked = project.discovery.tables if project.discovery else ()
             found = sorted(one for one in walked if matches(relative(one, project.root)))
         if not found:
             raise CannotCheck(

@@ -40,8 +40,13 @@ def kind_by_keys(keys: Container[str]) -> Kind | None:
 
 
 def kind_of_object(keys: Collection[str], in_array: bool) -> Kind | None:
-    """Other people's files are often arrays of records, so in one a foreign key rules ours out."""
-    return None if in_array and not _OUR_KEYS.issuperset(keys) else kind_by_keys(keys)
+    """Other people's files are often arrays of records, so in one, foreign keys rule ours out.
+
+    A few are borne beside a key that hardly anybody else would use.
+    """
+    foreign = len(set(keys) - _OUR_KEYS) if in_array else 0
+    is_telling = "detachment_types" in keys or "catalogue_version" in keys
+    return None if foreign and not (is_telling and 3 * foreign < len(keys)) else kind_by_keys(keys)
 
 
 def likely_kind(text: str) -> Kind | None:

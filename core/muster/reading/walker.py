@@ -184,7 +184,7 @@ class Walker:
         restyled = meant is not None and fold(meant) == fold(member.name)
         rivals = (name for name in members if fold(name) == fold(member.name))
         safe = restyled and not damaged and len(list(rivals)) == 1
-        self.faults.append(key_rules.unknown_key(member.key, spec, meant, safe))
+        self.faults.append(key_rules.unknown_key(member, spec, meant, safe))
         assert member.value is not None
         if meant is None:
             # It may stand for any absent key of its type, whose default is then only a guess.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from muster.model.catalogue import PointsShare
 from muster.model.schema import RECORDS, Key, RecordOf, Variants
 from muster.model.skeletons import SKELETONS, first_value
@@ -12,6 +14,7 @@ from muster.rules.fix import Fix, Remove, Set, Site, adding, retyping
 from muster.rules.phrases import noun_of, with_article
 from muster.rules.rule import REFUSED, WRONG, Rule
 from muster.syntax.lexer import Token
+from muster.syntax.tree import Member
 from muster.wording.words import closest, did_you_mean, listing, quote
 
 UNKNOWN_KEY = Rule(
@@ -37,16 +40,34 @@ DUPLICATE_KEY = Rule(
 
 _SHARE = RECORDS[PointsShare]
 _PERCENT_KEYS = ("min_percent", "max_percent")
+_OTHER_WORDS = {
+    "points": ("cost", "price", "pts", "points_per_model"),
+    "option_groups": ("options", "upgrades", "equipment", "wargear"),
+    "options": ("upgrades", "equipment", "wargear", "choices"),
+    "categories": ("category", "keywords", "tags"),
+    "category": ("categories",),
+    "models": ("count", "size", "number", "quantity", "amount"),
+    "detachment_types": ("detachments",),
+    "unit": ("code", "name"),
+    "type": ("code", "detachment"),
+    "code": ("id",),
+    "name": ("title", "label"),
+    "min": ("minimum",),
+    "max": ("maximum", "limit"),
+}
+"""What people call each key when they write it from memory."""
 
 
 def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
     """The key of this record that an unknown one was meant to be."""
     longer = [key for key in spec.keys if name in key.split("_")]
-    return closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
+    near = closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
+    return near or next((key for key in spec.keys if name in _OTHER_WORDS.get(key, ())), None)
 
 
-def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None, safe: bool) -> Fault:
-    name, owner = str(key.value), with_article(noun_of(spec))
+def unknown_key(member: Member, spec: RecordOf | Variants, meant: str | None, safe: bool) -> Fault:
+    key, value = member.key, member.value
+    name, owner = member.name, with_article(noun_of(spec))
     if name == "$schema":
         message = 'The engine refuses "$schema" like any unknown key; Muster needs no schema link.'
     elif meant is not None:
@@ -56,7 +77,13 @@ def unknown_key(key: Token, spec: RecordOf | Variants, meant: str | None, safe: 
 
     def fixes(site: Site) -> Iterator[Fix]:
         if meant is not None:
-            yield retyping(site, f'"{meant}"', safe)
+            fix = retyping(site, f'"{meant}"', safe)
+            edits = list(fix.edits)
+            if (name, meant) == ("points_per_model", "points"):
+                edits.append(Set((*site.container, "per_model"), True))
+            elif meant == "categories" and isinstance(value, Token) and not safe:
+                edits.append(Set(site.path, [value.value]))
+            yield replace(fix, edits=edits)
         elif name in _PERCENT_KEYS and "scope" in spec.keys:
             yield Fix("Make it a points share", [Set((*site.container, "type"), _SHARE.tag)])
         yield Fix(f"Remove {quote(name)}", [Remove(site.path)])
@@ -79,7 +106,8 @@ def missing_key(
     key: Key, spec: RecordOf | Variants, present: list[str], span: tuple[int, int]
 ) -> Fault:
     def fixes(site: Site) -> Iterator[Fix]:
-        yield adding((*site.container, key.name), _likely_value(key, spec, present, site))
+        if (value := _likely_value(key, spec, present, site)) is not None:
+            yield adding((*site.container, key.name), value)
 
     message = f"This {noun_of(spec)} needs the key {quote(key.name)}."
     return Fault(MISSING_KEY, message, *span, fixes=fixes)
@@ -95,5 +123,14 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
         return site.lookup.catalogue.version
     if isinstance(spec, Variants):
         return "count" if set(present).isdisjoint(_PERCENT_KEYS) else _SHARE.tag
+    if key.name in ("catalogue", "type", "unit", "category"):
+        return _only_choice(key.name, site)  # An invented code would only be a new error.
     value = SKELETONS[spec.cls].get(key.name, first_value(key))
     return getattr(value, "default", value)
+
+
+def _only_choice(key: str, site: Site) -> str | None:
+    catalogue = site.lookup.catalogue if site.lookup else None
+    types = catalogue.detachment_types if catalogue and key == "type" else ()
+    codes = [one.code for one in (site.catalogues() if key == "catalogue" else types)]
+    return codes[0] if len(codes) == 1 else None

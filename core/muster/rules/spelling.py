@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from muster.model.values import CODE, ID, NAME, VERSION, Spelling
 from muster.rules.codes import meant_code, valid_spelling
 from muster.rules.fault import Fault
-from muster.rules.fix import Site, change_to
+from muster.rules.fix import Site, change_to, retype_as
 from muster.rules.phrases import with_article
 from muster.rules.rule import REFUSED, Rule
 from muster.syntax.lexer import Token
-from muster.wording.words import did_you_mean, quote
+from muster.wording.words import did_you_mean, quote, shorten
 
 BAD_CODE = Rule(
     "bad-code",
@@ -77,6 +77,11 @@ def with_existing_code(fault: Fault, site: Site) -> Fault:
     value = (site.marked or "").strip('"')
     with suppress(ValueError):
         value = json.loads(f'"{value}"')
+    several = [valid_spelling(CODE, word) for word in value.split(",")]
+    if site.container[-1:] == ("categories",) and len(several) > 1 and all(several):
+        written = ", ".join(f'"{one}"' for one in several)
+        message = f"Each category needs quotes of its own, as in {shorten(written)}."
+        return replace(fault, message=message, fixes=retype_as(written))
     code = _code_meant_at(site, value)
     if code is None:
         return fault

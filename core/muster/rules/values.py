@@ -1,6 +1,7 @@
 """Rules on a value's type and bounds."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from muster.model.schema import (
@@ -14,11 +15,11 @@ from muster.model.schema import (
 )
 from muster.model.values import Spelling
 from muster.rules.fault import Fault
-from muster.rules.fix import Fix, Remove, Site, change_to, retype_as, setting
+from muster.rules.fix import Fix, Fixes, Remove, Set, Site, change_to, retype_as, setting
 from muster.rules.phrases import noun_of, with_article
 from muster.rules.rule import REFUSED, Rule
 from muster.syntax.lexer import Token
-from muster.syntax.tree import Node, Object
+from muster.syntax.tree import Array, Node, Object
 from muster.wording.words import closest, did_you_mean, listing, plural, quote, shorten
 
 WRONG_TYPE = Rule(
@@ -50,6 +51,7 @@ ITEM_COUNT = Rule(
 )
 
 _PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
+_NUMBER_WITH_UNIT = re.compile(rf"\+?({_PLAIN_NUMBER.pattern}) ?(?:%|pts?\.?|points?|models?)?")
 
 
 def expectation(spec: Spec) -> str:
@@ -75,7 +77,8 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
     wanted = f"{label} must be {expectation(spec)}"
     if not isinstance(node, Token):
         found = "{ }" if isinstance(node, Object) else "[ ]"
-        return Fault(WRONG_TYPE, f"{wanted}, but is in {found}.", start, end)
+        fixes = _take_each_once(node) if isinstance(spec, Counts) else None
+        return Fault(WRONG_TYPE, f"{wanted}, but is in {found}.", start, end, fixes=fixes)
 
     value, written = node.value, text[start:end]
     meant, safe, advice = None, False, f"{wanted}, not {shorten(written)}."
@@ -83,6 +86,10 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
         if _PLAIN_NUMBER.fullmatch(value):
             meant, safe = value, True
             advice = f"{label} must be a number, so write {value} without the quotes."
+        elif found_number := _NUMBER_WITH_UNIT.fullmatch(value):
+            meant = found_number[1]
+    elif isinstance(spec, Integer) and value is True:
+        meant = "1"
     elif isinstance(spec, Integer) and isinstance(value, float):
         if value.is_integer() and abs(value) <= spec.high:
             meant = str(int(value))
@@ -96,6 +103,19 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
     elif isinstance(spec, ListOf) and isinstance(spec.item, Spelling) and isinstance(value, str):
         meant = f"[{written}]"
     return Fault(WRONG_TYPE, advice, start, end, fixes=retype_as(meant, safe))
+
+
+def _take_each_once(node: Object | Array) -> Fixes | None:
+    """For options that are written as `["bow", "shield"]`."""
+    items = node.items if isinstance(node, Array) else ()
+    codes = [
+        item.value for item in items if isinstance(item, Token) and isinstance(item.value, str)
+    ]
+    if not codes or len(codes) < len(items):
+        return None
+    return lambda site: [
+        Fix("Write them with their counts", [Set(site.path, dict(Counter(codes)))])
+    ]
 
 
 def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Fault:

@@ -19,7 +19,7 @@ from itertools import accumulate
 
 from muster.syntax.clean import CleanObject, clean_element
 from muster.syntax.elements import Element, Items, Parse, Run
-from muster.syntax.lexer import END, STRING, WORD, Damage, Token
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
 from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
 from muster.syntax.scanner import DEEPEST, lost_nothing
 from muster.syntax.shape import ANYTHING, Accept, Shape
@@ -31,6 +31,8 @@ from muster.wording.words import quote
 _SHAPE_EFFORT = 10
 """What it takes, in tokens, to have a shape judge an object or look for a misspelt key."""
 _BRACKETS = re.compile(r'([\[{]+)|([\]}]+)|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_GROUPED_DIGITS = re.compile(r"(?:,[0-9]+)+(?=\s*[,}\r\n])")
+_LONGEST_GROUPING = 16
 
 
 def parse(text: str, shape: Shape, reusable: Sequence[Run] = ()) -> Parse:
@@ -141,11 +143,28 @@ class _Parser(Punctuation):
         ):
             member.value = self._array(child)
         elif token.kind in VALUES:
+            self._take_digits_after_comma()
             member.value = self._value(child)
         if member.value is None:
             message = f"The key {quote(member.name)} has no value."
             self._report_at(member.key, message, Damage.TOKEN)
         return member
+
+    def _take_digits_after_comma(self) -> None:
+        """Read `1,500` as one number. No key can start with a digit, so this is never JSON."""
+        token = self._token
+        if type(token.value) is not int:
+            return
+        self._lexer.looked_to(token.end + _LONGEST_GROUPING + 1)
+        if found := _GROUPED_DIGITS.match(self._text, token.end, token.end + _LONGEST_GROUPING):
+            written = self._text[token.start : found.end()]
+            is_whole = token.value > 0 and all(len(one) == 3 for one in written.split(",")[1:])
+            plain = written.replace(",", "") if is_whole else None
+            message = f"A number has no comma; write {plain or 'a whole number in plain digits'}."
+            slip = Slip("syntax", message, token.start, found.end(), plain)
+            self._token = Token(
+                LITERAL, token.start, found.end(), int(plain or 0), slip, not is_whole
+            )
 
     def _key(self) -> Token:
         """The current token as a key, even if it has lost its quotes."""

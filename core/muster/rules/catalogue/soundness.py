@@ -5,6 +5,7 @@ The model may hold unread values, which are negative or empty and never found at
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import assert_never
 
@@ -16,15 +17,15 @@ from muster.model.catalogue import (
     PointsShare,
     Unit,
 )
-from muster.model.values import UNREAD_TEXT, Record
-from muster.rules.codes import CodeFinder, free_code, name_for
+from muster.model.values import CODE, UNREAD_TEXT, Record
+from muster.rules.codes import CodeFinder, free_code, name_for, valid_spelling
 from muster.rules.finding import Cause, Finding, Path
-from muster.rules.fix import Append, Fix, Remove, Site, change_to, setting
+from muster.rules.fix import Append, Fix, Remove, Set, Site, change_to, setting
 from muster.rules.lookup import code_of
 from muster.rules.memo import Column, PerItem
 from muster.rules.rule import REFUSED, Rule
 from muster.rules.values import OUT_OF_RANGE
-from muster.wording.words import did_you_mean, quote
+from muster.wording.words import did_you_mean, fold, quote
 
 DUPLICATE_CODE = Rule(
     "duplicate-code",
@@ -171,10 +172,16 @@ def _repeats(noun: str, within: str, places: Iterable[tuple[Path, str]]) -> Iter
         if code and first is not path:
             message = f"The {noun} {quote(code)} is already used in {within}."
             cause = Cause("It is first used here.", first)
-            yield Finding(DUPLICATE_CODE, message, path=path, causes=(cause,), fixes=_end_repeat)
+            yield Finding(
+                DUPLICATE_CODE,
+                message,
+                path=path,
+                causes=(cause,),
+                fixes=partial(_end_repeat, first),
+            )
 
 
-def _end_repeat(site: Site) -> Iterator[Fix]:
+def _end_repeat(first: Path, site: Site) -> Iterator[Fix]:
     code, owner = str(site.at(site.path)), site.at(site.path[:2])
     if site.path[-1] != "code":
         repeat = site.container if site.path[-1] == "category" else site.path
@@ -183,9 +190,21 @@ def _end_repeat(site: Site) -> Iterator[Fix]:
     rivals = site.at(site.path[:1])
     if isinstance(owner, Unit) and "options" in site.path:
         rivals = tuple(option for group in owner.option_groups for option in group.options)
-    if isinstance(rivals, tuple):
-        name = str(site.at((*site.container, "name")))
-        yield setting(site, free_code(code, name, rivals))
+    assert isinstance(rivals, tuple)
+    # The first one's path was found within its unit, or within the catalogue.
+    other = (*site.path[: len(site.path) - len(first)], *first)
+    name, other_name = (str(site.at((*path[:-1], "name"))) for path in (site.path, other))
+    fixes = [setting(site, free_code(code, name, rivals))]
+    if other_name not in (name, ""):
+        new = free_code(code, other_name, rivals)
+        fix = Fix(f"Change the code of {quote(other_name)} to {quote(new)}", [Set(other, new)])
+        # Lists use the code for the one that it was made for.
+        fixes.insert(int(not _fits(code, name) or _fits(code, other_name)), fix)
+    yield from fixes
+
+
+def _fits(code: str, name: str) -> bool:
+    return fold(code) in fold(valid_spelling(CODE, name) or "")
 
 
 def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
