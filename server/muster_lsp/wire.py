@@ -10,14 +10,13 @@ from msgspec import Struct
 
 from muster.analysis.check import Diagnostic
 from muster.rules.fault import File
-from muster.syntax.text import ColumnUnit, Text, width
+from muster.syntax.text import ColumnUnit, Text
 from muster.wording.markup import Page, render
 from muster_lsp.workspace import Workspace
 
 Json = dict[str, Any]
 
 _ENCODER = msgspec.json.Encoder()
-_SHORT = 256
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error.value,
     "warning": types.DiagnosticSeverity.Warning.value,
@@ -74,12 +73,8 @@ class Wire:
         return Position(*text.position(offset, self.unit))
 
     def range(self, text: Text, start: int, end: int) -> Range:
-        line, column = text.position(start, self.unit)
-        # Most ranges are one short token, whose end needs no second search.
-        if end - start < _SHORT and (token := text.content[start:end]).isprintable():
-            length = end - start if token.isascii() else width(token, self.unit)
-            return Range(Position(line, column), Position(line, column + length))
-        return Range(Position(line, column), self.position(text, end))
+        line, column, end_line, end_column = text.span(start, end, self.unit)
+        return Range(Position(line, column), Position(end_line, end_column))
 
     def location(self, file: File, start: int, end: int) -> Json:
         return {

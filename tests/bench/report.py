@@ -1,13 +1,18 @@
 """Timing, and Markdown tables of the results."""
 
+import gc
 import statistics
 import time
 
 
 def milliseconds(action, *arguments, **options):
-    started = time.perf_counter()
-    action(*arguments, **options)
-    return (time.perf_counter() - started) * 1000
+    gc.disable()  # The client keeps every message, and collecting them is no server's time.
+    try:
+        started = time.perf_counter()
+        action(*arguments, **options)
+        return (time.perf_counter() - started) * 1000
+    finally:
+        gc.enable()
 
 
 def in_turn(rounds, *actions):

@@ -63,7 +63,7 @@ class FileResult(Struct, gc=False):
 
 
 def _span(text: Text, start: int, end: int) -> Span:
-    (line, column), (end_line, end_column) = text.position(start), text.position(end)
+    line, column, end_line, end_column = text.span(start, end)
     return Span(line + 1, column + 1, end_line + 1, end_column + 1)
 
 

@@ -36,7 +36,7 @@ class CleanObject(Object):
         accepted: object = None,
         source: Raw | None = None,
     ) -> None:
-        """`source` is the object's own text as `_ascii` gives it, if that is at hand."""
+        """`source` is the object's own text as `_as_bytes` gives it, if that is at hand."""
         super().__init__(start, shape)
         self.end, self.closed, self.accepted = end, True, accepted
         self._text, self._source = text, source
@@ -60,7 +60,7 @@ class CleanObject(Object):
         if self._places is None:
             text, offset = self._text, self.start
             self._places = places = {}
-            for name, value in _MEMBERS(self._source or _ascii(text[offset : self.end])).items():
+            for name, value in _MEMBERS(self._source or _as_bytes(text[offset : self.end])).items():
                 key = _NEXT_KEY(text, offset)
                 assert key is not None
                 places[name] = key, value
@@ -116,9 +116,9 @@ def clean_element(text: str, run: Run, index: int) -> Node:
     return CleanObject(text, start, start + element.length, run.shape, run.values[index])
 
 
-def _ascii(text: str) -> bytes:
+def _as_bytes(text: str) -> bytes:
     """One byte for each character, so that msgspec's lengths count characters."""
-    return text.encode("ascii", "replace")
+    return text.encode("latin-1", "replace")
 
 
 def _node(text: str, start: int, source: Raw) -> Node:

@@ -135,6 +135,13 @@ class Text:
         line_start = self._width_to(self.line_start(line), unit) if line else 0
         return line, self._width_to(offset, unit, index) - line_start
 
+    def span(self, start: int, end: int, unit: ColumnUnit = "utf-32") -> tuple[int, int, int, int]:
+        """Two positions. Most spans are one short token, whose end needs no second search."""
+        line, column = self.position(start, unit)
+        if end - start < BLOCK_SIZE and (token := self.content[start:end]).isprintable():
+            return line, column, line, column + width(token, unit)
+        return line, column, *self.position(end, unit)
+
     def offset(self, line: int, column: int, unit: ColumnUnit = "utf-32") -> int:
         """The offset of a position. One past its line's end stands for that end."""
         start, end = self.line_span(line)
@@ -172,7 +179,7 @@ class Text:
         block = self._blocks[index]
         if block.line_starts is None:
             # Unlike `str`, `bytes` breaks lines only where the protocol does.
-            lines = self._text_of(index).encode("ascii", "replace").splitlines(keepends=True)
+            lines = self._text_of(index).encode("latin-1", "replace").splitlines(keepends=True)
             block.line_starts = [*accumulate(map(len, lines[: block.breaks]))]
         return block.line_starts
 
