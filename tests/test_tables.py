@@ -6,6 +6,7 @@ import json
 import random
 import re
 import zipfile
+from datetime import datetime, time
 from pathlib import Path
 
 import openpyxl
@@ -15,7 +16,7 @@ from muster import read_catalogue
 from tests import workloads
 from tests.client import Client, RequestFailed, apply
 from tests.repository import write
-from tests.samples import edited, game, repriced, text
+from tests.samples import army, edited, game, repriced, text
 
 DATA = Path(__file__).parent / "data"
 
@@ -295,7 +296,9 @@ def test_tables_exported_by_release_0_2_are_still_read(muster, tmp_path, ending)
     data = awkward_game()
     data["units"][1] |= {"points": 1, "max_models": 6, "categories": ["hero"]}
     for option in data["units"][2]["option_groups"][0]["options"]:
-        option |= {"name": "Changed", "max": 2, "per_model": True}
+        option |= {"max": 2, "per_model": True}
+        if option["name"] != "#N/A":  # Nothing is renamed to a spreadsheet's error.
+            option["name"] = "Changed"
     file = write(tmp_path / "game.json", data)
     assert muster("table", "apply", DATA / f"exported.{ending}").status == 0
     assert read_catalogue(json.loads(file.read_bytes())) == read_catalogue(awkward_game())
@@ -400,3 +403,120 @@ def test_the_editor_exports_unsaved_text_and_applies_a_table_as_one_edit(tmp_pat
         write(table, "unit,points\nscout,70")
         with pytest.raises(RequestFailed, match='row 2: There is no unit "scout"; did you mean'):
             editor.request("muster/applyTable", {"table": table.as_uri()})
+
+
+def renaming(name):
+    return f"unit,option,name\nreeve,staff,{name}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "table", "cause"),
+    [
+        ("Меч", renaming("Меч").encode("cp1252", "replace"), "lost.*CSV UTF-8 or .xlsx"),
+        ("Staff", renaming("Посох").encode("cp1252", "replace"), "lost"),
+        ("Łuk wężowy", renaming("Luk wezowy"), "lost"),
+        ("Kılıç", renaming("K?l?ç").encode("cp1252"), "lost"),
+        ("Меч", renaming("Меч").encode("cp1251"), "encoding.*CSV UTF-8 or .xlsx"),
+        ("Meč", renaming("Meč").encode("cp1250"), "encoding"),
+        ("Épée", renaming("Ã‰pÃ©e"), "encoding"),
+        ("Staff", renaming("#BEZUG!"), "error"),
+        *(
+            ("Staff", workbook(["unit", "option", "name"], ["reeve", "staff", cell]), cause)
+            for cell, cause in [
+                ("#REF!", "error"),
+                ("#NAME?", "error"),
+                ("#N/A", "error"),
+                (datetime(2027, 3, 1), "date"),
+                (time(3, 1), "date"),
+            ]
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "saved",
+)
+def test_a_name_that_a_spreadsheet_damaged_is_refused(applied, old, table, cause):
+    before = edited(game(), "Staff", old)
+    run, after = applied(table, before)
+    assert (run.status, after) == (1, before)
+    assert re.search(f"row 2: This would rename .*{cause}", run.out)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Меч", "Щит"), ("Épée", "Epee"), ("LÃ©vy", "Lévy"), ("Staff", "#1 staff?")]
+)
+def test_a_name_that_may_be_meant_is_taken(applied, old, new):
+    assert applied(renaming(new), edited(game(), "Staff", old))[1] == edited(game(), "Staff", new)
+
+
+def test_the_exceptions_in_other_configured_tables_win(muster, check, tmp_path):
+    file = write(tmp_path / "game.json", before := with_shields(3, 2, 3))
+    write(tmp_path / "muster.toml", 'tables = ["*.csv"]')
+    table = write(tmp_path / "spring.csv", "unit,option,points\n*,Shield,1")
+    write(tmp_path / "exc.csv", "unit,option,points\nu1,Shield,2\nu2,Shield,4\nu0,,9\nghost,,1")
+    with Client(tmp_path) as editor:
+        changes = editor.request("muster/applyTable", {"table": table.as_uri()})["edit"]["changes"]
+    assert muster("table", "apply", "spring.csv", "game.json").status == 0
+    assert file.read_text() == apply(before, changes[file.as_uri()]) == with_shields(1, 2, 4)
+    write(tmp_path / "other.tsv", table.read_text())
+    muster("table", "apply", "other.tsv")
+    assert file.read_text() == with_shields(1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_archive"),
+    [
+        *((one, True) for one in ["Archives", "_archived", "old/archive-2026", "v1.2 archive/a"]),
+        *((one, False) for one in ["Imperial Archives", "archive-keepers", "archivist"]),
+    ],
+)
+def test_only_a_folder_named_archive_is_left_out_and_that_is_said(
+    muster, tmp_path, folder, is_archive
+):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / folder / "b.json", game(code="b"))
+    write(tmp_path / "list.json", army())
+    note = "Left out 1 archived catalogue."
+    export = muster("table", "export", "--output", "t.csv")
+    assert ("for 1 catalogue " in export.out) == is_archive
+    runs = (
+        export,
+        muster("table", "apply", "t.csv"),
+        muster("show", "list.json", "--catalogue", "."),
+    )
+    assert [note in run.err for run in runs] == [is_archive] * 3
+
+
+def test_the_editor_says_that_it_left_out_an_archive(tmp_path):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "archive/b.json", game(code="b"))
+    table = (tmp_path / "t.csv").as_uri()
+    with Client(tmp_path) as editor:
+        for request, key in ("muster/exportTable", "output"), ("muster/applyTable", "table"):
+            assert "Left out 1 archived" in editor.request(request, {key: table})["message"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name;points\nReed Scouts;;31",
+        "name;;points\nReed Scouts;31;",
+        "name;points\n;;31",
+        workbook(["name", "points"], ["Reed Scouts", None, 31]),
+    ],
+    ids=range(4),
+)
+def test_a_row_whose_values_have_no_heading_is_refused(applied, table):
+    run, _ = applied(table)
+    assert run.status == 1 and re.search('row 2: This row has "31" in column [BC]', run.out)
+
+
+def test_other_values_with_no_heading_and_hidden_sheets_are_named_once(applied):
+    def hide(book):
+        book.create_sheet("Old").sheet_state = "hidden"
+
+    rows = ["name", "points"], ["scouts", 70, "Bog Wyrm", 2], ["reeve", 60, "Bow", 1]
+    run, after = applied(workbook(*rows, change=hide))
+    assert after == text(repriced(70))
+    assert run.err.splitlines() == [
+        't.csv: The sheet "Old" is hidden, and is ignored.',
+        "t.csv: The values in columns C and D have no heading, and are ignored.",
+    ]

@@ -1,5 +1,6 @@
 """Export Table and Apply Table, for the command line and the editor alike."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from muster.project.linking import Linker
 from muster.project.patch import Patch
 from muster.project.paths import shown
 from muster.project.source import Source
+from muster.project.table_paths import configured_tables
 from muster.project.writing import write_atomically
 from muster.reading.document import Document
 from muster.reading.patching_copies import text_edits_in_copies
@@ -62,6 +64,20 @@ class TableExport:
         """Says what was written."""
         write_atomically(self._path, table_bytes(self._rows, self._as_workbook, self._progress))
         return f"Wrote {self._extent} to {shown(self._path)}."
+
+
+def tables_beside(path: str, chosen: Chosen) -> list[str]:
+    """The tables that muster.toml lists along with this one, which may hold its exceptions."""
+    others: list[str] = []
+    for project in dict.fromkeys(linker.project for linker, _ in chosen):
+        tables = {_file_at(one): one for one in configured_tables(project)}
+        if tables.pop(_file_at(path), None):
+            others += tables.values()
+    return others
+
+
+def _file_at(path: str) -> str:
+    return os.path.normcase(os.path.realpath(path))
 
 
 class Update(NamedTuple):
@@ -119,6 +135,11 @@ class TablePlan:
         assert comparison is not None
         summary, stale = comparison.summary(True), list(comparison.stale())
         self._note_values(old, comparison)
+        for cover in stale:
+            if damage := cover.damage():
+                row = cover.rows["name"]
+                renaming = f"{quote(cover.item.name)} to {in_words(row.values['name'])}"
+                self.refusals.append(Refusal(row, f"This would rename {renaming}. {damage}"))
         if stale:
             edits = [edit for one in stale for edit in edits_for(one, one.rows)]
             patch = Patch(source, text_edits_in_copies(source.reading, edits))

@@ -7,14 +7,16 @@ from operator import attrgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from muster.model.catalogue import Catalogue
+from muster.model.catalogue import Catalogue, Group
 from muster.project.archives import is_archived
 from muster.project.linking import Linker
 from muster.project.source import Source
 from muster.reading.document import Document
+from muster.rules.catalogue.copies import COPIES_DIFFER, COPY_LEFT_BEHIND
+from muster.rules.catalogue.copies_editing import edits_between
 from muster.rules.fault import Fault, Note
-from muster.rules.finding import Finding
-from muster.rules.fix import Fix, Set, Site
+from muster.rules.finding import Finding, Path
+from muster.rules.fix import Fix, Set, Site, value_at
 from muster.rules.memo import PerItem
 from muster.rules.tables import BAD_TABLE_ROW, TABLE_MISMATCH, TABLE_UNMATCHED
 from muster.tables.cells import in_words
@@ -40,15 +42,12 @@ class TableComparison:
         self.cells = cells
         """The `catalogue` cells that stand for it."""
         self._rows = {row.index for row, _ in claims}
+        self.has_rows = not all(row.only_overrides for row, _ in claims)
         self._matcher = Matcher(claims)
         self._findings = PerItem(self._mismatches)
         self._catalogue: Catalogue | None = None
         self._summary: Summary | None = None
         self.units: list[Matches] = []
-
-    @property
-    def has_rows(self) -> bool:
-        return bool(self._rows)
 
     def update(self, catalogue: Catalogue) -> None:
         if catalogue is not self._catalogue:
@@ -78,19 +77,35 @@ class TableComparison:
             for path, item, rows in unit.stale:
                 yield Cover(("units", index, *path), item, rows)
 
+    def overrules(self, finding: Finding) -> bool:
+        """Whether it is a hint about copies that objects only to values which the table gives."""
+        if finding.rule is COPY_LEFT_BEHIND:
+            group, changed = finding.path[:4], finding.causes[0].path[:4]
+            old, new = value_at(self._catalogue, group), value_at(self._catalogue, changed)
+            assert isinstance(old, Group) and isinstance(new, Group)
+            edits = edits_between(old, new)
+            return all(isinstance(one, Set) and self._confirms(group + one.path) for one in edits)
+        return finding.rule is COPIES_DIFFER and self._confirms(finding.path)
+
+    def _confirms(self, path: Path) -> bool:
+        covers = self.units[int(path[1])].covers if self.units else ()
+        cover = next((one for one in covers if one.path == path[2:-1]), None)
+        return cover is not None and path[-1] in cover.rows.keys() - cover.stale_keys()
+
     def _mismatches(self, unit: Matches) -> list[Finding]:
         return [self._mismatch(cover, key) for cover in unit.stale for key in cover.stale_keys()]
 
     def _mismatch(self, cover: Cover, key: str) -> Finding:
         row, item = cover.rows[key], cover.item
         wanted = in_words(row.values[key])
+        damage = cover.damage() if key == "name" else None
         return Finding(
             TABLE_MISMATCH,
             f'{quote(item.name or item.code)} has "{key}": {in_words(getattr(item, key))}, '
-            f"but {os.path.basename(row.file.path)} says {wanted}.",
+            f"but {os.path.basename(row.file.path)} says {wanted}. {damage or ''}".rstrip(),
             path=(*cover.path, key),
             notes=(Note(f"The table says {wanted} in {row.label}.", row.start, row.end, row.file),),
-            fixes=partial(self._fixes, cover, key),
+            fixes=None if damage else partial(self._fixes, cover, key),
         )
 
     def _fixes(self, cover: Cover, key: str, site: Site) -> Iterator[Fix]:
@@ -122,11 +137,17 @@ def edits_for(cover: Cover, keys: Collection[str]) -> list[Set]:
 class Tables:
     """The rows of several files count together, so that one file can hold another's exceptions."""
 
-    def __init__(self, files: Sequence[TableFile]) -> None:
+    def __init__(self, files: Sequence[TableFile], exceptions: Sequence[TableFile] = ()) -> None:
+        """The rows of `exceptions` count only for the values that `files` give too."""
         self.files = files
         self.rows: list[Row] = []
         self.notes = [note for file in files for note in read_rows(file, self.rows)]
         """On the columns and sheets that are ignored."""
+        own = len(self.rows)
+        for file in exceptions:
+            read_rows(file, self.rows)
+        for row in self.rows[own:]:
+            row.only_overrides, row.needs_agreement = True, False
         self._claims: dict[str, list[Claim]] = {}
         for row in self.rows:
             for target in row.targets:
@@ -135,13 +156,20 @@ class Tables:
         self._comparisons: WeakKeyDictionary[Document, TableComparison] = WeakKeyDictionary()
 
     @classmethod
-    def read(cls, paths: Iterable[str]) -> "Tables":
+    def read(cls, paths: Iterable[str], exceptions: Iterable[str] = ()) -> "Tables":
         """Raises `CannotCheck` for a file that is no usable table."""
-        return cls([TableFile(path) for path in dict.fromkeys(paths)])
+        return cls(*(list(map(TableFile, dict.fromkeys(each))) for each in (paths, exceptions)))
 
     def findings(self, linker: Linker, source: Source) -> list[Finding]:
         comparison = self._covering(linker, source)
         return [] if comparison is None else comparison.findings()
+
+    def without_overruled(
+        self, linker: Linker, source: Source, findings: list[Finding]
+    ) -> list[Finding]:
+        """Following such a hint would cause a mismatch, whose fix would bring the hint back."""
+        comparison = self._covering(linker, source)
+        return [one for one in findings if not (comparison and comparison.overrules(one))]
 
     def summary(self, linker: Linker, source: Source) -> Summary:
         comparison = self._covering(linker, source)
@@ -182,7 +210,7 @@ class Tables:
     def row_faults(self, summaries: Sequence[Summary]) -> Iterator[tuple[Row, Fault]]:
         matched = set[int]().union(*(one.matched for one in summaries))
         explainer = Explainer([one.vocabulary for one in summaries if one.vocabulary])
-        for row in self.rows:
+        for row in (one for one in self.rows if not one.only_overrides):
             for flaw in row.flaws:
                 yield row, Fault(BAD_TABLE_ROW, flaw, row.start, row.end)
             if row.targets and row.index not in matched:

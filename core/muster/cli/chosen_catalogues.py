@@ -1,11 +1,12 @@
 """`--catalogue`: the catalogues that lists are held to, whatever their own projects have."""
 
 import os
+import sys
 from collections.abc import Sequence
 
 from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
 from muster.errors import CannotCheck
-from muster.project.archives import is_archived
+from muster.project.archives import is_archived, left_out_notes
 from muster.project.linking import Linker
 from muster.project.source import Source
 from muster.versions.published import Published
@@ -36,4 +37,7 @@ def _current_in(folder: str, argument: str) -> list[Source]:
     if not found:
         raise CannotCheck(f"Found no catalogue in {argument}.")
     # Somebody who names the archive itself means it.
-    return [source for source, archived in found if not archived] or [one for one, _ in found]
+    current = [source for source, archived in found if not archived] or [one for one, _ in found]
+    for note in left_out_notes(len(found) - len(current)):
+        print(note, file=sys.stderr)
+    return current

@@ -5,13 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from muster.analysis.table_transfer import Chosen, TableExport, TablePlan
+from muster.analysis.table_transfer import Chosen, TableExport, TablePlan, tables_beside
 from muster.analysis.tables import Tables
 from muster.cli.options import add_paths
 from muster.cli.progress import progress_line
 from muster.cli.targets import catalogue_file, find_targets
 from muster.errors import CannotCheck
-from muster.project.archives import is_archived
+from muster.project.archives import is_archived, left_out_notes
 from muster.project.linking import Linker
 from muster.project.paths import shown
 from muster.project.writing import write_patches
@@ -39,18 +39,18 @@ def run(options: Namespace) -> int:
 
 
 def _export(options: Namespace) -> int:
+    chosen = _catalogues(options.paths)
     with progress_line() as progress:
-        output = os.path.abspath(options.output)
-        done = TableExport(_catalogues(options.paths), output, progress).write()
+        done = TableExport(chosen, os.path.abspath(options.output), progress).write()
     print(printable(done))
     return 0
 
 
 def _apply(options: Namespace) -> int:
+    path, chosen = os.path.abspath(options.table), _catalogues(options.paths)
     with progress_line() as progress:
         progress("Reading the table")
-        tables = Tables.read([os.path.abspath(options.table)])
-        plan = TablePlan(tables, _catalogues(options.paths), progress)
+        plan = TablePlan(Tables.read([path], tables_beside(path, chosen)), chosen, progress)
         if not (plan.refusals or options.dry_run):
             progress(f"Changing {plan.extent}")
             write_patches([update.patch for update in plan.updates])
@@ -86,5 +86,7 @@ def _catalogues(paths: Sequence[str]) -> Chosen:
         (linker, source)
         for linker, source in found
         if source.path in targets.named or not is_archived(linker, source)
-    ]
-    return current or found
+    ] or found
+    for note in left_out_notes(len(found) - len(current)):
+        print(note, file=sys.stderr)
+    return current

@@ -6,8 +6,10 @@ import re
 from muster.project.linking import Linker
 from muster.project.paths import is_within
 from muster.project.source import Source
+from muster.wording.words import plural
 
-_ARCHIVE = re.compile(r"(?<![a-z])archiv(e[sd]?)?(?![a-z])", re.IGNORECASE)
+_YEAR_OR_VERSION = r"(?:[\W\d_]|v(?=\d))*"
+_ARCHIVE = re.compile(f"{_YEAR_OR_VERSION}archiv(?:e[sd]?)?{_YEAR_OR_VERSION}", re.IGNORECASE)
 
 
 def is_archived(linker: Linker, catalogue: Source) -> bool:
@@ -15,8 +17,13 @@ def is_archived(linker: Linker, catalogue: Source) -> bool:
     project, folder = linker.project, os.path.dirname(catalogue.path)
     if catalogue.path in linker.published_copies:
         return True
-    if _ARCHIVE.search(os.path.dirname(project.name_of(catalogue))):
+    if any(map(_ARCHIVE.fullmatch, project.name_of(catalogue).split("/")[:-1])):
         return True
     others = filter(project.is_listed, project.members("catalogue", catalogue.identity.code))
     folders = {os.path.dirname(one.path) for one in others} - {folder}
     return any(is_within(folder, above) for above in folders)
+
+
+def left_out_notes(archived: int) -> list[str]:
+    """Nothing if none was left out."""
+    return [f"Left out {plural(archived, 'archived catalogue')}."] if archived else []

@@ -42,12 +42,15 @@ class TableFile:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self.hidden: list[str] = []
+        """The titles of the sheets that aren't read."""
         try:
             data = _read(path)
             if data.startswith(_ZIP):
                 from muster.tables.workbook import read_workbook
 
-                content, self.sheets = _as_text(read_workbook(data, LARGEST_UNPACKED, MOST_ROWS))
+                visible, self.hidden = read_workbook(data, LARGEST_UNPACKED, MOST_ROWS)
+                content, self.sheets = _as_text(visible)
             else:
                 content = _decode(data)
                 self.sheets = [_read_csv(content)]

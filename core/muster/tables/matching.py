@@ -10,6 +10,7 @@ from muster.model.values import CODE, UNREAD_NUMBER, UNREAD_TEXT
 from muster.rules.finding import Path
 from muster.rules.memo import PerItem
 from muster.tables.cells import Value, as_seen, fold_name
+from muster.tables.damage import damage_to
 from muster.tables.rows import Row, Target
 
 Named = Catalogue | Unit | Group | Option
@@ -31,6 +32,12 @@ class Cover(NamedTuple):
             if (value := getattr(self.item, key)) != row.values[key]
             and _differs(value, row.values[key])
         ]
+
+    def damage(self) -> str | None:
+        """Why the name that the table gives is a spreadsheet's accident, if it is one."""
+        if "name" not in self.stale_keys():
+            return None
+        return damage_to(self.item.name, str(self.rows["name"].values["name"]))
 
     def new_values(self, keys: Iterable[str]) -> dict[str, Value]:
         values = {key: self.rows[key].values[key] for key in keys}
@@ -71,7 +78,7 @@ class Matches:
 
     def add(self, path: Path, item: Unit | Option, claims: Sequence[Claim]) -> None:
         self.rows.update(row.index for row, _ in claims)
-        if len(claims) == 1:
+        if len(claims) == 1 and not claims[0][0].only_overrides:
             deciding = dict.fromkeys(claims[0][0].values, claims[0][0])
         else:
             deciding = dict(self._decide(claims))
@@ -81,7 +88,8 @@ class Matches:
                 self.stale.append(cover)
 
     def _decide(self, claims: Sequence[Claim]) -> Iterator[tuple[str, Row]]:
-        for key in dict.fromkeys(key for row, _ in claims for key in row.values):
+        given = (key for row, _ in claims if not row.only_overrides for key in row.values)
+        for key in dict.fromkeys(given):
             rivals = [claim for claim in claims if key in claim[0].values]
             targets = {target for _, target in rivals}
             beaten = {one for one in targets if any(it.is_narrower_than(one) for it in targets)}

@@ -44,13 +44,16 @@ class Row(Struct, eq=False):
     values: dict[str, Value] = {}
     needs_agreement: bool = False
     """Whether `unit` is empty, so that it may set only copies that now agree."""
+    only_overrides: bool = False
+    """Whether it counts only against another row, as an exception to a table being applied."""
     flaws: list[str] = []
     """Why the row can't be used. It then has no targets."""
 
 
 def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
     """Add a file's rows to `rows`. Gives a note on each part that was passed over."""
-    notes, usable = [], False
+    notes = [f"The sheet {quote(title)} is hidden, and is ignored." for title in file.hidden]
+    usable = False
     ignored: list[str] = []
     for sheet in file.sheets:
         if (position := _heading_row(sheet)) is None:
@@ -59,23 +62,45 @@ def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
         usable, headings = True, sheet.lines[position]
         columns = _columns(file, sheet, headings)
         ignored += (one.strip() for at, one in enumerate(headings.cells) if at not in columns)
+        headed = {at for at, heading in enumerate(headings.cells) if heading.strip()}
+        unheaded: set[int] = set()
         for line in sheet.lines[position + 1 :]:
             cells = {
                 column: text
                 for at, column in columns.items()
                 if at < len(line.cells) and (text := text_in(line.cells[at]))
             }
-            if cells.keys() <= {"catalogue", "group"} or line.cells == headings.cells:
-                continue  # A subheading, or the headings again on a new page.
+            strays = {
+                at: one for at, one in enumerate(line.cells) if at not in headed and one.strip()
+            }
+            is_title = cells.keys() <= {"catalogue", "group"}
+            if is_title and not any(one.strip()[0].isdigit() for one in strays.values()):
+                unheaded.update(strays)
+                continue
+            if line.cells == headings.cells:
+                continue  # They are repeated on a new page.
             row = Row(len(rows), file, _label(sheet, line), line.start, line.end)
             if sheet.comma_separated and "".join(line.cells[len(headings.cells) :]).strip():
                 row.flaws.append(
                     "This row has more cells than there are headings. "
                     "Put quotation marks around a name or number that has a comma."
                 )
-            else:
+            elif not is_title:
                 _interpret(row, cells)
+            if strays and not (row.values or row.flaws):
+                at, stray = next(iter(strays.items()))
+                row.targets = ()
+                row.flaws.append(
+                    f"This row has {quote(stray.strip())} in column {_letter(at)}, which has no "
+                    "heading, and no other value. Move it under its heading."
+                )
+            elif not row.flaws:
+                unheaded.update(strays)
             rows.append(row)
+        if letters := list(map(_letter, sorted(unheaded))):
+            where = f" of the sheet {quote(sheet.title)}" if sheet.title else ""
+            which = f"column{'s' * (len(letters) > 1)} {listing(letters)}{where}"
+            notes.append(f"The values in {which} have no heading, and are ignored.")
     if not usable:
         raise CannotCheck(f"{shown(file.path)}: {_why_no_headings(file)}")
     if not rows or rows[-1].file is not file:
@@ -84,6 +109,12 @@ def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
         subject = "columns {} are" if len(names) > 1 else "column {} is"
         notes.append(f"The {subject.format(listing(names))} ignored.")
     return [f"{shown(file.path)}: {note}" for note in notes]
+
+
+def _letter(position: int) -> str:
+    """A column as a spreadsheet names it."""
+    before, last = divmod(position, 26)
+    return (_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def _label(sheet: Worksheet, line: Line) -> str:

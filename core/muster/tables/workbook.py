@@ -27,9 +27,9 @@ _NEVER_CALCULATED = re.compile(
 
 def read_workbook(
     data: bytes, largest_unpacked: int, most_rows: int
-) -> dict[str, dict[int, list[str]]]:
-    """The rows of each visible sheet by their numbers, without the empty ones."""
-    sheets = {}
+) -> tuple[dict[str, dict[int, list[str]]], list[str]]:
+    """Each visible sheet's filled rows by their numbers, and the titles of the hidden sheets."""
+    sheets, hidden = {}, []
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             if sum(one.file_size for one in archive.infolist()) > largest_unpacked:
@@ -41,13 +41,15 @@ def read_workbook(
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
             for sheet in book.worksheets:
-                if sheet.sheet_state == "visible" and (rows := _rows(sheet, most_rows)):
+                if sheet.sheet_state != "visible":
+                    hidden.append(sheet.title)
+                elif rows := _rows(sheet, most_rows):
                     sheets[sheet.title] = rows
     except CannotCheck:
         raise
     except Exception:  # A damaged file can fail anywhere in zipfile, the XML parser or openpyxl.
         raise CannotCheck("This is no .xlsx workbook, or a damaged one. Save it again.") from None
-    return sheets
+    return sheets, hidden
 
 
 def _rows(sheet: Any, most_rows: int) -> dict[int, list[str]]:

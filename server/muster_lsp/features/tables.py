@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from muster.errors import Refused
-from muster.project.archives import is_archived
+from muster.project.archives import is_archived, left_out_notes
 from muster.project.linking import Linker
 from muster.project.paths import is_within
 from muster.project.source import Source
@@ -26,33 +26,37 @@ async def export_table(ls: MusterServer, params: Any) -> Json:
 
     if uri := getattr(params, "uri", None):
         context = required_context(ls, uri)
-        chosen = [(context.linker, context.required_catalogue)]
+        chosen, notes = [(context.linker, context.required_catalogue)], list[str]()
     else:
-        chosen = _catalogues(ls)
+        chosen, notes = _catalogues(ls)
     export = TableExport(chosen, _path(ls, params.output))
-    return {"message": await asyncio.to_thread(export.write)}
+    return {"message": " ".join([await asyncio.to_thread(export.write), *notes])}
 
 
 async def apply_table(ls: MusterServer, params: Any) -> Json:
-    from muster.analysis.table_transfer import TablePlan
+    from muster.analysis.table_transfer import TablePlan, tables_beside
     from muster.analysis.tables import Tables
 
     path = _path(ls, params.table)
-    tables = await asyncio.to_thread(Tables.read, [path])
-    chosen = _catalogues(ls)
+    tables = await asyncio.to_thread(Tables.read, [path], tables_beside(path, _catalogues(ls)[0]))
+    chosen, notes = _catalogues(ls)  # Files may have been opened or closed meanwhile.
     # A table that is kept in one project isn't for the workspace's others.
     root = ls.session.workspace.root_for(os.path.dirname(path))
     own = [one for one in chosen if is_within(one[0].project.root, root)]
     plan = TablePlan(tables, own or chosen)
+    notes += plan.notes
     if plan.refusals:
-        lines = [f"In {row.label}: {reason}" for row, reason in plan.refusals[:_MOST_REFUSALS]]
+        lines = [
+            f"In {row.label}{f' of {os.path.basename(row.file.path)}' * row.only_overrides}: {why}"
+            for row, why in plan.refusals[:_MOST_REFUSALS]
+        ]
         more = ["And more."] if len(plan.refusals) > len(lines) else []
-        raise Refused("\n".join([plan.verdict, *lines, *more, *plan.notes]))
+        raise Refused("\n".join([plan.verdict, *lines, *more, *notes]))
     patches = [update.patch for update in plan.updates]
     message = f"The table changes {plan.extent}." if patches else plan.verdict
     return {
         "edit": ls.session.workspace_edit(patches) if patches else None,
-        "message": " ".join([message, *plan.notes]),
+        "message": " ".join([message, *notes]),
     }
 
 
@@ -63,7 +67,8 @@ def _path(ls: MusterServer, uri: str) -> str:
     return path
 
 
-def _catalogues(ls: MusterServer) -> list[tuple[Linker, Source]]:
+def _catalogues(ls: MusterServer) -> tuple[list[tuple[Linker, Source]], list[str]]:
+    """The current ones, and a note on the others."""
     workspace = ls.session.workspace
     found = [
         (linker, source)
@@ -71,8 +76,8 @@ def _catalogues(ls: MusterServer) -> list[tuple[Linker, Source]]:
         for linker in [workspace.checker(project).linker]
         for source in linker.catalogues()
         if project.is_listed(source) and workspace.find(source.path)
-        if not is_archived(linker, source)
     ]
     if not found:
         raise Refused("There is no saved catalogue in this workspace.")
-    return found
+    current = [one for one in found if not is_archived(*one)] or found
+    return current, left_out_notes(len(found) - len(current))
