@@ -176,3 +176,20 @@ def test_a_quick_fix_moves_the_lists_after_a_bump_by_hand(season, tmp_path, name
     expected = [('Move 1 list to version "2"', [str(tmp_path / "cheap.json")])]
     assert [(fix.title, list(fix.elsewhere)) for fix in fixes] == expected * offered
     assert move_lists_fixes(context, 0, 0) == []
+
+
+def test_bump_and_diff_take_own_constraints(season, tmp_path, muster):
+    write(
+        tmp_path / "rules.py",
+        "from muster import Violation\n"
+        "class Thrift:\n"
+        "    def check(self, army, catalogue, costing):\n"
+        "        return [Violation('constraint', 'Too dear.')] * (costing.total > 200)\n"
+        "CONSTRAINTS = [Thrift()]\n",
+    )
+    own = "--constraints", "rules.py"
+    assert "(cheap.json) becomes illegal" in muster("diff", *own).out
+    assert "would leave cheap.json at 1.0: Too dear." in muster("bump", "--dry-run", *own).out
+    write(tmp_path / "muster.toml", '[expect."cheap.json"]\nrules = ["constraint"]')
+    assert "would leave cheap.json" in muster("bump", "--dry-run").out
+    assert "moved cheap.json" in muster("bump", *own).out

@@ -301,3 +301,23 @@ def test_the_checker_finds_a_copy_left_behind_since_the_last_commit(repository, 
     repository.git("commit", "-m", "Publish")
     write(file, heroes(items(70, 10, 15), items(70, 10, 15), OLD, version="1.1"))
     assert check().rules == {"game.json": ["copy-left-behind"]}
+
+
+@pytest.mark.parametrize(
+    ("twins", "published", "gone"),
+    [
+        (["club", "club-2"], None, ["club-2", "club"]),
+        (["ring-copy", "club"], None, ["ring-copy", "club"]),
+        (["club", "cudgel"], "cudgel", ["club", "cudgel"]),
+    ],
+)
+def test_either_duplicate_can_go_and_the_less_used_first(editor, tmp_path, twins, published, gone):
+    def with_clubs(*codes):
+        return text(heroes(items(options=[option("Club", code=code) for code in codes])))
+
+    file = write(tmp_path / "game.json", with_clubs(published or "other"))
+    editor.open(file)
+    editor.set_text(file, content := with_clubs(*twins))
+    fixes = actions_at(editor, file, content.index(f'"{twins[1]}"') + 1)
+    removals = [apply(content, fixes[one][file.as_uri()]) for one in fixes if "Remove" in one]
+    assert removals == [with_clubs(code) for code in reversed(gone)]

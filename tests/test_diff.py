@@ -66,9 +66,11 @@ def test_text_and_markdown(changed, muster):
     assert run.out.splitlines() == [
         "Lists affected",
         "",
-        "- cheap.json goes from 132 to 282 points (+150): Reed Scouts goes from 72 to 222 points.",
-        "- tight.json becomes illegal and goes from 132 to 282 points (+150): This list costs 282 "
-        "points, which is 42 over its limit of 240. Reed Scouts goes from 72 to 222 points.",
+        "- An army (cheap.json) goes from 132 to 282 points (+150): "
+        "Reed Scouts goes from 72 to 222 points.",
+        "- An army (tight.json) becomes illegal and goes from 132 to 282 points (+150): "
+        "This list costs 282 points, which is 42 over its limit of 240. "
+        "Reed Scouts goes from 72 to 222 points.",
         "",
         "Changes",
         "",
@@ -78,8 +80,8 @@ def test_text_and_markdown(changed, muster):
         "  - Option removed: Bow, on <b>Reeve</b> | @all (can break lists)",
         "  - Reed Scouts 50 → 200 (can break lists)",
         "  - troops slot: limit 2 → 3, for Band",
-        '  - Rule changed: An army takes at most 1 "bog.wyrm-2" selection → '
-        'An army takes no "bog.wyrm-2" selections (can break lists)',
+        '  - Rule changed: An army takes at most 1 "Bog Wyrm" selection → '
+        'An army takes no "Bog Wyrm" selections (can break lists)',
     ]
     markdown = muster("diff", "--format", "markdown").out
     assert markdown.startswith("## Lists affected")
@@ -147,7 +149,10 @@ def test_a_base_beside_the_catalogue_does_not_take_its_lists(tmp_path, muster, v
     write(tmp_path / "old.json", game())
     write(tmp_path / "game.json", repriced(55, version=version))
     write(tmp_path / "list.json", army())
-    assert "list.json goes from 132 to 137 points (+5)" in muster("diff", "--base", "old.json").out
+    assert (
+        "An army (list.json) goes from 132 to 137 points (+5)"
+        in muster("diff", "--base", "old.json").out
+    )
     assert muster("diff", "game.json", "--base", "game.json").status == 2
 
 
@@ -298,7 +303,8 @@ def test_lists_that_stay_on_an_archived_copy_are_named(repository, muster):
     repository.write("archive/game.json", game())
     repository.write("game.json", repriced(200, version="1.1"))
     assert (
-        "tight.json stays on archive/game.json. If moved, it becomes illegal" in muster("diff").out
+        "An army (tight.json) stays on archive/game.json. If moved, it becomes illegal"
+        in muster("diff").out
     )
     [effect] = reports(muster)["game.json"]["lists"]
     assert (effect["stays_on"], effect["new_points"]) == ("archive/game.json", 282)
@@ -319,7 +325,7 @@ def test_lists_that_become_legal_are_named(repository, muster):
         ("early.json", True),
         ("tight.json", True),
     ]
-    assert "tight.json becomes legal and goes from 282 to 132" in muster("diff").out
+    assert "An army (tight.json) becomes legal and goes from 282 to 132" in muster("diff").out
 
 
 @pytest.mark.parametrize("version", ["1.0", "1.1"])
@@ -336,4 +342,39 @@ def test_the_editor_and_diff_name_the_same_lists_with_a_folder_as_base(
             server.open(file)
         shown = server.request("muster/changes", {"uri": file.as_uri()})["markdown"]
     assert shown == muster("diff", "--format", "markdown").out
-    assert "tight.json becomes illegal" in shown
+    assert "An army (tight.json) becomes illegal" in shown
+
+
+@pytest.mark.parametrize("base", [None, "released"])
+def test_a_changed_code_is_a_removal_and_an_addition_everywhere(repository, tmp_path, muster, base):
+    if base:
+        write(tmp_path / "muster.toml", f'base = "{base}"')
+        write(tmp_path / base / "game.json", game())
+    repository.commit(game=game(), cheap=army())
+    file = write(tmp_path / "game.json", game(code="fen"))
+    with Client(tmp_path) as server:
+        server.open(file)
+        shown = server.request("muster/changes", {"uri": file.as_uri()})["markdown"]
+    for paths in [], ["game.json"]:
+        assert muster("diff", "--format", "markdown", *paths).out == shown
+    assert "An army (cheap.json) becomes illegal: Its catalogue is gone" in shown
+    reports = json.loads(muster("diff", "--format", "json").out)["catalogues"]
+    assert {one["code"]: one["status"] for one in reports} == {"marsh": "removed", "fen": "added"}
+
+
+def test_release_notes_use_names_and_only_real_totals(repository, muster):
+    repository.commit(game=game(), cheap=army())
+    data = game(version="1.1")
+    data["constraints"].append({"type": "count", "unit": "reeve", "max": 3})
+    data["units"][0]["option_groups"][0] |= {"min": 2, "max": 2}
+    del data["units"][1]
+    repository.write("game.json", data)
+    notes = muster("diff").out
+    assert (
+        '(cheap.json) becomes illegal: "Fen Reeve" takes exactly 2 options from "Weapon"' in notes
+    )
+    assert 'no unit "Reed Scouts"' in notes and "goes from" not in notes
+    assert 'New rule: An army takes at most 3 "Fen Reeve" selections' in notes
+    [report] = json.loads(muster("diff", "--format", "json").out)["catalogues"]
+    keys = "path old_points new_points becomes_illegal reasons becomes_legal stays_on"
+    assert " ".join(report["lists"][0]) == keys

@@ -61,7 +61,7 @@ def test_each_example_rule(muster, tmp_path, legal, illegal, message, remedy):
     assert muster("show", write(tmp_path / "legal.json", legal), *options).status == 0
     done = muster("show", write(tmp_path / "illegal.json", illegal), *options)
     assert done.status == 1
-    assert f"\nIllegal\n- {message}\n\n" in done.out and f"legal:\n- {remedy}\n" in done.out
+    assert f"\nNot legal\n- {message}\n\n" in done.out and f"legal:\n- {remedy}\n" in done.out
 
 
 def test_an_allowance_charges_for_each_model_and_passes_over_unknown_units():

@@ -52,7 +52,7 @@ def test_the_fewest_points_are_given_up_first():
 @pytest.mark.parametrize(
     ("units", "title"),
     [
-        ([scouts()], "Add Fen Reeve to Band: 110"),
+        ([scouts()], "Add Fen Reeve (with Staff) to Band: 110"),
         ([reeve()], "Add Staff to Fen Reeve: 60"),
         ([reeve(staf=1)], 'Swap "staf" for Staff on Fen Reeve: 60'),
         ([reeve(staff=3)], "Drop 2 × Staff from Fen Reeve: 60"),

@@ -22,7 +22,7 @@ Band: 132 points
 - Fen Reeve, with Staff: 60 points
 - Reed Scouts, 6 models, with Bows (12): 72 points
 
-Illegal
+Not legal
 - This list costs 132 points, which is 7 over its limit of 125.
 
 Any one of these would make it legal:
@@ -82,7 +82,7 @@ def test_a_summary_has_a_line_for_each_list(muster, files):
     done = muster("show", "--format", "summary")
     assert [re.split(r"\s\s+", line) for line in done.out.splitlines()] == [
         ["An army", "Marsh War", "1.0", "132 of 500 points", "Legal", "a.json"],
-        ["Greedy", "Marsh War", "1.0", "132 of 100 points", "Illegal", "b.json"],
+        ["Greedy", "Marsh War", "1.0", "132 of 100 points", "Not legal", "b.json"],
         ["Lost", "desert", "1.0", "? of 500 points", "Can't be checked", "c.json"],
     ]
 
@@ -122,7 +122,7 @@ def test_the_sums_and_the_verdict_are_those_of_cost_and_validate():
         plain = brute_force.random_catalogue(random)
         fielded, catalogue = read_list(random_list(random, plain)), read_catalogue(plain)
         costing, written = cost(fielded, catalogue), sheet(fielded, catalogue)
-        body, verdict, _ = re.split(r"\n\n(Legal|Illegal)\n", written)
+        body, verdict, _ = re.split(r"\n\n(Legal|Not legal)\n", written)
         expected = []
         for total, units in zip(costing.detachments, costing.units, strict=True):
             expected += [total, *units]
@@ -142,7 +142,7 @@ def test_own_constraints_count_in_the_verdict_and_the_remedies():
                 yield Violation("constraint", "No bows.")
 
     assert sheet_of(army(), constraints=iter([NoBows()])).endswith(
-        "Illegal\n- No bows.\n\nAny one of these would make it legal:\n"
+        "Not legal\n- No bows.\n\nAny one of these would make it legal:\n"
         "- Drop Bows from Reed Scouts: 120 of 500 points\n"
         "- Remove Reed Scouts: 60 of 500 points\n"
     )
@@ -153,7 +153,7 @@ def test_own_constraints_count_in_the_verdict_and_the_remedies():
     [
         ("a.json", edited(army(), '"models": 6', '"models": '), "Can't be checked"),
         ("a.json", text(army())[:-40], "Can't be checked"),
-        ("a.json", army(catalogue_version="0.9"), "Illegal"),
+        ("a.json", army(catalogue_version="0.9"), "Not legal"),
         ("game.json", game(max_detachments=99), "Can't be checked"),
         ("other.json", game(code="other", max_detachments=99), "Legal"),
         ("muster.toml", '[expect."a.json"]\npoints = 1', "Legal"),
@@ -171,7 +171,7 @@ def test_a_list_that_is_expected_to_be_illegal_passes_but_is_not_called_legal(mu
     write(files / "a.json", army(points_limit=100))
     write(files / "muster.toml", '[expect."a.json"]\nrules = ["points-limit"]')
     done = muster("show")
-    assert done.status == 0 and "\nIllegal\n" in done.out
+    assert done.status == 0 and "\nNot legal\n" in done.out
 
 
 def test_output_takes_its_format_from_its_name_and_spares_our_files(muster, files):
@@ -199,6 +199,35 @@ def test_the_preview_follows_edits(editor, files):
     editor.open(files / "a.json")
     assert {"132 of 500 points", "Legal"} <= {*preview()}
     editor.replace(files / "a.json", "500", "125")
-    assert {"Illegal", "Drop Bows from Reed Scouts: 120 of 125 points"} <= {*preview()}
+    assert {"Not legal", "Drop Bows from Reed Scouts: 120 of 125 points"} <= {*preview()}
     editor.replace(files / "a.json", '"models": 6', '"models": ')
     assert {"? of 125 points", "Can't be checked"} <= {*preview()}
+
+
+def test_a_list_whose_only_fault_is_its_version_is_told_to_move():
+    written = sheet(read_list(army()), read_catalogue(game(version="1.1")))
+    assert written.endswith('legal:\n- Move the list to version "1.1": 132 of 500 points\n')
+
+
+@pytest.mark.parametrize("name", ["x.pdf", "x.DOCX", "x.xlsx", "muster.toml", "cut.json"])
+def test_output_is_refused_where_it_would_mislead_or_destroy(muster, tmp_path, name):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "a.json", army())
+    write(tmp_path / "muster.toml", "# Settings")
+    write(tmp_path / "cut.json", '{"id": "a", "na')
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    run = muster("show", "a.json", "--output", name)
+    assert run.status == 2 and re.search("ends in .html|left alone", run.err)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_legal_list_that_fails_its_expectation_is_explained(muster, tmp_path):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "a.json", army())
+    write(tmp_path / "muster.toml", '[expect."a.json"]\npoints = 1')
+    run = muster("show", "--format", "summary")
+    assert run.status == 1 and "Legal" in run.out
+    assert (
+        run.err
+        == "muster: a.json fails its [expect] entry. Expected 1 point, but got 132 points.\n"
+    )

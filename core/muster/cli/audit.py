@@ -16,7 +16,7 @@ from muster.audit.result import AuditResult
 from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
 from muster.cli.options import add_format, add_paths, add_strict, points_limit
-from muster.cli.output import write_output
+from muster.cli.output import require_text_name, write_output
 from muster.cli.progress import progress_line
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, catalogue_file, find_targets
@@ -59,6 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if not (isfinite(options.time_limit) and options.time_limit > 0):
         raise CannotCheck("--time-limit must be a number of seconds above 0.")
+    require_text_name(options.output, "Use a name that ends in .txt or .json.")
     targets = find_targets(options.paths)
     files, failures = _catalogues(targets)
     if not files:
@@ -80,7 +81,7 @@ def run(options: Namespace) -> int:
     # What a folder happens to hold must not change the shape of the output.
     several = len(audits) > 1 or bool(targets.folders)
     render = _as_json if options.format == "json" else _as_text
-    write_output(render(audits, results, several), options.output)
+    write_output(render(audits, results, several), options.output, options.format == "json")
     status = exit_status(results, options.strict)
     if not status and not all(one.result is None or one.result.complete for one in audits):
         failures.append(f"Part of the audit is undecided. {_MORE_TIME}")
@@ -115,7 +116,7 @@ def _write_example(
         return 1
     if army := audited.unit_lists.get(code):
         text = to_json(army, indent=2) + "\n"
-        write_output(text if len(text) <= LARGEST else to_json(army), output, "list")
+        write_output(text if len(text) <= LARGEST else to_json(army), output, True, "list")
         return 0
     question = f"legal army{at_limit(audited.limit)} can hold {quote(code)}"
     if code not in audited.unfieldable_units:

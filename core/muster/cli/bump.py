@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from muster.analysis.bump import Bump, plan_bump, required_catalogue, version_due
+from muster.analysis.own_constraints import load_constraints
 from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.options import add_base, add_paths
 from muster.cli.targets import find_targets
@@ -14,6 +15,7 @@ from muster.project.archives import is_archived
 from muster.project.patch import Patch
 from muster.project.source import Source
 from muster.project.writing import write_patches
+from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
 from muster.wording.words import plural, printable, quote
 
@@ -32,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to", type=_version, metavar="VERSION", help="default: the next one")
     parser.add_argument("--keep-lists", action="store_true", help="leave the lists as they are")
     add_base(parser)
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and stop")
 
 
@@ -45,8 +48,11 @@ def _version(text: str) -> str:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
+    constraints = load_constraints(options.constraints) if options.constraints else []
     with compared_projects(targets, options.base) as projects:
-        plans = [plan for one in projects for plan in _plans(one, targets.named, options)]
+        plans = [
+            plan for one in projects for plan in _plans(one, targets.named, options, constraints)
+        ]
     if not plans:
         raise CannotCheck("Found no catalogue to bump.")
     patches = {patch.path: patch for plan in plans for patch in plan.patches}
@@ -64,15 +70,18 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _plans(compared: Compared, named: set[str], options: Namespace) -> Iterator[_Plan]:
+def _plans(
+    compared: Compared, named: set[str], options: Namespace, constraints: list[Constraint]
+) -> Iterator[_Plan]:
     for source, baseline in compared.catalogues(every_version=options.to is not None):
         is_named, doubt = source.path in named, None
         if options.to is None:
             version = version_due(compared.linker, source, baseline, on_hint=is_named)
         else:
             version = _chosen_version(compared, source, baseline, options.to, is_named)
-        keeping = options.keep_lists
-        bump = Bump(source, version) if keeping else plan_bump(compared.linker, source, version)
+        bump = Bump(source, version)
+        if not options.keep_lists:
+            bump = plan_bump(compared.linker, source, version, constraints)
         if options.to is None and not bump.is_new_version:
             doubt = _doubt(compared, source, baseline)
         yield _Plan(bump, bump.patches(), doubt)

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 import msgspec
 
-from muster.analysis.changes import report_changes, report_removal
+from muster.analysis.changes import lost_catalogues, report_changes, report_removal, took_place_of
+from muster.analysis.own_constraints import load_constraints
 from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.formats import as_json
 from muster.cli.options import add_base, add_format, add_paths
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.paths import is_within, shown
+from muster.rules.lists.own_constraints import Constraint
 from muster.versions.changes import Change
 from muster.versions.report import CatalogueReport
 from muster.versions.report_page import report_page
@@ -23,16 +25,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_format(parser, "json", "markdown")
     add_base(parser)
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
 
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
+    constraints = load_constraints(options.constraints) if options.constraints else []
     with compared_projects(targets, options.base) as projects:
-        by_path = {one.path: one for each in projects for one in _reports(each, targets.folders)}
-    if not by_path:
+        found = {
+            (one.path, one.code): one
+            for each in projects
+            for one in _reports(each, targets.folders, constraints)
+        }
+    if not found:
         besides = ", other than the base itself" if options.base else ""
         raise CannotCheck(f"Found no catalogue to compare{besides}.")
-    reports = [by_path[path] for path in sorted(by_path)]
+    reports = sorted(found.values(), key=lambda one: (one.path, one.status != "removed"))
     if options.format == "json":
         sys.stdout.write(as_json({"catalogues": list(map(_report_as_data, reports))}))
     else:
@@ -40,21 +48,30 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _reports(compared: Compared, folders: list[str]) -> Iterator[CatalogueReport]:
+def _reports(
+    compared: Compared, folders: list[str], constraints: list[Constraint]
+) -> Iterator[CatalogueReport]:
     project, published = compared.linker.project, compared.published
+    added = []
     for source, baseline in compared.catalogues():
         since = published.name_for(source.path)
-        yield report_changes(compared.linker, source, baseline, since, name_of)
+        report = report_changes(compared.linker, source, baseline, since, name_of, constraints)
+        added += [source] if report.status == "added" else []
+        yield report
     whole = any(is_within(project.root, folder) for folder in folders)
-    since, removed = published.removed(compared.present) if folders else ("", {})
+    since, removed = lost_catalogues(published, compared.present) if folders or added else ("", {})
     for path, old in removed.items():
-        if whole or any(is_within(path, folder) for folder in folders):
+        is_recoded = any(took_place_of(source, path, published.copies) for source in added)
+        if whole or is_recoded or any(is_within(path, folder) for folder in folders):
             yield report_removal(project, shown(path), old, since, name_of)
 
 
 def _report_as_data(report: CatalogueReport) -> dict[str, object]:
     data: dict[str, object] = msgspec.structs.asdict(report)
-    return data | {"changes": list(map(_change_as_data, report.changes))}
+    lists = list(map(msgspec.structs.asdict, report.lists))
+    for effect in lists:
+        del effect["name"], effect["is_priced"]
+    return data | {"changes": list(map(_change_as_data, report.changes)), "lists": lists}
 
 
 def _change_as_data(change: Change) -> dict[str, object]:

@@ -12,11 +12,12 @@ from muster.analysis.sheets.content import Sheet, sheet_of_file
 from muster.analysis.sheets.formats import FORMATS
 from muster.cli.batch import Batch
 from muster.cli.options import add_list_options, add_paths
-from muster.cli.output import write_output
+from muster.cli.output import require_text_name, write_output
 from muster.cli.results import FileResult, check_file, exit_status, result_of
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.source import Source
+from muster.rules.lists.expectations import EXPECTATION
 from muster.wording.words import printable
 
 _BY_EXTENSION = {".html": "html", ".htm": "html", ".md": "markdown"}
@@ -30,6 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    require_text_name(
+        options.output,
+        "Use a name that ends in .html: a browser prints that to PDF, and Word and Excel open it.",
+    )
     extension = os.path.splitext(options.output or "")[1].lower()
     format = options.format or _BY_EXTENSION.get(extension, "text")
     targets = find_targets(options.paths)
@@ -47,6 +52,11 @@ def run(options: Namespace) -> int:
         if sheet is None and exit_status([result], strict=False):
             path = printable(result.path)
             print(f"muster: {path} has errors, which `muster check` shows.", file=sys.stderr)
+        for one in result.messages:
+            # A sheet gives the game's verdict, whatever muster.toml expects.
+            if one.rule == EXPECTATION.name and one.severity == "error":
+                why = f"muster: {result.path} fails its [expect] entry. {one.message}"
+                print(printable(why), file=sys.stderr)
     if failures:
         raise CannotCheck(*failures)
     return exit_status(results, strict=False)

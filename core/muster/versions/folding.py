@@ -7,7 +7,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from muster.versions.changes import Change
-from muster.wording.words import listing, plural
+from muster.wording.words import listing, plural, quote
 
 _MOST_NAMED = 3
 _KEYS_IN_WORDS = {
@@ -90,6 +90,9 @@ def _in_words(change: Change) -> str:
     subject, name, key = change.subject, change.name, change.key or ""
     if subject == "constraint":
         old, new = (str(one).rstrip(".") for one in (change.old, change.new))
+        if name:
+            code, named = (f"{quote(one)} selection" for one in (change.code, name))
+            old, new = old.replace(code, named), new.replace(code, named)
         by_action = {"added": f"New rule: {new}", "removed": f"Rule removed: {old}"}
         return by_action.get(change.action, f"Rule changed: {old} → {new}")
     match change.action:

@@ -1,12 +1,16 @@
 """What changed in a catalogue, and what that does to a list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Literal
 
 from msgspec import Struct
 
 from muster.model.army import ArmyList
 from muster.rules.finding import Finding, Path
+from muster.rules.lists.named_messages import with_names
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.place_names import place_names
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
 from muster.versions.changes import Change
@@ -22,6 +26,9 @@ class ListEffect(Struct):
     becomes_legal: bool = False
     stays_on: str | None = None
     """The copy of the old catalogue that the list takes. The effect is then that of moving it."""
+    name: str = ""
+    is_priced: bool = False
+    """False if `new_points` leaves out something that the new catalogue lacks."""
 
 
 class CatalogueReport(Struct):
@@ -37,22 +44,38 @@ class CatalogueReport(Struct):
     lists: list[ListEffect] = []
 
 
-def effect_on(path: str, army: ArmyList, old: Lookup, new: Lookup) -> ListEffect | None:
+def effect_on(
+    path: str, army: ArmyList, old: Lookup, new: Lookup, constraints: Sequence[Constraint] = ()
+) -> ListEffect | None:
     """None if the list's verdict and prices stay as they were."""
     before, after = validate_list(army, old), validate_list(army, new)
-    was, now = _faults(before), _faults(after)
-    old_points, new_points = before.costing.total, after.costing.total
-    mended = [f"Before: {one.message}" for one in was if not now]
+    was, now = _faults(army, old, before, constraints), _faults(army, new, after, constraints)
+    old_points: int | None = before.costing.total
+    places = cache(partial(place_names, army))
+
+    def in_words(fault: Finding, judge: Lookup, other: Lookup) -> str:
+        # What one catalogue lacks, only the other can name.
+        lookup = other if _unknowns([fault]) else judge
+        return with_names(fault, army, lookup, places(lookup))
+
+    mended = [f"Before: {in_words(one, old, new)}" for one in was if not now]
     if _unknowns(was) - _unknowns(now):
         # The old catalogue lacks what the list names, so it can't say what the list cost.
         if not now and army.catalogue_version == new.catalogue.version != old.catalogue.version:
             return None  # It was written for the new version, and never illegal.
-        reasons = mended or [one.message for one in now]
-        return ListEffect(path, None, new_points, bool(now), reasons, not now)
-    known = {(one.rule, one.path) for one in was}
-    reasons = mended or [one.message for one in now if (one.rule, one.path) not in known]
-    reasons += dict.fromkeys(_repriced(before, after))
-    effect = ListEffect(path, old_points, new_points, bool(now and not was), reasons, bool(mended))
+        old_points, becomes_illegal = None, bool(now)
+        reasons = mended or [in_words(one, new, old) for one in now]
+    else:
+        known, becomes_illegal = {(one.rule, one.path) for one in was}, bool(now and not was)
+        fresh = (one for one in now if (one.rule, one.path) not in known)
+        reasons = mended or [in_words(one, new, old) for one in fresh]
+        reasons += dict.fromkeys(_repriced(before, after, _unknowns(now)))
+    effect = ListEffect(path, old_points, after.costing.total, becomes_illegal, reasons)
+    effect.becomes_legal, effect.name, effect.is_priced = (
+        bool(mended),
+        army.name,
+        not _unknowns(now),
+    )
     return effect if reasons else None
 
 
@@ -60,13 +83,18 @@ def _unknowns(violations: list[Finding]) -> set[Path]:
     return {one.path for one in violations if one.rule.name.startswith("unknown-")}
 
 
-def _faults(verdict: Verdict) -> list[Finding]:
+def _faults(
+    army: ArmyList, lookup: Lookup, verdict: Verdict, constraints: Sequence[Constraint]
+) -> list[Finding]:
     """Every list of the old version has the wrong version now, which says nothing."""
-    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION]
+    own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
+    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION] + own
 
 
-def _repriced(before: Verdict, after: Verdict) -> Iterator[str]:
-    for old, new in zip(before.costing.parts, after.costing.parts, strict=True):
-        for unit, was, now in zip(new.units, old.points, new.points, strict=True):
-            if was != now and unit is not None:
+def _repriced(before: Verdict, after: Verdict, unknowns: set[Path]) -> Iterator[str]:
+    unpriced = {path[:4] for path in unknowns}
+    for at, (old, new) in enumerate(zip(before.costing.parts, after.costing.parts, strict=True)):
+        for index, (was, now) in enumerate(zip(old.points, new.points, strict=True)):
+            unit = new.units[index]
+            if was != now and unit and ("detachments", at, "units", index) not in unpriced:
                 yield f"{unit.name} goes from {was} to {now} points."

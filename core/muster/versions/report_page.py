@@ -6,7 +6,7 @@ from muster.versions.changes import summary
 from muster.versions.folding import fold
 from muster.versions.report import CatalogueReport, ListEffect
 from muster.wording.markup import Bullets, Heading, Page
-from muster.wording.words import listing, plural
+from muster.wording.words import listing, plural, quote
 
 _MOST_REASONS = 5
 
@@ -38,8 +38,8 @@ def report_page(reports: Sequence[CatalogueReport]) -> Page:
 def _headline(report: CatalogueReport) -> str:
     versions = " → ".join(dict.fromkeys(filter(None, (report.old_version, report.new_version))))
     news = {
-        "added": f"new since {report.since}.",
-        "removed": f"removed since {report.since}.",
+        "added": f"new since {report.since}, with the code {quote(report.code)}.",
+        "removed": f"removed since {report.since}, with the code {quote(report.code)}.",
         "mended": f"the engine refused it in {report.since}, so there is nothing to compare with.",
         "changed": f"{summary(report.changes) or 'only the version changed'} since {report.since}.",
     }[report.status]
@@ -51,9 +51,10 @@ def _headline(report: CatalogueReport) -> str:
 def _effect(effect: ListEffect) -> str:
     old, new = effect.old_points, effect.new_points
     news = ["becomes illegal"] * effect.becomes_illegal + ["becomes legal"] * effect.becomes_legal
-    if old is not None and old != new:
+    if effect.is_priced and old is not None and old != new:
         news.append(f"goes from {old} to {new} points ({new - old:+})")
     staying = f" stays on {effect.stays_on}. If moved, it" if effect.stays_on else ""
     more = len(effect.reasons) - _MOST_REASONS
     reasons = effect.reasons[:_MOST_REASONS] + [f"And {more} more."] * (more > 0)
-    return f"{effect.path}{staying} {listing(news or ['is affected'])}: {' '.join(reasons)}"
+    title = f"{effect.name} ({effect.path})" if effect.name else effect.path
+    return f"{title}{staying} {listing(news or ['is affected'])}: {' '.join(reasons)}"

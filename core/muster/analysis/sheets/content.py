@@ -1,6 +1,5 @@
 """What a sheet says, as plain data. Points are None where a half-typed file leaves them open."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -13,8 +12,7 @@ from muster.model.army import ArmyList, Detachment
 from muster.model.values import UNREAD_TEXT
 from muster.project.source import Source
 from muster.rules.costing import DetachmentCost
-from muster.rules.finding import Finding, Path
-from muster.rules.fix import value_at
+from muster.rules.lists.named_messages import with_names
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.place_names import name_of, place_names
 from muster.rules.lists.remedies import remedies
@@ -53,7 +51,7 @@ class Sheet(Struct, frozen=True):
     limit: int | None
     points: int | None = None
     sections: Sequence[Section] = ()
-    verdict: Literal["Legal", "Illegal", "Can't be checked"] = "Can't be checked"
+    verdict: Literal["Legal", "Not legal", "Can't be checked"] = "Can't be checked"
     problems: Sequence[str] = ()
     remedies: Sequence[str] = ()
     file: str = ""
@@ -108,7 +106,7 @@ def _costed(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Sheet:
         _known(army.points_limit),
         costing.total if costing.exact else None,
         sections,
-        problems=[_with_names(one, army, lookup, places) for one in violations],
+        problems=[with_names(one, army, lookup, places) for one in violations],
     )
 
 
@@ -121,8 +119,8 @@ def _judged(
 ) -> Sheet:
     if not sheet.problems:
         return replace(sheet, verdict="Legal")
-    fixes = remedies(army, lookup, constraints) if with_remedies else []
-    return replace(sheet, verdict="Illegal", remedies=[fix.title for fix in fixes])
+    fixes = remedies(army, lookup, constraints, or_only_move=True) if with_remedies else []
+    return replace(sheet, verdict="Not legal", remedies=[fix.title for fix in fixes])
 
 
 def _known(number: int) -> int | None:
@@ -150,36 +148,3 @@ def _unit_lines(detachment: Detachment, cost: DetachmentCost, lookup: Lookup) ->
         if selection.unit != UNREAD_TEXT:
             name, models = name_of(selection, lookup), _known(selection.models)
             yield UnitLine(name, models, options, cost.points[index] if is_priced else None)
-
-
-def _with_names(violation: Finding, army: ArmyList, lookup: Lookup, places: dict[Path, str]) -> str:
-    """The message with a name for each code that it quotes, saying where if that isn't plain."""
-    path, values = violation.path, violation.values
-    if path in (("catalogue",), ("catalogue_version",)):
-        return violation.message
-    unit = lookup.units.get(str(value_at(army, (*path[:4], "unit"))))
-    kind = lookup.types.get(str(value_at(army, (*path[:2], "type"))))
-    names = {kind.code: kind.name} if kind else {}
-    if unit is not None:
-        if "option" in values:
-            names |= {code: option.name for code, (_, option) in lookup.options(unit).items()}
-        names |= {
-            one.code: one.name for one in unit.option_groups if one.code == values.get("group")
-        }
-
-    def named(found: re.Match[str]) -> str:
-        entry = lookup.units.get(found[1]) or lookup.types.get(found[1])
-        name = names.get(found[1]) or (entry and entry.name)
-        return quote(name) if name and found[1] != values.get("category") else found[0]
-
-    # A suggestion is something to type, so it stays a code.
-    fact, *suggestion = violation.message.partition("; did you mean")
-    message = re.sub(r'"([^"]*)"', named, fact) + "".join(suggestion)
-    place = None
-    if isinstance(values.get("unit"), int):
-        place = places.get(path[:4])
-    elif "detachment" in values and len(army.detachments) > 1:
-        place = places.get(path[:2])
-    if place is None or place in message:
-        return message
-    return f"{'The ' + place[4:] if place.startswith('the ') else place}: {message}"

@@ -7,7 +7,7 @@ narrow: wider ones raised false alarms on real catalogues.
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import compress, count
+from itertools import compress, count, permutations
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -22,11 +22,11 @@ from muster.rules.catalogue.copies_editing import (
 )
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
-from muster.rules.lint import CatalogueLint, Earlier, GroupLint
+from muster.rules.lint import CatalogueLint, Earlier
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.rule import ODD, Rule
-from muster.wording.words import quote
+from muster.wording.words import fold, quote
 
 COPIES_DIFFER = Rule(
     "copies-differ",
@@ -54,38 +54,64 @@ _LONG_GROUP = 5
 _name_of = attrgetter("name")
 
 
-@GroupLint
-def duplicate_options(group: Group) -> Iterable[Finding]:
-    if len(set(map(_name_of, group.options))) == len(group.options):
-        return ()
-    findings = []
-    seen: dict[object, int] = {}
-    for index, option in enumerate(group.options):
-        first = seen.setdefault(replace(option, code=""), index)
-        if first != index and option.name:
-            findings.append(
-                Finding(
+@CatalogueLint
+class DuplicateOptions:
+    def __init__(self) -> None:
+        self._twins = PerItem(_twins_in_unit)
+
+    def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
+        units = lookup.catalogue.units
+        for index, twins in self._twins(units):
+            for position, first, second in twins if lookup.is_lintable(index) else ():
+                unit, options = units[index], ("units", index, "option_groups", position, "options")
+                group = unit.option_groups[position]
+                yield Finding(
                     DUPLICATE_OPTION,
-                    f"{quote(option.name)} is already in this group at the same price, "
-                    f"with the code {quote(group.options[first].code)}.",
-                    path=("options", index, "code"),
-                    causes=(Cause("The same option.", ("options", first, "code")),),
-                    fixes=partial(_remove_duplicate, group, first, index),
+                    f"{quote(group.options[second].name)} is already in this group at the same "
+                    f"price, with the code {quote(group.options[first].code)}.",
+                    path=(*options, second, "code"),
+                    causes=(Cause("The same option.", (*options, first, "code")),),
+                    fixes=partial(_remove_either, unit, group, (second, first), earlier),
                 )
-            )
-    return findings
 
 
-def _remove_duplicate(group: Group, first: int, index: int, site: Site) -> Iterator[Fix]:
-    option = group.options[index]
-    title = f"Remove the option {quote(option.code)}"
-    edits: list[PathEdit] = [Remove(site.path[:-1])]
-    if group_capacity(group) - option.max < group.max:
-        # The group could no longer be filled, so the twin takes over its share.
-        most = min(2 * option.max, group.max)
-        title += f", and allow {quote(group.options[first].code)} {most} times"
-        edits.append(Set((*site.path[:-2], first, "max"), most))
-    yield Fix(title, edits)
+def _twins_in_unit(unit: Unit) -> Sequence[tuple[int, int, int]]:
+    """The position of a group, and those of two equal options in it."""
+    found = []
+    for position, group in enumerate(unit.option_groups):
+        if len(options := group.options) > 1 and len(set(map(_name_of, options))) < len(options):
+            seen: dict[object, int] = {}
+            for index, option in enumerate(options):
+                first = seen.setdefault(replace(option, code=""), index)
+                if first != index and option.name:
+                    found.append((position, first, index))
+    return found
+
+
+def _remove_either(
+    unit: Unit, group: Group, twins: tuple[int, int], earlier: Earlier, site: Site
+) -> Iterator[Fix]:
+    """First the one that lists are less likely to use."""
+    from rapidfuzz.fuzz import ratio
+
+    baseline = earlier()
+    was = Lookup(baseline).units.get(unit.code) if baseline else None
+    published = {one.code for old in was.option_groups for one in old.options} if was else set()
+
+    def worth_keeping(index: int) -> tuple[bool, float]:
+        option = group.options[index]
+        return option.code in published, ratio(fold(option.code), fold(option.name))
+
+    for gone, kept in permutations(sorted(twins, key=worth_keeping)):
+        option = group.options[gone]
+        title = f"Remove the option {quote(option.code)}"
+        edits: list[PathEdit] = [Remove((*site.path[:-2], gone))]
+        if group_capacity(group) - option.max < group.max:
+            # The group could no longer be filled, so the twin takes over its share.
+            most = min(2 * option.max, group.max)
+            title += f", and allow {quote(group.options[kept].code)} {most} times"
+            edits.append(Set((*site.path[:-2], kept, "max"), most))
+        yield Fix(title, edits)
 
 
 @CatalogueLint

@@ -25,9 +25,16 @@ after another, until they have turned down lists of this many selections in all.
 
 
 def remedies(
-    army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] = (), limit: int | None = None
+    army: ArmyList,
+    lookup: Lookup,
+    constraints: Sequence[Constraint] = (),
+    limit: int | None = None,
+    or_only_move: bool = False,
 ) -> list[Fix]:
-    """Up to three, giving up the fewest points first. The list and its catalogue must load."""
+    """Up to three, giving up the fewest points first. The list and its catalogue must load.
+
+    `or_only_move` also serves a list whose one fault is its version. Editors have a fix for that.
+    """
     army = army if limit is None else replace(army, points_limit=limit)
     validator, version = Validator(), lookup.catalogue.version
     violations = validator.check(army, lookup).violations
@@ -38,7 +45,11 @@ def remedies(
     army = _edited(army, move)
     verdict = validator.check(army, lookup)
     own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-    if not (verdict.violations or own) or not verdict.costing.exact:
+    of_limit = f"of {plural(army.points_limit, 'point')}"
+    if not (verdict.violations or own):
+        title = f"Move the list to version {quote(version)}: {verdict.costing.total} {of_limit}"
+        return [Fix(title, move)] if is_stale and or_only_move else []
+    if not verdict.costing.exact:
         return []
     size = 10 + sum(len(one.units) for one in army.detachments)
     names = place_names(army, lookup)
@@ -67,8 +78,7 @@ def remedies(
                 continue
             offered.add(idea)
             title = f"{fix.title} {names[edit.place]}{and_move}"
-            effect = f"{costing.total} of {plural(army.points_limit, 'point')}"
-            yield rank, Fix(f"{title}: {effect}", [*fix.edits, *move])
+            yield rank, Fix(f"{title}: {costing.total} {of_limit}", [*fix.edits, *move])
 
     edits = list(promising_edits(army, lookup, verdict, everywhere=bool(constraints)))
     # The selections that the application's constraints mark get a budget of their own.

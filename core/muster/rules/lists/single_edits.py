@@ -19,7 +19,7 @@ from muster.rules.lists import selections, validation
 from muster.rules.lists.slack import Slack, overlap
 from muster.rules.lookup import Lookup
 from muster.rules.pricing import cheapest_selection, option_points, selection_points
-from muster.wording.words import plural, quote, shorten
+from muster.wording.words import listing, plural, quote, shorten
 
 _ANY_COUNT = 1 << 30
 _ABOUT_A_SELECTION = (
@@ -98,9 +98,15 @@ def _additions(
         return selection_points(cheapest_selection(unit, models), unit, lookup) or 0
 
     def fix(place: Path, models: int) -> Fix:
-        size = f" ({plural(models, 'model')})" if unit.max_models > 1 else ""
-        added = Append((*place, "units"), cheapest_selection(unit, models))
-        return Fix(f"Add {shorten(unit.name)}{size} to", [added])
+        selection, offered = cheapest_selection(unit, models), lookup.options(unit)
+        options = [
+            f"{times} × " * (times > 1) + shorten(offered[code][1].name)
+            for code, times in selection.options.items()
+        ]
+        details = [plural(models, "model")] if unit.max_models > 1 else []
+        details += [f"with {listing(options)}"] if options else []
+        what = shorten(unit.name) + (f" ({', '.join(details)})" if details else "")
+        return Fix(f"Add {what} to", [Append((*place, "units"), selection)])
 
     sizes = _within(range(unit.min_models, unit.max_models + 1), price, changes)
     if sizes and len(cheapest_selection(unit, sizes[0]).options) <= MOST_OPTION_ENTRIES:
