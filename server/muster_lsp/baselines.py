@@ -41,7 +41,7 @@ class Baselines:
         self._project = project
         self._first_sights = first_sights
         self._warn = warn
-        self._published: Published | CannotCheck | None = None
+        self._published: Published | None = None
         self._blobs = Blobs(compress=True)
         self._asking_git = asyncio.Lock()
         self._gathered: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
@@ -53,37 +53,35 @@ class Baselines:
 
     @property
     def copies(self) -> set[str]:
-        return self._published.copies if isinstance(self._published, Published) else set()
+        return self._published.copies if self._published else set()
 
     async def invalidate(self) -> None:
         """The configuration, git or the catalogues' places changed. Old baselines serve for now."""
         async with self._asking_git:
             self._gathered.clear()
-            try:
-                self._published = await asyncio.to_thread(
-                    Published, self._project, None, self._blobs
-                )
-            except CannotCheck as error:
-                self._published = error
-                self._warn(str(error))
+            self._published = await asyncio.to_thread(
+                Published, self._project, blobs=self._blobs, strict=False
+            )
+            if self._published.failure is not None:
+                self._warn(str(self._published.failure))
 
     async def name_for(self, source: Source) -> str:
         """What a catalogue's changes are since."""
-        if not isinstance(self._published, Published):
-            raise self._published or CannotCheck("Muster is still starting; try again.")
+        if self._published is None:
+            raise CannotCheck("Muster is still starting; try again.")
         async with self._asking_git:
             return await asyncio.to_thread(self._published.name_for, source.path)
 
     async def committed_kind(self, source: Source) -> Kind | None:
         """What a blank file was when it was committed."""
         async with self._asking_git:
-            if not isinstance(self._published, Published):
+            if self._published is None:
                 return None
             return await asyncio.to_thread(self._published.committed_kind, source.path)
 
     async def copies_changed(self) -> bool:
         async with self._asking_git:
-            if not isinstance(self._published, Published):
+            if self._published is None:
                 return False
             return await asyncio.to_thread(self._published.copies_changed)
 
@@ -105,10 +103,10 @@ class Baselines:
             if baseline != last and not all(one is None or one.is_idle for one in (last, baseline)):
                 changed(source)
         async with self._asking_git:
-            if isinstance(self._published, Published):
+            if self._published is not None:
                 self._published.rest()
 
     async def _baseline(self, wanted: Wanted, present: dict[str, str]) -> Baseline | None:
-        if not isinstance(self._published, Published):
+        if self._published is None:
             return Baseline(wanted.code)
         return await asyncio.to_thread(self._published.baseline, wanted, present)

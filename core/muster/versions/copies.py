@@ -1,6 +1,7 @@
 """A file or folder of published catalogues, which `base` can name in place of a git line."""
 
 import os
+from collections.abc import Iterable
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
@@ -16,18 +17,14 @@ from muster.wording.words import printable, quote
 
 
 class Copies:
-    def __init__(self, path: str, name: str, blobs: Blobs) -> None:
+    def __init__(self, files: Iterable[str], name: str, blobs: Blobs) -> None:
         self.name = printable(name)
-        self._path, self._blobs = path, blobs
-        self._stamps = _files_in(path)
-        sources = (Source(os.path.realpath(one), frugal=True) for one in self._stamps)
+        self._blobs = blobs
+        sources = (Source(os.path.realpath(one), frugal=True) for one in files)
         self._sources = [one for one in sources if one.identity.kind == "catalogue"]
         self.paths = {one.path for one in self._sources}
         if not self._sources:
             raise CannotCheck(f"The base {quote(name)} holds no catalogue.")
-
-    def changed(self) -> bool:
-        return _files_in(self._path) != self._stamps
 
     def baseline(self, wanted: Wanted) -> Baseline | None:
         snapshots = [
@@ -50,12 +47,12 @@ class Copies:
         return Snapshot(self.name, source.identity.version, content)
 
 
-def _files_in(path: str) -> dict[str, Stamp | None]:
+def files_in(path: str) -> dict[str, Stamp | None]:
     if not os.path.isdir(path):
         return {path: stamp_at(path)}
     # Published copies are often ignored by git, and count all the same.
     found = discover(path, Config(), passing_over="nothing")
     files: dict[str, Stamp | None] = dict(found.files)
     for nested in found.nested:
-        files |= _files_in(nested)
+        files |= files_in(nested)
     return files

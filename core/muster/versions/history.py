@@ -1,5 +1,6 @@
 """Gathering a catalogue's baseline from the main line."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
+from muster.project.blank import holds_nothing
 from muster.project.identity import identify, loaded_catalogue
 from muster.project.project import Project
 from muster.reading.document import LARGEST
@@ -90,9 +92,13 @@ class History:
     def committed_kind(self, path: str) -> Kind | None:
         """What a file was in the last commit in which it wasn't blank."""
         log, path = self.log, self.lineage.git_name(path)
+        if path not in log.files:
+            # After `git mv`, only the index tells which committed file this is.
+            staged = self.line.staged(path)
+            path = next((one for one, blob in log.files.items() if blob == staged), path)
         for revision in islice(log.revisions(path), MOST_REVISIONS if path in log.files else 0):
             data = self.reader.read(revision.blob)
-            if data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):  # Also byte-order marks.
+            if not holds_nothing(data):
                 return identify(data, path).kind
         return None
 
@@ -110,13 +116,25 @@ class History:
         line, blob = self.line, self.log.files.get(path)
         if line.shallow_commits and not (line.checked_out or line.merge_base):
             return line.shallow_advice
-        if blob and self._identity(blob).kind is None and (name := line.filter_of(path)):
+        if name := self._filter_hiding([path]) if blob else self._filter_hiding_a_move:
             return (
                 f"Git stores this file through the filter {quote(name)}, so Muster can't read what "
                 "the version was published with. Take the file out of that filter in "
                 '.gitattributes, or name a folder of published copies as "base" in muster.toml.'
             )
         return None
+
+    def _filter_hiding(self, paths: list[str]) -> str | None:
+        """The clean filter that makes one of these committed files unrecognisable."""
+        files = self.log.files
+        return self.line.filter_of([one for one in paths if not self._identity(files[one]).kind])
+
+    @cached_property
+    def _filter_hiding_a_move(self) -> str | None:
+        """A filtered file that is gone may be the one that a new catalogue was moved from."""
+        gone = [one for one in self.log.files if not os.path.lexists(one)]
+        gone = [one for one in gone if one not in self.line.left_out]
+        return self.line.filter_of(gone) and self._filter_hiding(gone)
 
     def _trail(self, wanted: Wanted, paths: list[str], present: Mapping[str, str]) -> _Trail:
         recent = self._recent(wanted.code, paths)

@@ -1,11 +1,14 @@
 """The main line of a git repository, and where the checkout stands against it."""
 
 import os
-from functools import cached_property
+from collections.abc import Collection
+from functools import cached_property, lru_cache
 
 from muster.project import git
 from muster.project.config import CONFIG_NAME
+from muster.project.discovery import Stamp, stamp_at
 from muster.project.ignoring import git_folders
+from muster.project.paths import relative
 
 MOST_COMMITS = 10_000
 ENDINGS = (".json", CONFIG_NAME)
@@ -150,15 +153,28 @@ class MainLine:
         entries = git.run(self.root, "ls-files", "-t", "-z").split("\0")
         return {self.absolute(entry[2:]) for entry in entries if entry.startswith("S ")}
 
-    def filter_of(self, path: str) -> str | None:
-        """The name of the clean filter, such as `lfs`, that a file passes on its way into git."""
-        answer = git.run(self.root, "check-attr", "-z", "--stdin", "filter", feed=path + "\0")
-        name = answer.split("\0")[2]
-        return None if name in ("unspecified", "unset", "set") else name
+    def staged(self, path: str) -> str | None:
+        """A file's blob in the index."""
+        stamp = stamp_at(os.path.join(git_folders(self.root)[0], "index"))
+        return _index(self.root, stamp).get(relative(path, self.root))
+
+    def filter_of(self, paths: Collection[str]) -> str | None:
+        """The clean filter, such as `lfs`, that one of these files passes on its way into git."""
+        feed = "".join(path + "\0" for path in paths)
+        answer = feed and git.run(self.root, "check-attr", "-z", "--stdin", "filter", feed=feed)
+        names = answer.split("\0")[2::3]
+        return next((one for one in names if one not in ("unspecified", "unset", "set")), None)
 
     def absolute(self, path: str) -> str:
         # The root of a drive already ends with a separator.
         return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep)
+
+
+@lru_cache(maxsize=1)
+def _index(root: str, _stamp: Stamp | None) -> dict[str, str]:
+    listed = git.run(root, "ls-files", "--stage", "-z", "--", ":(icase)*.json")
+    entries = (entry.split("\t", 1) for entry in listed.split("\0")[:-1])
+    return {path: about.split()[1] for about, path in entries}
 
 
 def git_stamp(root: str) -> list[tuple[str, int, int]]:

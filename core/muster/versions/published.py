@@ -1,19 +1,21 @@
 """What counts as published for a project: a git line, or a file or folder."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.discovery import stamp_at
-from muster.project.paths import nearest_with
+from muster.project.blank import is_blank
+from muster.project.discovery import Stamp, stamp_at
+from muster.project.paths import nearest_with, shown
 from muster.project.project import Project
+from muster.project.source import Source
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Gap
 from muster.versions.blobs import Blobs, Wanted
-from muster.versions.copies import Copies
+from muster.versions.copies import Copies, files_in
 from muster.versions.history import History, failed
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording.words import printable, quote
@@ -23,16 +25,31 @@ class Published:
     """Everything here may run git, so the server calls it off the keystroke path."""
 
     def __init__(
-        self, project: Project, base: str | None = None, blobs: Blobs | None = None
+        self,
+        project: Project,
+        base: str | None = None,
+        blobs: Blobs | None = None,
+        strict: bool = True,
     ) -> None:
-        """`base` overrides muster.toml's, and a path in it counts from the working directory."""
+        """`base` overrides muster.toml's, and a path in it counts from the working directory.
+
+        An unusable base raises `CannotCheck` if `strict`, and is otherwise kept in `failure`.
+        """
         self._project = project
         self._base = base or project.config.base
         self._blobs = blobs or Blobs()
         self._histories: dict[tuple[str, str | None], History | git.GitError] = {}
         self._copies: Copies | None = None
-        if self._base is not None:
-            self._find_base(self._base, os.getcwd() if base else project.root)
+        self._base_files: tuple[str, dict[str, Stamp | None]] | None = None
+        """The path that a base which is no git ref stands for, and what was there."""
+        self.failure: CannotCheck | None = None
+        try:
+            if self._base is not None:
+                self._find_base(self._base, os.getcwd() if base else project.root)
+        except CannotCheck as error:
+            if strict:
+                raise
+            self.failure = error
         self.copies: set[str] = self._copies.paths if self._copies else set()
         """The files that `base` names, if it is no git ref."""
 
@@ -48,8 +65,10 @@ class Published:
             return
         path = os.path.abspath(os.path.join(folder, base))
         sources = [*self._project.saved.values()]
+        files = files_in(path)
+        self._base_files = path, files
         if os.path.exists(path):
-            self._copies = Copies(path, base, self._blobs)
+            self._copies = Copies(files, base, self._blobs)
         # One base serves every project in a run, and a submodule may have no use for it.
         elif self._project.buffers or any(one.identity.kind == "catalogue" for one in sources):
             raise CannotCheck(problem)
@@ -71,8 +90,9 @@ class Published:
 
     def copies_changed(self) -> bool:
         """Whether a file has changed that a baseline depends on, outside git and the project."""
-        if self._copies is not None:
-            return self._copies.changed()
+        if self._base_files is not None:
+            base, files = self._base_files
+            return files_in(base) != files
         histories = (one for one in self._histories.values() if isinstance(one, History))
         looked_at = (item for one in histories for item in one.lineage.looked_at.items())
         return any(stamp_at(path) != stamp for path, stamp in looked_at)
@@ -104,6 +124,8 @@ class Published:
     def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
         """None when there is nothing to compare with: no git, or not committed yet."""
         wanted = wanted._replace(path=os.path.realpath(wanted.path))
+        if self.failure is not None:
+            return Baseline(wanted.code)
         if self._copies is not None:
             return self._copies.baseline(wanted)
         try:
@@ -122,8 +144,21 @@ class Published:
         except (git.GitError, UnknownRef):
             return None
 
+    def emptied(self, sources: Iterable[Source]) -> dict[str, Kind]:
+        """The `committed_kind` of those files that are blank and have one, by path."""
+        blank = (one.path for one in sources if one.identity.kind is None and is_blank(one))
+        return {path: kind for path in blank if (kind := self.committed_kind(path))}
+
+    def refuse_emptied(self, sources: Iterable[Source]) -> None:
+        """Raises `CannotCheck` if one of these files is a catalogue that has lost its content."""
+        for path, kind in self.emptied(sources).items():
+            if kind == "catalogue":
+                raise CannotCheck(f"The engine refuses {shown(path)}; `muster check` shows why.")
+
     def name_for(self, path: str) -> str:
         """What a file's changes are since. Raises `CannotCheck` if there is nothing to go by."""
+        if self.failure is not None:
+            raise CannotCheck(*self.failure.args)
         if self._copies is not None:
             return self._copies.name
         advice = "An older file or folder can serve as the base instead."
@@ -141,6 +176,7 @@ class Published:
 
     def removed(self, present: Mapping[str, str]) -> tuple[str, dict[str, Catalogue]]:
         """Since what, and the catalogues by their old paths whose codes the project has lost."""
+        self.refuse_emptied(self._project.saved.values())
         codes = set(present.values())
         if self._copies is not None:
             since, found = self._copies.name, self._copies.lost_catalogues(codes)
