@@ -6,6 +6,7 @@ from tests import workloads
 from tests.client import Client, apply, covered
 from tests.repository import write
 from tests.samples import edited, game, repriced, text
+from tests.test_copies import heroes, items
 from tests.test_tables import with_shields, workbook
 
 
@@ -106,3 +107,23 @@ def test_one_quick_fix_mends_all_copies_with_the_same_stale_value(tmp_path):
         fixes = editor.ask("codeAction", file, range=first["range"], context={"diagnostics": []})
         after = [apply(file.read_text(), one["edit"]["changes"][file.as_uri()]) for one in fixes]
         assert after == [with_shields(3, 2, 1), with_shields(3, 2, 3)]
+
+
+@pytest.mark.parametrize("hint", ["copies-differ", "copy-left-behind"])
+def test_no_hint_on_copies_objects_to_what_a_table_says(check, repository, tmp_path, hint):
+    usual, odd = items(1, 1, 5, 5, 5), items(2, 1 + (hint == "copy-left-behind"), 5, 5, 5)
+    if hint == "copy-left-behind":
+        repository.commit(game=heroes(odd, odd, odd, odd, version="0.9"))
+    write(tmp_path / "game.json", heroes(usual, usual, usual, odd))
+    rows = "unit,option,points\n*,Club,1\nu3,Club,2\n"
+    write(tmp_path / "t.csv", rows + f"u3,Ring,{odd['options'][1]['points']}")
+    assert check("--table", "t.csv").rules == {}
+    write(tmp_path / "t.csv", "unit,option,points\n*,Horn,5")
+    assert check("--table", "t.csv").rules == {"game.json": [hint]}
+
+
+def test_a_damaged_name_is_explained(check, tmp_path):
+    write(tmp_path / "game.json", edited(game(), "Staff", "Меч"))
+    write(tmp_path / "t.csv", "option,name\nstaff,???")
+    [(_, _, message)] = messages(check("--table", "t.csv"), "game.json")
+    assert 'says "???". Letters were lost' in message
