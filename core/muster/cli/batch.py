@@ -12,7 +12,6 @@ from muster.cli.chosen_catalogues import chosen_catalogues
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult
 from muster.cli.targets import Targets
-from muster.project.blank import is_blank
 from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
@@ -167,8 +166,7 @@ class Batch:
 
         if published.advice is not None:
             self._notes[published.advice] = None
-        blank = (one.path for one in sources if one.identity.kind is None and is_blank(one))
-        emptied = {path: kind for path in blank if (kind := published.committed_kind(path))}
+        emptied = published.emptied(sources)
         linker = Linker(
             project,
             published.copies,

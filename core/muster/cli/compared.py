@@ -33,6 +33,7 @@ class Compared:
             if source.unreadable:
                 raise CannotCheck(f"Can't read {name_of(source)}: {source.unreadable}.")
         self.published = Published(project, base)
+        self.published.refuse_emptied(sources)
         self.linker = Linker(project, self.published.copies)
         self._sources = [
             one
