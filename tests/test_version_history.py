@@ -136,7 +136,7 @@ def test_a_fresh_clone_hints_and_names_the_commit(origin, tmp_path, agreed, foun
     assert agreed(clone) == WARNING
     assert "Reed Scouts 60 → 65" in muster("diff", cwd=clone.folder).out
     clone.write("game.json", repriced(55, version="1.1"))
-    assert agreed(clone) == SILENT
+    assert agreed(clone) == HINT
     clone.write("game.json", repriced(55))
     assert agreed(clone) == WARNING
 
@@ -154,6 +154,108 @@ def test_tags_and_merges_show_a_fresh_clone_what_was_the_tip(origin, tmp_path, a
         if "tag" in evidence and number == 0:
             origin.git("tag", *["--message=Release"] * ("annotated" in evidence), "v1.1")
     assert agreed(origin.clone(tmp_path / "clone")) == WARNING
+
+
+def test_going_back_to_content_that_may_never_have_been_the_tip(origin, tmp_path, agreed, found):
+    bump = bump_then_change(origin, "work")
+    fast_forward(origin)
+    origin.git("tag", "v1.1")
+    clone = origin.clone(tmp_path / "clone")
+    for repository, expected in (origin, WARNING), (clone, HINT):
+        repository.git("switch", "-c", "back")
+        repository.commit(game=repriced(55, version="1.1"))
+        assert agreed(repository) == expected
+    assert f"published first, on origin/main (commit {bump[:7]})" in found(clone)[0]["message"]
+    clone.git("tag", "first", bump)
+    assert found(clone) == []
+
+
+@pytest.mark.parametrize("kept", ["both", "ours", "theirs"])
+def test_a_tip_that_a_pull_made_a_second_parent(
+    origin, tmp_path, agreed, verdict, muster, monkeypatch, kept
+):
+    late = origin.clone(tmp_path / "late")
+    released = origin.commit(game=repriced(55, version="1.1"))
+    late.commit(game=game(version="1.1", name="Another war"))
+    late.git("pull", "--no-rebase", "--no-commit", "--strategy=ours")
+    merged = {"both": repriced(55, version="1.1", name="Another war")}
+    merged["theirs"] = repriced(55, version="1.1")
+    late.write("game.json", merged.get(kept, game(version="1.1", name="Another war")))
+    late.git("commit", "--all", "--no-edit")
+    late.git("push")
+    expected = SILENT if kept == "theirs" else WARNING
+    assert agreed(late) == expected
+    assert ("Marsh War" in muster("diff", cwd=late.folder).out) == (kept != "theirs")
+    fresh = origin.clone(tmp_path / "fresh")
+    fresh.git("tag", "v1.1", released)
+    assert agreed(fresh) == expected
+    fresh.git("tag", "--delete", "v1.1")
+    monkeypatch.setenv("CI_COMMIT_BEFORE_SHA", released)
+    assert verdict(fresh) == expected
+
+
+@pytest.mark.parametrize("bumped", [True, False])
+def test_a_tip_that_a_branch_merged_before_a_fast_forward(origin, agreed, bumped):
+    origin.git("switch", "-c", "work")
+    origin.commit(**{"game": repriced(60, version="1.1")} if bumped else {"other": {}})
+    origin.git("switch", "main")
+    origin.commit(game=repriced(55, version="1.1" if bumped else "1.0"))
+    origin.git("switch", "work")
+    origin.git("merge", "--no-edit", "--strategy-option=ours", "main")
+    fast_forward(origin)
+    assert agreed(origin) == WARNING
+
+
+def test_a_tagged_commit_that_was_never_merged_was_no_tip(origin, verdict):
+    origin.git("switch", "-c", "trial")
+    origin.git("tag", "playtest", origin.commit(game=repriced(99, version="1.1")))
+    origin.git("switch", "main")
+    bump_then_change(origin, "work")
+    origin.git("switch", "main")
+    origin.git("merge", "--no-ff", "--no-edit", "work")
+    assert verdict(origin) == SILENT
+
+
+def test_a_pull_between_a_bump_and_a_change(origin, tmp_path, verdict, monkeypatch):
+    clone = origin.clone(tmp_path / "clone")
+    origin.commit(other={})
+    clone.commit(game=repriced(55, version="1.1"))
+    clone.git("pull", "--no-rebase", "--no-edit")
+    pushed = clone.commit(game=repriced(60, version="1.1"))
+    clone.git("push")
+    assert verdict(clone) == SILENT
+    origin.commit(later={})
+    fresh = origin.clone(tmp_path / "fresh")
+    assert verdict(fresh) == HINT
+    monkeypatch.setenv("CI_COMMIT_BEFORE_SHA", pushed)
+    assert verdict(fresh) == HINT
+
+
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        ("Merge branch 'work' into main", WARNING),
+        ("Merge branch 'work' into 'main'", WARNING),
+        ("Merge branch 'main' into 'main'", WARNING),
+        ("Merge branch 'fix/main' of example.invalid:club/game", WARNING),
+        ("Merge remote-tracking branch 'origin/work'", WARNING),
+        ("Merge pull request #7 from club/work", WARNING),
+        ("Merge remote-tracking branch 'origin/main'", HINT),
+        ("Merge branch 'master' of example.invalid:club/game", HINT),
+        ("Merge branch 'main' of example.invalid:club/game into main", HINT),
+        ("Merge branch 'work' into season", HINT),
+        ("Merge branch 'main' into 'work'", HINT),
+        ("Catch up", HINT),
+    ],
+)
+def test_only_a_merge_into_the_line_shows_a_tip(origin, tmp_path, verdict, subject, expected):
+    origin.git("switch", "-c", "work")
+    origin.commit(other={})
+    origin.git("switch", "main")
+    origin.commit(game=repriced(55, version="1.1"))
+    origin.git("merge", "--message", subject, "work")
+    origin.commit(game=repriced(60, version="1.1"))
+    assert verdict(origin.clone(tmp_path / "clone")) == expected
 
 
 @pytest.mark.parametrize("service", ["GitHub", "GitLab"])

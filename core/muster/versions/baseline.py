@@ -1,7 +1,7 @@
 """The version check itself. It never runs git: all that it needs was gathered beforehand."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -104,17 +104,29 @@ class Baseline(Struct, frozen=True):
             f"{summary(published.changes(catalogue))} since {published.label}."
         )
         if not published.certain:
-            message += " That is fine if the commit was only published along with the later ones."
+            first = next(self._loading(catalogue.version))
+            message += (
+                " That is fine if the commit was only published along with the later ones."
+                if first is published
+                else f" That is fine if this content was published first, on {first.label}."
+            )
         return [Finding(VERSION_NOT_BUMPED, message, path=("version",), mild=not published.certain)]
 
     def contradicted_by(self, catalogue: Catalogue) -> Snapshot | None:
         """The other content that the catalogue's version names, or may name."""
-        same = (one for one in self.snapshots if one.version == catalogue.version and one.loads)
+        same = self._loading(catalogue.version)
         first = next(same, None)
-        if first is None or not first.changes(catalogue) or self._is_untouched(catalogue):
+        if first is None:
             return None
         known = first if first.certain else next((one for one in same if one.certain), first)
-        return known if known is first or known.changes(catalogue) else first
+        differing = [one for one in dict.fromkeys([known, first]) if one.changes(catalogue)]
+        if not differing or self._is_untouched(catalogue):
+            return None
+        # Going back to the first content undoes a change, if that content was ever published.
+        return differing[0] if first in differing else known._replace(certain=False)
+
+    def _loading(self, version: str) -> Iterator[Snapshot]:
+        return (one for one in self.snapshots if one.version == version and one.loads)
 
     def reference(self, catalogue: Catalogue) -> Snapshot | None:
         """What to report changes since: above all, what the version warning is about."""

@@ -1,6 +1,6 @@
 """What each JSON file has held on the main line, read only as far as is asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, zip_longest
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ class FileLog:
         self.commits: list[str] = []
         self.changes: dict[str, list[FileChange]] = {}
         """Newest first, as far as has been read."""
+        self._merged_lately = False
 
     def revisions(self, path: str) -> Iterator[Revision]:
         """Newest first."""
@@ -58,6 +59,20 @@ class FileLog:
         arrival = self.arrival(revision)
         return max(len(self.commits) - 1, 0) if arrival is None else arrival.age
 
+    @property
+    def merged_lately(self) -> bool:
+        """Whether there is a merge among the commits that are read first."""
+        self._read_more(COMMITS_AT_ONCE)
+        return self._merged_lately
+
+    def differing_in(self, commits: list[str]) -> list[dict[str, str | None]]:
+        """For each of some commits, the blobs of the files in which it differs from the tip."""
+        found: list[dict[str, str | None]] = [{} for _ in commits]
+        pairs = [(self._line.tip, commit) for commit in commits]
+        for index, path, blob, _ in _differences(self._line, pairs) if pairs else ():
+            found[index][path] = blob
+        return found
+
     def read_all(self) -> None:
         while self._read_more(MOST_COMMITS):
             pass
@@ -72,24 +87,36 @@ class FileLog:
     def _read_more(self, within: int) -> bool:
         if not self._next or len(self.commits) >= within:
             return False
-        found = self._line.first_parents(self._next, most=COMMITS_AT_ONCE + 1)
+        rows = self._line.first_parents("--parents", self._next, most=COMMITS_AT_ONCE + 1)
+        if not self.commits:
+            self._merged_lately = any(row.count(" ") > 1 for row in rows)
+        found = [row.partition(" ")[0] for row in rows]
         commits = found[:COMMITS_AT_ONCE]
         pairs = zip_longest(commits, found[1:], fillvalue="")
-        feed = "".join(f"{commit} {parent}".rstrip() + "\n" for commit, parent in pairs)
-        options = "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--always"
-        patterns = (f":(icase)*{ending}" for ending in ENDINGS)
-        output = git.run(self._line.root, "diff-tree", *options, "--", *patterns, feed=feed)
-        fields, age = iter(output.split("\0")), len(self.commits) - 1
-        for field in fields:
-            if not field.startswith(":"):  # A commit's id comes before its changes.
-                age += 1
-                continue
-            old_mode, new_mode, old, new, _ = field[1:].split()
-            change = FileChange(age, _if_regular(old_mode, old), _if_regular(new_mode, new))
-            self.changes.setdefault(self._line.absolute(next(fields)), []).append(change)
+        for index, path, old, new in _differences(self._line, pairs):
+            change = FileChange(len(self.commits) + index, old, new)
+            self.changes.setdefault(path, []).append(change)
         self.commits += commits
         self._next = "".join(found[COMMITS_AT_ONCE:])
         return True
+
+
+def _differences(
+    line: MainLine, pairs: Iterable[tuple[str, str]]
+) -> Iterator[tuple[int, str, str | None, str | None]]:
+    """Between each commit and an older one: the pair's index, a path, its old and new blob."""
+    feed = "".join(f"{commit} {older}".rstrip() + "\n" for commit, older in pairs)
+    options = "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--always"
+    patterns = (f":(icase)*{ending}" for ending in ENDINGS)
+    output = git.run(line.root, "diff-tree", *options, "--", *patterns, feed=feed)
+    fields, index = iter(output.split("\0")), -1
+    for field in fields:
+        if not field.startswith(":"):  # A commit's id comes before its changes.
+            index += 1
+            continue
+        old_mode, new_mode, old, new, _ = field[1:].split()
+        path = line.absolute(next(fields))
+        yield index, path, _if_regular(old_mode, old), _if_regular(new_mode, new)
 
 
 def _if_regular(mode: str, blob: str) -> str | None:

@@ -20,7 +20,7 @@ from muster.versions.file_log import COMMITS_AT_ONCE, FileLog, Revision
 from muster.versions.lineage import Lineage
 from muster.versions.main_line import MOST_COMMITS, MainLine
 from muster.versions.numbering import natural_order
-from muster.versions.tips import Tips, WasTip
+from muster.versions.tips import SideTip, Tips, WasTip
 from muster.wording.words import printable, quote
 
 MOST_REVISIONS = 50
@@ -72,13 +72,23 @@ class History:
             Snapshot(name, self._version(blob), content(blob))
             for blob in self._at_merge_base(code, paths, present)
         ]
-        # Those of a saved file's own version, and of the version that it was bumped from.
+        is_broken_off = gap is not None and not gap.oldest_version
+        aside = [] if is_broken_off else list(self._aside(code, paths, revisions))
         versions = {self._version(one.blob) for one in revisions}
+        versions |= {self._version(blob) for _, blob in aside}
+        # Those of a saved file's own version, and of the version that it was bumped from.
         needed = {wanted.version, *(one.version for one in fork)} if wanted.version else versions
+        published = list(self._published(revisions, versions & needed))
         snapshots = [
             Snapshot(self._label(one), self._version(one.blob), content(one.blob), certain)
-            for one, certain in self._published(revisions, versions & needed)
+            for one, certain in published
         ]
+        # Newest first, each going right after the revision that it forked from.
+        for tip, blob in sorted(reversed(aside), key=lambda one: one[0].fork_age):
+            if (version := self._version(blob)) in needed:
+                place = sum(self.log.first_age(one) >= tip.fork_age for one, _ in published)
+                label = f"{name} (commit {tip.commit[:7]})"
+                snapshots.insert(place, Snapshot(label, version, content(blob)))
         if line.is_guess and line.shallow_commits:
             gap = Gap(line.shallow_advice)
         return Baseline(code, snapshots, fork, frozenset(versions), not line.checked_out, gap)
@@ -224,6 +234,27 @@ class History:
             if version in versions and (was_tip := self._was_tip(revision)) != "no":
                 # What a version held when a new one replaced it is taken to have been released.
                 yield revision, was_tip == "yes" or following not in seen
+
+    def _aside(
+        self, code: str, paths: list[str], revisions: list[Revision]
+    ) -> Iterator[tuple[SideTip, str]]:
+        """The side tips that held the catalogue, each with its blob."""
+        log, blobs = self.log, {one.blob for one in revisions}
+        for path in dict.fromkeys([*paths, *(one.path for one in revisions)]):
+            # Those that the trail left out are too old to matter, and costly to read.
+            passed_over = {change.old for change in log.changes.get(path, ())} - blobs
+            for tip, differing in self.side_tips:
+                blob = differing.get(path, log.files.get(path))
+                if blob and blob not in passed_over and self.lineage.holds(blob, code):
+                    yield tip, blob
+
+    @cached_property
+    def side_tips(self) -> list[tuple[SideTip, dict[str, str | None]]]:
+        """With the files in which each differs from the line's tip."""
+        if not self.log.merged_lately:
+            return []
+        tips = self._tips.aside(self.log.commits[:COMMITS_AT_ONCE], MOST_REVISIONS)
+        return list(zip(tips, self.log.differing_in([one.commit for one in tips]), strict=True))
 
     def _was_tip(self, revision: Revision) -> WasTip:
         if revision.last_age == 0:

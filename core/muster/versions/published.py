@@ -114,6 +114,7 @@ class Published:
                 if largest in history.log.files:
                     history.log.arrival(next(history.log.revisions(largest)))
                 history.line.files_at(history.line.merge_base)
+                _ = history.side_tips
 
     def rest(self) -> None:
         """Stop git until it is needed again, since on Windows it locks the repository's files."""
