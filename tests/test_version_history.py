@@ -471,6 +471,16 @@ def test_a_partial_clone_names_the_command_that_mends_it(origin, tmp_path, found
     assert verdict(clone) == SILENT
 
 
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0", "--depth=1"])
+def test_diff_in_an_incomplete_clone_says_why_it_cannot_tell(origin, tmp_path, muster, option):
+    origin.commit(game=repriced(55))
+    clone = origin.clone(tmp_path / "clone", option)
+    refusal = muster("diff", cwd=clone.folder)
+    assert (refusal.status, "git fetch" in refusal.err) == (2, True)
+    clone.write("game.json", repriced(60))
+    assert "Reed Scouts 55 → 60" in muster("diff", cwd=clone.folder).out
+
+
 def run_with_git(folder, script, *arguments):
     """The command in a process of its own, with a script in place of git, or no git."""
     tools = folder.with_name("tools")

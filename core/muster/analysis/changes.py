@@ -46,6 +46,11 @@ def report_changes(
     report.since, report.old_version = earlier.label, earlier.version
     report.changes = earlier.changes(new)
     is_same = not report.changes and earlier.version == new.version
+    # On the main line, a change may have been committed where an incomplete clone can't see it.
+    if is_same and baseline and not baseline.on_branch and baseline.gap:
+        reason = baseline.hidden(new.version)
+        if reason and baseline.gap.may_hide_any:
+            raise CannotCheck(f"{report.path}: {reason}")
     report.status = "unchanged" if is_same else "changed"
     if report.changes and (old := earlier.catalogue):
         report.lists = list(_effects(linker, source, Lookup(old), name_of, constraints))

@@ -84,7 +84,7 @@ class History:
             for one, certain in published
         ]
         # Newest first, each going right after the revision that it forked from.
-        for tip, blob in sorted(reversed(aside), key=lambda one: one[0].fork_age):
+        for tip, blob in sorted(aside, key=lambda one: one[0].fork_age):
             if (version := self._version(blob)) in needed:
                 place = sum(self.log.first_age(one) >= tip.fork_age for one, _ in published)
                 label = f"{name} (commit {tip.commit[:7]})"

@@ -61,7 +61,7 @@ class Tips:
         return leaps
 
     def aside(self, commits: list[str], most: int) -> list[SideTip]:
-        """The latest tips that were merged into these, the line's last commits. Oldest first."""
+        """The latest tips that were merged into these, the line's last commits. Newest first."""
         ages = {commit: age for age, commit in enumerate(commits)}
         if self._tips <= ages.keys():
             return []
@@ -75,7 +75,7 @@ class Tips:
                 )
                 if commit in self._tips:
                     found.append(SideTip(commit, forks[commit]))
-        return found[-most:]
+        return found[::-1][:most]
 
     def any_of(self, ages: range) -> WasTip:
         """Whether one of these successive commits was ever the tip."""
