@@ -18,8 +18,8 @@ def test_an_emptied_catalogue_is_refused_before_and_after_its_commit(
     repository.write("game.json", blank)
     for _ in range(2):
         assert check().rules == {"game.json": ["syntax"]}
-        refusal = muster("diff")
-        assert (refusal.status, "refuses game.json" in refusal.err) == (2, True)
+        for refusal in muster("diff"), muster("bump"):
+            assert (refusal.status, "refuses game.json" in refusal.err) == (2, True)
         repository.commit()
 
 

@@ -177,7 +177,6 @@ class Published:
 
     def removed(self, present: Mapping[str, str]) -> tuple[str, dict[str, Catalogue]]:
         """Since what, and the catalogues by their old paths whose codes the project has lost."""
-        self.refuse_emptied(self._project.saved.values())
         codes = set(present.values())
         if self._copies is not None:
             since, found = self._copies.name, self._copies.lost_catalogues(codes)
