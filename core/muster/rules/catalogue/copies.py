@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress, count, permutations
 from operator import attrgetter
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue, Group, Unit
@@ -165,11 +165,11 @@ class DriftedGroups:
         return [one for one in (*left_behind, *odd) if lookup.is_lintable(int(one.path[1]))]
 
 
-class _PriceList(NamedTuple):
+class _PriceList(Struct, frozen=True, cache_hash=True):
     codes: tuple[str, frozenset[str]]
     """The group's and its options'. Groups with the same are copies."""
     prices: frozenset[tuple[str, int, bool]]
-    """Each option's code, points and `per_model`. A frozenset remembers its hash."""
+    """Each option's code, points and `per_model`."""
 
 
 @by_identity
