@@ -18,7 +18,7 @@ from muster.wording.words import quote
 from muster_lsp.own_constraints import LiveConstraints
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
-from muster_lsp.wire import Json, Wire
+from muster_lsp.wire import ContentChange, DidChange, Json, Wire
 from muster_lsp.workspace import SLOW_TO_READ, OpenFile, Workspace, spelled_path
 
 _LONGEST_HOLD_SECONDS = 0.5
@@ -133,26 +133,20 @@ class Session:
         self.publisher.held.discard(path)
         self.publisher.publish_edited()
 
-    def change(
-        self,
-        identifier: types.VersionedTextDocumentIdentifier,
-        changes: Sequence[types.TextDocumentContentChangeEvent],
-    ) -> None:
-        file = self._opened_as(identifier.uri)
+    def change(self, params: DidChange) -> None:
+        file = self._opened_as(params.text_document.uri)
         if file is None:
             return
-        for edit in self._edits(file, changes):
+        for edit in self._edits(file, params.content_changes):
             self.publisher.editing(file.buffer.path, file.buffer.text, edit)
             file.buffer.document.edit(edit)
-        file.version = identifier.version
+        file.version = params.text_document.version
         self.watcher.last_keystroke = time.monotonic()
         self.publisher.edited(file.buffer.path)
         if file.project.discovery is None:
             self._hold_if_ours(file)
 
-    def _edits(
-        self, file: OpenFile, changes: Sequence[types.TextDocumentContentChangeEvent]
-    ) -> Iterable[Edit]:
+    def _edits(self, file: OpenFile, changes: Sequence[ContentChange]) -> Iterable[Edit]:
         """Each is for the text that the one before leaves."""
         if not _run_backwards(changes):
             return (self._edit(file, change) for change in changes)
@@ -161,9 +155,9 @@ class Session:
         content = file.buffer.text.content
         return [difference(content, apply_edits(content, edits))]
 
-    def _edit(self, file: OpenFile, change: types.TextDocumentContentChangeEvent) -> Edit:
+    def _edit(self, file: OpenFile, change: ContentChange) -> Edit:
         text = file.buffer.document.text
-        if isinstance(change, types.TextDocumentContentChangePartial):
+        if change.range is not None:
             return Edit(*self.wire.span(text, change.range), change.text)
         return difference(text.content, change.text)
 
@@ -228,11 +222,9 @@ class Session:
         return {"changes": {one["textDocument"]["uri"]: one["edits"] for one in changes}}
 
 
-def _run_backwards(changes: Sequence[types.TextDocumentContentChangeEvent]) -> bool:
+def _run_backwards(changes: Sequence[ContentChange]) -> bool:
     """Whether there are many changes, each wholly before the last, so that none shifts another."""
-    ranges = [
-        one.range for one in changes if isinstance(one, types.TextDocumentContentChangePartial)
-    ]
+    ranges = [one.range for one in changes if one.range is not None]
     return len(ranges) == len(changes) > 16 and all(
         later.end <= earlier.start for earlier, later in pairwise(ranges)
     )

@@ -4,12 +4,14 @@ So a burst of edits is read once, and a request that is already cancelled is nev
 """
 
 import asyncio
+import logging
 import os
 import threading
 from collections import deque
 from contextlib import suppress
 from typing import Any, BinaryIO, cast
 
+import msgspec
 from lsprotocol import types
 from pygls import io_
 from pygls.exceptions import (
@@ -21,6 +23,7 @@ from pygls.exceptions import (
 )
 
 from muster_lsp.server import MusterServer
+from muster_lsp.wire import DidChange
 
 Message = dict[str, Any]
 
@@ -118,6 +121,13 @@ def _typed_in(message: Message) -> str | None:
 
 
 def _dispatch(server: MusterServer, message: Message) -> None:
+    if message.get("method") == types.TEXT_DOCUMENT_DID_CHANGE:
+        # Going through pygls' classes would add a tenth to a keystroke in a small file.
+        try:
+            server.session.change(msgspec.convert(message.get("params"), DidChange))
+        except Exception:
+            logging.getLogger(__name__).exception("Can't apply an edit")
+        return
     try:
         server.protocol.handle_message(server.protocol.structure_message(message))
     except (JsonRpcException, AttributeError):

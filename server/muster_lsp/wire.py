@@ -32,7 +32,7 @@ def encode(data: object) -> bytes:
         return json.dumps(msgspec.to_builtins(data)).encode()
 
 
-class Position(Struct, gc=False):
+class Position(Struct, gc=False, order=True):
     line: int
     character: int
 
@@ -40,6 +40,21 @@ class Position(Struct, gc=False):
 class Range(Struct, gc=False):
     start: Position
     end: Position
+
+
+class ContentChange(Struct, gc=False):
+    text: str
+    range: Range | None = None
+
+
+class _Versioned(Struct, gc=False):
+    uri: str
+    version: int
+
+
+class DidChange(Struct, gc=False, rename="camel"):
+    text_document: _Versioned
+    content_changes: list[ContentChange]
 
 
 class _Related(Struct, gc=False):
@@ -62,10 +77,10 @@ class Wire:
         self.unit: ColumnUnit = "utf-16"
         self.takes_related_information = False
 
-    def offset(self, text: Text, position: types.Position) -> int:
+    def offset(self, text: Text, position: types.Position | Position) -> int:
         return text.offset(position.line, position.character, self.unit)
 
-    def span(self, text: Text, range_: types.Range) -> tuple[int, int]:
+    def span(self, text: Text, range_: types.Range | Range) -> tuple[int, int]:
         start, end = self.offset(text, range_.start), self.offset(text, range_.end)
         return min(start, end), max(start, end)
 
