@@ -112,6 +112,8 @@ class Session:
         path = self.workspace.paths[item.uri] = buffer.path
         project = self.workspace.project_for(path)
         project.buffers[path] = buffer
+        if path in project.saved:
+            project.saved[path].release()
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
         self.workspace.first_sights.opened(buffer)
         self.publisher.edited(path)

@@ -205,4 +205,6 @@ def _scan(
     fresh = changed_sources(found, last)
     for source in fresh:
         _ = source.identity
+        if source.path in project.buffers:
+            source.release()  # The buffer stands in for it.
     return found, fresh, git

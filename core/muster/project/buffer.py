@@ -16,8 +16,8 @@ class Buffer(Source):
         self._document = Document(text, self._fixed_kind)
         self._saved = Identity(None)
         self._saved_broken = False
-        self._unedited_texts: tuple[str, ...] = ()
-        """The text when it last matched its file, and the file's latest, which editors reload."""
+        self._unedited: set[int] = set()
+        """Of the text when it last matched its file, and of the file's latest text."""
         self.saved_catalogue: tuple[bytes, Catalogue] | None = None
 
     def look_at_disk(self) -> None:
@@ -32,8 +32,7 @@ class Buffer(Source):
         if data is not None and text == saved.text.content:
             self.mark_saved()
         elif data is not None:
-            unedited = () if self.is_edited else (saved.text.content,)
-            self._unedited_texts = (*unedited, text)
+            self._unedited = (self._unedited & {_digest(saved.text.content)}) | {_digest(text)}
             saved = document_of(data, self._fixed_kind)[0].reading
         self._saved = identity_of(saved)
         self._saved_broken = data is not None and not saved.loads
@@ -42,18 +41,16 @@ class Buffer(Source):
             self.saved_catalogue = data, saved.model
 
     def mark_saved(self) -> None:
-        self._unedited_texts = (self.text.content,)
-
-    @property
-    def is_edited(self) -> bool:
-        """Editors make mixed line ends alike as they load a file, which is no edit."""
-        content, known = self.text.content, self._unedited_texts
-        return content not in known and _plain(content) not in map(_plain, known)
+        self._unedited = {_digest(self.text.content)}
 
     @property
     def is_leftover(self) -> bool:
         """Whether its file has gone, and it holds no work that could bring the file back."""
-        return self.stamp is None and bool(self._unedited_texts) and not self.is_edited
+        return (
+            self.stamp is None
+            and bool(self._unedited)
+            and _digest(self.text.content) in self._unedited
+        )
 
     @property
     def identity(self) -> Identity:
@@ -71,5 +68,6 @@ class Buffer(Source):
         """The editor's text exists nowhere else."""
 
 
-def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n")
+def _digest(text: str) -> int:
+    """Editors make mixed line ends alike as they load a file, which is no edit."""
+    return hash(text.replace("\r\n", "\n"))
