@@ -575,3 +575,9 @@ def test_reading_the_history_starts_no_program(origin, tmp_path, muster):
     assert not (tmp_path / "marker").exists()
     origin.git("log", "--walk-reflogs", "--format=%H")
     assert (tmp_path / "marker").exists()
+
+
+def test_a_named_version_that_comes_round_again(repository, check):
+    for points, version in enumerate(["spring", "summer", "autumn", "spring"]):
+        repository.commit(game=text(repriced(points, version=version)) + " " * 300_000)
+    assert check().rules == {"game.json": ["version-not-bumped"]}

@@ -22,7 +22,7 @@ class Patch:
         # An editor holds a buffer's text whole, however its file is saved.
         if not (source.writable_back or isinstance(source, Buffer)):
             name = quote(os.path.basename(source.path))
-            raise Refused(f"{name} is too large or isn't saved as UTF-8; mend that first.")
+            raise Refused(f"{name} can't be read whole, or isn't saved as UTF-8; mend that first.")
         self.path = source.path
         self.text = source.text
         self.edits = edits

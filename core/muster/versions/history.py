@@ -189,6 +189,8 @@ class History:
                         break
         if not older_bytes or orders != sorted(orders, reverse=True):
             return None
+        if len({tuple(order[::2]) for order in orders}) > 1:
+            return None  # Words such as "spring" have no order, and come round again.
         lately = (one.old for one in log.changes[paths[0]] if one.age < COMMITS_AT_ONCE)
         if list(lately).count(found[-1].blob) > 1:
             return None  # A release was reverted, and its version may be in use again.
