@@ -1,5 +1,8 @@
 """The editor and the checker can't disagree."""
 
+import os
+import shutil
+
 import pytest
 
 from tests import agreement
@@ -97,3 +100,16 @@ def test_the_file_that_core_excludesfile_names_is_followed(tmp_path):
         server.expect(saved, "unknown-catalogue")
         write(patterns, "a.json")
         server.expect(saved)
+
+
+def test_an_ignored_file_that_appears_just_after_git_was_asked(repository, files, tmp_path_factory):
+    repository.write(".gitignore", "late.json")
+    late, tools = repository.folder / "late.json", tmp_path_factory.mktemp("tools")
+    script = f"""#!/bin/sh
+        "{shutil.which("git")}" "$@" || exit
+        case "$*" in *ls-files*-oi*) cp "{files[0]}" "{late}";; esac"""
+    write(tools / "git", script).chmod(0o755)
+    path = f"{tools}{os.pathsep}{os.environ['PATH']}"
+    with Client(repository.folder, env=os.environ | {"PATH": path}) as server:
+        server.open(files[1])
+        assert [one["path"] for one in server.request("muster/catalogues", {})] == ["game.json"]

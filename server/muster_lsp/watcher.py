@@ -202,6 +202,10 @@ def _scan(
     git: list[object] = [git_stamp(root) for root in sorted(filter(None, roots))]
     git += (stamp_at(path) for root in sorted(filter(None, roots)) for path in _excludes_file(root))
     found = discover(project.root, project.config, folders, last if git == last_git else None)
+    # A file that appeared just after git was asked may be one that it ignores.
+    known = last or Discovery.empty()
+    while found.ignored and not found.files.keys() <= known.files.keys():
+        known, found = found, discover(project.root, project.config, folders)
     fresh = changed_sources(found, last)
     for source in fresh:
         _ = source.identity
