@@ -134,6 +134,8 @@ export class Window {
     await expect(find.locator(".matchesCount")).toHaveText(/^1 of/);
     await this.press("Escape");
     await expect(find).toBeHidden();
+    // VS Code notes on a timer that the box lost the focus, and until then Enter finds again.
+    await this.page.evaluate(() => new Promise((done) => setTimeout(done)));
   }
 
   async replace(text: string, replacement: string): Promise<void> {
