@@ -6,6 +6,7 @@ from itertools import product
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 import muster
 from muster.reading.document import Document
@@ -21,7 +22,9 @@ def offered(data, catalogue, constraints=(), limit=None):
     """Each remedy's title, and the list that its edits make of the text."""
     text, found = json.dumps(data), {}
     lookup = Lookup(muster.read_catalogue(catalogue))
-    for fix in remedies(muster.read_list(text), lookup, constraints, limit):
+    read = muster.read_list(text)
+    judged = read if limit is None else replace(read, points_limit=limit)
+    for fix in remedies(judged, lookup, constraints):
         edited = apply_edits(text, text_edits(Document(text, "list").reading, fix.edits))
         assert fix.title not in found
         found[fix.title] = muster.read_list(edited)

@@ -13,7 +13,7 @@ from muster.project.patch import Patch
 from muster.project.source import Source
 from muster.rules.finding import Finding
 from muster.rules.fix import Fix, Set, Site
-from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.versions import VERSION_NOT_BUMPED
 from muster.versions.baseline import Baseline
@@ -96,16 +96,12 @@ def _why_not_move(
     if not isinstance(army, ArmyList) or not source.loads:
         return "The engine refuses the file."
     army = replace(army, catalogue_version=lookup.catalogue.version)
-    verdict = validate_list(army, lookup)
     try:
-        own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-        verdict.violations.extend(own)
+        verdict = validate_list(army, lookup, constraints)
     except ConstraintsFailed:
         return "The application's own constraints can't be checked."
     expectation = linker.project.config.expectation(linker.project.name_of(source))
-    faults = verdict.violations
-    if expectation is not None:
-        faults = [] if expectation.holds(verdict) else expectation.check(verdict)[-1:]
+    faults = verdict.violations if expectation is None else expectation.check(verdict)
     more = f" And {len(faults) - 1} more." if len(faults) > 1 else ""
     return faults[0].message + more if faults else None
 

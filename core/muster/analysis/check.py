@@ -109,8 +109,7 @@ class Checker(NamedTuple):
         if baseline is not None:
             findings += version_findings(self.linker, source, baseline, self.constraints)
         if self.tables is not None:
-            findings = self.tables.without_overruled(self.linker, source, findings)
-            findings += self.tables.findings(self.linker, source)
+            findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
         return [reading.locator.fault(finding) for finding in self._capped(source, findings)]
 

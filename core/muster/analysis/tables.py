@@ -160,16 +160,13 @@ class Tables:
         """Raises `CannotCheck` for a file that is no usable table."""
         return cls(*(list(map(TableFile, dict.fromkeys(each))) for each in (paths, exceptions)))
 
-    def findings(self, linker: Linker, source: Source) -> list[Finding]:
+    def check(self, linker: Linker, source: Source, lints: list[Finding]) -> list[Finding]:
+        """The lints that the tables leave standing, and then the mismatches."""
         comparison = self._covering(linker, source)
-        return [] if comparison is None else comparison.findings()
-
-    def without_overruled(
-        self, linker: Linker, source: Source, findings: list[Finding]
-    ) -> list[Finding]:
-        """Following such a hint would cause a mismatch, whose fix would bring the hint back."""
-        comparison = self._covering(linker, source)
-        return [one for one in findings if not (comparison and comparison.overrules(one))]
+        if comparison is None:
+            return lints
+        # Following an overruled hint would cause a mismatch, whose fix would bring the hint back.
+        return [one for one in lints if not comparison.overrules(one)] + comparison.findings()
 
     def summary(self, linker: Linker, source: Source) -> Summary:
         comparison = self._covering(linker, source)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from muster.assist.insertion import Insertion
 from muster.syntax.cursor import starts_of
 from muster.syntax.editing import margin_at, space_before
-from muster.syntax.style import ALL_LEVELS, Style
+from muster.syntax.style import ALL_LEVELS, Style, is_array_of_objects
 from muster.syntax.text import LINE_BREAK
 from muster.syntax.tree import Array, Object
 
@@ -38,17 +38,13 @@ class Layout(NamedTuple):
         if self.style.is_one_line:
             return 0
         if isinstance(value, list):
-            return 1 + self._levels(value[0]) if _is_array_of_objects(value) else 0
+            return 1 + self._levels(value[0]) if is_array_of_objects(value) else 0
         if not isinstance(value, dict):
             return 0
-        holds_objects = any(map(_is_array_of_objects, value.values()))
+        holds_objects = any(map(is_array_of_objects, value.values()))
         if not holds_objects and not self.spreads_objects:
             return 0
         return ALL_LEVELS if self.style.is_fully_spread else 1 + holds_objects
-
-
-def _is_array_of_objects(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
 def item_layout(text: str, style: Style, array: Array, place: Insertion) -> Layout:

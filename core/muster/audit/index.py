@@ -83,7 +83,7 @@ class CatalogueIndex:
         ]
         self.units: dict[str, IndexedUnit] = {}
         for unit in catalogue.units:
-            selectors = [Selector.unit(unit.code), *map(Selector.category, unit.categories)]
+            selectors = Selector.all_of(unit)
             self.units[unit.code] = IndexedUnit(
                 UnitPrices(unit, self.lookup, clock),
                 frozenset(clause for one in selectors for clause in selecting[one]),

@@ -19,7 +19,7 @@ from muster.cli.options import add_format, add_paths, add_strict, points_limit
 from muster.cli.output import require_text_name, write_output
 from muster.cli.progress import progress_line
 from muster.cli.results import FileResult, exit_status, result_of
-from muster.cli.targets import Targets, catalogue_file, find_targets
+from muster.cli.targets import Targets, cant_read, catalogue_file, find_targets
 from muster.errors import CannotCheck
 from muster.project.paths import shown
 from muster.project.project import Project
@@ -103,7 +103,7 @@ def _catalogues(targets: Targets) -> tuple[list[tuple[Project, Source]], list[st
             elif source.unreadable:
                 unreadable[path] = source.unreadable
     files.sort(key=lambda file: file[1].path)
-    return files, [f"Can't read {shown(path)}: {why}." for path, why in unreadable.items()]
+    return files, cant_read(unreadable)
 
 
 def _write_example(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from muster.analysis.check import Checker, Diagnostic, graded
 from muster.cli.chosen_catalogues import chosen_catalogues
+from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult
 from muster.cli.targets import Targets
@@ -18,7 +19,6 @@ from muster.project.project import Project
 from muster.project.source import Source
 from muster.project.table_paths import configured_tables
 from muster.rules.fault import File
-from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
 from muster.versions.blobs import Wanted
 from muster.versions.published import Published, catalogue_codes
@@ -51,11 +51,7 @@ class Batch:
         """What the user should be told, once each."""
         self._limit: int | None = options.limit
         self._chosen = chosen_catalogues(options.catalogue, targets)
-        self._constraints: Sequence[Constraint] = ()
-        if options.constraints:
-            from muster.analysis.own_constraints import load_constraints
-
-            self._constraints = load_constraints(options.constraints)
+        self._constraints = own_constraints(options)
 
     def map(self, work: Callable[[Checker, Source], Result]) -> list[Result]:
         """Work on each catalogue and list, and each other file that was named or can't be read.

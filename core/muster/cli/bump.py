@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from muster.analysis.bump import Bump, plan_bump, required_catalogue, version_due
-from muster.analysis.own_constraints import load_constraints
 from muster.cli.compared import Compared, compared_projects, name_of
-from muster.cli.options import add_base, add_paths
+from muster.cli.options import add_base, add_constraints, add_paths, own_constraints
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.model.values import VERSION
@@ -34,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to", type=_version, metavar="VERSION", help="default: the next one")
     parser.add_argument("--keep-lists", action="store_true", help="leave the lists as they are")
     add_base(parser)
-    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    add_constraints(parser)
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and stop")
 
 
@@ -48,7 +47,7 @@ def _version(text: str) -> str:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
-    constraints = load_constraints(options.constraints) if options.constraints else []
+    constraints = own_constraints(options)
     with compared_projects(targets, options.base) as projects:
         plans = [
             plan for one in projects for plan in _plans(one, targets.named, options, constraints)

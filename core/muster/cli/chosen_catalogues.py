@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from muster.cli.targets import Targets, catalogue_file, existing_path, find_targets
 from muster.errors import CannotCheck
-from muster.project.archives import is_archived, left_out_notes
+from muster.project.archives import without_archived
 from muster.project.linking import Linker
 from muster.project.source import Source
 from muster.versions.published import Published
@@ -32,12 +32,10 @@ def _current_in(folder: str, argument: str) -> list[Source]:
     found = []
     for project, sources in find_targets([folder]).sources.items():
         linker = Linker(project, Published(project).copies)
-        catalogues = [one for one in sources.values() if one.identity.kind == "catalogue"]
-        found += [(source, is_archived(linker, source)) for source in catalogues]
+        found += [(linker, one) for one in sources.values() if one.identity.kind == "catalogue"]
     if not found:
         raise CannotCheck(f"Found no catalogue in {argument}.")
-    # Somebody who names the archive itself means it.
-    current = [source for source, archived in found if not archived] or [one for one, _ in found]
-    for note in left_out_notes(len(found) - len(current)):
+    current, notes = without_archived(found)
+    for note in notes:
         print(note, file=sys.stderr)
-    return current
+    return [source for _, source in current]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from muster.cli.progress import progress_line
-from muster.cli.targets import Targets
+from muster.cli.targets import Targets, cant_read
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
 from muster.project.paths import shown
@@ -31,7 +31,7 @@ class Compared:
         self.present = catalogue_codes(project)
         for source in sources:
             if source.unreadable:
-                raise CannotCheck(f"Can't read {name_of(source)}: {source.unreadable}.")
+                raise CannotCheck(*cant_read({source.path: source.unreadable}))
         self.published = Published(project, base)
         self.published.refuse_emptied(sources)
         self.linker = Linker(project, self.published.copies)

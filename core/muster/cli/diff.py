@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import msgspec
 
 from muster.analysis.changes import lost_catalogues, report_changes, report_removal, took_place_of
-from muster.analysis.own_constraints import load_constraints
 from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.formats import as_json
-from muster.cli.options import add_base, add_format, add_paths
+from muster.cli.options import add_base, add_constraints, add_format, add_paths, own_constraints
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.paths import is_within, shown
@@ -25,12 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_format(parser, "json", "markdown")
     add_base(parser)
-    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    add_constraints(parser)
 
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths)
-    constraints = load_constraints(options.constraints) if options.constraints else []
+    constraints = own_constraints(options)
     with compared_projects(targets, options.base) as projects:
         found = {
             (one.path, one.code): one

@@ -1,8 +1,9 @@
 """Arguments that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from muster.model.limits import HIGHEST_LIMIT
+from muster.rules.lists.own_constraints import Constraint
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -23,6 +24,19 @@ def add_strict(parser: ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
 
 
+def add_constraints(parser: ArgumentParser) -> None:
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+
+
+def own_constraints(options: Namespace) -> list[Constraint]:
+    """Those that `--constraints` names."""
+    if not options.constraints:
+        return []
+    from muster.analysis.own_constraints import load_constraints
+
+    return load_constraints(options.constraints)
+
+
 def add_list_options(parser: ArgumentParser) -> None:
     """How lists are judged. `Batch` reads these."""
     parser.add_argument(
@@ -35,7 +49,7 @@ def add_list_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=points_limit, metavar="POINTS", help="judge every list at this points limit"
     )
-    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    add_constraints(parser)
 
 
 def points_limit(text: str) -> int:

@@ -9,9 +9,9 @@ from muster.analysis.table_transfer import Chosen, TableExport, TablePlan, table
 from muster.analysis.tables import Tables
 from muster.cli.options import add_paths
 from muster.cli.progress import progress_line
-from muster.cli.targets import catalogue_file, find_targets
+from muster.cli.targets import cant_read, catalogue_file, find_targets
 from muster.errors import CannotCheck
-from muster.project.archives import is_archived, left_out_notes
+from muster.project.archives import without_archived
 from muster.project.linking import Linker
 from muster.project.paths import shown
 from muster.project.writing import write_patches
@@ -68,12 +68,9 @@ def _apply(options: Namespace) -> int:
 
 
 def _catalogues(paths: Sequence[str]) -> Chosen:
-    """Archived copies count only if they are named, or are all that there is."""
     targets, found = find_targets(paths), []
     if targets.unreadable:
-        raise CannotCheck(
-            *(f"Can't read {shown(at)}: {why}." for at, why in targets.unreadable.items())
-        )
+        raise CannotCheck(*cant_read(targets.unreadable))
     for project, sources in targets.sources.items():
         linker = Linker(project, Published(project).copies)
         for path, source in sorted(sources.items()):
@@ -82,11 +79,7 @@ def _catalogues(paths: Sequence[str]) -> Chosen:
                 found.append((linker, catalogue_file(source, shown(path))))
     if not found:
         raise CannotCheck(f"Found no catalogue in {', '.join(paths) or 'this folder'}.")
-    current = [
-        (linker, source)
-        for linker, source in found
-        if source.path in targets.named or not is_archived(linker, source)
-    ] or found
-    for note in left_out_notes(len(found) - len(current)):
+    current, notes = without_archived(found, targets.named)
+    for note in notes:
         print(note, file=sys.stderr)
     return current

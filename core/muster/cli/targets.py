@@ -1,13 +1,13 @@
 """From the paths on the command line to projects and the files to look at in each."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
 from muster.project.config import CONFIG_NAME, load_config
 from muster.project.discovery import discover
-from muster.project.paths import is_within
+from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.roots import canonical, folder_of, project_root
 from muster.project.source import Source, changed_sources
@@ -50,6 +50,11 @@ class Targets(NamedTuple):
             for path, source in sources.items()
             if source.identity.kind == "catalogue" and any(is_within(path, one) for one in others)
         ]
+
+
+def cant_read(reasons: Mapping[str, str]) -> list[str]:
+    """A line for each file or folder, given why by its path."""
+    return [f"Can't read {shown(path)}: {why}." for path, why in reasons.items()]
 
 
 def existing_path(path: str) -> str:

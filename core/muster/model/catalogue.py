@@ -114,6 +114,11 @@ class Selector(NamedTuple):
     def category(cls, code: str) -> "Selector":
         return cls("category", code)
 
+    @classmethod
+    def all_of(cls, unit: Unit) -> list["Selector"]:
+        """Those that select the unit."""
+        return [cls.unit(unit.code), *map(cls.category, unit.categories)]
+
     def selects(self, unit: Unit) -> bool:
         return self.code == unit.code if self.kind == "unit" else self.code in unit.categories
 

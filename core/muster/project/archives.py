@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 
 from muster.project.linking import Linker
 from muster.project.paths import is_within
@@ -24,6 +25,10 @@ def is_archived(linker: Linker, catalogue: Source) -> bool:
     return any(is_within(folder, above) for above in folders)
 
 
-def left_out_notes(archived: int) -> list[str]:
-    """Nothing if none was left out."""
-    return [f"Left out {plural(archived, 'archived catalogue')}."] if archived else []
+def without_archived(
+    found: list[tuple[Linker, Source]], named: Container[str] = ()
+) -> tuple[list[tuple[Linker, Source]], list[str]]:
+    """Archived copies stay only if named, or if they are all there is. With a note on the rest."""
+    current = [one for one in found if one[1].path in named or not is_archived(*one)] or found
+    left_out = len(found) - len(current)
+    return current, [f"Left out {plural(left_out, 'archived catalogue')}."] if left_out else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from muster.syntax.style import Style
+from muster.syntax.style import Style, is_array_of_objects
 from muster.syntax.text import LINE_BREAK, Edit
 from muster.syntax.tree import Array, Member, Node, Object
 
@@ -86,7 +86,7 @@ class ContainerEdit:
     @staticmethod
     def _member(name: str, value: object, margin: str | None, style: Style) -> str:
         """An array of objects gets a line for each; anything else stays on one."""
-        spread = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+        spread = is_array_of_objects(value)
         return f'"{name}"{style.colon}{style.write(value, margin, levels=int(spread))}'
 
     def _remove(self, text: str, first: int, last: int) -> Edit:

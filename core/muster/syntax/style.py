@@ -91,6 +91,10 @@ class Style(NamedTuple):
         return f"{opener}{lines}{self.newline}{margin}{closer}"
 
 
+def is_array_of_objects(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
 def as_snippet(text: str) -> str:
     """The snippet that inserts exactly this text."""
     return text.replace("\\", "\\\\").replace("$", "\\$")

@@ -10,6 +10,7 @@ from muster.model.catalogue import Catalogue, Option, Unit
 from muster.tables.cells import guarded
 from muster.tables.columns import ALL, COLUMNS, KEYS, WHAT
 from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS
+from muster.tables.matching import distinct_groups
 
 Cell = str | int | bool | None
 
@@ -23,9 +24,8 @@ def is_workbook(path: str) -> bool:
 
 def rows_of(catalogue: Catalogue) -> Iterator[list[Cell]]:
     """Each unit, with the options whose copies differ; then once each, those whose copies agree."""
-    groups = {id(group): group for unit in catalogue.units for group in unit.option_groups}
     variants: dict[str, set[Option]] = {}
-    for group in groups.values():
+    for group in distinct_groups(catalogue):
         for option in group.options:
             variants.setdefault(option.code, set()).add(option)
     for unit in catalogue.units:

@@ -149,11 +149,16 @@ class Cells:
         return found
 
 
+def distinct_groups(catalogue: Catalogue) -> Iterable[Group]:
+    """Copies that the reader made one object come once."""
+    return {id(group): group for unit in catalogue.units for group in unit.option_groups}.values()
+
+
 def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
     """All that a cell of the column could stand for, with some repeats."""
     if column in ("catalogue", "unit"):
         return catalogue.units if column == "unit" else [catalogue]
-    groups = {id(group): group for unit in catalogue.units for group in unit.option_groups}.values()
+    groups = distinct_groups(catalogue)
     return groups if column == "group" else chain.from_iterable(one.options for one in groups)
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from muster.model.army import ArmyList
 from muster.rules.finding import Finding, Path
 from muster.rules.lists.named_messages import with_names
-from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.place_names import place_names
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
@@ -48,8 +48,8 @@ def effect_on(
     path: str, army: ArmyList, old: Lookup, new: Lookup, constraints: Sequence[Constraint] = ()
 ) -> ListEffect | None:
     """None if the list's verdict and prices stay as they were."""
-    before, after = validate_list(army, old), validate_list(army, new)
-    was, now = _faults(army, old, before, constraints), _faults(army, new, after, constraints)
+    before, after = validate_list(army, old, constraints), validate_list(army, new, constraints)
+    was, now = _faults(before), _faults(after)
     old_points: int | None = before.costing.total
     places = cache(partial(place_names, army))
 
@@ -83,12 +83,9 @@ def _unknowns(violations: list[Finding]) -> set[Path]:
     return {one.path for one in violations if one.rule.name.startswith("unknown-")}
 
 
-def _faults(
-    army: ArmyList, lookup: Lookup, verdict: Verdict, constraints: Sequence[Constraint]
-) -> list[Finding]:
+def _faults(verdict: Verdict) -> list[Finding]:
     """Every list of the old version has the wrong version now, which says nothing."""
-    own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION] + own
+    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION]
 
 
 def _repriced(before: Verdict, after: Verdict, unknowns: set[Path]) -> Iterator[str]:

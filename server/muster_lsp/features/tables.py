@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from muster.errors import Refused
-from muster.project.archives import is_archived, left_out_notes
+from muster.project.archives import without_archived
 from muster.project.linking import Linker
 from muster.project.paths import is_within
 from muster.project.source import Source
@@ -79,5 +79,4 @@ def _catalogues(ls: MusterServer) -> tuple[list[tuple[Linker, Source]], list[str
     ]
     if not found:
         raise Refused("There is no saved catalogue in this workspace.")
-    current = [one for one in found if not is_archived(*one)] or found
-    return current, left_out_notes(len(found) - len(current))
+    return without_archived(found)

@@ -13,7 +13,7 @@ from muster.model.values import UNREAD_TEXT
 from muster.project.source import Source
 from muster.rules.costing import DetachmentCost
 from muster.rules.lists.named_messages import with_names
-from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.place_names import name_of, place_names
 from muster.rules.lists.remedies import remedies
 from muster.rules.lists.validation import Verdict, validate_list
@@ -58,10 +58,7 @@ class Sheet(Struct, frozen=True):
 
 
 def sheet_of_list(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint]) -> Sheet:
-    verdict = validate_list(army, lookup)
-    verdict.violations.extend(
-        check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-    )
+    verdict = validate_list(army, lookup, constraints)
     return _judged(_costed(army, lookup, verdict), army, lookup, constraints, with_remedies=True)
 
 

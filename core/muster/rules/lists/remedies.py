@@ -28,14 +28,12 @@ def remedies(
     army: ArmyList,
     lookup: Lookup,
     constraints: Sequence[Constraint] = (),
-    limit: int | None = None,
     or_only_move: bool = False,
 ) -> list[Fix]:
     """Up to three, giving up the fewest points first. The list and its catalogue must load.
 
     `or_only_move` also serves a list whose one fault is its version. Editors have a fix for that.
     """
-    army = army if limit is None else replace(army, points_limit=limit)
     validator, version = Validator(), lookup.catalogue.version
     violations = validator.check(army, lookup).violations
     # A list that new prices broke is usually still on the old version, so it has to move too.

@@ -82,4 +82,4 @@ def _changes(found: int, least: int, most: int | None) -> range:
 
 
 def _selectors(unit: Unit | None) -> list[Selector]:
-    return [Selector.unit(unit.code), *map(Selector.category, unit.categories)] if unit else []
+    return Selector.all_of(unit) if unit else []

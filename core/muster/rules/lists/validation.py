@@ -3,7 +3,7 @@
 While either is partly unread, only what holds whatever the unread parts say is reported.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from muster.rules.costing import Costing, DetachmentCost
 from muster.rules.finding import MOST_FINDINGS, Cause, Finding
 from muster.rules.fix import Fix, Set
 from muster.rules.lists.constraints import check_constraints
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.selections import broken_bound, check_detachment
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import span
@@ -91,8 +92,13 @@ class Validator:
         return Verdict(violations + check_constraints(army, costing, lookup), costing)
 
 
-def validate_list(army: ArmyList, lookup: Lookup) -> Verdict:
-    return Validator(most=inf).check(army, lookup)
+def validate_list(
+    army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] = ()
+) -> Verdict:
+    """`constraints` are an application's own, whose violations come last."""
+    violations, costing = Validator(most=inf).check(army, lookup)
+    own = check_own_constraints(constraints, army, lookup.catalogue, costing)
+    return Verdict(violations + own, costing)
 
 
 def _check_catalogue(army: ArmyList, lookup: Lookup) -> Iterator[Finding]:
