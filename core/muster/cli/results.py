@@ -67,14 +67,12 @@ def _span(text: Text, start: int, end: int) -> Span:
     return Span(line + 1, column + 1, end_line + 1, end_column + 1)
 
 
-def _excerpt(text: Text, start: int, end: int, span: Span) -> tuple[str, str, str]:
-    first, last = text.line_span(span.line - 1)
-    end = max(start, min(end, last))
-    if end - start > _CONTEXT:
-        end = last = start + _CONTEXT
-    content = text.content
-    before = content[max(first, start - _CONTEXT) : start]
-    return before, content[start:end], content[end : min(last, end + _CONTEXT)]
+def _excerpt(content: str, start: int, end: int, column: int) -> tuple[str, str, str]:
+    before = content[start - min(column - 1, _CONTEXT) : start]
+    rest = content[start : start + 2 * _CONTEXT].partition("\n")[0].partition("\r")[0]
+    length = min(end - start, len(rest))
+    after = "" if length > _CONTEXT else rest[length : length + _CONTEXT]
+    return before, rest[: min(length, _CONTEXT)], after
 
 
 def check_file(checker: Checker, source: Source, with_owners: bool = False) -> FileResult:
@@ -115,7 +113,7 @@ def message_of(file: File, diagnostic: Diagnostic) -> Message:
             Related(shown(other.path), _span(other.text, note.start, note.end), note.message)
         )
     span = _span(file.text, fault.start, fault.end)
-    excerpt = _excerpt(file.text, fault.start, fault.end, span)
+    excerpt = _excerpt(file.text.content, fault.start, fault.end, span.column)
     return Message(fault.rule.name, severity, fault.message, span, related, excerpt)
 
 

@@ -6,15 +6,17 @@ as in a file of one very long line.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise, repeat
+from operator import sub
 from typing import Literal, NamedTuple
 
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 
 BLOCK_SIZE = 4096
 LINE_BREAK = re.compile(r"\r\n?|\n")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
 
@@ -55,28 +57,14 @@ def width(text: str, unit: ColumnUnit) -> int:
     return len(text.encode(codec, "surrogatepass")) // size
 
 
-class _Block:
-    """The measures of a stretch of text."""
-
-    __slots__ = ("breaks", "length", "line_starts")
-
-    def __init__(self, text: str) -> None:
-        self.length = len(text)
-        self.breaks = text.count("\n")
-        if "\r" in text:
-            self.breaks += text.count("\r") - text.count("\r\n")
-        self.line_starts: list[int] | None = None
-        """After each line break, counted from the block's start."""
+def _with_feeds(text: str) -> str:
+    """The text with a line feed for each lone carriage return, so that one ends every line."""
+    return _LONE_RETURN.sub("\n", text) if "\r" in text else text
 
 
-def _split(text: str) -> list[_Block]:
-    blocks, start = [], 0
-    while len(text) - start > BLOCK_SIZE * 3 // 2:
-        end = start + BLOCK_SIZE
-        end += text.startswith("\r\n", end - 1)
-        blocks.append(_Block(text[start:end]))
-        start = end
-    return [*blocks, _Block(text[start:])]
+def _cuts(start: int, end: int) -> list[int]:
+    """Where each block of a stretch of text starts, then its end."""
+    return [start, *range(start + BLOCK_SIZE, end - BLOCK_SIZE // 2, BLOCK_SIZE), end]
 
 
 class Text:
@@ -88,18 +76,18 @@ class Text:
         """For each unit asked for so far: the width before each block, then the total."""
 
     @cached_property
-    def _blocks(self) -> list[_Block]:
-        return _split(self.content)
+    def _fed(self) -> str:
+        return _with_feeds(self.content)
 
     @cached_property
     def _starts(self) -> list[int]:
         """Each block's offset, then the text's length."""
-        return [*accumulate((block.length for block in self._blocks), initial=0)]
+        return _cuts(0, len(self.content))
 
     @cached_property
     def _lines(self) -> list[int]:
         """The line on which each block starts, then the last line."""
-        return [*accumulate((block.breaks for block in self._blocks), initial=0)]
+        return [*accumulate(self._breaks(self._starts), initial=0)]
 
     @cached_property
     def byte_size(self) -> int:
@@ -110,30 +98,32 @@ class Text:
         result = Text("".join((self.content[:start], text, self.content[end:])))
         removed = width(self.content[start:end], "utf-8")
         result.byte_size = self.byte_size - removed + width(text, "utf-8")
-        # One character more on each side, so that a CRLF is never cut in two.
-        first, stop = self._block_at(max(start - 1, 0)), self._block_at(end) + 1
-        changed = result.content[
-            self._starts[first] : self._starts[stop] + len(text) - (end - start)
-        ]
-        blocks = _split(changed)
-        result._blocks = [*self._blocks[:first], *blocks, *self._blocks[stop:]]
-        result._starts = _spliced(self._starts, first, stop, [one.length for one in blocks])
-        result._lines = _spliced(self._lines, first, stop, [one.breaks for one in blocks])
+        # The edit decides whether a carriage return just before it is a lone one.
+        before = max(start - 1, 0)
+        changed = self.content[before:start] + text
+        fed = _with_feeds(changed + self.content[end : end + 1])[: len(changed)]
+        if self._fed is self.content and fed == changed:
+            result._fed = result.content
+        else:
+            result._fed = "".join((self._fed[:before], fed, self._fed[end:]))
+        first, stop = self._block_at(before), self._block_at(end) + 1
+        cuts = _cuts(self._starts[first], self._starts[stop] + len(text) - (end - start))
+        result._starts = _spliced(self._starts, first, stop, map(sub, cuts[1:], cuts))
+        result._lines = _spliced(self._lines, first, stop, result._breaks(cuts))
         for unit, totals in self._widths.items():
-            widths = [result._block_width(first + index, unit) for index in range(len(blocks))]
-            result._widths[unit] = _spliced(totals, first, stop, widths)
+            result._widths[unit] = _spliced(totals, first, stop, result._block_widths(cuts, unit))
         return result
 
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> tuple[int, int]:
-        index = bisect_right(self._starts, offset, 0, len(self._blocks)) - 1
-        start = self._starts[index]
-        line_starts = self._blocks[index].line_starts or self._line_starts(index)
-        breaks = bisect_right(line_starts, offset - start)
-        line = self._lines[index] + breaks
-        if breaks:
-            return line, width(self.content[start + line_starts[breaks - 1] : offset], unit)
-        line_start = self._width_to(self.line_start(line), unit) if line else 0
-        return line, self._width_to(offset, unit, index) - line_start
+        index = self._block_at(offset)
+        start, line = self._starts[index], self._lines[index]
+        if line_start := self._fed.rfind("\n", start, offset) + 1:
+            line += self._fed.count("\n", start, line_start)
+            return line, width(self.content[line_start:offset], unit)
+        if not line:
+            return 0, self._width_to(offset, unit, index)
+        line_start = self._fed.rfind("\n", 0, self._starts[bisect_left(self._lines, line)]) + 1
+        return line, self._width_to(offset, unit, index) - self._width_to(line_start, unit)
 
     def span(self, start: int, end: int, unit: ColumnUnit = "utf-32") -> tuple[int, int, int, int]:
         """Two positions. Most spans are one short token, whose end needs no second search."""
@@ -148,8 +138,11 @@ class Text:
         if unit == "utf-32":
             return min(start + column, end)
         target, totals = self._width_to(start, unit) + column, self._totals(unit)
-        index = min(bisect_right(totals, target), len(self._blocks)) - 1
-        text, wanted = self._text_of(index), target - totals[index]
+        index = bisect_right(totals, target, 0, len(totals) - 1) - 1
+        text, wanted = (
+            self.content[self._starts[index] : self._starts[index + 1]],
+            target - totals[index],
+        )
         if totals[index + 1] - totals[index] != len(text):
             wanted = bisect_left(range(len(text)), wanted, key=lambda n: width(text[:n], unit))
         return min(self._starts[index] + wanted, end)
@@ -160,7 +153,8 @@ class Text:
         if line > self._lines[-1]:
             return len(self.content)
         index = bisect_left(self._lines, line) - 1
-        return self._starts[index] + self._line_starts(index)[line - self._lines[index] - 1]
+        block = self._fed[self._starts[index] : self._starts[index + 1]]
+        return self._starts[index + 1] - len(block.split("\n", line - self._lines[index])[-1])
 
     def line_span(self, line: int) -> tuple[int, int]:
         """Where a line starts and ends, without its line break."""
@@ -170,26 +164,17 @@ class Text:
         return start, end
 
     def _block_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset, 0, len(self._blocks)) - 1
+        return bisect_right(self._starts, offset, 0, len(self._starts) - 1) - 1
 
-    def _text_of(self, index: int) -> str:
-        return self.content[self._starts[index] : self._starts[index + 1]]
+    def _breaks(self, cuts: list[int]) -> Iterator[int]:
+        return map(self._fed.count, repeat("\n"), cuts, cuts[1:])
 
-    def _line_starts(self, index: int) -> list[int]:
-        block = self._blocks[index]
-        if block.line_starts is None:
-            # Unlike `str`, `bytes` breaks lines only where the protocol does.
-            lines = self._text_of(index).encode("latin-1", "replace").splitlines(keepends=True)
-            block.line_starts = [*accumulate(map(len, lines[: block.breaks]))]
-        return block.line_starts
-
-    def _block_width(self, index: int, unit: ColumnUnit) -> int:
-        return width(self._text_of(index), unit)
+    def _block_widths(self, cuts: list[int], unit: ColumnUnit) -> Iterator[int]:
+        return (width(self.content[start:end], unit) for start, end in pairwise(cuts))
 
     def _totals(self, unit: ColumnUnit) -> list[int]:
         if unit not in self._widths:
-            widths = (self._block_width(index, unit) for index in range(len(self._blocks)))
-            self._widths[unit] = [*accumulate(widths, initial=0)]
+            self._widths[unit] = [*accumulate(self._block_widths(self._starts, unit), initial=0)]
         return self._widths[unit]
 
     def _width_to(self, offset: int, unit: ColumnUnit, index: int | None = None) -> int:
@@ -203,7 +188,7 @@ class Text:
         return totals[index] + width(self.content[start:offset], unit)
 
 
-def _spliced(totals: list[int], first: int, stop: int, sizes: list[int]) -> list[int]:
+def _spliced(totals: list[int], first: int, stop: int, sizes: Iterable[int]) -> list[int]:
     """Running totals, once the blocks from `first` up to `stop` give way to ones of these sizes."""
     middle = [*accumulate(sizes, initial=totals[first])]
     shift, later = middle[-1] - totals[stop], totals[stop + 1 :]
