@@ -1,14 +1,14 @@
-"""Sharing work among forked processes, which inherit all that was found so far."""
+"""Sharing work among forked processes, which inherit all that was found so far.
+
+Importing `multiprocessing` would take a tenth as long as checking a large project does.
+"""
 
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import BinaryIO, TypeVar
 
 from muster.errors import CannotCheck
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -22,31 +22,46 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     processes = min(cores, len(jobs), _MOST_PROCESSES)
     if processes <= 1:
         return list(map(work, jobs))
-    import multiprocessing
+    import pickle
+    from signal import SIGKILL
 
-    def serve(share: Sequence[Job], pipe: "Connection") -> None:
+    def answer(share: Sequence[Job]) -> bytes:
         try:
-            pipe.send(list(map(work, share)))
+            return pickle.dumps(list(map(work, share)))
         except CannotCheck as error:
-            pipe.send(error)
+            return pickle.dumps(error)
 
-    context, workers = multiprocessing.get_context("fork"), []
+    workers: dict[int, BinaryIO] = {}
     try:
         for number in range(1, processes):
-            receiver, sender = context.Pipe(duplex=False)
-            worker = context.Process(target=serve, args=(jobs[number::processes], sender))
-            worker.start()
-            sender.close()
-            workers.append((worker, receiver))
+            worker, pipe = _fork(answer, jobs[number::processes])
+            workers[worker] = pipe
         results = list(map(work, jobs[::processes]))
-        for _, receiver in workers:
-            if isinstance(answer := receiver.recv(), CannotCheck):
-                raise answer
-            results += answer
+        for pipe in workers.values():
+            if isinstance(found := pickle.load(pipe), CannotCheck):
+                raise found
+            results += found
         return results
-    except EOFError:
+    except (EOFError, pickle.UnpicklingError):
         raise CannotCheck("A worker process ended before it had checked its files.") from None
     finally:
         # Not waited for: this process is about to end too, and their memory is slow to give back.
-        for worker, _ in workers:
-            worker.kill()
+        for worker, pipe in workers.items():
+            os.kill(worker, SIGKILL)
+            pipe.close()
+
+
+def _fork(answer: Callable[[Job], bytes], job: Job) -> tuple[int, BinaryIO]:
+    """A new process, and the pipe that its answer comes through."""
+    receiver, sender = os.pipe()
+    if worker := os.fork():
+        os.close(sender)
+        return worker, open(receiver, "rb")
+    try:
+        os.close(receiver)
+        with open(sender, "wb") as pipe:
+            pipe.write(answer(job))
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    finally:
+        os._exit(0)

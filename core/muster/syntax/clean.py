@@ -5,15 +5,17 @@ of each value at C speed, so nothing is tokenised on the way to a place.
 """
 
 import re
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import repeat
 from operator import sub
+from typing import TypedDict
 
 from msgspec import Raw
 from msgspec.json import Decoder
 
 from muster.syntax.elements import Element, Items, Run
-from muster.syntax.lexer import GLANCE, STRING, Lexer, Token
+from muster.syntax.lexer import GLANCE, STRING, Damage, Lexer, Token
 from muster.syntax.scanner import LONGEST_SCAN
 from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.tree import Array, Member, Node, Object
@@ -21,11 +23,15 @@ from muster.syntax.tree import Array, Member, Node, Object
 _MEMBERS = Decoder(dict[str, Raw]).decode
 _ITEMS = Decoder(list[Raw]).decode
 _NEXT_KEY = re.compile(r'[\s{,]*("[^"]*")\s*(:)\s*').match
+_UNDAMAGED = Damage.NONE
 _NEXT_ITEM = re.compile(r"[\s,]*").match
+
+_Place = tuple[re.Match[str], Raw]
+"""A match from before a key up to its value, and the value's text."""
 
 
 class CleanObject(Object):
-    __slots__ = ("_built", "_places", "_source", "_text")
+    __slots__ = ("_found", "_source", "_text")
 
     def __init__(
         self,
@@ -37,69 +43,75 @@ class CleanObject(Object):
         source: Raw | None = None,
     ) -> None:
         """`source` is the object's own text as `_as_bytes` gives it, if that is at hand."""
-        super().__init__(start, shape)
-        self.end, self.closed, self.accepted = end, True, accepted
+        self.start, self.end, self.shape, self.accepted = start, end, shape, accepted
+        self.closed, self.damage = True, _UNDAMAGED
         self._text, self._source = text, source
-        self._places: dict[str, tuple[re.Match[str], Raw]] | None = None
-        self._built: dict[str, Member] = {}
+        self._found: dict[str, Member | _Place] | None = None
+        """By key. A place gives way to its member once that is asked for."""
 
     @property
     def members(self) -> list[Member]:
-        if not self._members:
-            self._members = [*filter(None, map(self.member, self.places))]
-        return self._members
+        return [*filter(None, map(self.member, self._found or self._find()))]
 
     def member(self, name: str) -> Member | None:
-        if name not in self._built and name in self.places:
-            self._built[name] = self._build(name)
-        return self._built.get(name)
+        members = self._found or self._find()
+        found = members.get(name)
+        if isinstance(found, tuple):
+            key, source = found
+            found = members[name] = _member(name, key, _node(self._text, key.end(), source))
+        return found
 
-    @property
-    def places(self) -> dict[str, tuple[re.Match[str], Raw]]:
-        """For each key: a match from before it up to its value, and the value's text."""
-        if self._places is None:
-            text, offset = self._text, self.start
-            self._places = places = {}
-            for name, value in _MEMBERS(self._source or _as_bytes(text[offset : self.end])).items():
-                key = _NEXT_KEY(text, offset)
-                assert key is not None
-                places[name] = key, value
-                offset = key.end() + len(value)
-        return self._places
-
-    def _build(self, name: str) -> Member:
-        key, value = self.places[name]
-        member = Member(Token(STRING, *key.span(1), name))
-        member.colon = key.start(2)
-        member.value = self._value(name, key.end(), value)
-        return member
-
-    def _value(self, name: str, start: int, source: Raw) -> Node:
-        return _node(self._text, start, source)
-
-
-class _CleanRoot(CleanObject):
-    """Its arrays are runs, like those that the parser makes, so that an edit can reuse them."""
-
-    __slots__ = ()
-
-    def _value(self, name: str, start: int, source: Raw) -> Node:
-        if self._text[start] != "[":
-            return super()._value(name, start, source)
-        node, values = _array(start, source), getattr(self.accepted, name)
-        starts, sources = _items(self._text, start, source)
-        strides = [*map(sub, [*starts[1:], node.end - 1], starts)]
-        reaches = [stride + GLANCE for stride in strides]
-        elements = [*map(Element, map(len, sources), strides, reaches)]
-        shape = self.shape.child(name).item or ANYTHING
-        run = Run(shape, starts, elements, [*values], [0] * len(starts), max(reaches, default=0))
-        node.items = Items(run, partial(clean_element, self._text))
-        return node
+    def _find(self) -> dict[str, Member | _Place]:
+        text, offset = self._text, self.start
+        found: dict[str, Member | _Place] = {}
+        for name, value in _MEMBERS(self._source or _as_bytes(text[offset : self.end])).items():
+            key = _NEXT_KEY(text, offset)
+            assert key is not None
+            found[name] = key, value
+            offset = key.end() + len(value)
+        self._found = found
+        return found
 
 
 def clean_root(text: str, shape: Shape, model: object) -> Object:
-    """`model` has an attribute for each top-level array, with the value of each item."""
-    return _CleanRoot(text, text.index("{"), text.rindex("}") + 1, shape, model)
+    """Its arrays are runs, like those that the parser makes, so that an edit can reuse them.
+
+    `model` has an attribute for each of them, with the value of each item.
+    """
+    root = Object(text.index("{"), shape)
+    root.end, root.closed, root.accepted = text.rindex("}") + 1, True, model
+    offset = root.start
+    for name, source in _top_level(shape)(_as_bytes(text)).items():
+        key = _NEXT_KEY(text, offset)
+        assert key is not None
+        if isinstance(source, Raw):
+            value = _node(text, key.end(), source)
+        else:
+            item = shape.child(name).item or ANYTHING
+            value = _run(text, key.end(), source, item, getattr(model, name))
+        root.members.append(_member(name, key, value))
+        offset = value.end
+    return root
+
+
+@cache
+def _top_level(shape: Shape) -> Callable[[bytes], dict[str, Raw | list[Raw]]]:
+    """Decodes the members and the arrays' items in one pass over the text."""
+    keys = {name: list[Raw] if one.item else Raw for name, one in (shape.keys or {}).items()}
+    return Decoder(TypedDict("TopLevel", keys, total=False)).decode  # type: ignore[operator]
+
+
+def _run(
+    text: str, start: int, sources: list[Raw], shape: Shape, values: Iterable[object]
+) -> Array:
+    starts = _starts(text, start, sources)
+    node = _array(start, text.index("]", starts[-1] + len(sources[-1]) if starts else start) + 1)
+    strides = [*map(sub, [*starts[1:], node.end - 1], starts)]
+    reaches = [stride + GLANCE for stride in strides]
+    elements = [*map(Element, map(len, sources), strides, reaches)]
+    run = Run(shape, starts, elements, [*values], [0] * len(starts), max(reaches, default=0))
+    node.items = Items(run, partial(clean_element, text))
+    return node
 
 
 def clean_runs(root: Node | None) -> list[Run]:
@@ -121,27 +133,33 @@ def _as_bytes(text: str) -> bytes:
     return text.encode("latin-1", "replace")
 
 
+def _member(name: str, key: re.Match[str], value: Node) -> Member:
+    member = Member(Token(STRING, *key.span(1), name))
+    member.colon, member.value = key.start(2), value
+    return member
+
+
 def _node(text: str, start: int, source: Raw) -> Node:
     if text[start] == "{":
-        return CleanObject(text, start, start + len(source), source=source)
+        return CleanObject(text, start, start + len(source), ANYTHING, None, source)
     if text[start] != "[":
         return Lexer(text).token(start)
-    node = _array(start, source)
-    node.items = [*map(_node, repeat(text), *_items(text, start, source))]
+    node, sources = _array(start, start + len(source)), _ITEMS(source)
+    node.items = [*map(_node, repeat(text), _starts(text, start, sources), sources)]
     return node
 
 
-def _array(start: int, source: Raw) -> Array:
+def _array(start: int, end: int) -> Array:
     node = Array(start, ANYTHING)
-    node.end, node.closed = start + len(source), True
+    node.end, node.closed = end, True
     return node
 
 
-def _items(text: str, start: int, source: Raw) -> tuple[list[int], list[Raw]]:
-    """Where each item of an array starts, and its text."""
-    starts, sources, offset = [], _ITEMS(source), start + 1
-    for item in sources:
+def _starts(text: str, start: int, items: list[Raw]) -> list[int]:
+    """Those of the items of the array at `start`."""
+    starts, offset = [], start + 1
+    for item in items:
         offset = _NEXT_ITEM(text, offset).end()  # type: ignore[union-attr]
         starts.append(offset)
         offset += len(item)
-    return starts, sources
+    return starts
