@@ -151,7 +151,7 @@ class Publisher:
     async def _read_off_the_loop(self, path: str) -> None:
         """A big file, and above all big junk, takes long enough to read to hold up a keystroke."""
         found = self._workspace.find(path)
-        if found and found[1].stamp and found[1].stamp[1] > SLOW_TO_READ:
+        if found and found[1].size > SLOW_TO_READ:
             await asyncio.to_thread(found[1].read_in_advance)
 
     def _publish(self, path: str, always: bool) -> None:

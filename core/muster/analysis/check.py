@@ -101,11 +101,13 @@ class Checker(NamedTuple):
         assert isinstance(army, ArmyList)
         return army if self.limit is None else replace(army, points_limit=self.limit)
 
+    def earlier(self, catalogue: Source) -> Catalogue | None:
+        baseline = self.baseline_of(catalogue)
+        return baseline.earlier if baseline else None
+
     def _check_catalogue(self, source: Source) -> list[Fault]:
         reading, baseline = source.reading, self.baseline_of(source)
-        findings = source.linter.check(
-            reading.lookup, lambda: baseline.earlier if baseline else None
-        )
+        findings = source.linter.check(reading.lookup, partial(self.earlier, source))
         if baseline is not None:
             findings += version_findings(self.linker, source, baseline, self.constraints)
         if self.tables is not None:

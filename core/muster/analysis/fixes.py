@@ -1,5 +1,7 @@
 """A fault's fixes as patches, and the safe ones of `--fix` and `source.fixAll`."""
 
+from functools import partial
+
 from muster.analysis.check import Checker, Report, lookup_of
 from muster.project.patch import Patch
 from muster.project.project import Project
@@ -14,7 +16,8 @@ def fixes_for(checker: Checker, source: Source, report: Report, fault: Fault) ->
     if fault.fixes is None:
         return []
     lookup = lookup_of(report.catalogue or source)
-    return list(fault.fixes(site_of(source.reading, fault, lookup, checker.linker.read_catalogues)))
+    catalogues, earlier = checker.linker.read_catalogues, partial(checker.earlier, source)
+    return list(fault.fixes(site_of(source.reading, fault, lookup, catalogues, earlier)))
 
 
 def patches_for(project: Project, source: Source, fix: Fix, fault: Fault | None) -> list[Patch]:

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
+from operator import attrgetter
 from threading import Thread
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,7 +13,8 @@ from muster.cli.chosen_catalogues import chosen_catalogues
 from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult
-from muster.cli.targets import Targets
+from muster.cli.targets import SMALL_FILE, Targets
+from muster.errors import CannotCheck
 from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
@@ -31,6 +33,10 @@ Result = TypeVar("Result")
 
 _MOST_NAMED = 20
 _WORTH_SHARING = 2 * 1024 * 1024
+
+
+class _Misjudged(CannotCheck):
+    """A catalogue is not what its first keys say."""
 
 
 class Batch:
@@ -89,6 +95,21 @@ class Batch:
     def _in_project(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
     ) -> list[Result]:
+        # Making sure of each catalogue's code beforehand would be a second pass over all the text.
+        for source in sources:
+            if source.size > SMALL_FILE:
+                source.presume_identity()
+        try:
+            return self._by_family(project, sources, work)
+        except _Misjudged:
+            for source in sources:
+                source.drop_presumption()
+            project.add(*sources)
+            return self._by_family(project, sources, work)
+
+    def _by_family(
+        self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
+    ) -> list[Result]:
         checker = self._checker(project, sources)
         project.require_expected_lists()
         tables = checker.tables
@@ -109,6 +130,8 @@ class Batch:
                 if source is not self._chosen:
                     source.release()
             catalogues = project.members("catalogue", code)
+            if not all(source.confirm_identity() for source in families[code]):
+                raise _Misjudged
             finished[:] = families[code] + catalogues
             results = [work(checker, source) for source in families[code]]
             if tables is None or not wanted_tables:
@@ -144,6 +167,8 @@ class Batch:
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
         published, present = Published(project, self._base), {}
+        # The largest first, so that git needn't wait for a thousand lists to be identified.
+        sources = sorted(sources, key=attrgetter("size"), reverse=True)
         if any(source.identity.kind == "catalogue" for source in sources):
             # Git is asked while the files are identified, since the other cores wait for both.
             asking_git = Thread(target=published.prepare)
@@ -175,4 +200,4 @@ class Batch:
 
 
 def _size(sources: list[Source]) -> int:
-    return sum(source.stamp[1] for source in sources if source.stamp)
+    return sum(source.size for source in sources)

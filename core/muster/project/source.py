@@ -1,10 +1,18 @@
 """One JSON file, as it is saved."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery, Stamp
-from muster.project.identity import Identity, glance, identity_of, read_file
+from muster.project.identity import (
+    OPENING,
+    Identity,
+    glance,
+    identity_of,
+    opening_identity,
+    read_file,
+)
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import kind_by_name
@@ -28,6 +36,7 @@ class Source:
         self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
         self._identity: Identity | None = None
+        self._is_presumed = False
         self._data: bytes | None = None
 
     @property
@@ -45,7 +54,7 @@ class Source:
                 self.encoding_fault, self._document = fault, document
 
     def _decode(self) -> tuple[Document, Fault | None]:
-        kind = self._identity.kind if self._identity else self._fixed_kind
+        kind = self._identity.kind if self._identity and not self._is_presumed else self._fixed_kind
         return document_of(self.saved_bytes, kind)
 
     @property
@@ -65,6 +74,28 @@ class Source:
             if self._identity.kind is None or (self._frugal and self._document is None):
                 self.release()
         return self._identity
+
+    def presume_identity(self) -> None:
+        """Go by a catalogue's first keys, for a caller that will `confirm_identity` later."""
+        if self._identity is None and self._document is None:
+            with suppress(OSError):
+                self._identity = opening_identity(read_file(self.path, OPENING), self.path)
+            self._is_presumed = self._identity is not None
+
+    def confirm_identity(self) -> bool:
+        """Read the file if its identity was presumed. False if that has to be corrected."""
+        presumed = self._identity
+        if self._is_presumed:
+            self._identity, self._is_presumed = identity_of(self.reading), False
+        return self._identity == presumed
+
+    def drop_presumption(self) -> None:
+        if self._is_presumed:
+            self._identity, self._is_presumed = None, False
+
+    @property
+    def size(self) -> int:
+        return self.stamp[1] if self.stamp else 0
 
     @property
     def refused(self) -> bool:
@@ -111,8 +142,16 @@ class Source:
         return self._data or b""
 
 
-def changed_sources(discovery: Discovery, last: Discovery | None = None) -> list[Source]:
-    """A source for each file that is new or different since the last discovery."""
-    known, frugal = last.files if last else {}, discovery.is_large
-    found = discovery.files.items()
-    return [Source(path, stamp, frugal) for path, stamp in found if known.get(path) != stamp]
+def changed_sources(
+    discovery: Discovery, last: Discovery | None = None, small: int = 0
+) -> list[Source]:
+    """A source for each file that is new or different since the last discovery.
+
+    Even in a large project, a file of up to `small` bytes is kept from its first glance on.
+    """
+    known, is_large = last.files if last else {}, discovery.is_large
+    return [
+        Source(path, stamp, frugal=is_large and stamp[1] > small)
+        for path, stamp in discovery.files.items()
+        if known.get(path) != stamp
+    ]

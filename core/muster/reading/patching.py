@@ -11,7 +11,7 @@ from muster.reading.document import Reading
 from muster.reading.kinds import SPECS
 from muster.reading.locating import member_for
 from muster.rules.fault import Fault
-from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set, Site
+from muster.rules.fix import Append, Earlier, Insert, PathEdit, Remove, RenameKey, Retype, Set, Site
 from muster.rules.lookup import Lookup
 from muster.syntax.cursor import cursor_at
 from muster.syntax.editing import ContainerEdit, replace_span
@@ -26,13 +26,14 @@ def site_of(
     fault: Fault,
     lookup: Lookup | None = None,
     catalogues: Callable[[], Iterable[Catalogue]] = tuple,
+    earlier: Earlier = lambda: None,
 ) -> Site:
     assert reading.model is not None
     path, container = fault.path or (), (fault.path or ())[:-1]
     if fault.path is None and (cursor := cursor_at(reading.root, fault.start, True)):
         path, container = cursor.path if cursor.token is None else cursor.full_path, cursor.path
     marked = reading.text.content[fault.start : fault.end] if fault.written else None
-    return Site(path, container, marked, reading.model, lookup, catalogues)
+    return Site(path, container, marked, reading.model, lookup, catalogues, earlier)
 
 
 def text_edits(

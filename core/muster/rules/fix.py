@@ -62,6 +62,10 @@ class Fix(Struct, frozen=True):
     """Edits to other files of the project, by their paths."""
 
 
+Earlier = Callable[[], Catalogue | None]
+"""Gives the catalogue as it was at the baseline, which may take a while the first time."""
+
+
 class Site(Struct, frozen=True):
     """Where a fault stands, and what its fixes may look at."""
 
@@ -76,6 +80,7 @@ class Site(Struct, frozen=True):
     """The catalogue itself, or the one that the list takes."""
     catalogues: Callable[[], Iterable[Catalogue]]
     """All that a list could take."""
+    earlier: Earlier
 
     def at(self, path: Path) -> object:
         return value_at(self.model, path)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from muster.model.catalogue import Catalogue, Group, Unit
+from muster.model.catalogue import Group, Unit
 from muster.rules.finding import Finding
+from muster.rules.fix import Earlier as Earlier
 from muster.rules.lookup import Lookup
 
-Earlier = Callable[[], Catalogue | None]
-"""Gives the catalogue as it was at the baseline, which may take a while the first time."""
 CatalogueCheck = Callable[[Lookup, Earlier], Iterable[Finding]]
 
 

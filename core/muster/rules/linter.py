@@ -1,42 +1,38 @@
 """Running the registry's lints on a catalogue. They report only what is certain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from muster.model.catalogue import Group, Unit
+from muster.model.catalogue import Unit
 from muster.rules.finding import Finding, UnderItem
 from muster.rules.lint import CatalogueLint, Earlier, GroupLint, UnitLint
 from muster.rules.lookup import Lookup
-from muster.rules.memo import PerItem, by_identity
+from muster.rules.memo import InBulk, Item, each
 from muster.rules.registry import all_lints
 
 _GROUP_CHECKS = [lint.check for lint in all_lints() if isinstance(lint, GroupLint)]
 _UNIT_CHECKS = [lint.check for lint in all_lints() if isinstance(lint, UnitLint)]
 
 
-_LONG_GROUP = 5
-"""From this many options on, remembering a group's findings is cheaper than linting its copies."""
+def _lint_units(units: Sequence[Unit]) -> list[tuple[int, Sequence[Finding]]]:
+    findings = _lint(_UNIT_CHECKS, units)
+    # The reader makes one object of all the copies of a group.
+    groups = list({id(group): group for unit in units for group in unit.option_groups}.values())
+    if in_group := {id(groups[at]): found for at, found in _lint(_GROUP_CHECKS, groups).items()}:
+        for index, unit in enumerate(units):
+            for position, group in enumerate(unit.option_groups):
+                if id(group) in in_group:
+                    under = (one.under("option_groups", position) for one in in_group[id(group)])
+                    findings[index] = (*findings.get(index, ()), *under)
+    return sorted(findings.items())
 
 
-def _lint_group(group: Group) -> Sequence[Finding]:
-    findings: Sequence[Finding] = ()
-    for check in _GROUP_CHECKS:
-        if found := check(group):
-            findings = (*findings, *found)
-    return findings
-
-
-_lint_long_group = by_identity(_lint_group)
-
-
-def _lint_unit(unit: Unit) -> Sequence[Finding]:
-    findings: Sequence[Finding] = ()
-    for check in _UNIT_CHECKS:
-        if found := check(unit):
-            findings = (*findings, *found)
-    for index, group in enumerate(unit.option_groups):
-        lint = _lint_group if len(group.options) < _LONG_GROUP else _lint_long_group
-        if found := lint(group):
-            findings = (*findings, *[finding.under("option_groups", index) for finding in found])
+def _lint(
+    checks: Iterable[Callable[[Item], Iterable[Finding]]], items: Sequence[Item]
+) -> dict[int, Sequence[Finding]]:
+    findings: dict[int, Sequence[Finding]] = {}
+    for check in checks:
+        for index, found in each(check, items):
+            findings[index] = (*findings.get(index, ()), *found)
     return findings
 
 
@@ -44,7 +40,7 @@ class Linter:
     """Lints one catalogue as it changes."""
 
     def __init__(self) -> None:
-        self._units = PerItem(_lint_unit)
+        self._units = InBulk(_lint_units)
         self._under = UnderItem("units")
         self._by_unit: object = None
         self._placed: list[tuple[int, list[Finding]]] = []

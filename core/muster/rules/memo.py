@@ -1,6 +1,7 @@
 """Reusing work on the parts of a model that an edit left alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress, count
 from operator import is_not, itemgetter
 from typing import Generic, TypeVar
@@ -69,11 +70,22 @@ class Column(Generic[Item, Result]):
         return self._values
 
 
-class PerItem(Generic[Item, Result]):
-    """Applies a function to each item, except those that it was given last time."""
+def each(
+    function: Callable[[Item], Iterable[Result]], items: Iterable[Item]
+) -> Iterator[tuple[int, Sequence[Result]]]:
+    """The index and the results of each item that has any."""
+    results = list(map(tuple, map(function, items)))
+    return zip(compress(count(), results), filter(None, results), strict=True)
 
-    def __init__(self, function: Callable[[Item], Sequence[Result]]) -> None:
-        self._function = function
+
+class InBulk(Generic[Item, Result]):
+    """Works on the items all at once, except those that it was given last time."""
+
+    def __init__(
+        self, work: Callable[[Sequence[Item]], Iterable[tuple[int, Sequence[Result]]]]
+    ) -> None:
+        """`work` answers as `each` does."""
+        self._work = work
         self._items: Sequence[Item] = ()
         self._found: dict[int, Sequence[Result]] = {}
         self._listed: list[tuple[int, Sequence[Result]]] = []
@@ -82,21 +94,29 @@ class PerItem(Generic[Item, Result]):
         """The index and the results of each item that has any. The same list, if none changed."""
         old, self._items = self._items, items
         if not old:
-            results = list(map(self._function, items))
-            self._found = dict(compress(enumerate(results), results))
-            self._listed = list(self._found.items())
+            self._listed = list(self._work(items))
+            self._found = dict(self._listed)
             return self._listed
-        replaced = _replaced(old, items)
+        replaced, fresh = _replaced(old, items), []
         was_at = dict(zip(map(id, old), count())) if len(replaced) > _FEW else {}
         changes: dict[int, Sequence[Result]] = dict.fromkeys(range(len(items), len(old)), ())
         for index in replaced:
             position = was_at.get(id(items[index]))
-            changes[index] = (
-                self._function(items[index]) if position is None else self._found.get(position, ())
-            )
-        if any(found or index in self._found for index, found in changes.items()):
+            changes[index] = () if position is None else self._found.get(position, ())
+            if position is None:
+                fresh.append(index)
+        if fresh:
+            changes |= {fresh[at]: found for at, found in self._work([items[at] for at in fresh])}
+        if any(found != self._found.get(index, ()) for index, found in changes.items()):
             self._found = {
                 index: found for index, found in (self._found | changes).items() if found
             }
             self._listed = sorted(self._found.items(), key=itemgetter(0))
         return self._listed
+
+
+class PerItem(InBulk[Item, Result]):
+    """The same for a function of one item."""
+
+    def __init__(self, function: Callable[[Item], Iterable[Result]]) -> None:
+        super().__init__(partial(each, function))

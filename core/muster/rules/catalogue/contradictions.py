@@ -1,5 +1,6 @@
 """Constraints on one selector that no list can keep together."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, assert_never
 
@@ -38,7 +39,10 @@ class _Range(NamedTuple):
 @lint_when_changed(lambda lookup: lookup.army_rules)
 def contradictions(lookup: Lookup) -> Iterator[Finding]:
     ranges: dict[Selector, dict[str, _Range]] = {}
-    for index, rule in lookup.constraints:
+    times = Counter(lookup.selectors)
+    for (index, rule), selector in zip(lookup.constraints, lookup.selectors, strict=True):
+        if times[selector] == 1:
+            continue  # The engine refuses a constraint that contradicts itself.
         match rule:
             case Count():
                 measure: str = rule.scope

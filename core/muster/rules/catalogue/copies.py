@@ -22,7 +22,7 @@ from muster.rules.catalogue.copies_editing import (
 )
 from muster.rules.finding import Cause, Finding, Path
 from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
-from muster.rules.lint import CatalogueLint, Earlier
+from muster.rules.lint import CatalogueLint, Earlier, GroupLint
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.rule import ODD, Rule
@@ -54,48 +54,35 @@ _LONG_GROUP = 5
 _name_of = attrgetter("name")
 
 
-@CatalogueLint
-class DuplicateOptions:
-    def __init__(self) -> None:
-        self._twins = PerItem(_twins_in_unit)
-
-    def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
-        units = lookup.catalogue.units
-        for index, twins in self._twins(units):
-            for position, first, second in twins if lookup.is_lintable(index) else ():
-                unit, options = units[index], ("units", index, "option_groups", position, "options")
-                group = unit.option_groups[position]
-                yield Finding(
-                    DUPLICATE_OPTION,
-                    f"{quote(group.options[second].name)} is already in this group at the same "
-                    f"price, with the code {quote(group.options[first].code)}.",
-                    path=(*options, second, "code"),
-                    causes=(Cause("The same option.", (*options, first, "code")),),
-                    fixes=partial(_remove_either, unit, group, (second, first), earlier),
-                )
+@GroupLint
+def duplicate_options(group: Group) -> Iterable[Finding]:
+    names = set()
+    for option in group.options:
+        names.add(option.name)
+    return () if len(names) == len(group.options) else _duplicate_options(group)
 
 
-def _twins_in_unit(unit: Unit) -> Sequence[tuple[int, int, int]]:
-    """The position of a group, and those of two equal options in it."""
-    found = []
-    for position, group in enumerate(unit.option_groups):
-        if len(options := group.options) > 1 and len(set(map(_name_of, options))) < len(options):
-            seen: dict[object, int] = {}
-            for index, option in enumerate(options):
-                first = seen.setdefault(replace(option, code=""), index)
-                if first != index and option.name:
-                    found.append((position, first, index))
-    return found
+def _duplicate_options(group: Group) -> Iterator[Finding]:
+    seen: dict[object, int] = {}
+    for index, option in enumerate(group.options):
+        first = seen.setdefault(replace(option, code=""), index)
+        if first != index and option.name:
+            yield Finding(
+                DUPLICATE_OPTION,
+                f"{quote(option.name)} is already in this group at the same price, "
+                f"with the code {quote(group.options[first].code)}.",
+                path=("options", index, "code"),
+                causes=(Cause("The same option.", ("options", first, "code")),),
+                fixes=partial(_remove_either, group, (index, first)),
+            )
 
 
-def _remove_either(
-    unit: Unit, group: Group, twins: tuple[int, int], earlier: Earlier, site: Site
-) -> Iterator[Fix]:
+def _remove_either(group: Group, twins: tuple[int, int], site: Site) -> Iterator[Fix]:
     """First the one that lists are less likely to use."""
     from rapidfuzz.fuzz import ratio
 
-    baseline = earlier()
-    was = Lookup(baseline).units.get(unit.code) if baseline else None
+    baseline, unit = site.earlier(), str(site.at((*site.path[:2], "code")))
+    was = Lookup(baseline).units.get(unit) if baseline else None
     published = {one.code for old in was.option_groups for one in old.options} if was else set()
 
     def worth_keeping(index: int) -> tuple[bool, float]:
@@ -190,12 +177,24 @@ def _long_groups(unit: Unit) -> Sequence[tuple[int, _PriceList]]:
 class _OddPrices:
     def __init__(self) -> None:
         self._long_groups = PerItem(_long_groups)
+        self._inputs: object = None
+        self._findings: list[Finding] = []
 
-    def check(self, lookup: Lookup) -> Iterator[Finding]:
+    def check(self, lookup: Lookup) -> list[Finding]:
+        groups, doubtful = self._long_groups(lookup.catalogue.units), lookup.doubts("units")
+        # A finding quotes an option's name and place, which its price list leaves out.
+        if self._findings or (groups, doubtful) != self._inputs:
+            self._inputs = groups, doubtful
+            trusted = (one for one in groups if one[0] not in doubtful)
+            self._findings = list(self._find(lookup, trusted))
+        return self._findings
+
+    def _find(
+        self, lookup: Lookup, units: Iterable[tuple[int, Sequence[tuple[int, _PriceList]]]]
+    ) -> Iterator[Finding]:
         places: dict[_PriceList, list[tuple[int, int]]] = {}
-        doubtful = lookup.doubts("units")
-        for index, groups in self._long_groups(lookup.catalogue.units):
-            for position, price_list in () if index in doubtful else groups:
+        for index, groups in units:
+            for position, price_list in groups:
                 places.setdefault(price_list, []).append((index, position))
         variants: dict[object, list[_PriceList]] = {}
         for price_list in places:

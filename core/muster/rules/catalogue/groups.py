@@ -1,13 +1,14 @@
 """Lints on option groups, and on other mosts that can't be reached."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.codes import free_code
 from muster.rules.finding import Cause, Finding
-from muster.rules.fix import Fix, Set, Site, change_to
+from muster.rules.fix import Fix, Set, Site, change_to, setting
 from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
-from muster.rules.lookup import Lookup, code_of
+from muster.rules.lookup import Lookup
 from muster.rules.rule import ODD, WRONG, Rule
 from muster.wording.words import plural, quote
 
@@ -34,8 +35,10 @@ UNREACHABLE_MAX = Rule(
 
 @UnitLint
 def duplicate_groups(unit: Unit) -> Iterable[Finding]:
-    groups = unit.option_groups
-    return () if len(set(map(code_of, groups))) == len(groups) else _duplicate_groups(unit)
+    codes = set()
+    for group in unit.option_groups:
+        codes.add(group.code)
+    return () if len(codes) == len(unit.option_groups) else _duplicate_groups(unit)
 
 
 def _duplicate_groups(unit: Unit) -> Iterator[Finding]:
@@ -47,8 +50,12 @@ def _duplicate_groups(unit: Unit) -> Iterator[Finding]:
                 f"{quote(unit.code)} already has an option group {quote(group.code)}.",
                 path=("option_groups", index, "code"),
                 causes=(Cause("It is first used here.", ("option_groups", first, "code")),),
-                fixes=change_to(free_code(group.code, group.name, unit.option_groups)),
+                fixes=partial(_rename_group, group, unit),
             )
+
+
+def _rename_group(group: Group, unit: Unit, site: Site) -> Iterator[Fix]:
+    yield setting(site, free_code(group.code, group.name, unit.option_groups))
 
 
 @GroupLint

@@ -96,13 +96,14 @@ def _check_unit(unit: Unit) -> Sequence[Finding]:
     if len(set(unit.categories)) < len(unit.categories):
         places = ((("categories", index), code) for index, code in enumerate(unit.categories))
         findings += _repeats("category", "this unit", places)
-    groups, codes = unit.option_groups, []
+    groups, codes, offered = unit.option_groups, set(), 0
     for index, group in enumerate(groups):
+        offered += len(group.options)
         for option in group.options:
-            codes.append(option.code)
+            codes.add(option.code)
         if group.max < group.min:
-            findings += (one.under("option_groups", index) for one in _ordered(group, "min", "max"))
-    if len(set(codes)) < len(codes):
+            findings += [one.under("option_groups", index) for one in _ordered(group, "min", "max")]
+    if len(codes) < offered:
         options = (
             (("option_groups", index, *path), code)
             for index, group in enumerate(groups)
