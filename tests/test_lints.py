@@ -9,7 +9,7 @@ from muster.project.buffer import Buffer
 from muster.project.config import Config
 from muster.project.linking import Linker
 from muster.project.project import Project
-from muster.reading.patching import site_of
+from muster.reading.sites import site_of
 from muster.rules.registry import all_rules
 from muster.rules.rule import ODD, WRONG
 from muster.syntax.text import Edit

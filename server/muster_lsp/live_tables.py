@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 from muster.analysis.check import Report, graded
 from muster.errors import CannotCheck
 from muster.project.buffer import Buffer
-from muster.project.discovery import Stamp, stamp_at
 from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.project.stamps import Stamp, stamp_at
 from muster.project.table_paths import configured_tables
 from muster.rules.fault import Fault, File
 

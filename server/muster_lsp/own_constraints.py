@@ -7,7 +7,7 @@ from muster.analysis.own_constraints import load_constraints
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.project.discovery import stamp_at
+from muster.project.stamps import stamp_at
 from muster.rules.costing import Costing
 from muster.rules.lists.own_constraints import Constraint, Violation
 

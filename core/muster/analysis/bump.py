@@ -11,11 +11,9 @@ from muster.model.catalogue import Catalogue
 from muster.project.linking import Linker
 from muster.project.patch import Patch
 from muster.project.source import Source
-from muster.rules.finding import Finding
-from muster.rules.fix import Fix, Set, Site
+from muster.rules.fix import Fix, Set
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
-from muster.rules.versions import VERSION_NOT_BUMPED
 from muster.versions.baseline import Baseline
 from muster.versions.followers import followers
 from muster.versions.numbering import natural_order, next_version
@@ -106,19 +104,13 @@ def _why_not_move(
     return faults[0].message + more if faults else None
 
 
-def version_findings(
-    linker: Linker, source: Source, baseline: Baseline, constraints: Sequence[Constraint] = ()
-) -> list[Finding]:
-    """The baseline's findings on a catalogue, with their fixes."""
-
-    def fixes(site: Site) -> Iterator[Fix]:
-        if source.loads:
-            version = version_due(linker, source, baseline, on_hint=True)
-            bump = plan_bump(linker, source, version, constraints)
-            yield bump.fix()
-            if bump.moved:
-                yield Bump(source, version).fix()
-
-    catalogue = source.loaded_catalogue
-    found = [] if catalogue is None else baseline.check(catalogue)
-    return [replace(one, fixes=fixes) if one.rule is VERSION_NOT_BUMPED else one for one in found]
+def bump_fixes(
+    linker: Linker, source: Source, baseline: Baseline, constraints: Sequence[Constraint]
+) -> Iterator[Fix]:
+    """For a catalogue that has changed and kept its version."""
+    if source.loads:
+        version = version_due(linker, source, baseline, on_hint=True)
+        bump = plan_bump(linker, source, version, constraints)
+        yield bump.fix()
+        if bump.moved:
+            yield Bump(source, version).fix()

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from muster.analysis.bump import version_findings
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
@@ -16,10 +15,11 @@ from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.kinds import Kind
-from muster.reading.patching import site_of
+from muster.reading.sites import site_of
 from muster.rules.costing import Costing
 from muster.rules.fault import Fault, File, Note
 from muster.rules.finding import MOST_FINDINGS, Finding
+from muster.rules.fix import Fix, Site
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.linking import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
@@ -28,6 +28,7 @@ from muster.rules.lookup import Lookup
 from muster.rules.rule import Severity
 from muster.rules.spelling import BAD_CODE, with_existing_code
 from muster.rules.text import SYNTAX
+from muster.rules.versions import VERSION_NOT_BUMPED
 from muster.versions.baseline import Baseline
 from muster.wording.words import quote
 
@@ -109,11 +110,23 @@ class Checker(NamedTuple):
         reading, baseline = source.reading, self.baseline_of(source)
         findings = source.linter.check(reading.lookup, partial(self.earlier, source))
         if baseline is not None:
-            findings += version_findings(self.linker, source, baseline, self.constraints)
+            findings += self._check_version(source, baseline)
         if self.tables is not None:
             findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
         return [reading.locator.fault(finding) for finding in self._capped(source, findings)]
+
+    def _check_version(self, source: Source, baseline: Baseline) -> list[Finding]:
+        def fixes(site: Site) -> Iterable[Fix]:
+            from muster.analysis.bump import bump_fixes  # It brings in all that edits files.
+
+            return bump_fixes(self.linker, source, baseline, self.constraints)
+
+        catalogue = source.loaded_catalogue
+        found = [] if catalogue is None else baseline.check(catalogue)
+        return [
+            replace(one, fixes=fixes) if one.rule is VERSION_NOT_BUMPED else one for one in found
+        ]
 
     def _duplicate(self, source: Source) -> list[Finding]:
         _, code, version = source.identity
@@ -167,7 +180,10 @@ class Checker(NamedTuple):
         return kept
 
     def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
-        expectation = self.project.config.expectation(self.project.name_of(source))
+        config = self.project.config
+        expectation = (
+            config.expectation(self.project.name_of(source)) if config.expectations else None
+        )
         if expectation is None:
             return verdict.violations
         # A half-read file can't show whether the test passes, and has errors of its own.

@@ -6,7 +6,8 @@ from muster.analysis.check import Checker, Report, lookup_of
 from muster.project.patch import Patch
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.reading.patching import site_of, text_edits
+from muster.reading.patching import text_edits
+from muster.reading.sites import site_of
 from muster.rules.fault import Fault
 from muster.rules.fix import Fix
 

@@ -9,7 +9,6 @@ from threading import Thread
 from typing import TYPE_CHECKING, TypeVar
 
 from muster.analysis.check import Checker, Diagnostic, graded
-from muster.cli.chosen_catalogues import chosen_catalogues
 from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult
@@ -23,6 +22,7 @@ from muster.project.table_paths import configured_tables
 from muster.rules.fault import File
 from muster.versions.baseline import Baseline
 from muster.versions.blobs import Wanted
+from muster.versions.head_start import HeadStart
 from muster.versions.published import Published, catalogue_codes
 from muster.wording.words import listing, printable
 
@@ -46,17 +46,23 @@ class Batch:
         options: Namespace,
         base: str | None = None,
         tables: Sequence[str] | None = None,
+        head_start: HeadStart | None = None,
     ) -> None:
         """`options` holds those of `add_list_options`. `tables` are compared along with those in
         muster.toml; None leaves those out too."""
         self._targets = targets
         self._base = base
+        self._head_start = head_start
         self._tables = tables
         self._table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
         self._notes: dict[str, None] = {}
         """What the user should be told, once each."""
         self._limit: int | None = options.limit
-        self._chosen = chosen_catalogues(options.catalogue, targets)
+        self._chosen = None
+        if options.catalogue:
+            from muster.cli.chosen_catalogues import chosen_catalogues
+
+            self._chosen = chosen_catalogues(options.catalogue, targets)
         self._constraints = own_constraints(options)
 
     def map(self, work: Callable[[Checker, Source], Result]) -> list[Result]:
@@ -141,6 +147,8 @@ class Batch:
         # An application's constraints may not expect to run in several processes.
         share = _size(sources) > _WORTH_SHARING and not self._constraints
         codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
+        if self._head_start is not None:
+            self._head_start.wait()  # Forking is safe only with no other thread.
         done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
         if tables is not None and wanted_tables:
             self._notes |= dict.fromkeys(tables.notes)
@@ -166,7 +174,7 @@ class Batch:
         return Tables.read(paths)
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
-        published, present = Published(project, self._base), {}
+        published, present = Published(project, self._base, head_start=self._head_start), {}
         # The largest first, so that git needn't wait for a thousand lists to be identified.
         sources = sorted(sources, key=attrgetter("size"), reverse=True)
         if any(source.identity.kind == "catalogue" for source in sources):

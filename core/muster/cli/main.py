@@ -37,6 +37,16 @@ class _Parser(argparse.ArgumentParser):
         super().error(printable(message))
 
 
+def _import_msgspec() -> None:
+    """It takes typing_extensions if it can, which we don't need and which doubles its import."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import_module("msgspec")
+        finally:
+            del sys.modules["typing_extensions"]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = _Parser(
@@ -46,9 +56,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"muster {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    chosen = _COMMANDS.keys() & arguments[:1]
+    for name in chosen or _COMMANDS:
+        summary = _COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        if name in arguments[:1]:
+        if chosen:
+            _import_msgspec()
             import_module(f"muster.cli.{name}").add_arguments(command)
     options = parser.parse_args(arguments)
     try:

@@ -1,9 +1,10 @@
 """Arguments that several commands take."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING
 
-from muster.model.limits import HIGHEST_LIMIT
-from muster.rules.lists.own_constraints import Constraint
+if TYPE_CHECKING:
+    from muster.rules.lists.own_constraints import Constraint
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def add_constraints(parser: ArgumentParser) -> None:
     parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
 
 
-def own_constraints(options: Namespace) -> list[Constraint]:
+def own_constraints(options: Namespace) -> "list[Constraint]":
     """Those that `--constraints` names."""
     if not options.constraints:
         return []
@@ -53,6 +54,8 @@ def add_list_options(parser: ArgumentParser) -> None:
 
 
 def points_limit(text: str) -> int:
+    from muster.model.limits import HIGHEST_LIMIT
+
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= HIGHEST_LIMIT):
         raise ArgumentTypeError(f"must be a whole number from 1 to {HIGHEST_LIMIT}")
     return int(text)

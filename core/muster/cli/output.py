@@ -4,7 +4,7 @@ import os
 import sys
 
 from muster.errors import CannotCheck
-from muster.project.config import CONFIG_NAME
+from muster.project.paths import CONFIG_NAME
 from muster.project.source import Source
 from muster.project.writing import write_atomically
 from muster.reading.kinds import Kind

@@ -5,13 +5,12 @@ from typing import Literal
 from msgspec import Struct
 
 from muster.analysis.check import Checker, Diagnostic, Report
-from muster.analysis.fixes import safe_fixes
 from muster.model.values import Record
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import Kind
-from muster.reading.patching import site_of
+from muster.reading.sites import site_of
 from muster.rules.fault import Fault, File
 from muster.rules.linking import UNKNOWN_DOCUMENT
 from muster.rules.rule import Severity
@@ -92,8 +91,7 @@ def check_file(checker: Checker, source: Source, with_owners: bool = False) -> F
 def result_of(source: Source, report: Report, with_owners: bool = False) -> FileResult:
     if report.unchecked is not None:
         raise report.unchecked
-    fixable = {fault.start for fault, _ in safe_fixes(source) if source.writable_back}
-    messages = []
+    path, fixable, messages = shown(source.path), _safely_fixable(source), []
     for diagnostic in report.diagnostics:
         message, fault = message_of(source, diagnostic), diagnostic.fault
         message.fixable = fault.start in fixable and fault.rule.has_safe_fix
@@ -101,7 +99,16 @@ def result_of(source: Source, report: Report, with_owners: bool = False) -> File
         message.owners = _owners(source, fault) if with_owners else ()
         messages.append(message)
     points = report.costing.total if report.costing else None
-    return FileResult(shown(source.path), source.reading.kind, points, messages)
+    return FileResult(path, source.reading.kind, points, messages)
+
+
+def _safely_fixable(source: Source) -> set[int]:
+    """Where each fault starts that `--fix` would mend."""
+    if not (source.reading.faults and source.writable_back):
+        return set()
+    from muster.analysis.fixes import safe_fixes  # It brings in all that edits files.
+
+    return {fault.start for fault, _ in safe_fixes(source)}
 
 
 def message_of(file: File, diagnostic: Diagnostic) -> Message:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
-from muster.project.config import CONFIG_NAME, load_config
+from muster.project.config import load_config
 from muster.project.discovery import discover
-from muster.project.paths import is_within, shown
+from muster.project.paths import CONFIG_NAME, is_within, shown
 from muster.project.project import Project
 from muster.project.roots import canonical, folder_of, project_root
 from muster.project.source import Source, changed_sources

@@ -3,9 +3,9 @@
 import os
 
 from muster.model.catalogue import Catalogue
-from muster.project.discovery import stamp_at
 from muster.project.identity import Identity, identity_of, read_file
 from muster.project.source import Source
+from muster.project.stamps import stamp_at
 from muster.reading.document import Document, document_of
 from muster.reading.encoding import decode
 

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 import msgspec
 
 from muster.errors import CannotCheck
+from muster.project.paths import CONFIG_NAME
 from muster.project.patterns import matcher
 from muster.rules.fault import Fault
 from muster.rules.finding import Finding
@@ -15,8 +16,6 @@ from muster.rules.lists.expectations import Expectation
 from muster.rules.registry import all_rules
 from muster.rules.rule import ILLEGAL, Severity
 from muster.wording.words import closest, did_you_mean, listing, printable, quote
-
-CONFIG_NAME = "muster.toml"
 
 _Level = Literal[Severity, "off"]
 _EXAMPLES = {

@@ -6,28 +6,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from muster.project.config import CONFIG_NAME, Config
+from muster.project.config import Config
 from muster.project.ignoring import ignore_sources, ignored_paths
-from muster.project.paths import is_within, nearest_with, relative
+from muster.project.paths import CONFIG_NAME, is_within, nearest_with, relative
+from muster.project.stamps import Stamp, stamp_at, stamp_of
 
-Stamp = tuple[int, int, int]
 PassingOver = Literal["ignored", "untracked", "nothing"]
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 _LARGE = 8 * 1024 * 1024
 _EDITOR_LITTER = (".#", "._", "~$")
 _JUNCTION_TAG = 0xA0000003
-
-
-def stamp_of(status: os.stat_result) -> Stamp:
-    return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size, status.st_ino
-
-
-def stamp_at(path: str) -> Stamp | None:
-    try:
-        return stamp_of(os.stat(path))
-    except (OSError, ValueError):
-        return None
 
 
 class Discovery(NamedTuple):

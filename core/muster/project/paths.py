@@ -2,6 +2,8 @@
 
 import os
 
+CONFIG_NAME = "muster.toml"
+
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

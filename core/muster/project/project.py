@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project.buffer import Buffer
-from muster.project.config import CONFIG_NAME, Config
+from muster.project.config import Config
 from muster.project.discovery import Discovery
-from muster.project.paths import relative
+from muster.project.paths import CONFIG_NAME, relative
 from muster.project.source import Source
 from muster.reading.kinds import Kind
 from muster.rules.fault import File

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from muster.project.config import CONFIG_NAME
-from muster.project.paths import is_within, nearest_with
+from muster.project.paths import CONFIG_NAME, is_within, nearest_with
 
 
 def project_root(folder: str, workspace_folders: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from muster.model.catalogue import Catalogue
-from muster.project.discovery import Discovery, Stamp
+from muster.project.discovery import Discovery
 from muster.project.identity import (
     OPENING,
     Identity,
@@ -13,6 +13,7 @@ from muster.project.identity import (
     opening_identity,
     read_file,
 )
+from muster.project.stamps import Stamp
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import kind_by_name

@@ -3,9 +3,8 @@
 import os
 
 from muster.errors import CannotCheck
-from muster.project.config import CONFIG_NAME
 from muster.project.discovery import TABLE_ENDINGS
-from muster.project.paths import relative
+from muster.project.paths import CONFIG_NAME, relative
 from muster.project.project import Project
 from muster.wording.words import listing, quote
 

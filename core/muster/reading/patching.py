@@ -1,9 +1,8 @@
 """From edits of a model's paths to edits of the text, in the file's own style."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from muster.model.catalogue import Catalogue
 from muster.model.schema import RecordOf, Variants, spec_at
 from muster.model.values import Record
 from muster.model.writing import to_dict
@@ -11,29 +10,12 @@ from muster.reading.document import Reading
 from muster.reading.kinds import SPECS
 from muster.reading.locating import member_for
 from muster.rules.fault import Fault
-from muster.rules.fix import Append, Earlier, Insert, PathEdit, Remove, RenameKey, Retype, Set, Site
-from muster.rules.lookup import Lookup
-from muster.syntax.cursor import cursor_at
+from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set
 from muster.syntax.editing import ContainerEdit, replace_span
 from muster.syntax.lexer import Token
 from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Array, Node, Object, Path, child
-
-
-def site_of(
-    reading: Reading,
-    fault: Fault,
-    lookup: Lookup | None = None,
-    catalogues: Callable[[], Iterable[Catalogue]] = tuple,
-    earlier: Earlier = lambda: None,
-) -> Site:
-    assert reading.model is not None
-    path, container = fault.path or (), (fault.path or ())[:-1]
-    if fault.path is None and (cursor := cursor_at(reading.root, fault.start, True)):
-        path, container = cursor.path if cursor.token is None else cursor.full_path, cursor.path
-    marked = reading.text.content[fault.start : fault.end] if fault.written else None
-    return Site(path, container, marked, reading.model, lookup, catalogues, earlier)
 
 
 def text_edits(

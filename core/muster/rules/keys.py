@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import PointsShare
 from muster.model.schema import RECORDS, Key, RecordOf, Variants
-from muster.model.skeletons import SKELETONS, first_value
 from muster.model.values import CODE
 from muster.rules.codes import name_for, valid_spelling
 from muster.rules.fault import Fault, Note
@@ -125,6 +124,8 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
         return "count" if set(present).isdisjoint(_PERCENT_KEYS) else _SHARE.tag
     if key.name in ("catalogue", "type", "unit", "category"):
         return _only_choice(key.name, site)  # An invented code would only be a new error.
+    from muster.model.skeletons import SKELETONS, first_value
+
     value = SKELETONS[spec.cls].get(key.name, first_value(key))
     return getattr(value, "default", value)
 

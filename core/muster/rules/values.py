@@ -50,8 +50,8 @@ ITEM_COUNT = Rule(
     "Add an item, or remove those from the marked one on.",
 )
 
-_PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
-_NUMBER_WITH_UNIT = re.compile(rf"\+?({_PLAIN_NUMBER.pattern}) ?(?:%|pts?\.?|points?|models?)?")
+_PLAIN_NUMBER = r"0|[1-9][0-9]{0,8}"
+_NUMBER_WITH_UNIT = rf"\+?({_PLAIN_NUMBER}) ?(?:%|pts?\.?|points?|models?)?"
 
 
 def expectation(spec: Spec) -> str:
@@ -83,10 +83,10 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
     value, written = node.value, text[start:end]
     meant, safe, advice = None, False, f"{wanted}, not {shorten(written)}."
     if isinstance(spec, Integer) and isinstance(value, str):
-        if _PLAIN_NUMBER.fullmatch(value):
+        if re.fullmatch(_PLAIN_NUMBER, value):
             meant, safe = value, True
             advice = f"{label} must be a number, so write {value} without the quotes."
-        elif found_number := _NUMBER_WITH_UNIT.fullmatch(value):
+        elif found_number := re.fullmatch(_NUMBER_WITH_UNIT, value):
             meant = found_number[1]
     elif isinstance(spec, Integer) and value is True:
         meant = "1"

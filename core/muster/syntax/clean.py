@@ -15,13 +15,14 @@ from msgspec import Raw
 from msgspec.json import Decoder
 
 from muster.syntax.elements import Element, Items, Run
-from muster.syntax.lexer import GLANCE, STRING, Damage, Lexer, Token
+from muster.syntax.lexer import GLANCE, LITERAL, STRING, Damage, Token
 from muster.syntax.scanner import LONGEST_SCAN
 from muster.syntax.shape import ANYTHING, Shape
 from muster.syntax.tree import Array, Member, Node, Object
 
 _MEMBERS = Decoder(dict[str, Raw]).decode
 _ITEMS = Decoder(list[Raw]).decode
+_VALUE = Decoder().decode
 _NEXT_KEY = re.compile(r'[\s{,]*("[^"]*")\s*(:)\s*').match
 _UNDAMAGED = Damage.NONE
 _NEXT_ITEM = re.compile(r"[\s,]*").match
@@ -143,7 +144,8 @@ def _node(text: str, start: int, source: Raw) -> Node:
     if text[start] == "{":
         return CleanObject(text, start, start + len(source), ANYTHING, None, source)
     if text[start] != "[":
-        return Lexer(text).token(start)
+        end = start + len(source)
+        return Token(STRING if text[start] == '"' else LITERAL, start, end, _VALUE(text[start:end]))
     node, sources = _array(start, start + len(source)), _ITEMS(source)
     node.items = [*map(_node, repeat(text), _starts(text, start, sources), sources)]
     return node

@@ -36,7 +36,7 @@ def _lazily(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
 
 
 _SPACE = r"[ \t\n\r]*"
-_CLEAN_TOKEN = re.compile(
+_CLEAN_TOKEN = _lazily(
     _SPACE + r"(?:([{}\[\],:])"
     r'|"([^"\\\x00-\x1f\ud800-\udfff]*)"(?=[ \t\n\r,:\]}])'
     r"|(0|[1-9][0-9]{0,17})(?=[\n\r,\]}]))?"
@@ -109,6 +109,7 @@ def _misquoted(start: int, end: int, value: str, smart: bool) -> Token:
 class Lexer:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._clean_token = _CLEAN_TOKEN().match
         self.reach = 0
         """The offset past the last character that any answer depended on."""
         self.effort = 0
@@ -122,7 +123,7 @@ class Lexer:
         """The first token at or after the offset."""
         before: list[Slip] = []
         while True:
-            found = _CLEAN_TOKEN.match(self.text, offset)
+            found = self._clean_token(self.text, offset)
             assert found is not None
             end, group = found.end(), found.lastindex
             if group == 1:

@@ -6,8 +6,8 @@ from weakref import WeakValueDictionary
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.discovery import stamp_at
 from muster.project.identity import Identity, identify, opening_identity, read_file
+from muster.project.stamps import stamp_at
 from muster.versions.baseline import Content
 
 

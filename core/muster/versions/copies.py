@@ -7,9 +7,10 @@ from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
-from muster.project.discovery import Stamp, discover, stamp_at
+from muster.project.discovery import discover
 from muster.project.identity import loaded_catalogue
 from muster.project.source import Source
+from muster.project.stamps import Stamp, stamp_at
 from muster.versions.baseline import Baseline, Snapshot
 from muster.versions.blobs import Blobs, Wanted
 from muster.versions.numbering import natural_order

@@ -30,7 +30,7 @@ class Revision(NamedTuple):
 
 class FileLog:
     def __init__(self, line: MainLine) -> None:
-        self._line = line
+        self.line = line
         self._next = line.tip
         """The first commit that hasn't been read. Empty at the end of the history."""
         self.files = line.files_at(line.tip)
@@ -62,16 +62,19 @@ class FileLog:
     @property
     def merged_lately(self) -> bool:
         """Whether there is a merge among the commits that are read first."""
-        self._read_more(COMMITS_AT_ONCE)
+        self.read_latest()
         return self._merged_lately
 
     def differing_in(self, commits: list[str]) -> list[dict[str, str | None]]:
         """For each of some commits, the blobs of the files in which it differs from the tip."""
         found: list[dict[str, str | None]] = [{} for _ in commits]
-        pairs = [(self._line.tip, commit) for commit in commits]
-        for index, path, blob, _ in _differences(self._line, pairs) if pairs else ():
+        pairs = [(self.line.tip, commit) for commit in commits]
+        for index, path, blob, _ in _differences(self.line, pairs) if pairs else ():
             found[index][path] = blob
         return found
+
+    def read_latest(self) -> None:
+        self._read_more(COMMITS_AT_ONCE)
 
     def read_all(self) -> None:
         while self._read_more(MOST_COMMITS):
@@ -87,13 +90,13 @@ class FileLog:
     def _read_more(self, within: int) -> bool:
         if not self._next or len(self.commits) >= within:
             return False
-        rows = self._line.first_parents("--parents", self._next, most=COMMITS_AT_ONCE + 1)
+        rows = self.line.first_parents("--parents", self._next, most=COMMITS_AT_ONCE + 1)
         if not self.commits:
             self._merged_lately = any(row.count(" ") > 1 for row in rows)
         found = [row.partition(" ")[0] for row in rows]
         commits = found[:COMMITS_AT_ONCE]
         pairs = zip_longest(commits, found[1:], fillvalue="")
-        for index, path, old, new in _differences(self._line, pairs):
+        for index, path, old, new in _differences(self.line, pairs):
             change = FileChange(len(self.commits) + index, old, new)
             self.changes.setdefault(path, []).append(change)
         self.commits += commits

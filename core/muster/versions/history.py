@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
@@ -18,10 +18,12 @@ from muster.versions.baseline import Baseline, Content, Gap, Snapshot
 from muster.versions.blobs import Blobs, Wanted
 from muster.versions.file_log import COMMITS_AT_ONCE, FileLog, Revision
 from muster.versions.lineage import Lineage
-from muster.versions.main_line import MOST_COMMITS, MainLine
+from muster.versions.main_line import MOST_COMMITS
 from muster.versions.numbering import natural_order
-from muster.versions.tips import SideTip, Tips, WasTip
 from muster.wording.words import printable, quote
+
+if TYPE_CHECKING:
+    from muster.versions.tips import SideTip, Tips, WasTip
 
 MOST_REVISIONS = 50
 _CHEAP_BYTES = 256 * 1024
@@ -39,9 +41,9 @@ class _Trail(NamedTuple):
 
 
 class History:
-    def __init__(self, line: MainLine, project: Project, blobs: Blobs) -> None:
-        self.line = line
-        self.log = FileLog(line)
+    def __init__(self, log: FileLog, project: Project, blobs: Blobs) -> None:
+        self.line = line = log.line
+        self.log = log
         self.reader = git.BlobReader(line.root, LARGEST)
         self._blobs = blobs
         # Not a method: a cycle would leave git running until the next garbage collection.
@@ -239,7 +241,7 @@ class History:
 
     def _aside(
         self, code: str, paths: list[str], revisions: list[Revision]
-    ) -> Iterator[tuple[SideTip, str]]:
+    ) -> Iterator[tuple["SideTip", str]]:
         """The side tips that held the catalogue, each with its blob."""
         log, blobs = self.log, {one.blob for one in revisions}
         for path in dict.fromkeys([*paths, *(one.path for one in revisions)]):
@@ -251,21 +253,23 @@ class History:
                     yield tip, blob
 
     @cached_property
-    def side_tips(self) -> list[tuple[SideTip, dict[str, str | None]]]:
+    def side_tips(self) -> list[tuple["SideTip", dict[str, str | None]]]:
         """With the files in which each differs from the line's tip."""
         if not self.log.merged_lately:
             return []
         tips = self._tips.aside(self.log.commits[:COMMITS_AT_ONCE], MOST_REVISIONS)
         return list(zip(tips, self.log.differing_in([one.commit for one in tips]), strict=True))
 
-    def _was_tip(self, revision: Revision) -> WasTip:
+    def _was_tip(self, revision: Revision) -> "WasTip":
         if revision.last_age == 0:
             return "yes"
         last = max(revision.last_age, self.log.first_age(revision))
         return self._tips.any_of(range(revision.last_age, last + 1))
 
     @cached_property
-    def _tips(self) -> Tips:
+    def _tips(self) -> "Tips":
+        from muster.versions.tips import Tips
+
         return Tips(self.line)
 
 

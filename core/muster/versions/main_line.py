@@ -5,10 +5,9 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 
 from muster.project import git
-from muster.project.config import CONFIG_NAME
-from muster.project.discovery import Stamp, stamp_at
 from muster.project.ignoring import git_folders
-from muster.project.paths import relative
+from muster.project.paths import CONFIG_NAME, relative
+from muster.project.stamps import Stamp, stamp_at
 
 MOST_COMMITS = 10_000
 ENDINGS = (".json", CONFIG_NAME)

@@ -8,14 +8,16 @@ from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.blank import is_blank
-from muster.project.discovery import Stamp, stamp_at
 from muster.project.paths import nearest_with, shown
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.project.stamps import Stamp, stamp_at
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Gap
 from muster.versions.blobs import Blobs, Wanted
 from muster.versions.copies import Copies, files_in
+from muster.versions.file_log import FileLog
+from muster.versions.head_start import HeadStart
 from muster.versions.history import History, failed
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording.words import printable, quote
@@ -30,6 +32,7 @@ class Published:
         base: str | None = None,
         blobs: Blobs | None = None,
         strict: bool = True,
+        head_start: HeadStart | None = None,
     ) -> None:
         """`base` overrides muster.toml's, and a path in it counts from the working directory.
 
@@ -38,6 +41,7 @@ class Published:
         self._project = project
         self._base = base or project.config.base
         self._blobs = blobs or Blobs()
+        self._head_start = head_start
         self._histories: dict[tuple[str, str | None], History | git.GitError] = {}
         self._copies: Copies | None = None
         self._base_files: tuple[str, dict[str, Stamp | None]] | None = None
@@ -79,8 +83,9 @@ class Published:
             raise git.NoRepository("This is not a git repository.")
         if (root, base) not in self._histories:
             try:
-                found = History(MainLine(root, base), self._project, self._blobs)
-                self._histories[root, base] = found
+                log = self._head_start and self._head_start.log(root, base)
+                log = log or FileLog(MainLine(root, base))
+                self._histories[root, base] = History(log, self._project, self._blobs)
             except git.GitError as error:
                 self._histories[root, base] = error
         history = self._histories[root, base]

@@ -20,7 +20,7 @@ GARBLED_NAME = Rule(
 )
 
 # A real name can happen to be valid UTF-8, as JOSÉ™ is. No language writes any of these.
-_TELLTALE = re.compile(
+_TELLTALE = (
     r"[ÂÃÄÅ][^\x00-\x7f’”»…–—™®\xa0]"  # One of these capitals, and then a stray sign.
     r"|(?<![A-Z])[ÂÃÄÅ](?!’[sS]\b)[^\x00-\x7f]"
     r"|[a-z][Æ-Þ][^\x00-\x7f]"  # A capital in the middle of a word.
@@ -35,7 +35,7 @@ def _ungarbled(name: str) -> str:
             mended = name.encode("cp1252").decode()
         except UnicodeError:
             break
-        if not (_TELLTALE.search(name) and NAME.matches(mended)):
+        if not (re.search(_TELLTALE, name) and NAME.matches(mended)):
             break
         name = mended  # It may have happened more than once.
     return name
