@@ -45,7 +45,8 @@ class Editor:
 
     @property
     def diagnostics(self):
-        return Checker(Linker(Project("/", Config()))).diagnose(self._buffer).diagnostics
+        report = Checker(Linker(Project("/", Config()))).diagnose(self._buffer)
+        return [(one.severity, one.fault) for one in report.diagnostics]
 
     @property
     def marks(self):
@@ -127,7 +128,7 @@ def test_an_empty_slot_is_silent_only_if_optional_with_nothing_near():
 def test_an_empty_category_is_reported_once_where_it_matters_most():
     editor = with_type(counted(category="boat", min=1), boat=(0, 2))
     assert editor.only[:2] == ("warning", "empty-category")
-    assert editor.diagnostics[0].fault.start > editor.text.index('"constraints"')
+    assert editor.diagnostics[0][1].start > editor.text.index('"constraints"')
     assert editor.related == [("It is named here too.", '"boat"')]
 
 
@@ -247,7 +248,7 @@ def test_duplicate_group():
     editor = with_unit("levy", groups=groups)
     assert editor.only == ("warning", "duplicate-group", '"kit"', '"kit-3"')
     assert editor.related == [("It is first used here.", '"kit"')]
-    assert editor.diagnostics[0].fault.start == editor.text.rindex('"kit"')
+    assert editor.diagnostics[0][1].start == editor.text.rindex('"kit"')
 
 
 def test_similar_category():

@@ -1,13 +1,19 @@
-"""Reusing the JSON of the diagnostics whose lines and columns a keystroke left alone."""
+"""Reusing the diagnostics that a keystroke left alone, or only moved."""
 
 from collections.abc import Sequence
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from muster.analysis.check import Diagnostic
-from muster.rules.fault import File
-from muster.syntax.text import LINE_BREAK, Edit, Text
-from muster_lsp.wire import Wire, encode
+from muster.rules.fault import Fault, File
+from muster.syntax.text import Edit, Text
+from muster_lsp.wire import Position, Wire, WireDiagnostic, encode
+
+
+class _Sent(Struct):
+    diagnostic: Diagnostic
+    wire: WireDiagnostic
+    json: Raw
 
 
 class LastDiagnostics:
@@ -15,52 +21,74 @@ class LastDiagnostics:
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
-        self._known: dict[int, tuple[Diagnostic, Raw]] = {}
+        self._sent: dict[int, _Sent] = {}
         """By the offset where each starts."""
-        self._moved: tuple[int, int, int] | None = None
-        """After one edit: its start, where the lines that it left alone resume, and their shift."""
+        self._edit: tuple[Edit, Position] | None = None
+        """The one since then, and where it ended in the old text."""
 
     def edited(self, old: Text, edit: Edit) -> None:
-        if self._moved is not None:
-            self._known = {}  # Several edits at once are rare enough to start afresh.
-        shift = len(edit.text) - (edit.end - edit.start)
-        changed = old.content[max(edit.start - 1, 0) : edit.end] + edit.text
-        next_line = old.line_start(old.position(edit.end)[0] + 1)
-        keeps_lines = next_line < len(old.content) and not LINE_BREAK.search(changed)
-        self._moved = (
-            edit.start,
-            (next_line if keeps_lines else len(old.content) + 1) + shift,
-            shift,
-        )
+        if self._edit is not None:
+            self._sent = {}  # Several edits at once are rare enough to start afresh.
+        self._edit = (edit, self._wire.position(old, edit.end)) if self._sent else None
 
     def encoded(self, file: File, diagnostics: Sequence[Diagnostic]) -> list[Raw]:
-        start, resume, shift = self._moved or (0, 0, 0)
-        known, found = self._known, []
-        self._known, self._moved = {}, None
+        (start, end, typed), old = self._edit or (Edit(0, 0, ""), Position(0, 0))
+        resume = start + len(typed)
+        new = self._wire.position(file.text, resume) if self._edit else old
+        last, found = self._sent, []
+        self._sent, self._edit = {}, None
         for diagnostic in diagnostics:
             fault = diagnostic.fault
-            low, high = fault.start, fault.end
-            for note in fault.notes:
-                # A place in another file may have moved at any time.
-                low = -1 if note.file else note.start if note.start < low else low
-                high = note.end if note.end > high else high
-            by = shift if low >= resume else 0 if low >= 0 and high < start else None
-            last = None if by is None else known.get(fault.start - by)
-            if last is not None and _is_same(last[0], diagnostic, by or 0):
-                raw = last[1]
-            else:
-                raw = Raw(encode(self._wire.diagnostic(file, diagnostic)))
-            self._known[fault.start] = diagnostic, raw
-            found.append(raw)
+            low, high = _extent(fault)
+            is_after = low > resume
+            shift = resume - end if is_after else 0
+            is_untouched = is_after or (low >= 0 and high < start)
+            sent = last.pop(fault.start - shift, None) if is_untouched else None
+            if sent is None or not _is_same(sent.diagnostic, diagnostic, shift):
+                wire = self._wire.diagnostic(file, diagnostic)
+                sent = _Sent(diagnostic, wire, Raw(encode(wire)))
+            elif is_after and _move(sent.wire, old, new):
+                sent.json = Raw(encode(sent.wire))
+            sent.diagnostic, self._sent[fault.start] = diagnostic, sent
+            found.append(sent.json)
         return found
+
+
+def _extent(fault: Fault) -> tuple[int, int]:
+    """Of all its places. It starts below 0 if one is in another file, and so may have moved."""
+    low, high = fault.start, fault.end
+    for note in fault.notes:
+        low = -1 if note.file else note.start if note.start < low else low
+        high = note.end if note.end > high else high
+    return low, high
 
 
 def _is_same(old: Diagnostic, new: Diagnostic, shift: int) -> bool:
     was, now = old.fault, new.fault
-    if was.message != now.message or was.rule is not now.rule or old.severity != new.severity:
+    if old.severity != new.severity:
         return False
-    for one, other in zip(was.notes, now.notes, strict=False):
+    if was is now:
+        return True
+    if was.message != now.message or was.rule is not now.rule or len(was.notes) != len(now.notes):
+        return False
+    for one, other in zip(was.notes, now.notes, strict=True):
         moved_alike = one.start + shift == other.start and one.end + shift == other.end
         if one.file or not moved_alike or one.message != other.message:
             return False
-    return was.end + shift == now.end and len(was.notes) == len(now.notes)
+    return was.end + shift == now.end
+
+
+def _move(diagnostic: WireDiagnostic, old: Position, new: Position) -> bool:
+    """Follow the text that went on from `old` and now does from `new`. False if nothing moved."""
+    lines, has_moved = new.line - old.line, False
+    ranges = [diagnostic.range]
+    for related in diagnostic.related_information or ():
+        ranges.append(related.location["range"])
+    for range_ in ranges:
+        if lines or range_.start.line == old.line:
+            has_moved = True
+            for position in range_.start, range_.end:
+                if position.line == old.line:
+                    position.character += new.character - old.character
+                position.line += lines
+    return has_moved

@@ -88,6 +88,9 @@ class Session:
         path = self.workspace.path_of(item.uri)
         if path in self.workspace.open:
             self.close(self.workspace.open[path].uri)
+        # Before the editor's text is read, so that memory never holds both.
+        if saved := self.workspace.project_for(path).saved.get(path):
+            saved.release()
         buffer = Buffer(path, item.text)
         if len(item.text) > SLOW_TO_READ and self.workspace.open:
             self._opening[item.uri] = asyncio.create_task(self._open_slowly(item, buffer))
@@ -112,8 +115,6 @@ class Session:
         path = self.workspace.paths[item.uri] = buffer.path
         project = self.workspace.project_for(path)
         project.buffers[path] = buffer
-        if path in project.saved:
-            project.saved[path].release()
         self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
         self.workspace.first_sights.opened(buffer)
         self.publisher.edited(path)

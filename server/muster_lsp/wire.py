@@ -98,7 +98,7 @@ class Wire:
         }
 
     def diagnostic(self, file: File, diagnostic: Diagnostic) -> WireDiagnostic:
-        severity, fault = diagnostic
+        severity, fault = diagnostic.severity, diagnostic.fault
         related = [
             _Related(self.location(note.file or file, note.start, note.end), note.message)
             for note in (fault.notes if self.takes_related_information else ())

@@ -5,6 +5,7 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from muster.errors import ConstraintsFailed
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from muster.analysis.tables import Tables
 
 
-class Diagnostic(NamedTuple):
+class Diagnostic(Struct, frozen=True):
     severity: Severity
     fault: Fault
 
@@ -114,7 +115,7 @@ class Checker(NamedTuple):
         if self.tables is not None:
             findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
-        return [reading.locator.fault(finding) for finding in self._capped(source, findings)]
+        return source.placer.faults(reading.locator, self._capped(source, findings))
 
     def _check_version(self, source: Source, baseline: Baseline) -> list[Finding]:
         def fixes(site: Site) -> Iterable[Fix]:

@@ -73,6 +73,6 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
 def _quick_fix(
     context: Context, fix: Fix, diagnostic: Diagnostic | None, preferred: bool
 ) -> Action:
-    fault = diagnostic and diagnostic.fault
+    fault = diagnostic.fault if diagnostic else None
     patches = partial(patches_for, context.project, context.source, fix, fault)
     return Action(fix.title, "quickfix", patches, diagnostic, preferred, bool(fix.elsewhere))

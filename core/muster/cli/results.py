@@ -112,7 +112,7 @@ def _safely_fixable(source: Source) -> set[int]:
 
 
 def message_of(file: File, diagnostic: Diagnostic) -> Message:
-    severity, fault = diagnostic
+    severity, fault = diagnostic.severity, diagnostic.fault
     related = []
     for note in fault.notes:
         other = note.file or file

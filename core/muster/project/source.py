@@ -17,6 +17,7 @@ from muster.project.stamps import Stamp
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK
 from muster.reading.kinds import kind_by_name
+from muster.reading.placing import Placer
 from muster.rules.fault import Fault
 from muster.rules.linter import Linter
 from muster.rules.lists.validation import Validator
@@ -129,9 +130,13 @@ class Source:
     def validator(self) -> Validator:
         return Validator()
 
+    @cached_property
+    def placer(self) -> Placer:
+        return Placer()
+
     def release(self) -> None:
         self._document = self._data = None
-        for cache in ("linter", "validator"):
+        for cache in ("linter", "validator", "placer"):
             self.__dict__.pop(cache, None)
 
     @property

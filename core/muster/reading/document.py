@@ -20,6 +20,7 @@ from muster.rules.finding import MOST_FINDINGS
 from muster.rules.text import TOO_LARGE
 from muster.syntax.clean import clean_runs
 from muster.syntax.elements import Run, surviving
+from muster.syntax.scanner import RememberingScanner, scan
 from muster.syntax.text import Edit, Text
 
 LARGEST = 4 * 1024 * 1024
@@ -40,11 +41,13 @@ class Document:
         self._reading: Reading | None = None
         self._runs: list[Run] = []
         """The items that were parsed before, and that no edit has touched since."""
+        self._scanner: RememberingScanner | None = None
 
     def edit(self, edit: Edit) -> None:
         if self._reading is not None:
             self._runs = self._runs_to_keep(self._reading)
         self._runs = surviving(self._runs, edit)
+        self._scanner = self._scanner or RememberingScanner()
         self.text = self.text.edited(edit)
         self._reading = self._saved = None
 
@@ -119,7 +122,7 @@ class Document:
     def _read_tolerantly(self, content: str, kind: Kind | None) -> Reading:
         from muster.reading.tolerant import read_tolerantly  # A clean file never needs it.
 
-        return read_tolerantly(self.text, content, kind, self._runs)
+        return read_tolerantly(self.text, content, kind, self._runs, self._scanner or scan)
 
 
 def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Fault | None]:

@@ -132,7 +132,9 @@ def accept(spec: RecordOf | Variants, data: object) -> object | None:
     try:
         try:
             model = msgspec.convert(data, _type_of(spec))
-        except msgspec.ValidationError:
+        except msgspec.ValidationError as error:
+            if "got `null`" not in str(error) and "got `array`" not in str(error):
+                return None
             model = msgspec.convert(_without_nulls(spec, data), _type_of(spec))
     except ValueError:
         return None

@@ -26,10 +26,10 @@ class Locator:
     def place(self, path: Path, part: Part = "value") -> Place:
         if self._root is None:
             return 0, 0, False
-        items = (self._arrays.get(path[0]) or self._items(path[0])) if len(path) > 1 else None
-        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
+        if (item := self.item_at(path)) is None:
             return _find(self._root, self._spec, path, 0, part)
         # Remembered on the element, so that an edit elsewhere needn't find it again.
+        items, index = item
         base, element = items.run.starts[index], items.run.elements[index]
         if element.spans is None:
             element.spans = {}
@@ -38,6 +38,17 @@ class Locator:
             start, end, written = _find(items[index], self._spec, path, 2, part)
             span = element.spans[inner] = start - base, end - base, written
         return base + span[0], base + span[1], span[2]
+
+    def item_at(self, path: Path) -> tuple[Items, int] | None:
+        """The top-level array that a path leads into, and the item's position."""
+        items = (
+            (self._arrays[path[0]] if path[0] in self._arrays else self._items(path[0]))
+            if len(path) > 1
+            else None
+        )
+        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
+            return None
+        return items, index
 
     def _items(self, key: str | int) -> Items | None:
         node = child(self._root, key)

@@ -43,8 +43,8 @@ class Fault(Struct, frozen=True):
     """This instance is only worth a hint, whatever its rule's severity."""
 
     def moved(self, distance: int) -> "Fault":
-        notes = self.notes and tuple(
-            replace(note, start=note.start + distance, end=note.end + distance)
-            for note in self.notes
-        )
-        return replace(self, start=self.start + distance, end=self.end + distance, notes=notes)
+        notes = []
+        for one in self.notes:
+            notes.append(Note(one.message, one.start + distance, one.end + distance, one.file))
+        start, end = self.start + distance, self.end + distance
+        return replace(self, start=start, end=end, notes=tuple(notes))

@@ -78,9 +78,9 @@ def sheet_of_file(
             # They coped with the list itself, so its verdict stands.
             sheet = _judged(sheet, army, lookup, (), with_remedies=False)
     errors = [
-        f"Line {source.text.position(fault.start)[0] + 1}: {fault.message}"
-        for severity, fault in report.diagnostics
-        if severity == "error" and fault.rule.family is not ILLEGAL
+        f"Line {source.text.position(one.fault.start)[0] + 1}: {one.fault.message}"
+        for one in report.diagnostics
+        if one.severity == "error" and one.fault.rule.family is not ILLEGAL
     ]
     problems = [*(failure.args if failure else ()), *errors, *sheet.problems]
     name = sheet.name or checker.project.name_of(source)

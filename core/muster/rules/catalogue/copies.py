@@ -6,7 +6,7 @@ narrow: wider ones raised false alarms on real catalogues.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import compress, count, permutations
 from operator import attrgetter
 
@@ -159,11 +159,15 @@ class _PriceList(Struct, frozen=True, cache_hash=True):
     """Each option's code, points and `per_model`."""
 
 
+_shared_price_list = lru_cache(maxsize=1024)(_PriceList)
+"""Equal ones are quick to compare once they are one object."""
+
+
 @by_identity
 def _price_list(group: Group) -> _PriceList:
     codes = frozenset(map(attrgetter("code"), group.options))
     prices = frozenset(map(attrgetter("code", "points", "per_model"), group.options))
-    return _PriceList((group.code, codes), prices)
+    return _shared_price_list((group.code, codes), prices)
 
 
 def _long_groups(unit: Unit) -> Sequence[tuple[int, _PriceList]]:
@@ -199,7 +203,7 @@ class _OddPrices:
         variants: dict[object, list[_PriceList]] = {}
         for price_list in places:
             variants.setdefault(price_list.codes, []).append(price_list)
-        for lists in variants.values():
+        for lists in (lists for lists in variants.values() if len(lists) > 1):
             usual = max(lists, key=lambda one: len(places[one]))
             for odd in lists if len(agreeing := places[usual]) >= 3 else ():
                 differing = odd.prices - usual.prices
