@@ -216,8 +216,8 @@ def test_version_and_a_light_start():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"muster {__version__}\n"
     command = [sys.executable, "-X", "importtime", "-m", "muster", "check", EXAMPLES]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "pygls" not in imports
-    assert "muster.audit" not in imports
+    for needless in "pygls", "muster.audit", "muster.reading.patching", "muster.syntax.parser":
+        assert needless not in imports
 
 
 def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_path):
@@ -229,6 +229,33 @@ def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_
     run = Run(done.returncode, done.stdout, done.stderr)
     assert (run.status, len(run.files), run.err) == (1, 15, b"")
     assert run.rules == {f"game-{one}/lists/1.json": ["catalogue-version"] for one in range(5)}
+
+
+@pytest.mark.parametrize("catalogues", [2, 5], ids=["one process", "shared out"])
+@pytest.mark.parametrize("changed", [0, 1])
+def test_a_code_repeated_after_the_units_is_the_one_that_counts(tmp_path, catalogues, changed):
+    workloads.write_repository(tmp_path, catalogues, units=300, lists=2 * catalogues)
+    folder = tmp_path / f"game-{changed}"
+    for name, old, new in [
+        ("catalogue.json", b'"detachment_types"', b'"code": "later", "detachment_types"'),
+        ("lists/0.json", b'"game-%d"' % changed, b'"later"'),
+    ]:
+        write(folder / name, (folder / name).read_bytes().replace(old, new))
+    done = subprocess.run([*COMMAND, "check", "--format=json"], cwd=tmp_path, capture_output=True)
+    run = Run(done.returncode, done.stdout, done.stderr)
+    assert (len(run.files), run.err) == (3 * catalogues, b"")
+    assert run.rules == {
+        f"game-{changed}/catalogue.json": ["duplicate-key"],
+        f"game-{changed}/lists/1.json": ["unknown-catalogue"],
+    }
+
+
+def test_own_constraints_may_import_what_the_start_does_without(tmp_path):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "own.py", "import typing_extensions\n\nCONSTRAINTS = []\n")
+    command = [*COMMAND, "check", "--constraints", "own.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize("data", [game(), army()], ids=["catalogue", "list"])

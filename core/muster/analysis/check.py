@@ -115,7 +115,7 @@ class Checker(NamedTuple):
         if self.tables is not None:
             findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
-        return source.placer.faults(reading.locator, self._capped(source, findings))
+        return source.placer.faults(reading, self._capped(source, findings))
 
     def _check_version(self, source: Source, baseline: Baseline) -> list[Finding]:
         def fixes(site: Site) -> Iterable[Fix]:

@@ -4,8 +4,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from operator import attrgetter
-from threading import Thread
 from typing import TYPE_CHECKING, TypeVar
 
 from muster.analysis.check import Checker, Diagnostic, graded
@@ -139,7 +137,11 @@ class Batch:
             if not all(source.confirm_identity() for source in families[code]):
                 raise _Misjudged
             finished[:] = families[code] + catalogues
-            results = [work(checker, source) for source in families[code]]
+            results = []
+            for source in families[code]:
+                results.append(work(checker, source))
+                if source.identity.kind == "list":
+                    source.release()  # The next one reuses its memory while that is in the cache.
             if tables is None or not wanted_tables:
                 return results, []
             return results, [tables.summary(checker.linker, one) for one in catalogues]
@@ -175,14 +177,9 @@ class Batch:
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
         published, present = Published(project, self._base, head_start=self._head_start), {}
-        # The largest first, so that git needn't wait for a thousand lists to be identified.
-        sources = sorted(sources, key=attrgetter("size"), reverse=True)
         if any(source.identity.kind == "catalogue" for source in sources):
-            # Git is asked while the files are identified, since the other cores wait for both.
-            asking_git = Thread(target=published.prepare)
-            asking_git.start()
             present = catalogue_codes(project)
-            asking_git.join()
+            published.prepare()  # Once here, and not in each worker.
 
         @lru_cache(maxsize=1)
         def baseline_of(source: Source) -> Baseline | None:

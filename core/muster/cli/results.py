@@ -93,7 +93,7 @@ def result_of(source: Source, report: Report, with_owners: bool = False) -> File
         raise report.unchecked
     path, fixable, messages = shown(source.path), _safely_fixable(source), []
     for diagnostic in report.diagnostics:
-        message, fault = message_of(source, diagnostic), diagnostic.fault
+        message, fault = message_of(source, path, diagnostic), diagnostic.fault
         message.fixable = fault.start in fixable and fault.rule.has_safe_fix
         message.fixable |= fault.message == BYTE_ORDER_MARK.message
         message.owners = _owners(source, fault) if with_owners else ()
@@ -111,14 +111,13 @@ def _safely_fixable(source: Source) -> set[int]:
     return {fault.start for fault, _ in safe_fixes(source)}
 
 
-def message_of(file: File, diagnostic: Diagnostic) -> Message:
+def message_of(file: File, path: str, diagnostic: Diagnostic) -> Message:
+    """`path` is the file's, as it is shown."""
     severity, fault = diagnostic.severity, diagnostic.fault
     related = []
     for note in fault.notes:
-        other = note.file or file
-        related.append(
-            Related(shown(other.path), _span(other.text, note.start, note.end), note.message)
-        )
+        span = _span((note.file or file).text, note.start, note.end)
+        related.append(Related(shown(note.file.path) if note.file else path, span, note.message))
     span = _span(file.text, fault.start, fault.end)
     excerpt = _excerpt(file.text.content, fault.start, fault.end, span.column)
     return Message(fault.rule.name, severity, fault.message, span, related, excerpt)

@@ -19,7 +19,7 @@ def table_results(verdicts: Iterable[tuple[File, list[Diagnostic]]]) -> list[Fil
         unmatched = set.intersection(*(_unmatched_rows(found) for _, found in each))
         messages = {
             (one.fault.start, one.fault.rule is TABLE_UNMATCHED or one.fault.message): message_of(
-                file, one
+                file, shown(path), one
             )
             for file, found in each
             for one in found

@@ -6,7 +6,6 @@ more colons than its model accounts for is known to repeat a key.
 """
 
 import re
-from collections.abc import Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain, islice
 from operator import attrgetter, itemgetter, or_
@@ -23,13 +22,13 @@ from muster.model.schema import (
     CATALOGUE,
     RECORDS,
     Counts,
-    Key,
     ListOf,
     RecordOf,
     Spec,
     Variants,
 )
-from muster.model.values import CODE, Spelling, holding
+from muster.model.values import holding
+from muster.reading.inventory import Inventory
 from muster.syntax.scanner import colons_in
 from muster.syntax.shape import ANYTHING, Shape
 
@@ -53,7 +52,7 @@ def decode_clean(spec: RecordOf, source: str | bytes) -> Catalogue | ArmyList | 
         elif _has_copies(data):
             return _decode_sharing_groups(data, colons)
         model, left_out = _decode(data, spec.cls)
-        _Inventory(spec, [model]).confirm(colons + left_out)
+        Inventory(spec, [model]).confirm(colons + left_out)
     except (ValueError, RecursionError):  # msgspec's own errors are ValueErrors.
         return None
     return cast("Catalogue | ArmyList", model)
@@ -85,7 +84,7 @@ def _decode_sharing_groups(data: bytes, colons: int) -> Catalogue:
     force_setattr(outline, "units", tuple([Unit(*astuple(unit)) for unit in outline.units]))
     catalogue = Catalogue(*astuple(outline))
     outside_groups = colons - sum(map(itemgetter(1), decoded))
-    _Inventory(CATALOGUE, [catalogue], leave=RECORDS[Group]).confirm(outside_groups + left_out)
+    Inventory(CATALOGUE, [catalogue], leave=RECORDS[Group]).confirm(outside_groups + left_out)
     return catalogue
 
 
@@ -116,7 +115,7 @@ class _SharedGroups:
         new = [text for text in dict.fromkeys(texts) if text not in known]
         data, colons = b"[%b]" % b",".join(new), [text.count(b":") for text in new]
         groups, left_out = _decode(data, list[Group])
-        _Inventory(RECORDS[Group], groups).confirm(sum(colons) + left_out)
+        Inventory(RECORDS[Group], groups).confirm(sum(colons) + left_out)
         known.update(zip(new, zip(groups, colons, strict=True), strict=True))
         self._size += len(data)
         if self._size > _MOST_SHARED_BYTES:
@@ -138,7 +137,7 @@ def accept(spec: RecordOf | Variants, data: object) -> object | None:
             model = msgspec.convert(_without_nulls(spec, data), _type_of(spec))
     except ValueError:
         return None
-    return model if _Inventory(spec, [model]).well_spelled else None
+    return model if Inventory(spec, [model]).well_spelled else None
 
 
 @cache
@@ -164,72 +163,6 @@ def _without_nulls(spec: Spec, data: object) -> object:
         elif not (key.nullable if value is None else isinstance(key.spec, Counts)):
             kept[name] = value
     return kept
-
-
-class _Inventory:
-    """Checks the spelling of all the strings in some models, and counts their keys.
-
-    It takes one key of all the records at a time, so that its loops run in C.
-    """
-
-    def __init__(
-        self, spec: RecordOf | Variants, models: Sequence[Any], leave: RecordOf | None = None
-    ) -> None:
-        """`leave` is a kind of record to leave out."""
-        self._leave = leave
-        self.colons = 0
-        """How many a text has that spells out every key once."""
-        self.well_spelled = True
-        self._codes: set[str] = set()
-        """They repeat a lot and hold no colon, so each is looked at once, at the end."""
-        self._take(spec, models)
-        self._check(CODE, list(self._codes))
-
-    def confirm(self, colons: int) -> None:
-        if not self.well_spelled or colons != self.colons:
-            raise ValueError("a string is badly spelled, or a key is repeated")
-
-    def _check(self, spelling: Spelling, texts: list[str]) -> None:
-        texts.append("")
-        lines = "\n".join(texts)
-        self.well_spelled &= spelling.matches_all(lines, len(texts) - 1)
-        self.colons += lines.count(":")
-
-    def _take(self, spec: RecordOf | Variants, records: Sequence[Any]) -> None:
-        if isinstance(spec, RecordOf):
-            self.colons += len(records) * len(spec.keys)
-        else:
-            self.colons += sum(len(RECORDS[type(record)].keys) for record in records)
-        for key, inner in _places_of_strings(spec):
-            if inner is self._leave:
-                continue
-            column: Iterable[Any] = map(attrgetter(key.name), records)
-            if inner is not key.spec:
-                column = list(chain.from_iterable(column))
-                self.colons += len(column) if isinstance(key.spec, Counts) else 0
-            elif key.nullable:
-                column = [value for value in column if value is not None]
-            if inner is CODE:
-                self._codes.update(column)
-            elif isinstance(inner, Spelling):
-                self._check(inner, list(column))
-            else:
-                self._take(inner, cast("list[Any]", column))
-
-
-@cache
-def _places_of_strings(
-    spec: RecordOf | Variants,
-) -> list[tuple[Key, Spelling | RecordOf | Variants]]:
-    """The keys that hold strings or records, directly or in an array or object."""
-    places: list[tuple[Key, Spelling | RecordOf | Variants]] = []
-    for key in spec.keys.values():
-        inner = key.spec
-        if isinstance(inner, ListOf | Counts):
-            inner = inner.item if isinstance(inner, ListOf) else inner.key
-        if isinstance(inner, Spelling | RecordOf | Variants):
-            places.append((key, inner))
-    return places
 
 
 SHAPES: dict[RecordOf | Variants, Shape] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from muster.reading.locating import Locator
+from muster.reading.reading import Reading
 from muster.rules.fault import Fault
 from muster.rules.finding import Finding
 from muster.syntax.elements import Element
@@ -13,9 +13,10 @@ class Placer:
         self._last: dict[int, tuple[Finding, Element, int, Fault]] = {}
         """By `id`, each finding that lies wholly in one item, with that item and its start."""
 
-    def faults(self, locator: Locator, findings: Iterable[Finding]) -> list[Fault]:
+    def faults(self, reading: Reading, findings: Iterable[Finding]) -> list[Fault]:
         last, self._last, faults = self._last, {}, []
         for finding in findings:
+            locator = reading.locator  # With no finding, the text needn't be gone through.
             if (item := locator.item_at(finding.path)) is None:
                 faults.append(locator.fault(finding))
                 continue

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from muster.model.army import ArmyList, Detachment
 from muster.rules.costing import Costing, DetachmentCost
 from muster.rules.finding import MOST_FINDINGS, Cause, Finding
@@ -56,7 +58,7 @@ class Verdict(NamedTuple):
     costing: Costing
 
 
-class _Checked(NamedTuple):
+class _Checked(Struct):
     detachment: Detachment
     cost: DetachmentCost
     violations: list[Finding]
@@ -73,20 +75,29 @@ class Validator:
 
     def check(self, army: ArmyList, lookup: Lookup) -> Verdict:
         earlier = self._checked if lookup is self._lookup else []
-        self._lookup, self._checked, costed = lookup, [], []
+        self._lookup, self._checked = lookup, []
+        costs: list[DetachmentCost] = []
+        within: list[Finding] = []
         for position, detachment in enumerate(army.detachments):
-            if sum(len(one.violations) for one in self._checked) > self._most:
-                costed.append(DetachmentCost(detachment, lookup))
-            elif position < len(earlier) and earlier[position].detachment is detachment:
-                self._checked.append(earlier[position])
+            if len(within) > self._most:
+                costs.append(DetachmentCost(detachment, lookup))
+                continue
+            if position < len(earlier) and earlier[position].detachment is detachment:
+                checked = earlier[position]
             else:
                 cost = DetachmentCost(detachment, lookup)
-                found = check_detachment(position, detachment, cost, lookup)
-                self._checked.append(_Checked(detachment, cost, found))
-        costing = Costing([one.cost for one in self._checked] + costed)
-        violations = [*_check_catalogue(army, lookup), *_check_detachment_counts(army, lookup)]
-        for one in self._checked:
-            violations += one.violations
+                checked = _Checked(
+                    detachment, cost, check_detachment(position, detachment, cost, lookup)
+                )
+            self._checked.append(checked)
+            costs.append(checked.cost)
+            within += checked.violations
+        costing = Costing(costs)
+        violations = [
+            *_check_catalogue(army, lookup),
+            *_check_detachment_counts(army, lookup),
+            *within,
+        ]
         if 0 < army.points_limit < costing.total:
             violations.append(_over_limit(army.points_limit, costing))
         return Verdict(violations + check_constraints(army, costing, lookup), costing)
