@@ -3,8 +3,10 @@
 import os
 import pty
 import shutil
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -248,6 +250,30 @@ def test_a_code_repeated_after_the_units_is_the_one_that_counts(tmp_path, catalo
         f"game-{changed}/catalogue.json": ["duplicate-key"],
         f"game-{changed}/lists/1.json": ["unknown-catalogue"],
     }
+
+
+def test_a_code_repeated_after_junk_is_the_one_that_counts(tmp_path, check):
+    units = ",".join(['{"a":1}'] * 20_000)
+    write(tmp_path / "game.json", f'{{"code":"a","version":"1","units":[{units}],"code":"b"}}')
+    for code in "ab":
+        write(tmp_path / f"{code}.json", army(catalogue=code))
+    rules = check().rules
+    assert (rules["a.json"], rules["b.json"][0]) == (["unknown-catalogue"], "broken-catalogue")
+
+
+def test_a_large_project_under_a_parent_that_ignores_its_children(tmp_path):
+    workloads.write_repository(tmp_path, catalogues=5, units=300, lists=0)
+    ignore = partial(signal.signal, signal.SIGCHLD, signal.SIG_IGN)
+    done = subprocess.run([*COMMAND, "check"], cwd=tmp_path, capture_output=True, preexec_fn=ignore)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_nan_in_each_of_many_units_is_reported(tmp_path, check):
+    data = workloads.catalogue(1500)
+    for unit in data["units"]:
+        unit["points"] = float("nan")
+    write(tmp_path / "game.json", data)
+    assert check().rules == {"game.json": ["syntax"] * 1500}
 
 
 def test_own_constraints_may_import_what_the_start_does_without(tmp_path):

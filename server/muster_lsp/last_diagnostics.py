@@ -32,14 +32,15 @@ class LastDiagnostics:
         self._edit = (edit, self._wire.position(old, edit.end)) if self._sent else None
 
     def encoded(self, file: File, diagnostics: Sequence[Diagnostic]) -> list[Raw]:
-        (start, end, typed), old = self._edit or (Edit(0, 0, ""), Position(0, 0))
+        (start, end, typed), old_end = self._edit or (Edit(0, 0, ""), Position(0, 0))
         resume = start + len(typed)
-        new = self._wire.position(file.text, resume) if self._edit else old
+        new_end = self._wire.position(file.text, resume) if self._edit else old_end
         last, found = self._sent, []
         self._sent, self._edit = {}, None
         for diagnostic in diagnostics:
             fault = diagnostic.fault
             low, high = _extent(fault)
+            # One that touches the edit is made anew, as it may have moved with either side.
             is_after = low > resume
             shift = resume - end if is_after else 0
             is_untouched = is_after or (low >= 0 and high < start)
@@ -47,7 +48,7 @@ class LastDiagnostics:
             if sent is None or not _is_same(sent.diagnostic, diagnostic, shift):
                 wire = self._wire.diagnostic(file, diagnostic)
                 sent = _Sent(diagnostic, wire, Raw(encode(wire)))
-            elif is_after and _move(sent.wire, old, new):
+            elif is_after and _move(sent.wire, old_end, new_end):
                 sent.json = Raw(encode(sent.wire))
             sent.diagnostic, self._sent[fault.start] = diagnostic, sent
             found.append(sent.json)

@@ -34,7 +34,7 @@ _WORTH_SHARING = 2 * 1024 * 1024
 
 
 class _Misjudged(CannotCheck):
-    """A catalogue is not what its first keys say."""
+    """A catalogue is not what its first keys say. A worker passes on only a `CannotCheck`."""
 
 
 class Batch:
@@ -99,23 +99,24 @@ class Batch:
     def _in_project(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
     ) -> list[Result]:
+        project.require_expected_lists()
         # Making sure of each catalogue's code beforehand would be a second pass over all the text.
+        # But an application's constraints may not expect to be run again after a wrong guess.
         for source in sources:
-            if source.size > SMALL_FILE:
+            if source.size > SMALL_FILE and not self._constraints:
                 source.presume_identity()
         try:
             return self._by_family(project, sources, work)
         except _Misjudged:
             for source in sources:
                 source.drop_presumption()
-            project.add(*sources)
+            project.add(*sources)  # To have them looked up by their true codes.
             return self._by_family(project, sources, work)
 
     def _by_family(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
     ) -> list[Result]:
         checker = self._checker(project, sources)
-        project.require_expected_lists()
         tables = checker.tables
         table_paths = [file.path for file in tables.files] if tables else []
         families: dict[str, list[Source]] = {}

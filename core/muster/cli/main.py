@@ -56,13 +56,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"muster {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    chosen = _COMMANDS.keys() & arguments[:1]
-    for name in chosen or _COMMANDS:
-        summary = _COMMANDS[name]
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        if chosen:
-            _import_msgspec()
-            import_module(f"muster.cli.{name}").add_arguments(command)
+    if arguments and (name := arguments[0]) in _COMMANDS:
+        _import_msgspec()
+        command = commands.add_parser(name, description=_COMMANDS[name].capitalize() + ".")
+        import_module(f"muster.cli.{name}").add_arguments(command)
+    else:
+        for name, summary in _COMMANDS.items():
+            commands.add_parser(name, help=summary)
     options = parser.parse_args(arguments)
     try:
         status: int = import_module(f"muster.cli.{options.command}").run(options)

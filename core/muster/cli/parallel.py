@@ -1,11 +1,12 @@
 """Sharing work among forked processes, which inherit all that was found so far.
 
-Importing `multiprocessing` would take a tenth as long as checking a large project does.
+This does without `multiprocessing`, which is slow to import.
 """
 
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import BinaryIO, TypeVar
 
 from muster.errors import CannotCheck
@@ -45,9 +46,10 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     except (EOFError, pickle.UnpicklingError):
         raise CannotCheck("A worker process ended before it had checked its files.") from None
     finally:
-        # Not waited for: this process is about to end too, and their memory is slow to give back.
+        # Not waited for, as their memory is slow to give back. They go when this process does.
         for worker, pipe in workers.items():
-            os.kill(worker, SIGKILL)
+            with suppress(ProcessLookupError):
+                os.kill(worker, SIGKILL)
             pipe.close()
 
 

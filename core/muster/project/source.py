@@ -88,7 +88,9 @@ class Source:
         """Read the file if its identity was presumed. False if that has to be corrected."""
         presumed = self._identity
         if self._is_presumed:
-            self._identity, self._is_presumed = identity_of(self.reading), False
+            # As in `identity`. The reading of a faulty text may stop before the last key.
+            glanced = glance(self.saved_bytes, self.path) if self.reading.parsed else None
+            self._identity, self._is_presumed = glanced or identity_of(self.reading), False
         return self._identity == presumed
 
     def drop_presumption(self) -> None:

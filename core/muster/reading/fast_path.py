@@ -132,6 +132,7 @@ def accept(spec: RecordOf | Variants, data: object) -> object | None:
         try:
             model = msgspec.convert(data, _type_of(spec))
         except msgspec.ValidationError as error:
+            # Going through the data again is slow, and mends only these.
             if "got `null`" not in str(error) and "got `array`" not in str(error):
                 return None
             model = msgspec.convert(_without_nulls(spec, data), _type_of(spec))

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 DEEPEST = 15
 """The most containers that may lie inside one another."""
-_FIRST_WINDOW = 32 * 1024
-LONGEST_SCAN = _FIRST_WINDOW * 8
+_FIRST_WINDOW = 4096
+LONGEST_SCAN = _FIRST_WINDOW * 64
 """A longer value is taken apart instead, since decoding junk takes 50 times its size in memory."""
 _LONGEST_LITERAL = 16
 _OPENING = 120
@@ -34,7 +34,7 @@ class Scan(Struct):
     malformed: bool = False
     """It certainly isn't JSON. (Great length or depth also stops a scan, and proves nothing.)"""
     accepted: dict[object, object | None] = {}
-    """Room for what each shape makes of the value."""
+    """Where the parser keeps what each shape made of the value. Scans of one text may share it."""
 
 
 Scanner = Callable[[str, int], Scan]

@@ -18,24 +18,24 @@ class HeadStart:
         """Git is asked only for a project's own folder, which is sure to have catalogues."""
         folder = os.path.realpath(folder)
         is_root = any(os.path.exists(os.path.join(folder, one)) for one in (".git", CONFIG_NAME))
-        self._root = nearest_with(".git", folder) if is_root else None
-        self._base = base
-        self._log: FileLog | None = None
-        self._thread = Thread(target=self._read)
-        self._thread.start()
+        root = nearest_with(".git", folder) if is_root else None
+        self._logs: dict[tuple[str, str | None], FileLog] = {}
+        self._thread = Thread(target=self._read, args=(root, base))
+        if root is not None:
+            self._thread.start()
 
-    def _read(self) -> None:
+    def _read(self, root: str, base: str | None) -> None:
         # Whoever needs the log then asks again, and reports the failure.
         with suppress(git.GitError, UnknownRef):
-            if self._root is not None:
-                log = FileLog(MainLine(self._root, self._base))
-                log.read_latest()
-                self._log = log
+            log = FileLog(MainLine(root, base))
+            log.read_latest()
+            self._logs[root, base] = log
 
     def wait(self) -> None:
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()
 
-    def log(self, root: str, base: str | None) -> FileLog | None:
-        """None unless it is the one that was read."""
+    def take(self, root: str, base: str | None) -> FileLog | None:
+        """The log, if it is the one that was read and nobody has taken it."""
         self.wait()
-        return self._log if (root, base) == (self._root, self._base) else None
+        return self._logs.pop((root, base), None)

@@ -83,7 +83,7 @@ class Published:
             raise git.NoRepository("This is not a git repository.")
         if (root, base) not in self._histories:
             try:
-                log = self._head_start and self._head_start.log(root, base)
+                log = self._head_start and self._head_start.take(root, base)
                 log = log or FileLog(MainLine(root, base))
                 self._histories[root, base] = History(log, self._project, self._blobs)
             except git.GitError as error:
