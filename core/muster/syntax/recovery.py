@@ -137,7 +137,7 @@ class Recovery:
     def object_belongs_outside(self, token: Token, shape: Shape) -> bool:
         """Whether an object that has no place in the innermost array is an item of an outer one."""
         value = self.scan(token.start).value
-        if not isinstance(value, dict) or all(map(shape.knows, value)):
+        if not isinstance(value, dict) or value.keys() <= (shape.keys or {}).keys():
             return False
         return any(self._fits(container, token) for container in self._stack[:-1])
 
