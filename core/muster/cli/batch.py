@@ -10,8 +10,7 @@ from muster.analysis.check import Checker, Diagnostic, graded
 from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult
-from muster.cli.targets import SMALL_FILE, Targets
-from muster.errors import CannotCheck
+from muster.cli.targets import Targets
 from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
@@ -31,10 +30,6 @@ Result = TypeVar("Result")
 
 _MOST_NAMED = 20
 _WORTH_SHARING = 2 * 1024 * 1024
-
-
-class _Misjudged(CannotCheck):
-    """A catalogue is not what its first keys say. A worker passes on only a `CannotCheck`."""
 
 
 class Batch:
@@ -99,24 +94,8 @@ class Batch:
     def _in_project(
         self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
     ) -> list[Result]:
-        project.require_expected_lists()
-        # Making sure of each catalogue's code beforehand would be a second pass over all the text.
-        # But an application's constraints may not expect to be run again after a wrong guess.
-        for source in sources:
-            if source.size > SMALL_FILE and not self._constraints:
-                source.presume_identity()
-        try:
-            return self._by_family(project, sources, work)
-        except _Misjudged:
-            for source in sources:
-                source.drop_presumption()
-            project.add(*sources)  # To have them looked up by their true codes.
-            return self._by_family(project, sources, work)
-
-    def _by_family(
-        self, project: Project, sources: list[Source], work: Callable[[Checker, Source], Result]
-    ) -> list[Result]:
         checker = self._checker(project, sources)
+        project.require_expected_lists()
         tables = checker.tables
         table_paths = [file.path for file in tables.files] if tables else []
         families: dict[str, list[Source]] = {}
@@ -135,8 +114,6 @@ class Batch:
                 if source is not self._chosen:
                     source.release()
             catalogues = project.members("catalogue", code)
-            if not all(source.confirm_identity() for source in families[code]):
-                raise _Misjudged
             finished[:] = families[code] + catalogues
             results = []
             for source in families[code]:

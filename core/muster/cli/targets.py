@@ -12,7 +12,7 @@ from muster.project.project import Project
 from muster.project.roots import canonical, folder_of, project_root
 from muster.project.source import Source, changed_sources
 
-SMALL_FILE = 16 * 1024
+_SMALL_FILE = 16 * 1024
 """Up to this size, opening a file twice costs more than keeping all of it."""
 
 
@@ -116,7 +116,7 @@ def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Target
         found = discover(
             root, project.config, named, passing_over="untracked" if tracked_only else "ignored"
         )
-        project.take(found, changed_sources(found, small=SMALL_FILE))
+        project.take(found, changed_sources(found, small=_SMALL_FILE))
         wanted = _within(folders, found.links)
         targets.sources[project] = {
             path: one for path, one in project.saved.items() if wanted(path)

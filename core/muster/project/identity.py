@@ -9,9 +9,6 @@ from muster.reading.document import LARGEST_SKIMMED, Reading, document_of
 from muster.reading.kinds import Kind, kind_by_name
 from muster.reading.skimming import skim
 
-OPENING = 2048
-"""How many of a file's bytes `opening_identity` looks at."""
-
 
 class Identity(NamedTuple):
     """A catalogue's code and version, or those that a list asks for. Empty where unread."""
@@ -61,13 +58,6 @@ def glance(data: bytes, path: str) -> Identity | None:
     code, version = top.identity(kind)
     # The full reading also takes a misspelt key for the right one.
     return Identity(kind, code, version) if code and version else None
-
-
-def opening_identity(data: bytes, path: str) -> Identity | None:
-    """What the keys before a catalogue's units say, which a key repeated later may overrule."""
-    units = data.find(b'"units"', 0, OPENING)
-    found = glance(data[:units] + b'"units":[]}', path) if units > 0 else None
-    return found if found and found.kind == "catalogue" else None
 
 
 def identify(data: bytes, path: str) -> Identity:

@@ -1,16 +1,13 @@
 """One JSON file, as it is saved."""
 
-from contextlib import suppress
 from functools import cached_property
 
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery
 from muster.project.identity import (
-    OPENING,
     Identity,
     glance,
     identity_of,
-    opening_identity,
     read_file,
 )
 from muster.project.stamps import Stamp
@@ -38,7 +35,6 @@ class Source:
         self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
         self._identity: Identity | None = None
-        self._is_presumed = False
         self._data: bytes | None = None
 
     @property
@@ -56,7 +52,7 @@ class Source:
                 self.encoding_fault, self._document = fault, document
 
     def _decode(self) -> tuple[Document, Fault | None]:
-        kind = self._identity.kind if self._identity and not self._is_presumed else self._fixed_kind
+        kind = self._identity.kind if self._identity else self._fixed_kind
         return document_of(self.saved_bytes, kind)
 
     @property
@@ -76,26 +72,6 @@ class Source:
             if self._identity.kind is None or (self._frugal and self._document is None):
                 self.release()
         return self._identity
-
-    def presume_identity(self) -> None:
-        """Go by a catalogue's first keys, for a caller that will `confirm_identity` later."""
-        if self._identity is None and self._document is None:
-            with suppress(OSError):
-                self._identity = opening_identity(read_file(self.path, OPENING), self.path)
-            self._is_presumed = self._identity is not None
-
-    def confirm_identity(self) -> bool:
-        """Read the file if its identity was presumed. False if that has to be corrected."""
-        presumed = self._identity
-        if self._is_presumed:
-            # As in `identity`. The reading of a faulty text may stop before the last key.
-            glanced = glance(self.saved_bytes, self.path) if self.reading.parsed else None
-            self._identity, self._is_presumed = glanced or identity_of(self.reading), False
-        return self._identity == presumed
-
-    def drop_presumption(self) -> None:
-        if self._is_presumed:
-            self._identity, self._is_presumed = None, False
 
     @property
     def size(self) -> int:

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.identity import Identity, identify, opening_identity, read_file
+from muster.project.identity import Identity, glance, identify, read_file
 from muster.project.stamps import stamp_at
 from muster.versions.baseline import Content
 
@@ -34,7 +34,7 @@ class Blobs:
     def identity(self, blob: str, read: Callable[[str], bytes]) -> Identity:
         if blob not in self._identities:
             data = read(blob)
-            self._identities[blob] = opening_identity(data, "") or identify(data, ""), len(data)
+            self._identities[blob] = _identify(data), len(data)
         return self._identities[blob][0]
 
     def size(self, identified_blob: str) -> int:
@@ -73,3 +73,10 @@ class Blobs:
         for blob in found:
             self.identity(blob, found.__getitem__)
         return set(found)
+
+
+def _identify(data: bytes) -> Identity:
+    """A catalogue's code and version usually come before its units, which then needn't be read."""
+    units = data.find(b'"units"', 0, 2048)
+    opening = glance(data[:units] + b'"units":[]}', "") if units > 0 else None
+    return opening if opening and opening.kind else identify(data, "")
