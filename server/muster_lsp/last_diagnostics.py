@@ -35,6 +35,7 @@ class LastDiagnostics:
         (start, end, typed), old_end = self._edit or (Edit(0, 0, ""), Position(0, 0))
         resume = start + len(typed)
         new_end = self._wire.position(file.text, resume) if self._edit else old_end
+        is_displaced = new_end != old_end
         last, found = self._sent, []
         self._sent, self._edit = {}, None
         for diagnostic in diagnostics:
@@ -48,7 +49,7 @@ class LastDiagnostics:
             if sent is None or not _is_same(sent.diagnostic, diagnostic, shift):
                 wire = self._wire.diagnostic(file, diagnostic)
                 sent = _Sent(diagnostic, wire, Raw(encode(wire)))
-            elif is_after and _move(sent.wire, old_end, new_end):
+            elif is_after and is_displaced and _move(sent.wire, old_end, new_end):
                 sent.json = Raw(encode(sent.wire))
             sent.diagnostic, self._sent[fault.start] = diagnostic, sent
             found.append(sent.json)

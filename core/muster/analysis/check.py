@@ -181,10 +181,7 @@ class Checker(NamedTuple):
         return kept
 
     def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
-        config = self.project.config
-        expectation = (
-            config.expectation(self.project.name_of(source)) if config.expectations else None
-        )
+        expectation = self.project.config.expectation(self.project.name_of(source))
         if expectation is None:
             return verdict.violations
         # A half-read file can't show whether the test passes, and has errors of its own.

@@ -16,16 +16,17 @@ def table_results(verdicts: Iterable[tuple[File, list[Diagnostic]]]) -> list[Fil
         by_path.setdefault(file.path, []).append((file, diagnostics))
     results = []
     for path, each in by_path.items():
+        name = shown(path)
         unmatched = set.intersection(*(_unmatched_rows(found) for _, found in each))
         messages = {
             (one.fault.start, one.fault.rule is TABLE_UNMATCHED or one.fault.message): message_of(
-                file, shown(path), one
+                file, name, one
             )
             for file, found in each
             for one in found
             if one.fault.rule is not TABLE_UNMATCHED or one.fault.start in unmatched
         }
-        results.append(FileResult(shown(path), "table", None, list(messages.values())))
+        results.append(FileResult(name, "table", None, list(messages.values())))
     return results
 
 

@@ -42,7 +42,6 @@ class Config:
         settings = settings or _Settings()
         self.base = settings.base
         self.tables = {entry: matcher([entry]) for entry in settings.tables}
-        self.has_excludes = bool(settings.exclude)
         self.excludes = matcher(settings.exclude)
         self.expectations = {
             posixpath.normpath(name.replace("\\", "/")): expectation

@@ -157,7 +157,7 @@ class _Walk:
                 found[entry.path] = stamp_of(entry.stat())
 
     def _excluded(self, path: str) -> bool:
-        return self._config.has_excludes and self._config.excludes(relative(path, self._root))
+        return self._config.excludes(relative(path, self._root))
 
 
 def _is_junction(folder: os.DirEntry[str]) -> bool:

@@ -4,12 +4,7 @@ from functools import cached_property
 
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery
-from muster.project.identity import (
-    Identity,
-    glance,
-    identity_of,
-    read_file,
-)
+from muster.project.identity import Identity, glance, identity_of, read_file
 from muster.project.stamps import Stamp
 from muster.reading.document import Document, Reading, document_of
 from muster.reading.encoding import BYTE_ORDER_MARK

@@ -41,19 +41,16 @@ class Locator:
 
     def item_at(self, path: Path) -> tuple[Items, int] | None:
         """The top-level array that a path leads into, and the item's position."""
-        items = (
-            (self._arrays[path[0]] if path[0] in self._arrays else self._items(path[0]))
-            if len(path) > 1
-            else None
-        )
+        items = self._items(path[0]) if len(path) > 1 else None
         if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
             return None
         return items, index
 
     def _items(self, key: str | int) -> Items | None:
-        node = child(self._root, key)
-        items = node.items if isinstance(node, Array) else None
-        self._arrays[key] = items if isinstance(items, Items) else None
+        if key not in self._arrays:
+            node = child(self._root, key)
+            items = node.items if isinstance(node, Array) else None
+            self._arrays[key] = items if isinstance(items, Items) else None
         return self._arrays[key]
 
     def note(self, cause: Cause, file: File | None = None) -> Note:

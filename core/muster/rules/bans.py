@@ -19,7 +19,7 @@ class Bans:
     def on(self, unit: Unit) -> int | None:
         """The position of a constraint that bans the unit."""
         if self._positions:
-            for selector in [Selector.unit(unit.code), *map(Selector.category, unit.categories)]:
+            for selector in Selector.all_of(unit):
                 if selector in self._positions:
                     return self._positions[selector]
         return None

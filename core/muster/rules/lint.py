@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.finding import Finding
-from muster.rules.fix import Earlier as Earlier
+from muster.rules.fix import Earlier
 from muster.rules.lookup import Lookup
 
 CatalogueCheck = Callable[[Lookup, Earlier], Iterable[Finding]]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from muster.model.catalogue import Unit
 from muster.rules.finding import Finding, UnderItem
-from muster.rules.lint import CatalogueLint, Earlier, GroupLint, UnitLint
-from muster.rules.lookup import Lookup
+from muster.rules.fix import Earlier
+from muster.rules.lint import CatalogueLint, GroupLint, UnitLint
+from muster.rules.lookup import Lookup, distinct_groups
 from muster.rules.memo import InBulk, Item, each
 from muster.rules.registry import all_lints
 
@@ -15,8 +16,7 @@ _UNIT_CHECKS = [lint.check for lint in all_lints() if isinstance(lint, UnitLint)
 
 def _lint_units(units: Sequence[Unit]) -> list[tuple[int, Sequence[Finding]]]:
     findings = _lint(_UNIT_CHECKS, units)
-    # The reader makes one object of all the copies of a group.
-    groups = list({id(group): group for unit in units for group in unit.option_groups}.values())
+    groups = distinct_groups(units)
     if in_group := {id(groups[at]): found for at, found in _lint(_GROUP_CHECKS, groups).items()}:
         for index, unit in enumerate(units):
             for position, group in enumerate(unit.option_groups):

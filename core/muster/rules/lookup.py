@@ -140,5 +140,10 @@ def filled_slot(categories: Iterable[str], slots: Collection[str]) -> str | None
     return None
 
 
+def distinct_groups(units: Iterable[Unit]) -> list[Group]:
+    """Copies that the reader made one object come once."""
+    return list({id(group): group for unit in units for group in unit.option_groups}.values())
+
+
 def group_capacity(group: Group) -> int:
     return sum(option.max for option in group.options)

@@ -139,10 +139,8 @@ class Text:
             return min(start + column, end)
         target, totals = self._width_to(start, unit) + column, self._totals(unit)
         index = bisect_right(totals, target, 0, len(totals) - 1) - 1
-        text, wanted = (
-            self.content[self._starts[index] : self._starts[index + 1]],
-            target - totals[index],
-        )
+        text = self.content[self._starts[index] : self._starts[index + 1]]
+        wanted = target - totals[index]
         if totals[index + 1] - totals[index] != len(text):
             wanted = bisect_left(range(len(text)), wanted, key=lambda n: width(text[:n], unit))
         return min(self._starts[index] + wanted, end)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue, Option, Unit
+from muster.rules.lookup import distinct_groups
 from muster.tables.cells import guarded
 from muster.tables.columns import ALL, COLUMNS, KEYS, WHAT
 from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS
-from muster.tables.matching import distinct_groups
 
 Cell = str | int | bool | None
 
@@ -25,7 +25,7 @@ def is_workbook(path: str) -> bool:
 def rows_of(catalogue: Catalogue) -> Iterator[list[Cell]]:
     """Each unit, with the options whose copies differ; then once each, those whose copies agree."""
     variants: dict[str, set[Option]] = {}
-    for group in distinct_groups(catalogue):
+    for group in distinct_groups(catalogue.units):
         for option in group.options:
             variants.setdefault(option.code, set()).add(option)
     for unit in catalogue.units:

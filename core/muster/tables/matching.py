@@ -8,6 +8,7 @@ from typing import NamedTuple
 from muster.model.catalogue import Catalogue, Group, Option, Unit
 from muster.model.values import CODE, UNREAD_NUMBER, UNREAD_TEXT
 from muster.rules.finding import Path
+from muster.rules.lookup import distinct_groups
 from muster.rules.memo import PerItem
 from muster.tables.cells import Value, as_seen, fold_name
 from muster.tables.damage import damage_to
@@ -149,16 +150,11 @@ class Cells:
         return found
 
 
-def distinct_groups(catalogue: Catalogue) -> Iterable[Group]:
-    """Copies that the reader made one object come once."""
-    return {id(group): group for unit in catalogue.units for group in unit.option_groups}.values()
-
-
 def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
     """All that a cell of the column could stand for, with some repeats."""
     if column in ("catalogue", "unit"):
         return catalogue.units if column == "unit" else [catalogue]
-    groups = distinct_groups(catalogue)
+    groups = distinct_groups(catalogue.units)
     return groups if column == "group" else chain.from_iterable(one.options for one in groups)
 
 

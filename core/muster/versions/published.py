@@ -114,7 +114,7 @@ class Published:
         with suppress(git.GitError, UnknownRef):
             if self._copies is None and files:
                 history = self._history(self._project.root)
-                # The files aren't identified yet, but the largest is likely to be a catalogue.
+                # The largest file is likely to be a catalogue, and stands for them all.
                 largest = max(files, key=lambda path: files[path][1])
                 if largest in history.log.files:
                     history.log.arrival(next(history.log.revisions(largest)))

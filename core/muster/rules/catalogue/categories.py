@@ -13,8 +13,8 @@ from operator import attrgetter
 from muster.model.catalogue import Unit
 from muster.model.values import UNREAD_TEXT
 from muster.rules.finding import Cause, Finding, Path
-from muster.rules.fix import change_to
-from muster.rules.lint import CatalogueLint, Earlier
+from muster.rules.fix import Earlier, change_to
+from muster.rules.lint import CatalogueLint
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
 from muster.rules.rule import ODD, WRONG, Rule

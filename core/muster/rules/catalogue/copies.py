@@ -21,8 +21,8 @@ from muster.rules.catalogue.copies_editing import (
     would_clash,
 )
 from muster.rules.finding import Cause, Finding, Path
-from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
-from muster.rules.lint import CatalogueLint, Earlier, GroupLint
+from muster.rules.fix import Earlier, Fix, PathEdit, Remove, Set, Site, change_to
+from muster.rules.lint import CatalogueLint, GroupLint
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.rule import ODD, Rule
@@ -203,7 +203,9 @@ class _OddPrices:
         variants: dict[object, list[_PriceList]] = {}
         for price_list in places:
             variants.setdefault(price_list.codes, []).append(price_list)
-        for lists in (lists for lists in variants.values() if len(lists) > 1):
+        for lists in variants.values():
+            if len(lists) == 1:
+                continue
             usual = max(lists, key=lambda one: len(places[one]))
             for odd in lists if len(agreeing := places[usual]) >= 3 else ():
                 differing = odd.prices - usual.prices
