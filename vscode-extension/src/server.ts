@@ -126,7 +126,9 @@ export class Server {
       process.on("exit", (status, signal) => fail(`ended with status ${status ?? signal}`));
       timer = setTimeout(fail, seconds * 1000, `gave no answer in ${seconds} seconds`);
       this.stopWaiting = () => reject(new vscode.CancellationError());
-      client.start().then(resolve, reject);
+      // The start also counts as done if the connection closes meanwhile.
+      const started = () => (client.isRunning() ? resolve() : fail("closed the connection"));
+      client.start().then(started, reject);
     }).finally(() => clearTimeout(timer));
     return client;
   }
