@@ -27,7 +27,7 @@ demo: $(USABLE)
 	$(BIN)/muster check tests/data/faulty.json --catalogue examples/tidewrack.json; test $$? -eq 1
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -54,5 +54,5 @@ bench: $(READY)
 	$(BIN)/python -m tests.bench.audit
 
 fuzz: $(READY)
-	$(BIN)/python -m tests.fuzz 600
-	$(BIN)/python -m tests.agreement 2000
+	$(BIN)/python -m tests.support.fuzz 600
+	$(BIN)/python -m tests.support.agreement 2000

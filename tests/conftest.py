@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from muster.cli.main import main
-from tests.client import Client
-from tests.repository import Repository
+from tests.support.client import Client
+from tests.support.repository import Repository
 
 HAS_SOLVER = find_spec("ortools") is not None
 

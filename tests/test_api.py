@@ -7,7 +7,8 @@ import pytest
 
 import muster
 from muster import Selector, Violation
-from tests.samples import ARMY_POINTS, army, edited, game, text
+from tests.support import ROOT
+from tests.support.samples import ARMY_POINTS, army, edited, game, text
 
 
 def test_text_bytes_and_dicts_read_alike():
@@ -104,7 +105,7 @@ def test_own_constraints_run_after_the_catalogues():
 
 
 def test_the_manuals_examples_print_what_they_say(monkeypatch, capsys):
-    monkeypatch.chdir(Path(__file__).parent.parent)
+    monkeypatch.chdir(ROOT)
     code = "".join(re.findall(r"```python\n(.*?)```", Path("docs/api.md").read_text("utf-8"), re.S))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"\)  # (.*)", code)

@@ -2,14 +2,13 @@
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
 import muster
-from tests import fuzz
+from tests.support import DATA, fuzz
 
-with gzip.open(Path(__file__).parent / "data/verdicts.jsonl.gz") as lines:
+with gzip.open(DATA / "verdicts.jsonl.gz") as lines:
     CASES = [json.loads(line) for line in lines]
 
 

@@ -4,16 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from muster.cli.explain import rules_page
-from tests.client import Client, codes
-from tests.repository import ENVIRONMENT, Repository, write
-from tests.samples import army, game, repriced
-
-ROOT = Path(__file__).parent.parent
+from tests.support import ROOT
+from tests.support.client import Client, codes
+from tests.support.repository import ENVIRONMENT, Repository, write
+from tests.support.samples import army, game, repriced
 
 
 @pytest.fixture(scope="module")

@@ -18,16 +18,18 @@ from muster.model.catalogue import (
     Slot,
     Unit,
 )
-from muster.model.writing import to_dict
+from muster.model.schema import to_dict
 from muster.reading.document import Document, document_of
 from muster.reading.kinds import Kind
 from muster.rules.costing import Costing, cost_list
-from muster.rules.finding import Path
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint, Violation, as_violation
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
+from muster.sheets.content import sheet_of_list
+from muster.sheets.formats import FORMATS
 from muster.syntax.cursor import path_at
+from muster.syntax.tree import Path
 
 __all__ = [
     "ArmyList",
@@ -136,9 +138,6 @@ def sheet(
     format: Literal["text", "markdown", "html", "summary"] = "text",
 ) -> str:
     """The list written out for people, as `muster show` does: names, costs and the verdict."""
-    from muster.analysis.sheets.content import sheet_of_list
-    from muster.analysis.sheets.formats import FORMATS
-
     if format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}")
     return FORMATS[format]([sheet_of_list(army, _lookup(catalogue), list(constraints))])

@@ -11,3 +11,10 @@ class Refused(Exception):
 
 class ConstraintsFailed(CannotCheck):
     """An application's own constraints couldn't be loaded, or one of them raised."""
+
+
+class RefusedFile(CannotCheck):
+    """A job needs a file that the engine would not load."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The engine refuses {name}, so mend its errors first.")

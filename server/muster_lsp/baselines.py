@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from weakref import WeakKeyDictionary
 
 from muster.errors import CannotCheck
-from muster.project.buffer import Buffer
 from muster.project.project import Project
-from muster.project.source import Source
+from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Content, Snapshot
 from muster.versions.blobs import Blobs, Wanted

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Raw, Struct
 
-from muster.analysis.check import Diagnostic
-from muster.rules.fault import Fault, File
+from muster.rules.diagnostics import Diagnostic, File
 from muster.syntax.text import Edit, Text
 from muster_lsp.wire import Position, Wire, WireDiagnostic, encode
 
@@ -39,45 +38,43 @@ class LastDiagnostics:
         last, found = self._sent, []
         self._sent, self._edit = {}, None
         for diagnostic in diagnostics:
-            fault = diagnostic.fault
-            low, high = _extent(fault)
+            low, high = _extent(diagnostic)
             # One that touches the edit is made anew, as it may have moved with either side.
             is_after = low > resume
             shift = resume - end if is_after else 0
             is_untouched = is_after or (low >= 0 and high < start)
-            sent = last.pop(fault.start - shift, None) if is_untouched else None
+            sent = last.pop(diagnostic.start - shift, None) if is_untouched else None
             if sent is None or not _is_same(sent.diagnostic, diagnostic, shift):
                 wire = self._wire.diagnostic(file, diagnostic)
                 sent = _Sent(diagnostic, wire, Raw(encode(wire)))
             elif is_after and is_displaced and _move(sent.wire, old_end, new_end):
                 sent.json = Raw(encode(sent.wire))
-            sent.diagnostic, self._sent[fault.start] = diagnostic, sent
+            sent.diagnostic, self._sent[diagnostic.start] = diagnostic, sent
             found.append(sent.json)
         return found
 
 
-def _extent(fault: Fault) -> tuple[int, int]:
+def _extent(diagnostic: Diagnostic) -> tuple[int, int]:
     """Of all its places. It starts below 0 if one is in another file, and so may have moved."""
-    low, high = fault.start, fault.end
-    for note in fault.notes:
+    low, high = diagnostic.start, diagnostic.end
+    for note in diagnostic.notes:
         low = -1 if note.file else note.start if note.start < low else low
         high = note.end if note.end > high else high
     return low, high
 
 
 def _is_same(old: Diagnostic, new: Diagnostic, shift: int) -> bool:
-    was, now = old.fault, new.fault
-    if old.severity != new.severity:
-        return False
-    if was is now:
+    if old is new:
         return True
-    if was.message != now.message or was.rule is not now.rule or len(was.notes) != len(now.notes):
+    if old.level != new.level:
         return False
-    for one, other in zip(was.notes, now.notes, strict=True):
+    if old.message != new.message or old.rule is not new.rule or len(old.notes) != len(new.notes):
+        return False
+    for one, other in zip(old.notes, new.notes, strict=True):
         moved_alike = one.start + shift == other.start and one.end + shift == other.end
         if one.file or not moved_alike or one.message != other.message:
             return False
-    return was.end + shift == now.end
+    return old.end + shift == new.end
 
 
 def _move(diagnostic: WireDiagnostic, old: Position, new: Position) -> bool:

@@ -2,22 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from muster.analysis.check import Report, graded
+from muster.check import Report, graded
 from muster.errors import CannotCheck
-from muster.project.buffer import Buffer
 from muster.project.linking import Linker
-from muster.project.project import Project
-from muster.project.source import Source
-from muster.project.stamps import Stamp, stamp_at
-from muster.project.table_paths import configured_tables
-from muster.rules.fault import Fault, File
-
-if TYPE_CHECKING:
-    from muster.analysis.tables import Summary, Tables
-    from muster.tables.files import TableFile
+from muster.project.paths import Stamp, stamp_at
+from muster.project.project import Project, configured_tables
+from muster.project.source import Buffer, Source
+from muster.rules.diagnostics import Diagnostic, File
+from muster.tables.check import Summary, Tables
+from muster.tables.files import TableFile
 
 
 class LiveTables:
@@ -29,7 +24,7 @@ class LiveTables:
         self._summaries: WeakKeyDictionary[Source, Summary] = WeakKeyDictionary()
         """Of the closed catalogues, so that a keystroke in one reads none of the others."""
         self._judged: list[Summary] | None = None
-        self._faults: dict[TableFile, list[Fault]] = {}
+        self._faults: dict[TableFile, list[Diagnostic]] = {}
 
     @property
     def paths(self) -> list[str]:
@@ -51,8 +46,6 @@ class LiveTables:
         return True
 
     async def _read(self) -> "Tables | None":
-        from muster.analysis.tables import Tables
-
         try:
             return await asyncio.to_thread(Tables.read, self.paths)
         except CannotCheck as error:

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Callable, Iterable
 
-from muster.analysis.own_constraints import load_constraints
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.project.stamps import stamp_at
+from muster.project.paths import stamp_at
 from muster.rules.costing import Costing
-from muster.rules.lists.own_constraints import Constraint, Violation
+from muster.rules.lists.own_constraints import Constraint, Violation, load_constraints
 
 
 class LiveConstraints:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 import msgspec
 from lsprotocol import types
 
-from muster.analysis.check import Report
-from muster.project.identity import Identity
+from muster.check import Report
 from muster.project.project import Project
-from muster.rules.fault import File
+from muster.project.source import Identity
+from muster.rules.diagnostics import File
 from muster.syntax.text import Edit, Text
 from muster_lsp.last_diagnostics import LastDiagnostics
 from muster_lsp.wire import Json, Wire, WireDiagnostic, encode

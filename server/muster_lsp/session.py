@@ -11,10 +11,10 @@ from lsprotocol import types
 
 from muster.assist.context import Context
 from muster.errors import Refused
-from muster.project.buffer import Buffer
-from muster.project.patch import Patch
+from muster.project.source import Buffer
+from muster.project.writing import Patch
 from muster.syntax.text import Edit, apply_edits, difference
-from muster.wording.words import quote
+from muster.wording import quote
 from muster_lsp.own_constraints import LiveConstraints
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher

@@ -10,14 +10,11 @@ from functools import cache
 from itertools import takewhile
 
 from muster.errors import CannotCheck
-from muster.project.blank import is_blank
 from muster.project.config import Config, load_config
-from muster.project.discovery import Discovery, discover
-from muster.project.ignoring import excludes_file
-from muster.project.paths import CONFIG_NAME, is_within, nearest_with
+from muster.project.discovery import Discovery, discover, excludes_file
+from muster.project.paths import CONFIG_NAME, Stamp, is_within, nearest_with, stamp_at
 from muster.project.project import Project
-from muster.project.source import Source, changed_sources
-from muster.project.stamps import Stamp, stamp_at
+from muster.project.source import Source, changed_sources, is_blank
 from muster.versions.main_line import git_stamp
 from muster_lsp.publisher import Publisher
 from muster_lsp.workspace import Workspace

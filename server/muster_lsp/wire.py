@@ -8,10 +8,9 @@ import msgspec
 from lsprotocol import types
 from msgspec import Struct
 
-from muster.analysis.check import Diagnostic
-from muster.rules.fault import File
+from muster.rules.diagnostics import Diagnostic, File
 from muster.syntax.text import ColumnUnit, Text
-from muster.wording.markup import Page, render
+from muster.wording import Page, render
 from muster_lsp.workspace import Workspace
 
 Json = dict[str, Any]
@@ -98,14 +97,16 @@ class Wire:
         }
 
     def diagnostic(self, file: File, diagnostic: Diagnostic) -> WireDiagnostic:
-        severity, fault = diagnostic.severity, diagnostic.fault
         related = [
             _Related(self.location(note.file or file, note.start, note.end), note.message)
-            for note in (fault.notes if self.takes_related_information else ())
+            for note in (diagnostic.notes if self.takes_related_information else ())
         ]
-        range_, level = self.range(file.text, fault.start, fault.end), _SEVERITIES[severity]
+        range_, level = (
+            self.range(file.text, diagnostic.start, diagnostic.end),
+            _SEVERITIES[diagnostic.severity],
+        )
         return WireDiagnostic(
-            range_, level, "muster", fault.message, fault.rule.name, related or None
+            range_, level, "muster", diagnostic.message, diagnostic.rule.name, related or None
         )
 
 

@@ -7,18 +7,16 @@ from pathlib import Path
 
 from pygls.uris import to_fs_path
 
-from muster.analysis.check import Checker, Report
+from muster.check import Checker, Report
 from muster.model.catalogue import Catalogue
-from muster.project.buffer import Buffer
 from muster.project.config import Config
 from muster.project.discovery import Discovery
 from muster.project.linking import Linker
-from muster.project.paths import is_within
+from muster.project.paths import canonical, is_within, project_root
 from muster.project.project import Project
-from muster.project.roots import canonical, project_root
-from muster.project.source import Source
+from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
-from muster.rules.fault import File
+from muster.rules.diagnostics import File
 from muster.rules.lists.own_constraints import Constraint
 from muster_lsp.baselines import Baselines, FirstSights
 from muster_lsp.live_tables import LiveTables

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from random import Random
 
-from tests.workloads import write_real_shape
+from tests.support.workloads import write_real_shape
 
 ROLES = {
     "commander": (12, 50, 220),

@@ -4,14 +4,14 @@ import sys
 import time
 from statistics import median
 
-from tests import junk as junk_texts
 from tests.bench import projects as workloads
 from tests.bench.editor import PAUSE_SECONDS, exchange
 from tests.bench.processes import command, peak_mib, until_idle
 from tests.bench.report import heading, milliseconds, ms, row
-from tests.client import Client
-from tests.repository import Repository, write
-from tests.samples import game
+from tests.support import junk as junk_texts
+from tests.support.client import Client
+from tests.support.repository import Repository, write
+from tests.support.samples import game
 
 
 def lists(seed):

@@ -6,12 +6,12 @@ import time
 from functools import partial
 from statistics import median
 
-from tests import workloads
 from tests.bench import projects
 from tests.bench.peers import JsonServer
 from tests.bench.processes import peak_mib, until_idle
 from tests.bench.report import heading, milliseconds, ms, p95, ratio, row
-from tests.client import Client
+from tests.support import workloads
+from tests.support.client import Client
 
 PAUSE_SECONDS = 0.05
 """A fast typist's gap. It also lets the other server finish collecting garbage on both cores."""

@@ -7,12 +7,12 @@ from functools import partial
 
 import muster
 from muster.model.schema import CATALOGUE
-from tests import workloads
 from tests.bench import projects
 from tests.bench.peers import BIN, JSONSCHEMA_RS, NODE_BIN, json_schema
 from tests.bench.processes import command
 from tests.bench.report import heading, in_turn, ms, ratio, row
-from tests.repository import Repository, write
+from tests.support import workloads
+from tests.support.repository import Repository, write
 
 
 def _compare(label, project, pattern="catalogue.json"):

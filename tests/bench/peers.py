@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from muster.model import schema
-from muster.model.values import Spelling
-from tests.client import RICH, Client
+from muster.model.fields import Spelling
+from tests.support.client import RICH, Client
 
 BIN = Path(sys.executable).parent
 NODE_BIN = Path(__file__).parent / "node_modules/.bin"

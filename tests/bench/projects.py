@@ -6,8 +6,8 @@ from functools import cache, wraps
 from pathlib import Path
 
 import muster
-from tests import workloads
-from tests.repository import write
+from tests.support import workloads
+from tests.support.repository import write
 
 FOLDER = tempfile.TemporaryDirectory(prefix="muster-bench-")
 

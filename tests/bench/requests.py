@@ -11,7 +11,7 @@ from tests.bench.headless import write_price_table
 from tests.bench.peers import JsonServer
 from tests.bench.processes import until_idle
 from tests.bench.report import heading, in_turn, milliseconds, ms, ratio, row
-from tests.client import Client, position
+from tests.support.client import Client, position
 
 
 def _after_edits(client, file, seed, marker, ask, rounds=9):

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from muster.analysis.check import Diagnostic, Report
-from muster.analysis.fixes import fixes_for, patches_for, safe_fixes, safe_patch
 from muster.assist.bump import move_lists_fixes
 from muster.assist.context import Context
 from muster.assist.copies import copy_fixes
+from muster.check import Report
 from muster.errors import ConstraintsFailed
-from muster.project.patch import Patch
+from muster.fixes import fixes_for, patches_for, safe_fixes, safe_patch
+from muster.project.writing import Patch
+from muster.rules.diagnostics import ILLEGAL, Diagnostic
 from muster.rules.fix import Fix
 from muster.rules.lists.remedies import remedies
-from muster.rules.rule import ILLEGAL
-from muster.wording.words import plural
+from muster.wording import plural
 
 ActionKind = Literal["quickfix", "source.fixAll"]
 
@@ -45,14 +45,14 @@ def actions(
 
 def _quick_fixes(context: Context, start: int, end: int, asked: bool) -> Iterator[Action]:
     report = context.checker.diagnose(context.source)
-    here = [one for one in report.diagnostics if one.fault.start <= end and start <= one.fault.end]
+    here = [one for one in report.diagnostics if one.start <= end and start <= one.end]
     for diagnostic in here[:_MOST_FIXED_FAULTS]:
-        fixes = fixes_for(context.checker, context.source, report, diagnostic.fault)
+        fixes = fixes_for(context.checker, context.source, report, diagnostic)
         for index, fix in enumerate(fixes):
             yield _quick_fix(context, fix, diagnostic, preferred=index == 0)
     for fix in [*move_lists_fixes(context, start, end), *copy_fixes(context, start, end)]:
         yield _quick_fix(context, fix, None, preferred=False)
-    violation = next((one for one in here if one.fault.rule.family is ILLEGAL), None)
+    violation = next((one for one in here if one.rule.family is ILLEGAL), None)
     if violation is not None:
         for fix in _remedies(context, report, asked):
             yield _quick_fix(context, fix, violation, preferred=False)
@@ -73,6 +73,5 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
 def _quick_fix(
     context: Context, fix: Fix, diagnostic: Diagnostic | None, preferred: bool
 ) -> Action:
-    fault = diagnostic.fault if diagnostic else None
-    patches = partial(patches_for, context.project, context.source, fix, fault)
+    patches = partial(patches_for, context.project, context.source, fix, diagnostic)
     return Action(fix.title, "quickfix", patches, diagnostic, preferred, bool(fix.elsewhere))

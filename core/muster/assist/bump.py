@@ -1,9 +1,9 @@
 """Bumping a version from the editor, and moving the lists after a bump by hand."""
 
-from muster.analysis.bump import Bump, plan_bump, version_due
 from muster.assist.context import Context
 from muster.rules.fix import Fix
-from muster.wording.words import plural, quote
+from muster.versions.bump import Bump, plan_bump, version_due
+from muster.wording import plural, quote
 
 _MOST_NAMED = 3
 

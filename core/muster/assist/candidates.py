@@ -16,7 +16,17 @@ from muster.assist.reuse import fitted_skeleton, reusable
 from muster.assist.symbols import Symbol, kind_at
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Catalogue, Count, Group, Option, Unit
-from muster.model.schema import Boolean, Choice, Counts, Key, ListOf, RecordOf, Spec, Variants
+from muster.model.schema import (
+    Boolean,
+    Choice,
+    Counts,
+    Key,
+    ListOf,
+    RecordOf,
+    Spec,
+    Variants,
+    to_dict,
+)
 from muster.model.skeletons import (
     SKELETONS,
     count_for_unit,
@@ -25,15 +35,13 @@ from muster.model.skeletons import (
     new_list,
     whole_file,
 )
-from muster.model.writing import to_dict
-from muster.rules.bans import Bans
-from muster.rules.lookup import Lookup, slots_by_category
+from muster.rules.costing import starting_selection
+from muster.rules.lookup import Bans, Lookup, slots_by_category
 from muster.rules.phrases import price
-from muster.rules.pricing import starting_selection
 from muster.syntax.editing import margin_at
 from muster.syntax.style import Blank
 from muster.syntax.tree import Object, Path
-from muster.wording.words import plural
+from muster.wording import plural
 
 MOST_REUSED = 200
 """Typing a word narrows the groups or options on offer, and so brings the rarer ones."""

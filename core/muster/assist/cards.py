@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 
 from muster.model.catalogue import DetachmentType, Group, Option, Selector, Unit
+from muster.model.fields import NAME, Spelling
 from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
-from muster.model.values import NAME, Spelling
+from muster.rules.costing import cheapest_selection, dearest_selection, itemised_price
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.rules.phrases import constraint_sentence, noun_of, price, span
-from muster.rules.pricing import cheapest_selection, dearest_selection, itemised_price
 from muster.rules.values import expectation
 from muster.syntax.style import Style
-from muster.wording.markup import Bullets, Heading, Page, Table
-from muster.wording.words import plural
+from muster.wording import Bullets, Heading, Page, Table, plural
 
 _LONGEST_LISTING = 25
 

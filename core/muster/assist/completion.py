@@ -16,7 +16,7 @@ from muster.model.schema import Key, ListOf, RecordOf, Variants
 from muster.syntax.cursor import Cursor
 from muster.syntax.lexer import STRING
 from muster.syntax.tree import Array
-from muster.wording.markup import Page
+from muster.wording import Page
 
 _EMPTY_FILE = re.compile(r"\s*([\w.-]*)\s*")
 _BRACE_AND_WORD = re.compile(r"\{[\w.-]*\Z")

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from muster.analysis.check import Checker, lookup_of
+from muster.check import Checker, lookup_of
 from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.schema import Spec, Variants, spec_at

@@ -8,9 +8,8 @@ from weakref import WeakKeyDictionary
 from muster.assist.context import Context
 from muster.assist.symbols import Occurrence
 from muster.model.catalogue import Catalogue, Group, Option, Unit
-from muster.project.archives import is_archived
-from muster.project.buffer import Buffer
-from muster.project.source import Source
+from muster.project.linking import is_archived
+from muster.project.source import Buffer, Source
 from muster.rules.catalogue.copies_editing import (
     Copied,
     earlier_positions,
@@ -18,9 +17,9 @@ from muster.rules.catalogue.copies_editing import (
     under,
     would_clash,
 )
-from muster.rules.finding import Path
 from muster.rules.fix import Fix, PathEdit
-from muster.wording.words import plural, quote
+from muster.syntax.tree import Path
+from muster.wording import plural, quote
 
 _GROUP_DEPTH, _OPTION_DEPTH = 4, 6
 

@@ -8,14 +8,12 @@ from muster.assist.cards import title
 from muster.assist.context import Context
 from muster.model.army import Selection
 from muster.model.catalogue import CatalogueConstraint, Count, Unit
-from muster.rules.costing import Costing, DetachmentCost
+from muster.rules.costing import Costing, DetachmentCost, itemised_price, selection_points
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
-from muster.rules.pricing import itemised_price, selection_points
 from muster.syntax.cursor import starts_of
 from muster.syntax.tree import Array, Path, descend
-from muster.wording.markup import Heading, Page, Table
-from muster.wording.words import plural
+from muster.wording import Heading, Page, Table, plural
 
 
 class Hint(NamedTuple):

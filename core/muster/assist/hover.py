@@ -11,7 +11,7 @@ from muster.model.schema import RecordOf, Variants
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import Cursor
-from muster.wording.markup import Heading, Page
+from muster.wording import Heading, Page
 
 
 class Hover(NamedTuple):

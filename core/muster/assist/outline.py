@@ -14,7 +14,7 @@ from muster.project.source import Source
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.elements import Items
 from muster.syntax.tree import Array, Node, Path, descend
-from muster.wording.words import plural
+from muster.wording import plural
 
 OutlineKind = Literal["unit", "detachment type", "constraint", "detachment", "selection"]
 

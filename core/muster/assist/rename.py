@@ -5,16 +5,16 @@ import re
 from muster.assist.context import Context
 from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
 from muster.errors import Refused
-from muster.model.values import CODE
-from muster.project.patch import Patch
+from muster.model.fields import CODE
 from muster.project.source import Source
+from muster.project.writing import Patch
 from muster.rules.codes import valid_spelling
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import Diagnostic
 from muster.rules.fix import PathEdit, RenameKey, Set
+from muster.rules.json_text import SYNTAX
 from muster.rules.spelling import why_badly_spelled
-from muster.rules.text import SYNTAX
 from muster.syntax.lexer import CONFLICT, Token
-from muster.wording.words import did_you_mean, quote
+from muster.wording import did_you_mean, quote
 
 
 def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
@@ -122,6 +122,6 @@ def _why_unsure(source: Source, symbol: Symbol, is_stray: bool) -> str | None:
     return f"may use {quote(symbol.code)} where it has an error" if unsure else None
 
 
-def _hides_text(fault: Fault, text: str) -> bool:
+def _hides_text(fault: Diagnostic, text: str) -> bool:
     """Other slips with a fix, such as a missing comma, leave their token readable."""
     return fault.rule is SYNTAX and (fault.fixes is None or text.startswith("/", fault.start))

@@ -7,7 +7,7 @@ from muster.audit.clock import Undecided
 from muster.audit.index import CatalogueIndex, Clauses, Question
 from muster.audit.result import Conflict
 from muster.audit.search import Search
-from muster.rules.finding import Path
+from muster.syntax.tree import Path
 
 _GUESSES = 4
 

@@ -5,17 +5,18 @@ from typing import assert_never
 
 from muster.audit.result import AuditResult, Conflict
 from muster.model.catalogue import Count, PointsShare, Selector, Unit
-from muster.model.limits import (
+from muster.model.schema import (
     HIGHEST_LIMIT,
     MOST_DETACHMENTS,
     MOST_OPTION_ENTRIES,
     MOST_SELECTIONS,
 )
-from muster.rules.finding import Cause, Finding, Path
+from muster.rules.diagnostics import Cause, Finding
+from muster.rules.feature_rules import DETACHMENT_UNUSABLE, NO_LEGAL_ARMY, UNIT_UNFIELDABLE
 from muster.rules.lookup import Lookup, filled_slot, group_capacity, slots_by_category
 from muster.rules.phrases import constraint_sentence, span
-from muster.rules.playability import DETACHMENT_UNUSABLE, NO_LEGAL_ARMY, UNIT_UNFIELDABLE
-from muster.wording.words import listing, plural, quote
+from muster.syntax.tree import Path
+from muster.wording import listing, plural, quote
 
 _MOST_SPELLED = 6
 _MOST_CAUSES = 50

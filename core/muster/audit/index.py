@@ -6,9 +6,9 @@ from typing import NamedTuple, assert_never
 from muster.audit.clock import Clock
 from muster.audit.prices import UnitPrices
 from muster.model.catalogue import Catalogue, CatalogueConstraint, Count, PointsShare, Selector
-from muster.model.limits import HIGHEST_LIMIT
-from muster.rules.finding import Path
+from muster.model.schema import HIGHEST_LIMIT
 from muster.rules.lookup import Lookup, filled_slot
+from muster.syntax.tree import Path
 
 Clauses = frozenset[Path]
 """Rules that a proof can rest on, each known by its path in the catalogue: slots, constraints and

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from muster.audit.clock import Clock
 from muster.model.army import Selection
 from muster.model.catalogue import Option, Unit
-from muster.model.limits import HIGHEST_LIMIT, MOST_OPTION_ENTRIES
+from muster.model.schema import HIGHEST_LIMIT, MOST_OPTION_ENTRIES
+from muster.rules.costing import cheapest_selection, extra_models, option_points, selection_points
 from muster.rules.lookup import Lookup, group_capacity
-from muster.rules.pricing import cheapest_selection, extra_models, option_points, selection_points
 
 PriceSet = int
 """A bitset, in which bit `n` stands for `n` points. `prices << n` adds `n` to every price."""

@@ -13,13 +13,13 @@ from typing import NamedTuple, assert_never
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
-from muster.audit.candidates import Candidates, UnitClass
 from muster.audit.clock import Clock, Undecided
 from muster.audit.index import Clauses, Question, SlotPosition
 from muster.audit.prices import PriceSet, as_ranges, split_total
+from muster.audit.shortlist import Candidates, UnitClass
 from muster.model.army import Detachment, Selection
 from muster.model.catalogue import Count, PointsShare
-from muster.model.limits import HIGHEST_LIMIT, MOST_DETACHMENTS, MOST_SELECTIONS
+from muster.model.schema import HIGHEST_LIMIT, MOST_DETACHMENTS, MOST_SELECTIONS
 
 _MOST_UNITS = MOST_DETACHMENTS * MOST_SELECTIONS
 _POLL_SECONDS = 0.1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from muster.audit.index import Clauses
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.rules.bans import Bans
+from muster.rules.lookup import Bans
 
 
 class Conflict(NamedTuple):

@@ -9,14 +9,14 @@ from collections.abc import Hashable
 from contextlib import suppress
 from math import inf
 
-from muster.audit.candidates import Candidates, Shortlists
 from muster.audit.clock import Clock, Undecided
 from muster.audit.index import CatalogueIndex, Clauses, Question
 from muster.audit.program import IntegerProgram, Refinement, Solution
+from muster.audit.shortlist import Candidates, Shortlists
 from muster.audit.witnesses import army_of, witness
 from muster.model.army import ArmyList
-from muster.model.limits import HIGHEST_LIMIT
-from muster.rules.finding import Finding
+from muster.model.schema import HIGHEST_LIMIT
+from muster.rules.diagnostics import Finding
 from muster.rules.lists.constraints import CONSTRAINT
 from muster.rules.lists.validation import POINTS_LIMIT, validate_list
 

@@ -12,8 +12,7 @@ from muster.audit.index import CatalogueIndex, Clauses, IndexedUnit, SlotPositio
 from muster.audit.prices import at_least
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Catalogue
-from muster.model.limits import HIGHEST_LIMIT
-from muster.model.writing import to_dict
+from muster.model.schema import HIGHEST_LIMIT, to_dict
 from muster.reading.document import document_of
 from muster.rules.costing import Costing, cost_list
 from muster.rules.lists.validation import validate_list

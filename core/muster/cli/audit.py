@@ -9,23 +9,29 @@ from math import isfinite
 
 from msgspec.structs import replace
 
-from muster.analysis.audit import Audit, audit_files, ban_on
 from muster.api import to_json
 from muster.audit.findings import at_limit, some_of
 from muster.audit.result import AuditResult
+from muster.audit.running import Audit, audit_files, ban_on
 from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
-from muster.cli.options import add_format, add_paths, add_strict, points_limit
-from muster.cli.output import require_text_name, write_output
-from muster.cli.progress import progress_line
+from muster.cli.options import (
+    add_format,
+    add_paths,
+    add_strict,
+    points_limit,
+    require_text_name,
+    write_output,
+)
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, cant_read, catalogue_file, find_targets
+from muster.cli.terminal import progress_line
 from muster.errors import CannotCheck
 from muster.project.paths import shown
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.reading.document import LARGEST
-from muster.wording.words import plural, printable, quote
+from muster.wording import plural, printable, quote
 
 DEFAULT_SECONDS = 300.0
 

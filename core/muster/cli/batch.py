@@ -4,27 +4,23 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from muster.analysis.check import Checker, Diagnostic, graded
+from muster.check import Checker, graded
 from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
-from muster.cli.results import FileResult
-from muster.cli.targets import Targets
+from muster.cli.results import FileResult, table_results
+from muster.cli.targets import Targets, chosen_catalogues
 from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
-from muster.project.project import Project
+from muster.project.project import Project, configured_tables
 from muster.project.source import Source
-from muster.project.table_paths import configured_tables
-from muster.rules.fault import File
+from muster.rules.diagnostics import Diagnostic, File
+from muster.tables.check import Summary, Tables
 from muster.versions.baseline import Baseline
 from muster.versions.blobs import Wanted
-from muster.versions.head_start import HeadStart
 from muster.versions.published import Published, catalogue_codes
-from muster.wording.words import listing, printable
-
-if TYPE_CHECKING:
-    from muster.analysis.tables import Summary, Tables
+from muster.wording import listing, printable
 
 Result = TypeVar("Result")
 
@@ -39,13 +35,11 @@ class Batch:
         options: Namespace,
         base: str | None = None,
         tables: Sequence[str] | None = None,
-        head_start: HeadStart | None = None,
     ) -> None:
         """`options` holds those of `add_list_options`. `tables` are compared along with those in
         muster.toml; None leaves those out too."""
         self._targets = targets
         self._base = base
-        self._head_start = head_start
         self._tables = tables
         self._table_diagnostics: list[tuple[File, list[Diagnostic]]] = []
         self._notes: dict[str, None] = {}
@@ -53,8 +47,6 @@ class Batch:
         self._limit: int | None = options.limit
         self._chosen = None
         if options.catalogue:
-            from muster.cli.chosen_catalogues import chosen_catalogues
-
             self._chosen = chosen_catalogues(options.catalogue, targets)
         self._constraints = own_constraints(options)
 
@@ -79,10 +71,6 @@ class Batch:
 
     def table_results(self) -> list[FileResult]:
         """After `map`."""
-        if not self._table_diagnostics:
-            return []
-        from muster.cli.table_results import table_results
-
         return table_results(self._table_diagnostics)
 
     def failures(self, results: list[FileResult]) -> list[str]:
@@ -108,7 +96,7 @@ class Batch:
             families.setdefault(code, [])  # A row may match a catalogue that wasn't named.
         finished: list[Source] = []
 
-        def on_family(code: str) -> tuple[list[Result], "list[Summary]"]:
+        def on_family(code: str) -> tuple[list[Result], list[Summary]]:
             # Letting go of each family before the next bounds memory.
             for source in finished:
                 if source is not self._chosen:
@@ -127,8 +115,6 @@ class Batch:
         # An application's constraints may not expect to run in several processes.
         share = _size(sources) > _WORTH_SHARING and not self._constraints
         codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
-        if self._head_start is not None:
-            self._head_start.wait()  # Forking is safe only with no other thread.
         done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
         if tables is not None and wanted_tables:
             self._notes |= dict.fromkeys(tables.notes)
@@ -145,16 +131,14 @@ class Batch:
         asked = [*self._targets.named, *self._targets.folders, *(self._tables or ())]
         return any(is_within(path, one) or is_within(project.root, one) for one in asked)
 
-    def _read_tables(self, project: Project) -> "Tables | None":
+    def _read_tables(self, project: Project) -> Tables | None:
         paths = [] if self._tables is None else [*configured_tables(project), *self._tables]
         if not paths:
             return None
-        from muster.analysis.tables import Tables
-
         return Tables.read(paths)
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
-        published, present = Published(project, self._base, head_start=self._head_start), {}
+        published, present = Published(project, self._base), {}
         if any(source.identity.kind == "catalogue" for source in sources):
             present = catalogue_codes(project)
             published.prepare()  # Once here, and not in each worker.

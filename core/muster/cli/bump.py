@@ -4,19 +4,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from muster.analysis.bump import Bump, plan_bump, required_catalogue, version_due
 from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.options import add_base, add_constraints, add_paths, own_constraints
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
-from muster.model.values import VERSION
-from muster.project.archives import is_archived
-from muster.project.patch import Patch
+from muster.model.fields import VERSION
+from muster.project.linking import is_archived
 from muster.project.source import Source
-from muster.project.writing import write_patches
+from muster.project.writing import Patch, write_patches
 from muster.rules.lists.own_constraints import Constraint
 from muster.versions.baseline import Baseline
-from muster.wording.words import plural, printable, quote
+from muster.versions.bump import Bump, plan_bump, version_due
+from muster.wording import plural, printable, quote
 
 _BY_HAND = "To set a version all the same, name the file and use --to."
 
@@ -90,7 +89,7 @@ def _chosen_version(
     compared: Compared, source: Source, baseline: Baseline | None, version: str, named: bool
 ) -> str:
     """`--to` passes over a catalogue that is archived or unchanged, unless it was named."""
-    catalogue = required_catalogue(compared.linker, source)
+    catalogue = source.required_catalogue
     earlier = baseline.reference(catalogue) if baseline else None
     is_unchanged = earlier and not (earlier.certain and earlier.changes(catalogue))
     if not named and (is_unchanged or is_archived(compared.linker, source)):

@@ -1,14 +1,27 @@
-"""`muster check`: its arguments. The rest is imported once git has been started."""
+"""`muster check`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TextIO
 
+from muster.cli import terminal
+from muster.cli.batch import Batch
+from muster.cli.formats import RENDERERS
 from muster.cli.options import add_base, add_format, add_list_options, add_paths, add_strict
-from muster.versions.head_start import HeadStart
+from muster.cli.results import FileResult, check_file, exit_status
+from muster.cli.targets import Targets, existing_path, expanded, find_targets
+from muster.errors import CannotCheck
+from muster.fixes import safe_fixes, safe_patch
+from muster.project.paths import shown
+from muster.project.source import Source
+from muster.project.writing import write_patches
+from muster.wording import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
-    add_format(parser, "concise", "json", "github", "gitlab", "sarif")
+    add_format(parser, "concise", *RENDERERS)
     add_strict(parser)
     parser.add_argument("--fix", action="store_true", help="apply the safe fixes")
     parser.add_argument("--tracked", action="store_true", help="pass over what git doesn't track")
@@ -23,7 +36,63 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    head_start = HeadStart(options.paths[0] if options.paths else ".", options.base)
-    from muster.cli.checking import check
+    targets = find_targets(options.paths, options.tracked)
+    failures = []
+    if options.fix:
+        failures += fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
+    tables = list(map(existing_path, expanded(options.table)))
+    batch = Batch(targets, options, options.base, tables)
+    results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
+    results += batch.table_results()
+    failures += batch.failures(results)
+    results = [result for result in results if not result.unreadable]
+    results.sort(key=lambda result: result.path)
+    if results:
+        sys.stdout.write(_render(results, options.format))
+        if options.format not in ("text", "json"):
+            sys.stderr.write(terminal.render_summary(results))
+    elif not failures:
+        where = ", ".join(options.paths) or "this folder"
+        failures.append(f"Found no catalogue or list in {where}.")
+    if failures:
+        raise CannotCheck(*failures)
+    return exit_status(results, options.strict)
 
-    return check(options, head_start)
+
+def _render(results: list[FileResult], format: str) -> str:
+    if format in ("text", "concise"):
+        return terminal.render(results) if format == "text" else terminal.render_concise(results)
+    return RENDERERS[format](results)
+
+
+def fix_files(targets: Targets, log: TextIO) -> list[str]:
+    """Apply the safe fixes and say what they changed. Returns what couldn't be written."""
+    failures: list[str] = []
+    for project, sources in targets.sources.items():
+        for path, source in sources.items():
+            name, unfinished = printable(shown(path)), True
+            while unfinished:
+                try:
+                    changes = _fix(source)
+                except CannotCheck as error:
+                    failures += error.args
+                    changes = []
+                log.write("".join(f"Fixed {name}:{change}.\n" for change in changes))
+                # The reader stops after thousands of faults, so more may lie beyond them.
+                unfinished = bool(changes) and source.reading.stopped_early
+                source = sources[path] = Source(path, source.stamp)
+            project.add(source)
+    return failures
+
+
+def _fix(source: Source) -> list[str]:
+    if source.identity.kind is None or source.reading.kind is None or not source.writable_back:
+        return []
+    fixes = safe_fixes(source)
+    changes = ["1:1: remove the byte-order mark"] if source.encoding_fault else []
+    for fault, fix in fixes:
+        line, column = source.text.position(fault.start)
+        changes.append(f"{line + 1}:{column + 1}: {fix.title[0].lower()}{fix.title[1:]}")
+    if changes:
+        write_patches([safe_patch(source, fixes)])
+    return changes

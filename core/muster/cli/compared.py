@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
-from muster.cli.progress import progress_line
 from muster.cli.targets import Targets, cant_read
+from muster.cli.terminal import progress_line
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
 from muster.project.paths import shown
@@ -44,10 +44,7 @@ class Compared:
     def catalogues(self, every_version: bool = False) -> Iterator[tuple[Source, Baseline | None]]:
         for number, source in enumerate(self._sources, 1):
             self._show(f"Comparing catalogue {number} of {len(self._sources)}")
-            catalogue = source.loaded_catalogue
-            if catalogue is None or source.refused:
-                name = name_of(source)
-                raise CannotCheck(f"The engine refuses {name}; `muster check` shows why.")
+            catalogue = source.required_catalogue
             version = None if every_version else catalogue.version
             wanted = Wanted(source.path, catalogue.code, version, (source.saved_bytes, catalogue))
             yield source, self.published.baseline(wanted, self.present)

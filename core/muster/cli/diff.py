@@ -6,18 +6,17 @@ from collections.abc import Iterator
 
 import msgspec
 
-from muster.analysis.changes import lost_catalogues, report_changes, report_removal, took_place_of
 from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.formats import as_json
 from muster.cli.options import add_base, add_constraints, add_format, add_paths, own_constraints
 from muster.cli.targets import find_targets
+from muster.diff.changes import Change
+from muster.diff.report import CatalogueReport, report_page
 from muster.errors import CannotCheck
 from muster.project.paths import is_within, shown
 from muster.rules.lists.own_constraints import Constraint
-from muster.versions.changes import Change
-from muster.versions.report import CatalogueReport
-from muster.versions.report_page import report_page
-from muster.wording.markup import render
+from muster.versions.comparing import lost_catalogues, report_changes, report_removal, took_place_of
+from muster.wording import render
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from itertools import groupby
 from textwrap import fill, shorten
 
 from muster.errors import CannotCheck
+from muster.rules.diagnostics import Family
 from muster.rules.registry import all_rules
-from muster.rules.rule import Family
-from muster.wording.words import closest, did_you_mean, quote
+from muster.wording import closest, did_you_mean, quote
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from muster import __version__
 from muster.cli.results import FileResult, Message, Span
 from muster.project.paths import nearest_with, relative
 from muster.rules.registry import all_rules
-from muster.wording.words import printable
+from muster.wording import printable
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from muster import __version__
 from muster.errors import CannotCheck, Refused
-from muster.wording.words import printable
+from muster.wording import printable
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141

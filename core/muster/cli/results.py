@@ -1,23 +1,24 @@
 """What the output formats are given: plain data, with lines and columns counted from 1."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
-from muster.analysis.check import Checker, Diagnostic, Report
-from muster.model.values import Record
+from muster.check import Checker, Report
+from muster.fixes import safe_fixes
+from muster.model.fields import Record
 from muster.project.paths import shown
 from muster.project.source import Source
-from muster.reading.encoding import BYTE_ORDER_MARK
+from muster.reading.document import BYTE_ORDER_MARK
 from muster.reading.kinds import Kind
-from muster.reading.sites import site_of
-from muster.rules.fault import Fault, File
-from muster.rules.linking import UNKNOWN_DOCUMENT
-from muster.rules.rule import Severity
+from muster.reading.reading import site_of
+from muster.rules.diagnostics import Diagnostic, File, Severity
+from muster.rules.feature_rules import TABLE_UNMATCHED, UNKNOWN_DOCUMENT
 from muster.syntax.text import Text
 
 _CONTEXT = 100
-_NOT_OURS = Fault(
+_NOT_OURS = Diagnostic(
     UNKNOWN_DOCUMENT,
     'This is neither a catalogue (it would have "detachment_types") '
     'nor a list (it would have "catalogue_version").',
@@ -79,7 +80,7 @@ def check_file(checker: Checker, source: Source, with_owners: bool = False) -> F
     if source.unreadable:
         return FileResult(shown(source.path), None, None, [], unreadable=source.unreadable)
     if kind is None and source.path not in checker.emptied:
-        return result_of(source, Report([Diagnostic("error", _NOT_OURS)]))
+        return result_of(source, Report([_NOT_OURS]))
     result = result_of(source, checker.diagnose(source), with_owners)
     result.kind = kind or checker.emptied[source.path]
     if catalogue := source.loaded_catalogue:
@@ -92,8 +93,8 @@ def result_of(source: Source, report: Report, with_owners: bool = False) -> File
     if report.unchecked is not None:
         raise report.unchecked
     path, fixable, messages = shown(source.path), _safely_fixable(source), []
-    for diagnostic in report.diagnostics:
-        message, fault = message_of(source, path, diagnostic), diagnostic.fault
+    for fault in report.diagnostics:
+        message = message_of(source, path, fault)
         message.fixable = fault.start in fixable and fault.rule.has_safe_fix
         message.fixable |= fault.message == BYTE_ORDER_MARK.message
         message.owners = _owners(source, fault) if with_owners else ()
@@ -106,24 +107,21 @@ def _safely_fixable(source: Source) -> set[int]:
     """Where each fault starts that `--fix` would mend."""
     if not (source.reading.faults and source.writable_back):
         return set()
-    from muster.analysis.fixes import safe_fixes  # It brings in all that edits files.
-
     return {fault.start for fault, _ in safe_fixes(source)}
 
 
-def message_of(file: File, path: str, diagnostic: Diagnostic) -> Message:
+def message_of(file: File, path: str, fault: Diagnostic) -> Message:
     """`path` is the file's, as it is shown."""
-    severity, fault = diagnostic.severity, diagnostic.fault
     related = []
     for note in fault.notes:
         span = _span((note.file or file).text, note.start, note.end)
         related.append(Related(shown(note.file.path) if note.file else path, span, note.message))
     span = _span(file.text, fault.start, fault.end)
     excerpt = _excerpt(file.text.content, fault.start, fault.end, span.column)
-    return Message(fault.rule.name, severity, fault.message, span, related, excerpt)
+    return Message(fault.rule.name, fault.severity, fault.message, span, related, excerpt)
 
 
-def _owners(source: Source, fault: Fault) -> tuple[str, ...]:
+def _owners(source: Source, fault: Diagnostic) -> tuple[str, ...]:
     if source.reading.model is None:
         return ()
     site = site_of(source.reading, fault)
@@ -142,3 +140,26 @@ def count(results: list[FileResult], severity: Severity) -> int:
 
 def exit_status(results: list[FileResult], strict: bool) -> int:
     return int(count(results, "error") > 0 or (strict and count(results, "warning") > 0))
+
+
+def table_results(verdicts: Iterable[tuple[File, list[Diagnostic]]]) -> list[FileResult]:
+    """A table may serve several projects, and a row need only match in one of them."""
+    by_path: dict[str, list[tuple[File, list[Diagnostic]]]] = {}
+    for file, diagnostics in verdicts:
+        by_path.setdefault(file.path, []).append((file, diagnostics))
+    results = []
+    for path, each in by_path.items():
+        name = shown(path)
+        unmatched = set.intersection(*(_unmatched_rows(found) for _, found in each))
+        messages = {
+            (one.start, one.rule is TABLE_UNMATCHED or one.message): message_of(file, name, one)
+            for file, found in each
+            for one in found
+            if one.rule is not TABLE_UNMATCHED or one.start in unmatched
+        }
+        results.append(FileResult(name, "table", None, list(messages.values())))
+    return results
+
+
+def _unmatched_rows(diagnostics: list[Diagnostic]) -> set[int]:
+    return {one.start for one in diagnostics if one.rule is TABLE_UNMATCHED}

@@ -7,18 +7,17 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from muster.analysis.check import Checker
-from muster.analysis.sheets.content import Sheet, sheet_of_file
-from muster.analysis.sheets.formats import FORMATS
+from muster.check import Checker
 from muster.cli.batch import Batch
-from muster.cli.options import add_list_options, add_paths
-from muster.cli.output import require_text_name, write_output
+from muster.cli.options import add_list_options, add_paths, require_text_name, write_output
 from muster.cli.results import FileResult, check_file, exit_status, result_of
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.source import Source
 from muster.rules.lists.expectations import EXPECTATION
-from muster.wording.words import printable
+from muster.sheets.content import Sheet, sheet_of_file
+from muster.sheets.formats import FORMATS
+from muster.wording import printable
 
 _BY_EXTENSION = {".html": "html", ".htm": "html", ".md": "markdown"}
 

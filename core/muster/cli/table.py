@@ -3,22 +3,18 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 
-from muster.analysis.table_transfer import Chosen, TableExport, TablePlan, tables_beside
-from muster.analysis.tables import Tables
 from muster.cli.options import add_paths
-from muster.cli.progress import progress_line
-from muster.cli.targets import cant_read, catalogue_file, find_targets
-from muster.errors import CannotCheck
-from muster.project.archives import without_archived
-from muster.project.linking import Linker
+from muster.cli.targets import current_catalogues
+from muster.cli.terminal import progress_line
+from muster.diff.changes import Comparison
+from muster.diff.folding import folded_lines
 from muster.project.paths import shown
 from muster.project.writing import write_patches
-from muster.versions.changes import Comparison
-from muster.versions.folding import folded_lines
-from muster.versions.published import Published
-from muster.wording.words import printable
+from muster.tables.apply import TablePlan, tables_beside
+from muster.tables.check import Tables
+from muster.tables.export import TableExport
+from muster.wording import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +35,7 @@ def run(options: Namespace) -> int:
 
 
 def _export(options: Namespace) -> int:
-    chosen = _catalogues(options.paths)
+    chosen = current_catalogues(options.paths)
     with progress_line() as progress:
         done = TableExport(chosen, os.path.abspath(options.output), progress).write()
     print(printable(done))
@@ -47,7 +43,7 @@ def _export(options: Namespace) -> int:
 
 
 def _apply(options: Namespace) -> int:
-    path, chosen = os.path.abspath(options.table), _catalogues(options.paths)
+    path, chosen = os.path.abspath(options.table), current_catalogues(options.paths)
     with progress_line() as progress:
         progress("Reading the table")
         plan = TablePlan(Tables.read([path], tables_beside(path, chosen)), chosen, progress)
@@ -65,21 +61,3 @@ def _apply(options: Namespace) -> int:
         lines.append(f"{'Would change' if options.dry_run else 'Changed'} {plan.extent}.")
     print("\n".join(map(printable, lines)))
     return 1 if plan.refusals else 0
-
-
-def _catalogues(paths: Sequence[str]) -> Chosen:
-    targets, found = find_targets(paths), []
-    if targets.unreadable:
-        raise CannotCheck(*cant_read(targets.unreadable))
-    for project, sources in targets.sources.items():
-        linker = Linker(project, Published(project).copies)
-        for path, source in sorted(sources.items()):
-            kind = source.identity.kind
-            if kind == "catalogue" or source.unreadable or (path in targets.named and not kind):
-                found.append((linker, catalogue_file(source, shown(path))))
-    if not found:
-        raise CannotCheck(f"Found no catalogue in {', '.join(paths) or 'this folder'}.")
-    current, notes = without_archived(found, targets.named)
-    for note in notes:
-        print(note, file=sys.stderr)
-    return current

@@ -1,16 +1,18 @@
 """From the paths on the command line to projects and the files to look at in each."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
 from muster.project.config import load_config
 from muster.project.discovery import discover
-from muster.project.paths import CONFIG_NAME, is_within, shown
+from muster.project.linking import Linker, without_archived
+from muster.project.paths import CONFIG_NAME, canonical, folder_of, is_within, project_root, shown
 from muster.project.project import Project
-from muster.project.roots import canonical, folder_of, project_root
 from muster.project.source import Source, changed_sources
+from muster.versions.published import Published
 
 _SMALL_FILE = 16 * 1024
 """Up to this size, opening a file twice costs more than keeping all of it."""
@@ -146,3 +148,41 @@ def _drop_repeats(targets: Targets) -> None:
                 del sources[path]
             else:
                 counted.add(real)
+
+
+def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | list[Source] | None:
+    """A single file serves every list. Of several, each list takes the one with its code."""
+    files: list[Source] = []
+    in_folders: list[Source] = []
+    for argument in arguments:
+        path = existing_path(argument)
+        if os.path.isdir(path):
+            in_folders += (source for _, source in current_catalogues([argument]))
+        else:
+            known = (sources[path] for sources in targets.sources.values() if path in sources)
+            files.append(catalogue_file(next(known, None) or Source(path), argument))
+    if len(arguments) == len(files) == 1:
+        return files[0]
+    named = {source.identity.code for source in files}
+    return files + [one for one in in_folders if one.identity.code not in named] or None
+
+
+def current_catalogues(arguments: Sequence[str]) -> list[tuple[Linker, Source]]:
+    """Return the catalogues under the paths. Archived ones are left out, with a note."""
+    targets, found = find_targets(arguments), []
+    if targets.unreadable:
+        raise CannotCheck(*cant_read(targets.unreadable))
+    for project, sources in targets.sources.items():
+        published = Published(project)
+        published.refuse_emptied(sources.values())
+        linker = Linker(project, published.copies)
+        for path, source in sorted(sources.items()):
+            kind = source.identity.kind
+            if kind == "catalogue" or source.unreadable or (path in targets.named and not kind):
+                found.append((linker, catalogue_file(source, shown(path))))
+    if not found:
+        raise CannotCheck(f"Found no catalogue in {', '.join(arguments) or 'this folder'}.")
+    current, notes = without_archived(found, targets.named)
+    for note in notes:
+        print(note, file=sys.stderr)
+    return current

@@ -1,13 +1,65 @@
-"""Diagnostics for people: an excerpt of the source with the token underlined."""
+"""What people see in a terminal: diagnostics with the token underlined, and a line of progress."""
 
 import os
 import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from shutil import get_terminal_size
+from time import monotonic
+from typing import TextIO
 
-from muster.cli.console import takes_escapes
 from muster.cli.results import FileResult, Message, Span, count
-from muster.wording.words import listing, plural, printable
+from muster.wording import listing, plural, printable
+
+_VIRTUAL_TERMINAL_PROCESSING = 0x4
+
+
+def takes_escapes(stream: TextIO) -> bool:
+    """Whether the stream is a terminal that colours text and moves the cursor when told to."""
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and _enable_escapes(stream)
+
+
+def _enable_escapes(stream: TextIO) -> bool:
+    """The classic Windows console prints them as they are until it is asked not to."""
+    if sys.platform != "win32":
+        return True
+    import ctypes
+    import msvcrt
+
+    kernel, mode = ctypes.windll.kernel32, ctypes.c_uint32()
+    console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+    return bool(
+        kernel.GetConsoleMode(console, ctypes.byref(mode))
+        and kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING)
+    )
+
+
+_PAUSE = 0.1
+_CLEAR = "\r\x1b[K"
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Gives a function to call with the task. The line is wiped at the end."""
+    if not takes_escapes(sys.stderr):
+        yield lambda task: None
+        return
+    start = due = monotonic()
+
+    def show(task: str) -> None:
+        nonlocal due
+        if (now := monotonic()) >= due:
+            due = now + _PAUSE
+            line = f"{task}, {now - start:.0f} s"[: get_terminal_size().columns - 1]
+            print(_CLEAR + line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print(_CLEAR, end="", file=sys.stderr, flush=True)
+
 
 _WINDOW = 88
 _MOST_REPEATS = 3

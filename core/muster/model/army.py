@@ -3,8 +3,7 @@
 from typing import Annotated
 
 from muster.model.catalogue import Models, ShownName
-from muster.model.defaults import default
-from muster.model.values import Code, Id, Name, Record, Version, about, between, holding
+from muster.model.fields import Code, Id, Name, Record, Version, about, between, default, holding
 
 
 class Selection(Record, frozen=True):

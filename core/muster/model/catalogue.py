@@ -4,8 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec.structs import force_setattr
 
-from muster.model.defaults import default
-from muster.model.values import Code, Name, Record, Version, about, between, holding
+from muster.model.fields import Code, Name, Record, Version, about, between, default, holding
 
 Points = Annotated[int, between(0, 100_000)]
 Models = Annotated[int, between(1, 1_000)]

@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct, inspect
 
 from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
-from muster.model.values import Record, Spelling
+from muster.model.catalogue import Catalogue, Unit
+from muster.model.fields import UNREAD_NUMBER, UNREAD_TEXT, Record, Spelling
 
 
 class Integer(Struct, frozen=True):
@@ -163,3 +163,60 @@ def spec_at(spec: Spec | None, path: tuple[str | int, ...]) -> Spec | None:
         else:
             spec = spec.value if isinstance(spec, Counts) else None
     return spec
+
+
+def _most(*path: str | int) -> int:
+    spec = spec_at(ARMY_LIST, path)
+    assert isinstance(spec, Integer | ListOf | Counts)
+    return spec.high if isinstance(spec, Integer) else spec.most
+
+
+HIGHEST_LIMIT = _most("points_limit")
+MOST_DETACHMENTS = _most("detachments")
+MOST_SELECTIONS = _most("detachments", 0, "units")
+MOST_OPTION_ENTRIES = _most("detachments", 0, "units", 0, "options")
+
+
+def unread(spec: Spec) -> object:
+    """An unread array holds one unread item, which stands for any number of them."""
+    match spec:
+        case Integer() | Boolean():
+            return UNREAD_NUMBER
+        case ListOf():
+            return (unread(spec.item),)
+        case Counts():
+            return {UNREAD_TEXT: UNREAD_NUMBER}
+        case Variants():
+            return unread(next(iter(spec.records.values())))
+        case RecordOf():
+            fields = spec.cls.__struct_fields__
+            return spec.cls(**{name: unread(spec.keys[name].spec) for name in fields})
+    return UNREAD_TEXT
+
+
+def is_whole(value: object) -> bool:
+    """Whether all that bears on a list was read. Names don't."""
+    if isinstance(value, Record):
+        names = value.__struct_fields__
+        return all(is_whole(getattr(value, name)) for name in names if name != "name")
+    if isinstance(value, dict):
+        return all(map(is_whole, value.items()))
+    if isinstance(value, tuple):
+        return all(map(is_whole, value))
+    return value not in (UNREAD_TEXT, UNREAD_NUMBER)
+
+
+def to_dict(record: Record) -> dict[str, Any]:
+    """The record with its defaults left out, so that it is never larger than the file it was."""
+    spec = RECORDS[type(record)]
+    data: dict[str, Any] = {}
+    for name, key in spec.keys.items():
+        value = getattr(record, name, spec.tag)
+        if not key.required and value == key.default:
+            continue
+        if isinstance(value, tuple):
+            value = [to_dict(item) if isinstance(item, Record) else item for item in value]
+        data[name] = dict(value) if isinstance(value, dict) else value
+    if isinstance(record, Unit) and record.max_models == record.min_models:
+        del data["max_models"]
+    return data

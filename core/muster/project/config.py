@@ -2,20 +2,56 @@
 
 import os
 import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, get_args
 
 import msgspec
 
 from muster.errors import CannotCheck
 from muster.project.paths import CONFIG_NAME
-from muster.project.patterns import matcher
-from muster.rules.fault import Fault
-from muster.rules.finding import Finding
+from muster.rules.diagnostics import ILLEGAL, Diagnostic, Rule, Severity
 from muster.rules.lists.expectations import Expectation
 from muster.rules.registry import all_rules
-from muster.rules.rule import ILLEGAL, Severity
-from muster.wording.words import closest, did_you_mean, listing, printable, quote
+from muster.wording import closest, did_you_mean, listing, printable, quote
+
+_STARS_IN_A_NAME = re.compile(r"(?<=[^/*])\*\*+|\*\*+(?=[^/*])")
+_MOST_EXPANSIONS = 4
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a path matches. It counts from muster.toml, and a folder's ends in a slash."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec  # Slow to import, and most projects have no pattern.
+
+    lines = [line for pattern in patterns for line in _gitignore_lines(pattern)]
+    try:
+        matches = GitIgnoreSpec.from_lines(lines).match_file
+    except (re.error, ValueError):
+        raise ValueError(f"There is a bad pattern among {listing(map(quote, patterns))}.") from None
+    if any(line.startswith("!") for line in lines):
+        # No folder matches whole, since a file in it may be the exception.
+        return lambda path: not path.endswith("/") and matches(path)
+    return matches
+
+
+def _gitignore_lines(pattern: str) -> Iterator[str]:
+    negation = "!" * pattern.startswith("!")
+    pattern = re.sub(r"\A\./", "/", pattern.removeprefix("!").replace("\\", "/")).rstrip("/ ")
+    for line in _crossing_folders(pattern, _MOST_EXPANSIONS) if pattern else ():
+        anywhere = "" if "/" in pattern else "**/"
+        yield negation + anywhere + re.sub(r"\A#", r"\\#", line)
+
+
+def _crossing_folders(pattern: str, times: int) -> Iterator[str]:
+    """Unlike git's, our `**` crosses folders even within a name, as in `drafts/**.json`."""
+    if not times or not _STARS_IN_A_NAME.search(pattern):
+        yield pattern
+        return
+    for stars in "*", "*/**/*":
+        yield from _crossing_folders(_STARS_IN_A_NAME.sub(stars, pattern, count=1), times - 1)
+
 
 _Level = Literal[Severity, "off"]
 _EXAMPLES = {
@@ -48,18 +84,24 @@ class Config:
             for name, expectation in settings.expect.items()
         }
         self._ignore = [(matcher([pattern]), rules) for pattern, rules in settings.ignore.items()]
-        self._levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
+        self.levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
 
     def expectation(self, relative_path: str) -> Expectation | None:
         return self.expectations.get(relative_path)
 
     def ignored_rules(self, relative_path: str) -> set[str]:
-        ignored = {rule for rule, level in self._levels.items() if level == "off"}
+        ignored = {rule for rule, level in self.levels.items() if level == "off"}
         return ignored.union(*(rules for matches, rules in self._ignore if matches(relative_path)))
 
-    def severity(self, fault: Fault | Finding) -> Severity:
-        level = self._levels.get(fault.rule.name) or fault.rule.family.severity
-        return "hint" if fault.mild or level == "off" else level
+    def severity(self, rule: Rule) -> Severity:
+        level = self.levels.get(rule.name, rule.family.severity)
+        return "hint" if level == "off" else level
+
+    def graded(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Return it at its configured severity, unless it has one of its own."""
+        if diagnostic.level or diagnostic.rule.name not in self.levels:
+            return diagnostic
+        return msgspec.structs.replace(diagnostic, level=self.severity(diagnostic.rule))
 
 
 def load_config(folder: str) -> Config:

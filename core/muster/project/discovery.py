@@ -6,10 +6,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from muster.project import git
 from muster.project.config import Config
-from muster.project.ignoring import ignore_sources, ignored_paths
-from muster.project.paths import CONFIG_NAME, is_within, nearest_with, relative
-from muster.project.stamps import Stamp, stamp_at, stamp_of
+from muster.project.paths import (
+    CONFIG_NAME,
+    Stamp,
+    is_within,
+    nearest_with,
+    relative,
+    stamp_at,
+    stamp_of,
+)
 
 PassingOver = Literal["ignored", "untracked", "nothing"]
 
@@ -163,3 +170,42 @@ class _Walk:
 def _is_junction(folder: os.DirEntry[str]) -> bool:
     """Windows' other kind of link, which passes for a plain folder."""
     return getattr(folder.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def ignored_paths(folder: str, or_untracked: bool = False) -> set[str]:
+    which = ["-o"] if or_untracked else ["-oi", "--exclude-standard"]
+    try:
+        listed = git.run(folder, "ls-files", "-z", *which, "--directory")
+    except git.GitError:
+        return set()
+    paths = {os.path.normpath(os.path.join(folder, one)) for one in listed.split("\0") if one}
+    # Git also lists a folder that merely holds nothing else, until somebody adds a file to it.
+    return paths - set(map(os.path.dirname, paths))
+
+
+def ignore_sources(folder: str) -> list[str]:
+    """The files outside a folder whose change can change what git ignores in it."""
+    root = nearest_with(".git", folder)
+    if root is None:
+        return []
+    own, shared = git.git_folders(root)
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    sources = [
+        os.path.join(own, "index"),  # A tracked file is never ignored.
+        os.path.join(shared, "config"),
+        os.path.join(shared, "info", "exclude"),
+        os.path.join(settings, "git", "ignore"),
+    ]
+    while folder != root:
+        folder = os.path.dirname(folder)
+        sources.append(os.path.join(folder, ".gitignore"))
+    return sources
+
+
+def excludes_file(root: str) -> list[str]:
+    """The file that `core.excludesFile` names, if any. Unlike the other sources, it takes git."""
+    try:
+        named = git.run(root, "config", "--path", "--get", "core.excludesFile")
+    except git.GitError:
+        return []
+    return [os.path.join(root, named.removesuffix("\n"))]

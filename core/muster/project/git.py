@@ -13,7 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from muster.errors import CannotCheck
-from muster.wording.words import printable
+from muster.wording import printable
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -166,3 +166,17 @@ class BlobReader:
 def _stop(process: "Popen[bytes]") -> bytes:
     process.kill()
     return process.communicate()[1]
+
+
+def git_folders(root: str) -> tuple[str, str]:
+    """A checkout's own git folder, and the one that it shares with other worktrees."""
+
+    def pointer(path: str, folder: str) -> str | None:
+        try:
+            with open(path, encoding="utf-8") as file:
+                return os.path.join(folder, file.read().removeprefix("gitdir:").strip())
+        except (OSError, ValueError):
+            return None
+
+    own = pointer(os.path.join(root, ".git"), root) or os.path.join(root, ".git")
+    return own, pointer(os.path.join(own, "commondir"), own) or own

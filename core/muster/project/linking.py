@@ -1,19 +1,20 @@
-"""Which catalogue each list takes."""
+"""Which catalogue each list takes, and which catalogues are only archived copies."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
-from muster.project.buffer import Buffer
+from muster.project.paths import is_within, relative
 from muster.project.project import Project
-from muster.project.source import Source
+from muster.project.source import Buffer, Source
 from muster.rules.codes import meant_code
-from muster.rules.finding import Finding
+from muster.rules.diagnostics import Finding
+from muster.rules.feature_rules import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
 from muster.rules.fix import Fix, Site, setting
-from muster.rules.linking import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
-from muster.wording.words import closest, did_you_mean, listing, quote
+from muster.wording import closest, did_you_mean, listing, plural, quote
 
 
 class Link(NamedTuple):
@@ -127,6 +128,10 @@ class Linker:
         return Finding(UNKNOWN_CATALOGUE, message, path=("catalogue",), fixes=fixes)
 
 
+Chosen = Sequence[tuple[Linker, Source]]
+"""The catalogues that a job is for, each with its project's linker."""
+
+
 def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]:
     highest = max(map(merit, sources))
     return [source for source in sources if merit(source) == highest]
@@ -135,3 +140,54 @@ def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]
 def _shared_folders(one: str, other: str) -> int:
     same = map(str.__eq__, one.split(os.sep)[:-1], other.split(os.sep)[:-1])
     return len(list(takewhile(bool, same)))
+
+
+_YEAR_OR_VERSION = r"(?:[\W\d_]|v(?=\d))*"
+_ARCHIVE = re.compile(f"{_YEAR_OR_VERSION}archiv(?:e[sd]?)?{_YEAR_OR_VERSION}", re.IGNORECASE)
+
+
+def is_archived(linker: Linker, catalogue: Source) -> bool:
+    """Whether it is published, in an archive, or in a folder below another of its code."""
+    project, folder = linker.project, os.path.dirname(catalogue.path)
+    if catalogue.path in linker.published_copies:
+        return True
+    if any(map(_ARCHIVE.fullmatch, project.name_of(catalogue).split("/")[:-1])):
+        return True
+    others = filter(project.is_listed, project.members("catalogue", catalogue.identity.code))
+    folders = {os.path.dirname(one.path) for one in others} - {folder}
+    return any(is_within(folder, above) for above in folders)
+
+
+def without_archived(
+    found: list[tuple[Linker, Source]], named: Container[str] = ()
+) -> tuple[list[tuple[Linker, Source]], list[str]]:
+    """Archived copies stay only if named, or if they are all there is. With a note on the rest."""
+    current = [one for one in found if one[1].path in named or not is_archived(*one)] or found
+    left_out = len(found) - len(current)
+    return current, [f"Left out {plural(left_out, 'archived catalogue')}."] if left_out else []
+
+
+class Follower(NamedTuple):
+    source: Source
+    stays_on: Source | None
+    """Another file with the catalogue's code that the list takes, such as an archived copy."""
+
+
+def followers(linker: Linker, catalogue: Source) -> Iterator[Follower]:
+    _, code, version = catalogue.identity
+    for army in sorted(linker.project.members("list", code), key=lambda one: one.path):
+        taken = linker.link(army).catalogue
+        if taken is None:
+            # Until its version changes, a catalogue can't be told from a copy of how it was.
+            if army.identity.version == version:
+                yield Follower(army, None)
+        elif taken is catalogue:
+            yield Follower(army, None)
+        else:
+            is_nearer = _folders_up(army, taken) < _folders_up(army, catalogue)
+            is_only_base = taken.path in linker.published_copies and not is_nearer
+            yield Follower(army, None if is_only_base else taken)
+
+
+def _folders_up(army: Source, catalogue: Source) -> int:
+    return relative(catalogue.path, os.path.dirname(army.path)).split("/").count("..")

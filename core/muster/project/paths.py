@@ -1,8 +1,11 @@
 """Paths are absolute strings: `pathlib` costs too much on thousands of files."""
 
 import os
+from collections.abc import Iterable
 
 CONFIG_NAME = "muster.toml"
+EDITOR_FOLDERS: list[str] = []
+"""The folders that are open in the editor. The server keeps this current."""
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -20,8 +23,10 @@ def relative(path: str, folder: str) -> str:
 
 
 def shown(path: str) -> str:
-    """The path as the command line reports it."""
-    return relative(path, os.getcwd())
+    """Return the path as messages give it: from the editor's folder, or the working directory."""
+    if not EDITOR_FOLDERS:
+        return relative(path, os.getcwd())
+    return next((relative(path, top) for top in EDITOR_FOLDERS if is_within(path, top)), path)
 
 
 def nearest_with(name: str, folder: str) -> str | None:
@@ -31,3 +36,44 @@ def nearest_with(name: str, folder: str) -> str | None:
         if folder == below:
             return None
     return folder
+
+
+def project_root(folder: str, workspace_folders: Iterable[str]) -> str:
+    """The nearest folder with a muster.toml, else the git root, else the first workspace folder
+    that holds this one, else this one."""
+    return (
+        nearest_with(CONFIG_NAME, folder)
+        or nearest_with(".git", folder)
+        or next((one for one in workspace_folders if is_within(folder, one)), folder)
+    )
+
+
+def canonical(path: str, workspace_folders: Iterable[str]) -> str:
+    """The one name for a file or folder, however links lead to it.
+
+    That is its real path, unless a link leads out of its project, which it then stays a part of.
+    """
+    real, folder = os.path.realpath(path), folder_of(path)
+    root = project_root(folder, workspace_folders)
+    real_root = os.path.realpath(root)
+    if is_within(real, real_root):
+        return real
+    return os.path.join(real_root, os.path.relpath(path, root))
+
+
+def folder_of(path: str) -> str:
+    return path if os.path.isdir(path) else os.path.dirname(path)
+
+
+Stamp = tuple[int, int, int]
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size, status.st_ino
+
+
+def stamp_at(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return None

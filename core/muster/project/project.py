@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
-from muster.project.buffer import Buffer
 from muster.project.config import Config
-from muster.project.discovery import Discovery
+from muster.project.discovery import TABLE_ENDINGS, Discovery
 from muster.project.paths import CONFIG_NAME, relative
-from muster.project.source import Source
+from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
-from muster.rules.fault import File
-from muster.wording.words import quote
+from muster.rules.diagnostics import File
+from muster.wording import listing, quote
 
 
 class Project:
@@ -99,3 +98,22 @@ class Project:
             if source is None or source.identity.kind != "list":
                 config = os.path.join(self.root, CONFIG_NAME)
                 raise CannotCheck(f"{config}: [expect] names {quote(name)}, which is no list here.")
+
+
+def configured_tables(project: Project) -> list[str]:
+    """Raises `CannotCheck` for an entry that names none, which would otherwise check nothing."""
+    paths: list[str] = []
+    for entry, matches in project.config.tables.items():
+        path = os.path.normpath(os.path.join(project.root, entry.replace("\\", "/")))
+        if os.path.isfile(path) and path.lower().endswith(TABLE_ENDINGS):
+            found = [path]
+        else:
+            walked = project.discovery.tables if project.discovery else ()
+            found = sorted(one for one in walked if matches(relative(one, project.root)))
+        if not found:
+            raise CannotCheck(
+                f'{os.path.join(project.root, CONFIG_NAME)}: "tables" has {quote(entry)}, '
+                f"which matches no {listing(TABLE_ENDINGS, 'or')} file."
+            )
+        paths += found
+    return list(dict.fromkeys(paths))

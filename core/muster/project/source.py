@@ -1,19 +1,83 @@
-"""One JSON file, as it is saved."""
+"""One JSON file, as it is saved or as an editor holds it."""
 
+import os
 from functools import cached_property
+from typing import NamedTuple
 
+from muster.errors import RefusedFile
+from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery
-from muster.project.identity import Identity, glance, identity_of, read_file
-from muster.project.stamps import Stamp
-from muster.reading.document import Document, Reading, document_of
-from muster.reading.encoding import BYTE_ORDER_MARK
-from muster.reading.kinds import kind_by_name
-from muster.reading.placing import Placer
-from muster.rules.fault import Fault
+from muster.project.paths import Stamp, shown, stamp_at
+from muster.reading.document import (
+    BYTE_ORDER_MARK,
+    LARGEST_SKIMMED,
+    Document,
+    Placer,
+    Reading,
+    decode,
+    document_of,
+)
+from muster.reading.kinds import Kind, kind_by_name
+from muster.reading.skimming import skim
+from muster.rules.diagnostics import Diagnostic
 from muster.rules.linter import Linter
 from muster.rules.lists.validation import Validator
 from muster.syntax.text import Text
+
+
+class Identity(NamedTuple):
+    """A catalogue's code and version, or those that a list asks for. Empty where unread."""
+
+    kind: Kind | None
+    code: str = ""
+    version: str = ""
+
+
+def read_file(path: str, most: int = LARGEST_SKIMMED + 1) -> bytes:
+    """The file's bytes, or enough of them to tell that it is too large."""
+    # Half the system calls of `open`, which shows on a thousand small lists.
+    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        size, data = min(os.fstat(file).st_size or most, most), b""
+        while len(data) < size and (more := os.read(file, size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(file)
+
+
+def loaded_catalogue(data: bytes) -> Catalogue | None:
+    """The catalogue in these bytes, if the engine would load it."""
+    document, fault = document_of(data, "catalogue")
+    model = document.reading.model
+    return model if isinstance(model, Catalogue) and document.reading.loads and not fault else None
+
+
+def identity_of(reading: Reading) -> Identity:
+    model = reading.model
+    if isinstance(model, Catalogue):
+        return Identity("catalogue", model.code, model.version)
+    if isinstance(model, ArmyList):
+        return Identity("list", model.catalogue, model.catalogue_version)
+    return Identity(None)
+
+
+def glance(data: bytes, path: str) -> Identity | None:
+    """None when it takes a full reading to tell."""
+    top = skim(data)
+    if top is None:
+        return None
+    kind = kind_by_name(path) or top.kind
+    if kind is None:
+        return Identity(None)
+    code, version = top.identity(kind)
+    # The full reading also takes a misspelt key for the right one.
+    return Identity(kind, code, version) if code and version else None
+
+
+def identify(data: bytes, path: str) -> Identity:
+    return glance(data, path) or identity_of(document_of(data, kind_by_name(path))[0].reading)
 
 
 class Source:
@@ -26,7 +90,7 @@ class Source:
         self.stamp = stamp
         """None for a file that the walk didn't find: ignored, excluded or never saved."""
         self.unreadable: str | None = None
-        self.encoding_fault: Fault | None = None
+        self.encoding_fault: Diagnostic | None = None
         self._fixed_kind = kind_by_name(path)
         self._document: Document | None = None
         self._identity: Identity | None = None
@@ -46,7 +110,7 @@ class Source:
             if self._document is None:
                 self.encoding_fault, self._document = fault, document
 
-    def _decode(self) -> tuple[Document, Fault | None]:
+    def _decode(self) -> tuple[Document, Diagnostic | None]:
         kind = self._identity.kind if self._identity else self._fixed_kind
         return document_of(self.saved_bytes, kind)
 
@@ -95,6 +159,14 @@ class Source:
         model = self.reading.model
         return model if isinstance(model, Catalogue) and self.reading.loads else None
 
+    @property
+    def required_catalogue(self) -> Catalogue:
+        """The catalogue, for a job that can't go on without it. Raises `RefusedFile`."""
+        catalogue = self.loaded_catalogue
+        if catalogue is None or not self.loads:
+            raise RefusedFile(shown(self.path))
+        return catalogue
+
     @cached_property
     def linter(self) -> Linter:
         return Linter()
@@ -134,3 +206,85 @@ def changed_sources(
         for path, stamp in discovery.files.items()
         if known.get(path) != stamp
     ]
+
+
+class Buffer(Source):
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(path)
+        self._document = Document(text, self._fixed_kind)
+        self._saved = Identity(None)
+        self._saved_broken = False
+        self._unedited: set[int] = set()
+        """Of the text when it last matched its file, and of the file's latest text."""
+        self.saved_catalogue: tuple[bytes, Catalogue] | None = None
+
+    def look_at_disk(self) -> None:
+        """Editors hide the encoding, and a half-typed catalogue only counts once it is saved."""
+        self.stamp = stamp_at(self.path) if os.path.isabs(self.path) else None
+        try:
+            data = read_file(self.path) if self.stamp else None
+        except OSError:
+            data = None
+        text, self.encoding_fault = ("", None) if data is None else decode(data)
+        saved = self.reading
+        if data is not None and text == saved.text.content:
+            self.mark_saved()
+        elif data is not None:
+            self._unedited = (self._unedited & {_digest(saved.text.content)}) | {_digest(text)}
+            saved = document_of(data, self._fixed_kind)[0].reading
+        self._saved = identity_of(saved)
+        self._saved_broken = data is not None and not saved.loads
+        self.saved_catalogue = None
+        if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
+            self.saved_catalogue = data, saved.model
+
+    def mark_saved(self) -> None:
+        self._unedited = {_digest(self.text.content)}
+
+    @property
+    def is_leftover(self) -> bool:
+        """Whether its file has gone, and it holds no work that could bring the file back."""
+        return (
+            self.stamp is None
+            and bool(self._unedited)
+            and _digest(self.text.content) in self._unedited
+        )
+
+    @property
+    def identity(self) -> Identity:
+        now = identity_of(self.reading)
+        # A catalogue keeps its lists while its code, or all of it, is being retyped.
+        if self._saved.kind == "catalogue" and now.kind != "list":
+            return Identity("catalogue", now.code or self._saved.code, now.version)
+        return now
+
+    @property
+    def refused(self) -> bool:
+        return self.encoding_fault is not None or (self._saved_broken and not self.reading.loads)
+
+    def release(self) -> None:
+        """The editor's text exists nowhere else."""
+
+
+def _digest(text: str) -> int:
+    """Editors make mixed line ends alike as they load a file, which is no edit."""
+    return hash(text.replace("\r\n", "\n"))
+
+
+_NOTHING = b' \t\r\n{}[]"\0\xef\xbb\xbf\xfe\xff'
+"""Also the zeros that a crash leaves, and byte-order marks."""
+_GLIMPSE = 64
+
+
+def holds_nothing(data: bytes) -> bool:
+    return data.strip(_NOTHING).replace(b"\0", b"") in (b"", b"null")
+
+
+def is_blank(source: Source) -> bool:
+    if isinstance(source, Buffer):
+        return holds_nothing(source.text.content.encode(errors="replace"))
+    try:
+        opening = read_file(source.path, _GLIMPSE).translate(None, _NOTHING)
+        return b"null".startswith(opening) and holds_nothing(read_file(source.path))
+    except OSError:
+        return False

@@ -3,30 +3,58 @@
 After any edits, the reading equals that of a fresh `Document` with the same text.
 """
 
+import json
+from collections.abc import Iterable
 from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue
-from muster.reading.encoding import decode
 from muster.reading.fast_path import decode_clean
 from muster.reading.kinds import IDENTITY_KEYS, SPECS, Kind, likely_kind
 from muster.reading.reading import Model as Model
 from muster.reading.reading import Reading as Reading
 from muster.reading.skimming import skim
+from muster.reading.tolerant import read_tolerantly
 from muster.rules.catalogue.soundness import Soundness
-from muster.rules.fault import Fault
-from muster.rules.finding import MOST_FINDINGS
-from muster.rules.text import TOO_LARGE
+from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, Finding
+from muster.rules.json_text import ENCODING, TOO_LARGE
 from muster.syntax.clean import clean_runs
-from muster.syntax.elements import Run, surviving
+from muster.syntax.elements import Element, Run, surviving
 from muster.syntax.scanner import RememberingScanner, scan
 from muster.syntax.text import Edit, Text
+
+_ADVICE = "save it again as UTF-8 without BOM"
+BYTE_ORDER_MARK = Diagnostic(
+    ENCODING,
+    f"The engine refuses this file's invisible byte-order mark (BOM); {_ADVICE}.",
+    0,
+    0,
+)
+
+
+def decode(data: bytes) -> tuple[str, Diagnostic | None]:
+    """The text as an editor would show it, which is without a byte-order mark."""
+    encoding = json.detect_encoding(data)
+    if not encoding.startswith("utf-8"):
+        message = f"This file is saved as {encoding[:6].upper()}, which the engine refuses; "
+        return data.decode(encoding, "replace"), Diagnostic(ENCODING, f"{message}{_ADVICE}.", 0, 0)
+    try:
+        return data.decode(encoding), BYTE_ORDER_MARK if encoding == "utf-8-sig" else None
+    except UnicodeDecodeError as error:
+        start = len(error.object[: error.start].decode())
+        message = (
+            f"The byte 0x{error.object[error.start]:02X} here is not UTF-8, so the file is "
+            f"probably in Latin-1 or Windows-1252, which the engine refuses; {_ADVICE}."
+        )
+        return data.decode(encoding, "replace"), Diagnostic(ENCODING, message, start, start + 1)
+
 
 LARGEST = 4 * 1024 * 1024
 LARGEST_SKIMMED = 32 * 1024 * 1024
 """Up to this size all of a file's keys are seen, and beyond it only those at its start."""
-_OVERSIZE = Fault(
+_OVERSIZE = Diagnostic(
     TOO_LARGE, f"This file is over 4 MiB ({LARGEST:,} bytes), the most the engine reads.", 0, 0
 )
 
@@ -120,12 +148,50 @@ class Document:
         return reading
 
     def _read_tolerantly(self, content: str, kind: Kind | None) -> Reading:
-        from muster.reading.tolerant import read_tolerantly  # A clean file never needs it.
-
         return read_tolerantly(self.text, content, kind, self._runs, self._scanner or scan)
 
 
-def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Fault | None]:
+def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Diagnostic | None]:
     """The document in a file's bytes, and why the engine would refuse those bytes."""
     text, fault = decode(data[: LARGEST + 1])
     return Document(text, kind, data if fault is None or len(data) > LARGEST else None), fault
+
+
+class _Placed(Struct):
+    finding: Finding
+    """Held so that no other object takes its `id`."""
+    element: Element
+    start: int
+    """The element's."""
+    fault: Diagnostic
+
+
+class Placer:
+    def __init__(self) -> None:
+        self._last: dict[int, _Placed] = {}
+        """By `id`, each finding that lies wholly in one item."""
+
+    def faults(self, reading: Reading, findings: Iterable[Finding]) -> list[Diagnostic]:
+        last, self._last, faults = self._last, {}, []
+        for finding in findings:
+            locator = reading.locator  # With no finding, the text needn't be gone through.
+            if (item := locator.item_at(finding.path)) is None:
+                faults.append(locator.fault(finding))
+                continue
+            items, index = item
+            element, start = items.run.elements[index], items.run.starts[index]
+            known = last.get(id(finding))
+            if known is not None and known.element is element:
+                fault = (
+                    known.fault.moved(start - known.start) if start != known.start else known.fault
+                )
+            else:
+                fault = locator.fault(finding)
+            if known is not None or _is_in_one_item(finding):
+                self._last[id(finding)] = _Placed(finding, element, start, fault)
+            faults.append(fault)
+        return faults
+
+
+def _is_in_one_item(finding: Finding) -> bool:
+    return not finding.notes and all(one.path[:2] == finding.path[:2] for one in finding.causes)

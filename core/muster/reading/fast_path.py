@@ -6,17 +6,19 @@ more colons than its model accounts for is known to repeat a key.
 """
 
 import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
 from itertools import chain, islice
 from operator import attrgetter, itemgetter, or_
 from typing import Annotated, Any, cast
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import astuple, force_setattr
 
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue, Group, Unit
-from muster.model.defaults import default, defaults_used
+from muster.model.fields import CODE, Spelling, default, defaults_used, holding
 from muster.model.schema import (
     ARMY_LIST,
     CATALOGUE,
@@ -27,10 +29,80 @@ from muster.model.schema import (
     Spec,
     Variants,
 )
-from muster.model.values import holding
-from muster.reading.inventory import Inventory
 from muster.syntax.scanner import colons_in
-from muster.syntax.shape import ANYTHING, Shape
+from muster.syntax.tree import ANYTHING, Shape
+
+
+class _Column(Struct, frozen=True):
+    """A key that holds strings or records, directly or in an array or object."""
+
+    value_of: Callable[[Any], Any]
+    inner: Spelling | RecordOf | Variants
+    is_collection: bool
+    is_object: bool
+    may_be_none: bool
+
+
+@cache
+def _columns(spec: RecordOf | Variants) -> list[_Column]:
+    columns = []
+    for key in spec.keys.values():
+        inner = key.spec
+        if isinstance(inner, ListOf | Counts):
+            inner = inner.item if isinstance(inner, ListOf) else inner.key
+        if isinstance(inner, Spelling | RecordOf | Variants):
+            is_collection, is_object = inner is not key.spec, isinstance(key.spec, Counts)
+            columns.append(
+                _Column(attrgetter(key.name), inner, is_collection, is_object, key.nullable)
+            )
+    return columns
+
+
+class Inventory:
+    def __init__(
+        self, spec: RecordOf | Variants, models: Sequence[Any], leave: RecordOf | None = None
+    ) -> None:
+        """`leave` is a kind of record to leave out."""
+        self._leave = leave
+        self.colons = 0
+        """How many a text has that spells out every key once."""
+        self.well_spelled = True
+        self._codes: set[str] = set()
+        """They repeat a lot and hold no colon, so each is looked at once, at the end."""
+        self._take(spec, models)
+        self._check(CODE, list(self._codes))
+
+    def confirm(self, colons: int) -> None:
+        if not self.well_spelled or colons != self.colons:
+            raise ValueError("a string is badly spelled, or a key is repeated")
+
+    def _check(self, spelling: Spelling, texts: list[str]) -> None:
+        if texts:
+            lines = "\n".join(texts) + "\n"
+            self.well_spelled &= spelling.matches_all(lines, len(texts))
+            self.colons += lines.count(":") if ":" in lines else 0
+
+    def _take(self, spec: RecordOf | Variants, records: Sequence[Any]) -> None:
+        if type(spec) is RecordOf:
+            self.colons += len(records) * len(spec.keys)
+        else:
+            self.colons += sum(len(RECORDS[type(record)].keys) for record in records)
+        for column in _columns(spec):
+            if (inner := column.inner) is self._leave:
+                continue
+            values: Iterable[Any] = map(column.value_of, records)
+            if column.is_collection:
+                values = list(chain.from_iterable(values))
+                self.colons += len(values) if column.is_object else 0
+            elif column.may_be_none:
+                values = [value for value in values if value is not None]
+            if inner is CODE:
+                self._codes.update(values)
+            elif isinstance(inner, Spelling):
+                self._check(inner, list(values))
+            else:
+                self._take(inner, list(values))
+
 
 _SAMPLE = 400
 _NEARBY = 64 * 1024

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from muster.model.schema import RecordOf, Spec, Variants, spec_at
-from muster.rules.fault import Fault, File, Note
-from muster.rules.finding import Cause, Finding
+from muster.rules.diagnostics import Cause, Diagnostic, File, Finding, Note
 from muster.rules.keys import meant_key
 from muster.syntax.clean import CleanObject
 from muster.syntax.elements import Items
@@ -57,13 +56,13 @@ class Locator:
         start, end, _ = self.place(cause.path)
         return Note(cause.message, start, end, file)
 
-    def fault(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Fault:
+    def fault(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Diagnostic:
         """`note` places the causes, if they are in another file."""
         start, end, written = self.place(finding.path, finding.on)
         notes = (*map(note or self.note, finding.causes), *finding.notes)
         message = finding.message if written else finding.if_absent or finding.message
         rule, fixes, path = finding.rule, finding.fixes, finding.path
-        return Fault(rule, message, start, end, notes, fixes, path, written, finding.mild)
+        return Diagnostic(rule, message, start, end, notes, fixes, path, written, finding.level)
 
 
 def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:

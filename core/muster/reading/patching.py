@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from muster.model.schema import RecordOf, Variants, spec_at
-from muster.model.values import Record
-from muster.model.writing import to_dict
+from muster.model.fields import Record
+from muster.model.schema import RecordOf, Variants, spec_at, to_dict
 from muster.reading.document import Reading
 from muster.reading.kinds import SPECS
 from muster.reading.locating import member_for
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import Diagnostic
 from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set
 from muster.syntax.editing import ContainerEdit, replace_span
 from muster.syntax.lexer import Token
@@ -19,7 +18,7 @@ from muster.syntax.tree import Array, Node, Object, Path, child
 
 
 def text_edits(
-    reading: Reading, edits: Iterable[PathEdit], fault: Fault | None = None
+    reading: Reading, edits: Iterable[PathEdit], fault: Diagnostic | None = None
 ) -> list[Edit]:
     """In the order of the text. `fault` is the one whose marked text a `Retype` replaces."""
     patcher = _Patcher(reading)
@@ -152,3 +151,29 @@ class _Patcher:
             else:
                 node = child(node, step)
         return node
+
+
+_GROUP_DEPTH = 4
+
+
+def text_edits_in_copies(reading: Reading, edits: Iterable[Set]) -> list[Edit]:
+    """As `text_edits` gives, but groups with the same text and edits are only parsed once."""
+    by_group: dict[Path, list[Set]] = {}
+    outside = []
+    for edit in edits:
+        if len(edit.path) > _GROUP_DEPTH:
+            by_group.setdefault(edit.path[:_GROUP_DEPTH], []).append(edit)
+        else:
+            outside.append(edit)
+    found = text_edits(reading, outside)
+    done: dict[object, tuple[int, list[Edit]]] = {}
+    for path, inside in by_group.items():
+        start, end, _ = reading.locator.place(path, "whole")
+        changes = [(edit.path[_GROUP_DEPTH:], edit.value) for edit in inside]
+        key = (reading.text.content[start:end], *changes)
+        if key not in done:
+            done[key] = start, text_edits(reading, inside)
+        first_start, first_edits = done[key]
+        shift = start - first_start
+        found += (Edit(one.start + shift, one.end + shift, one.text) for one in first_edits)
+    return sorted(found, key=lambda edit: edit[:2])

@@ -1,5 +1,6 @@
 """What one version of a text says."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -9,12 +10,13 @@ from muster.model.catalogue import Catalogue
 from muster.reading.fast_path import DOCUMENT_SHAPE
 from muster.reading.kinds import SPECS, Kind
 from muster.reading.locating import Locator
-from muster.rules.fault import Fault
-from muster.rules.finding import Finding
+from muster.rules.diagnostics import Diagnostic, Finding
+from muster.rules.fix import Earlier, Site
+from muster.rules.json_text import ENCODING, TOO_LARGE
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lookup import Lookup
-from muster.rules.text import ENCODING, TOO_LARGE
 from muster.syntax.clean import clean_root
+from muster.syntax.cursor import cursor_at
 from muster.syntax.elements import Parse
 from muster.syntax.lexer import CONFLICT
 from muster.syntax.text import Text
@@ -36,7 +38,7 @@ class Reading:
         self.model = model
         self.parsed = parsed
         """None if the text needed no parse: the fast path took it, or it isn't ours."""
-        self.faults: list[Fault] = []
+        self.faults: list[Diagnostic] = []
         """Why the engine would refuse the text, and its repeated keys."""
         self.findings: list[Finding] = []
         """Those of the faults that were found on the model."""
@@ -59,7 +61,7 @@ class Reading:
     def too_large(self) -> bool:
         return bool(self.faults) and self.faults[0].rule is TOO_LARGE
 
-    def with_encoding_fault(self, fault: Fault | None) -> list[Fault]:
+    def with_encoding_fault(self, fault: Diagnostic | None) -> list[Diagnostic]:
         """The faults, with that of the saved bytes, which the text doesn't show."""
         if fault is None or any(one.rule in (ENCODING, TOO_LARGE) for one in self.faults[:1]):
             return self.faults
@@ -82,3 +84,18 @@ class Reading:
         """A catalogue by code, with its unread and refused parts marked."""
         assert isinstance(self.model, Catalogue)
         return Lookup(self.model, self.partly_read + [one.path for one in self.findings])
+
+
+def site_of(
+    reading: Reading,
+    fault: Diagnostic,
+    lookup: Lookup | None = None,
+    catalogues: Callable[[], Iterable[Catalogue]] = tuple,
+    earlier: Earlier = lambda: None,
+) -> Site:
+    assert reading.model is not None
+    path, container = fault.path or (), (fault.path or ())[:-1]
+    if fault.path is None and (cursor := cursor_at(reading.root, fault.start, True)):
+        path, container = cursor.path if cursor.token is None else cursor.full_path, cursor.path
+    marked = reading.text.content[fault.start : fault.end] if fault.written else None
+    return Site(path, container, marked, reading.model, lookup, catalogues, earlier)

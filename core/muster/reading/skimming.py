@@ -8,8 +8,8 @@ import re
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, decode
 
+from muster.model.fields import CODE, UNREAD_TEXT, VERSION, Spelling
 from muster.model.schema import Counts, ListOf, RecordOf, Spec, Variants
-from muster.model.values import CODE, UNREAD_TEXT, VERSION, Spelling
 from muster.reading.fast_path import accept
 from muster.reading.kinds import IDENTITY_KEYS, Kind, kind_of_object
 from muster.syntax.scanner import DEEPEST

@@ -4,21 +4,20 @@ from operator import attrgetter
 
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.model.unread import unread
+from muster.model.schema import unread
 from muster.reading.fast_path import DOCUMENT_SHAPE
 from muster.reading.kinds import SPECS, Kind, kind_of_tree
 from muster.reading.reading import MOST_FAULTS, Reading
 from muster.reading.skimming import as_the_engine_reads, skim
 from muster.reading.walker import Walker
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import Diagnostic
+from muster.rules.json_text import SYNTAX, TOO_MANY_ERRORS, slip_fault
 from muster.rules.keys import DUPLICATE_KEY
-from muster.rules.text import SYNTAX, TOO_MANY_ERRORS, slip_fault
 from muster.rules.values import WRONG_TYPE
 from muster.syntax.elements import Parse, Run
-from muster.syntax.lexer import CONFLICT, Damage, Token
+from muster.syntax.lexer import CONFLICT, Damage, Slip, Token
 from muster.syntax.parser import parse
 from muster.syntax.scanner import Scanner, is_malformed
-from muster.syntax.slip import Slip
 from muster.syntax.text import Text
 from muster.syntax.tree import Array, Object
 
@@ -64,13 +63,13 @@ def _kind(content: str, parsed: Parse, has_slips: bool, stopped: bool) -> Kind |
     return kind_of_tree(content, parsed.root, keys_may_hide)
 
 
-def _not_an_object(kind: Kind, root: Token | Array) -> list[Fault]:
+def _not_an_object(kind: Kind, root: Token | Array) -> list[Diagnostic]:
     if root.unreadable if isinstance(root, Token) else root.damage == Damage.BRACKETS:
         return []  # A slip has been reported for it.
     message = f"A {kind} must be in curly brackets, {{ }}."
     if isinstance(root, Array) and root.items:
         message = f"This is wrapped in [ ], but a file holds just one {kind}, in {{ }}."
-    return [Fault(WRONG_TYPE, message, root.start, root.start + 1)]
+    return [Diagnostic(WRONG_TYPE, message, root.start, root.start + 1)]
 
 
 def _account_for_stop(reading: Reading, offset: int, explained: bool) -> None:
@@ -83,9 +82,9 @@ def _account_for_stop(reading: Reading, offset: int, explained: bool) -> None:
         reading.model, reading.partly_read = model, []
         reading.faults = [fault for fault in reading.faults if fault.rule is DUPLICATE_KEY]
     elif is_malformed(content):
-        reading.faults.append(Fault(SYNTAX, _STOPPED, offset, offset + 1))
+        reading.faults.append(Diagnostic(SYNTAX, _STOPPED, offset, offset + 1))
     elif not explained:
-        reading.faults.append(Fault(TOO_MANY_ERRORS, _STOPPED, offset, offset + 1))
+        reading.faults.append(Diagnostic(TOO_MANY_ERRORS, _STOPPED, offset, offset + 1))
 
 
 def _slips(parsed: Parse, content: str) -> list[Slip]:

@@ -6,6 +6,7 @@ It always returns a model. What it could not read is marked as unread, and is no
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from muster.model.fields import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
 from muster.model.schema import (
     RECORDS,
     Boolean,
@@ -17,21 +18,21 @@ from muster.model.schema import (
     RecordOf,
     Spec,
     Variants,
+    is_whole,
+    unread,
 )
-from muster.model.unread import is_whole, unread
-from muster.model.values import NAME, UNREAD_NUMBER, UNREAD_TEXT, Spelling
 from muster.reading.fast_path import SHAPES
 from muster.reading.locating import anchor
 from muster.reading.reading import MOST_FAULTS
 from muster.rules import keys as key_rules
 from muster.rules import values as value_rules
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import Diagnostic
 from muster.rules.spelling import badly_spelled
 from muster.syntax.elements import Items
 from muster.syntax.lexer import LITERAL, Damage, Token
 from muster.syntax.stream import MOST_ITEMS
 from muster.syntax.tree import Array, Member, Node, Object
-from muster.wording.words import closest, fold, quote
+from muster.wording import closest, fold, quote
 
 _ALL_KEYS = {name for record in RECORDS.values() for name in record.keys}
 
@@ -50,7 +51,7 @@ class _Walked(NamedTuple):
 
     value: object
     is_whole: bool
-    faults: list[Fault]
+    faults: list[Diagnostic]
     stops: list[int]
     flooded: bool
 
@@ -58,7 +59,7 @@ class _Walked(NamedTuple):
 class Walker:
     def __init__(self, text: str) -> None:
         self._text = text
-        self.faults: list[Fault] = []
+        self.faults: list[Diagnostic] = []
         self.stops: list[int] = []
         """Where a value was left unread, since there were too many faults already."""
         self.flooded = False
@@ -314,4 +315,4 @@ class Walker:
             f"{label} holds at most {most:,} items, but has over {MOST_ITEMS:,}. "
             "The excess starts here, and the rest of the file is not read."
         )
-        self.faults.append(Fault(value_rules.ITEM_COUNT, message, *span))
+        self.faults.append(Diagnostic(value_rules.ITEM_COUNT, message, *span))

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import count
 from typing import Protocol
 
-from muster.model.values import CODE, NAME, Spelling
-from muster.wording.words import closest
+from muster.model.fields import CODE, NAME, Spelling
+from muster.wording import closest
 
 
 class Named(Protocol):

@@ -1,11 +1,118 @@
-"""What a list costs. Unknown units and options cost nothing; counts past a limit are charged."""
+"""What a selection and a list cost, and the cheapest way to make a selection legal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from muster.model.army import ArmyList, Detachment
-from muster.model.catalogue import Selector, Unit
+from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.catalogue import Group, Option, Selector, Unit
 from muster.rules.lookup import Lookup
-from muster.rules.pricing import selection_points
+
+
+class PricedOption(NamedTuple):
+    code: str
+    option: Option | None
+    """None for a code that the unit doesn't offer, which costs nothing."""
+    times: int
+    points: int
+
+
+class Price(NamedTuple):
+    base: int
+    """For the unit's fewest models."""
+    extra_models: int
+    extra_points: int
+    options: list[PricedOption]
+
+    @property
+    def total(self) -> int:
+        return self.base + self.extra_points + sum(one.points for one in self.options)
+
+
+def extra_models(unit: Unit, models: int) -> int:
+    return max(0, models - unit.min_models)
+
+
+def option_points(option: Option, times: int, models: int) -> int:
+    return option.points * times * (models if option.per_model else 1)
+
+
+def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int | None:
+    """The total alone, without building its items. None if a part of the selection is unread."""
+    models, points = selection.models, unit.points
+    if unit.points_per_model:
+        points += extra_models(unit, models) * unit.points_per_model
+    if selection.options:
+        offered = lookup.options(unit)
+        for code, times in selection.options.items():
+            if times < 0 or not code:
+                return None
+            if code in offered:
+                points += option_points(offered[code][1], times, models)
+    return points if models > 0 else None
+
+
+def itemised_price(selection: Selection, unit: Unit, lookup: Lookup) -> Price:
+    offered, options = lookup.options(unit), []
+    for code, times in selection.options.items():
+        option = offered[code][1] if code in offered else None
+        points = 0 if option is None else option_points(option, times, selection.models)
+        options.append(PricedOption(code, option, times, points))
+    extra = extra_models(unit, selection.models)
+    return Price(unit.points, extra, extra * unit.points_per_model, options)
+
+
+def by_price(group: Group, models: int) -> list[Option]:
+    """The group's options, cheapest first for a unit of so many models."""
+    return sorted(group.options, key=lambda option: option_points(option, 1, models))
+
+
+def take_in_order(
+    options: list[Option], wanted: int, taken: Mapping[str, int] = {}
+) -> dict[str, int]:
+    """The new counts after taking so many more of the options, each up to its `max`."""
+    counts = {}
+    for option in options:
+        already = taken.get(option.code, 0)
+        more = min(wanted, option.max - already)
+        if more > 0 and option.code:
+            counts[option.code] = already + more
+            wanted -= more
+    return counts
+
+
+def cheapest_fill(
+    group: Group, models: int, taken: Mapping[str, int] = {}, first: Option | None = None
+) -> dict[str, int]:
+    """The counts to set so that a group has its fewest options, starting with `first`."""
+    lacking = group.min - sum(taken.get(option.code, 0) for option in group.options)
+    options = sorted(by_price(group, models), key=lambda option: option is not first)
+    return take_in_order(options, lacking, taken)
+
+
+def cheapest_selection(unit: Unit, models: int | None = None) -> Selection:
+    """The unit with its compulsory options, and by default its fewest models."""
+    models = unit.min_models if models is None else models
+    options: dict[str, int] = {}
+    for group in unit.option_groups:
+        if group.min > 0:
+            options |= cheapest_fill(group, models)
+    return Selection(unit.code, models, options)
+
+
+def dearest_selection(unit: Unit) -> Selection:
+    options: dict[str, int] = {}
+    for group in unit.option_groups:
+        options |= take_in_order(by_price(group, unit.max_models)[::-1], group.max)
+    return Selection(unit.code, unit.max_models, options)
+
+
+def starting_selection(unit: Unit) -> dict[str, object]:
+    """The cheapest selection as JSON data, with `models` wherever there is a number to know."""
+    cheapest = cheapest_selection(unit)
+    data: dict[str, object] = {"unit": unit.code}
+    if unit.max_models > 1 and unit.min_models > 0:
+        data["models"] = cheapest.models
+    return data | ({"options": cheapest.options} if cheapest.options else {})
 
 
 class DetachmentCost:

@@ -9,7 +9,7 @@ from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Catalogue, Unit
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
-from muster.wording.words import shorten
+from muster.wording import shorten
 
 
 class Set(Struct, frozen=True):

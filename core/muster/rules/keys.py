@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from muster.model.catalogue import PointsShare
+from muster.model.fields import CODE
 from muster.model.schema import RECORDS, Key, RecordOf, Variants
-from muster.model.values import CODE
+from muster.model.skeletons import SKELETONS, first_value
 from muster.rules.codes import name_for, valid_spelling
-from muster.rules.fault import Fault, Note
+from muster.rules.diagnostics import REFUSED, WRONG, Diagnostic, Note, Rule
 from muster.rules.fix import Fix, Remove, Set, Site, adding, retyping
 from muster.rules.phrases import noun_of, with_article
-from muster.rules.rule import REFUSED, WRONG, Rule
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Member
-from muster.wording.words import closest, did_you_mean, listing, quote
+from muster.wording import closest, did_you_mean, listing, quote
 
 UNKNOWN_KEY = Rule(
     "unknown-key",
@@ -64,7 +64,9 @@ def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
     return near or next((key for key in spec.keys if name in _OTHER_WORDS.get(key, ())), None)
 
 
-def unknown_key(member: Member, spec: RecordOf | Variants, meant: str | None, safe: bool) -> Fault:
+def unknown_key(
+    member: Member, spec: RecordOf | Variants, meant: str | None, safe: bool
+) -> Diagnostic:
     key, value = member.key, member.value
     name, owner = member.name, with_article(noun_of(spec))
     if name == "$schema":
@@ -87,10 +89,10 @@ def unknown_key(member: Member, spec: RecordOf | Variants, meant: str | None, sa
             yield Fix("Make it a points share", [Set((*site.container, "type"), _SHARE.tag)])
         yield Fix(f"Remove {quote(name)}", [Remove(site.path)])
 
-    return Fault(UNKNOWN_KEY, message, key.start, key.end, fixes=fixes)
+    return Diagnostic(UNKNOWN_KEY, message, key.start, key.end, fixes=fixes)
 
 
-def duplicate_key(key: Token, earlier: Token) -> Fault:
+def duplicate_key(key: Token, earlier: Token) -> Diagnostic:
     name = quote(str(key.value))
 
     def fixes(site: Site) -> Iterator[Fix]:
@@ -98,18 +100,18 @@ def duplicate_key(key: Token, earlier: Token) -> Fault:
 
     message = f"{name} is repeated, and the engine keeps only this value."
     note = Note("This earlier value is ignored.", earlier.start, earlier.end)
-    return Fault(DUPLICATE_KEY, message, key.start, key.end, (note,), fixes)
+    return Diagnostic(DUPLICATE_KEY, message, key.start, key.end, (note,), fixes)
 
 
 def missing_key(
     key: Key, spec: RecordOf | Variants, present: list[str], span: tuple[int, int]
-) -> Fault:
+) -> Diagnostic:
     def fixes(site: Site) -> Iterator[Fix]:
         if (value := _likely_value(key, spec, present, site)) is not None:
             yield adding((*site.container, key.name), value)
 
     message = f"This {noun_of(spec)} needs the key {quote(key.name)}."
-    return Fault(MISSING_KEY, message, *span, fixes=fixes)
+    return Diagnostic(MISSING_KEY, message, *span, fixes=fixes)
 
 
 def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site: Site) -> object:
@@ -124,8 +126,6 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
         return "count" if set(present).isdisjoint(_PERCENT_KEYS) else _SHARE.tag
     if key.name in ("catalogue", "type", "unit", "category"):
         return _only_choice(key.name, site)  # An invented code would only be a new error.
-    from muster.model.skeletons import SKELETONS, first_value
-
     value = SKELETONS[spec.cls].get(key.name, first_value(key))
     return getattr(value, "default", value)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from muster.model.catalogue import Group, Unit
-from muster.rules.finding import Finding
+from muster.rules.diagnostics import Finding
 from muster.rules.fix import Earlier
 from muster.rules.lookup import Lookup
 

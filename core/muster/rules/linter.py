@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from muster.model.catalogue import Unit
-from muster.rules.finding import Finding, UnderItem
+from muster.rules.diagnostics import Finding, UnderItem
 from muster.rules.fix import Earlier
 from muster.rules.lint import CatalogueLint, GroupLint, UnitLint
 from muster.rules.lookup import Lookup, distinct_groups

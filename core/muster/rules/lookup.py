@@ -1,6 +1,6 @@
 """A catalogue by code, and how far it can be trusted while it is half typed."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count
 from operator import attrgetter
@@ -9,17 +9,39 @@ from typing import Generic, TypeVar
 from muster.model.catalogue import (
     Catalogue,
     CatalogueConstraint,
+    Count,
     DetachmentType,
     Group,
     Option,
+    Selector,
     Slot,
     Unit,
 )
-from muster.model.unread import is_whole
-from muster.model.values import UNREAD_TEXT
-from muster.rules.bans import Bans
+from muster.model.fields import UNREAD_TEXT
+from muster.model.schema import is_whole
 from muster.rules.codes import CodeFinder
 from muster.syntax.tree import Path
+
+
+class Bans:
+    def __init__(self, constraints: Sequence[CatalogueConstraint]) -> None:
+        self._positions = {
+            rule.selector: index
+            for index, rule in enumerate(constraints)
+            if isinstance(rule, Count) and rule.max == 0
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self._positions)
+
+    def on(self, unit: Unit) -> int | None:
+        """The position of a constraint that bans the unit."""
+        if self._positions:
+            for selector in Selector.all_of(unit):
+                if selector in self._positions:
+                    return self._positions[selector]
+        return None
+
 
 code_of = attrgetter("code")
 

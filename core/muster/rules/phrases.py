@@ -2,7 +2,7 @@
 
 from muster.model.catalogue import CatalogueConstraint, Count, Option, PointsShare, Selector
 from muster.model.schema import RecordOf, Variants
-from muster.wording.words import plural, quote
+from muster.wording import plural, quote
 
 
 def span(low: int, high: int | None, noun: str) -> str:

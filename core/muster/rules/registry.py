@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 
+from muster.rules.diagnostics import FAMILIES, Rule
 from muster.rules.lint import Lint
-from muster.rules.rule import FAMILIES, Rule
 
 # By name, so that a run imports only the rules that it uses.
 _MODULES = (
-    "text",
+    "json_text",
     "keys",
     "values",
     "spelling",
@@ -18,16 +18,13 @@ _MODULES = (
     "lists.selections",
     "lists.constraints",
     "lists.expectations",
-    "versions",
-    "linking",
-    "tables",
+    "feature_rules",
     "catalogue.categories",
     "catalogue.contradictions",
     "catalogue.model_prices",
     "catalogue.groups",
     "catalogue.copies",
     "catalogue.names",
-    "playability",
 )
 
 

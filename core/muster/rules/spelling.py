@@ -6,14 +6,13 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from muster.model.values import CODE, ID, NAME, VERSION, Spelling
+from muster.model.fields import CODE, ID, NAME, VERSION, Spelling
 from muster.rules.codes import meant_code, valid_spelling
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import REFUSED, Diagnostic, Rule
 from muster.rules.fix import Site, change_to, retype_as
 from muster.rules.phrases import with_article
-from muster.rules.rule import REFUSED, Rule
 from muster.syntax.lexer import Token
-from muster.wording.words import did_you_mean, quote, shorten
+from muster.wording import did_you_mean, quote, shorten
 
 BAD_CODE = Rule(
     "bad-code",
@@ -65,14 +64,14 @@ def why_badly_spelled(spec: Spelling, value: str) -> str:
     return f"{noun} starts with a letter or a digit, not {quote(value[0])}"
 
 
-def badly_spelled(spec: Spelling, token: Token) -> Fault:
+def badly_spelled(spec: Spelling, token: Token) -> Diagnostic:
     value = str(token.value)
     valid = valid_spelling(spec, value)
     message = why_badly_spelled(spec, value) + did_you_mean(valid)
-    return Fault(_RULES[spec], message, token.start, token.end, fixes=change_to(valid))
+    return Diagnostic(_RULES[spec], message, token.start, token.end, fixes=change_to(valid))
 
 
-def with_existing_code(fault: Fault, site: Site) -> Fault:
+def with_existing_code(fault: Diagnostic, site: Site) -> Diagnostic:
     """A bad code that refers to something is mended with that thing's code, not by respelling."""
     value = (site.marked or "").strip('"')
     with suppress(ValueError):

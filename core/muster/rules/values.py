@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from muster.model.fields import Spelling
 from muster.model.schema import (
     Boolean,
     Choice,
@@ -13,14 +14,12 @@ from muster.model.schema import (
     RecordOf,
     Spec,
 )
-from muster.model.values import Spelling
-from muster.rules.fault import Fault
+from muster.rules.diagnostics import REFUSED, Diagnostic, Rule
 from muster.rules.fix import Fix, Fixes, Remove, Set, Site, change_to, retype_as, setting
 from muster.rules.phrases import noun_of, with_article
-from muster.rules.rule import REFUSED, Rule
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Array, Node, Object
-from muster.wording.words import closest, did_you_mean, listing, plural, quote, shorten
+from muster.wording import closest, did_you_mean, listing, plural, quote, shorten
 
 WRONG_TYPE = Rule(
     "wrong-type",
@@ -71,14 +70,14 @@ def expectation(spec: Spec) -> str:
     return f"{with_article(noun_of(spec))} in curly brackets, {{ }}"
 
 
-def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
+def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Diagnostic:
     """`node` is refused as a whole. A container is marked on its opening bracket."""
     start, end = node.start, node.end if isinstance(node, Token) else node.start + 1
     wanted = f"{label} must be {expectation(spec)}"
     if not isinstance(node, Token):
         found = "{ }" if isinstance(node, Object) else "[ ]"
         fixes = _take_each_once(node) if isinstance(spec, Counts) else None
-        return Fault(WRONG_TYPE, f"{wanted}, but is in {found}.", start, end, fixes=fixes)
+        return Diagnostic(WRONG_TYPE, f"{wanted}, but is in {found}.", start, end, fixes=fixes)
 
     value, written = node.value, text[start:end]
     meant, safe, advice = None, False, f"{wanted}, not {shorten(written)}."
@@ -102,7 +101,7 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Fault:
         advice = f"{label} must be text, so write {meant} with the quotes."
     elif isinstance(spec, ListOf) and isinstance(spec.item, Spelling) and isinstance(value, str):
         meant = f"[{written}]"
-    return Fault(WRONG_TYPE, advice, start, end, fixes=retype_as(meant, safe))
+    return Diagnostic(WRONG_TYPE, advice, start, end, fixes=retype_as(meant, safe))
 
 
 def _take_each_once(node: Object | Array) -> Fixes | None:
@@ -118,7 +117,7 @@ def _take_each_once(node: Object | Array) -> Fixes | None:
     ]
 
 
-def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Fault:
+def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Diagnostic:
     written = shorten(text[token.start : token.end])
     message = f"{label} must be from {spec.low:,} to {spec.high:,}, but is {written}."
     too_low = written.startswith("-") or written == "0"
@@ -131,7 +130,7 @@ def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Fault:
             nearest.insert(int(_is_compulsory(site)), removal)
         yield from nearest
 
-    return Fault(OUT_OF_RANGE, message, token.start, token.end, fixes=fixes)
+    return Diagnostic(OUT_OF_RANGE, message, token.start, token.end, fixes=fixes)
 
 
 def _useful_range(site: Site, spec: Integer) -> tuple[int, int]:
@@ -160,19 +159,19 @@ def _is_compulsory(site: Site) -> bool:
     return sum(max(counts.get(option.code, 0), 0) for option in group.options) < group.min
 
 
-def bad_choice(label: str, spec: Choice, token: Token) -> Fault:
+def bad_choice(label: str, spec: Choice, token: Token) -> Diagnostic:
     value = str(token.value)
     near = closest(value, spec.values)
     message = f"{label} must be {expectation(spec)}, not {quote(value)}{did_you_mean(near)}"
-    return Fault(BAD_CHOICE, message, token.start, token.end, fixes=change_to(near))
+    return Diagnostic(BAD_CHOICE, message, token.start, token.end, fixes=change_to(near))
 
 
-def too_many_items(label: str, found: int, most: int, span: tuple[int, int]) -> Fault:
+def too_many_items(label: str, found: int, most: int, span: tuple[int, int]) -> Diagnostic:
     message = f"{label} holds at most {most:,} items, but has {found:,}; the excess starts here."
-    return Fault(ITEM_COUNT, message, *span)
+    return Diagnostic(ITEM_COUNT, message, *span)
 
 
-def too_few_items(label: str, spec: ListOf, node: Node) -> Fault:
+def too_few_items(label: str, spec: ListOf, node: Node) -> Diagnostic:
     noun = noun_of(spec.item) if isinstance(spec.item, RecordOf) else "item"
     message = f"{label} is empty, but needs at least {plural(spec.fewest, noun)}."
-    return Fault(ITEM_COUNT, message, node.start, node.start + 1)
+    return Diagnostic(ITEM_COUNT, message, node.start, node.start + 1)

@@ -17,8 +17,7 @@ from msgspec.json import Decoder
 from muster.syntax.elements import Element, Items, Run
 from muster.syntax.lexer import GLANCE, LITERAL, STRING, Damage, Token
 from muster.syntax.scanner import LONGEST_SCAN
-from muster.syntax.shape import ANYTHING, Shape
-from muster.syntax.tree import Array, Member, Node, Object
+from muster.syntax.tree import ANYTHING, Array, Member, Node, Object, Shape
 
 _MEMBERS = Decoder(dict[str, Raw]).decode
 _ITEMS = Decoder(list[Raw]).decode

@@ -7,10 +7,9 @@ from typing import Any, overload
 
 from msgspec import Struct
 
-from muster.syntax.shape import Shape
-from muster.syntax.slip import Slip
+from muster.syntax.lexer import Slip
 from muster.syntax.text import Edit
-from muster.syntax.tree import Node
+from muster.syntax.tree import Node, Shape
 
 
 class Element(Struct, eq=False):

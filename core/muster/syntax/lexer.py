@@ -9,11 +9,28 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache, partial
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from muster.syntax.slip import Slip
-from muster.wording.words import quote
+from muster.wording import quote
+
+
+class Slip(Struct, frozen=True, gc=False):
+    kind: Literal["syntax", "encoding", "too-deep", "stopped"]
+    """The kind "stopped" only marks where the parser gave up, perhaps on strict JSON."""
+    message: str
+    start: int
+    end: int
+    replacement: str | None = None
+    """Text to put in the slip's place, where one is obvious."""
+    safe: bool = False
+    """Whether the replacement can't change what the author meant."""
+
+    def moved(self, distance: int) -> "Slip":
+        return replace(self, start=self.start + distance, end=self.end + distance)
+
 
 END = "end"
 STRING = "string"

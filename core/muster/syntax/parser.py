@@ -19,14 +19,12 @@ from itertools import accumulate
 
 from muster.syntax.clean import CleanObject, clean_element
 from muster.syntax.elements import Element, Items, Parse, Run
-from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Slip, Token
 from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
 from muster.syntax.scanner import DEEPEST, Scan, Scanner, lost_nothing, scan
-from muster.syntax.shape import ANYTHING, Accept, Shape
-from muster.syntax.slip import Slip
 from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
-from muster.syntax.tree import Array, Container, Member, Node, Object
-from muster.wording.words import quote
+from muster.syntax.tree import ANYTHING, Accept, Array, Container, Member, Node, Object, Shape
+from muster.wording import quote
 
 _SHAPE_EFFORT = 10
 """What it takes, in tokens, to have a shape judge an object or look for a misspelt key."""

@@ -1,13 +1,11 @@
 """The parser's middle layer: brackets and commas, whether right, lost or stray."""
 
-from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Token
+from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Slip, Token
 from muster.syntax.recovery import closer_of
 from muster.syntax.scanner import DEEPEST
-from muster.syntax.shape import ANYTHING, Shape
-from muster.syntax.slip import Slip
 from muster.syntax.stream import TokenStream
-from muster.syntax.tree import Array, Container, Object
-from muster.wording.words import quote
+from muster.syntax.tree import ANYTHING, Array, Container, Object, Shape
+from muster.wording import quote
 
 SCALARS = (STRING, LITERAL, WORD)
 VALUES = (*SCALARS, "{", "[")

@@ -8,8 +8,7 @@ import re
 
 from muster.syntax.lexer import END, GLANCE, LITERAL, STRING, WORD, Lexer, Token
 from muster.syntax.scanner import Scan, Scanner, is_malformed
-from muster.syntax.shape import Shape
-from muster.syntax.tree import Array, Container, Object
+from muster.syntax.tree import Array, Container, Object, Shape
 
 _LONGEST_CLOSING_RUN = 32
 _SCAN_EFFORT = 4

@@ -5,10 +5,9 @@ its effort, in tokens, and stops at a limit that a real file with many slips sta
 depends on the text alone, so a parse that reuses an earlier one stops where a fresh one would.
 """
 
-from muster.syntax.lexer import Damage, Lexer, Token
+from muster.syntax.lexer import Damage, Lexer, Slip, Token
 from muster.syntax.recovery import Recovery
 from muster.syntax.scanner import Scanner
-from muster.syntax.slip import Slip
 from muster.syntax.tree import Container
 
 MOST_EFFORT = 200_000

@@ -5,9 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 from muster.model.catalogue import Option, Unit
+from muster.model.fields import CODE, NAME
 from muster.model.schema import RECORDS, Boolean, Integer, ListOf
-from muster.model.values import CODE, NAME
-from muster.wording.words import quote
+from muster.wording import quote
 
 Value = str | int | bool | tuple[str, ...]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from muster.wording.words import fold
+from muster.wording import fold
 
 Kind = Literal["unit", "option"]
 

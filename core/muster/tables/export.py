@@ -7,10 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue, Option, Unit
+from muster.project.linking import Chosen
+from muster.project.paths import shown
+from muster.project.source import Source
+from muster.project.writing import write_atomically
 from muster.rules.lookup import distinct_groups
 from muster.tables.cells import guarded
 from muster.tables.columns import ALL, COLUMNS, KEYS, WHAT
 from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS
+from muster.wording import Progress, plural, quote
 
 Cell = str | int | bool | None
 
@@ -88,3 +93,32 @@ def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
         # LibreOffice splits at semicolons too, unless they are in quotation marks.
         (quoting if ";" in str(row[COLUMNS.index("name")]) else plain).writerow(row)
     return output.getvalue().encode("utf-8-sig")  # Excel needs the mark to see that it is UTF-8.
+
+
+class TableExport:
+    """The catalogues are read at once. Writing is slower, and may be left to another thread."""
+
+    def __init__(self, chosen: Chosen, path: str, progress: Progress = lambda task: None) -> None:
+        self._path, self._progress = path, progress
+        self._as_workbook = is_workbook(path)
+        self._rows: list[list[Cell]] = []
+        seen: dict[str, Source] = {}
+        for linker, source in chosen:
+            progress(f"Reading catalogue {len(seen) + 1} of {len(chosen)}")
+            catalogue = source.required_catalogue
+            first = seen.setdefault(catalogue.code, source)
+            if first is source:
+                self._rows += rows_of(catalogue)
+            elif first.required_catalogue.units != catalogue.units:
+                raise CannotCheck(
+                    f"{shown(first.path)} and {shown(source.path)} differ, but both have the code "
+                    f"{quote(catalogue.code)}, so a table can't tell them apart. "
+                    "Export one at a time."
+                )
+            linker.project.release_if_large(catalogue.code)
+        self._extent = f"{plural(len(self._rows), 'row')} for {plural(len(seen), 'catalogue')}"
+
+    def write(self) -> str:
+        """Says what was written."""
+        write_atomically(self._path, table_bytes(self._rows, self._as_workbook, self._progress))
+        return f"Wrote {self._extent} to {shown(self._path)}."

@@ -6,10 +6,10 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue, Group, Option, Unit
-from muster.model.values import CODE, UNREAD_NUMBER, UNREAD_TEXT
-from muster.rules.finding import Path
+from muster.model.fields import CODE, UNREAD_NUMBER, UNREAD_TEXT
 from muster.rules.lookup import distinct_groups
 from muster.rules.memo import PerItem
+from muster.syntax.tree import Path
 from muster.tables.cells import Value, as_seen, fold_name
 from muster.tables.damage import damage_to
 from muster.tables.rows import Row, Target

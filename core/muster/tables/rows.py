@@ -11,7 +11,7 @@ from muster.project.paths import shown
 from muster.tables.cells import BadCell, Value, text_in, value_in
 from muster.tables.columns import ALL, HEADINGS_WITHIN, KEYS, WHAT, WHICH, Kind, known_columns
 from muster.tables.files import Line, TableFile, Worksheet
-from muster.wording.words import listing, quote
+from muster.wording import listing, quote
 
 _MISREAD_MARK = BOM_UTF8.decode("cp1252")
 

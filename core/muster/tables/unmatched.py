@@ -9,7 +9,7 @@ from muster.tables.cells import fold_name
 from muster.tables.columns import WHICH
 from muster.tables.matching import items_in
 from muster.tables.rows import Row
-from muster.wording.words import listing, quote
+from muster.wording import listing, quote
 
 _MOST_SUGGESTED = 3
 _LEAST_LIKENESS = 65

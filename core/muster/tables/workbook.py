@@ -14,7 +14,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from muster.errors import CannotCheck
-from muster.wording.words import quote
+from muster.wording import quote
 
 MOST_COLUMNS = 100
 

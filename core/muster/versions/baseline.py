@@ -1,19 +1,40 @@
 """The version check itself. It never runs git: all that it needs was gathered beforehand."""
 
+import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from muster.diff.changes import Change, Comparison, summary
 from muster.model.catalogue import Catalogue
-from muster.project.identity import loaded_catalogue
-from muster.rules.finding import Finding
-from muster.rules.versions import NO_BASELINE, VERSION_NOT_BUMPED
-from muster.versions.changes import Change, Comparison, summary
-from muster.versions.numbering import natural_order
-from muster.wording.words import quote
+from muster.model.fields import VERSION
+from muster.project.source import loaded_catalogue
+from muster.rules.diagnostics import Finding
+from muster.rules.feature_rules import NO_BASELINE, VERSION_NOT_BUMPED
+from muster.wording import quote
+
+
+def next_version(version: str, taken: Container[str] = ()) -> str:
+    """`2026.1` → `2026.2`, `1.09` → `1.10`, `3.0-beta` → `3.0-beta.2`."""
+    while True:
+        stem = version.rstrip("0123456789")
+        digits = version[len(stem) :]
+        if not digits:
+            stem = stem if re.search(r"[_.+-]\Z", stem) or not stem else stem + "."
+            digits = "1"
+        number = str(int(digits) + 1).zfill(len(digits))[-VERSION.longest :]
+        version = stem[: VERSION.longest - len(number)] + number
+        if version not in taken:
+            return version
+
+
+def natural_order(version: str) -> list[str]:
+    """A sort key that puts `1.10` after `1.9`."""
+    parts = re.split("([0-9]+)", version)
+    return [part.zfill(VERSION.longest) if part.isdigit() else part for part in parts]
 
 
 class Content:
@@ -110,7 +131,14 @@ class Baseline(Struct, frozen=True):
                 if first is published
                 else f" That is fine if this content was published first, on {first.label}."
             )
-        return [Finding(VERSION_NOT_BUMPED, message, path=("version",), mild=not published.certain)]
+        return [
+            Finding(
+                VERSION_NOT_BUMPED,
+                message,
+                path=("version",),
+                level=None if published.certain else "hint",
+            )
+        ]
 
     def contradicted_by(self, catalogue: Catalogue) -> Snapshot | None:
         """The other content that the catalogue's version names, or may name."""

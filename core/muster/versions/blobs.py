@@ -6,8 +6,8 @@ from weakref import WeakValueDictionary
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.identity import Identity, glance, identify, read_file
-from muster.project.stamps import stamp_at
+from muster.project.paths import stamp_at
+from muster.project.source import Identity, glance, identify, read_file
 from muster.versions.baseline import Content
 
 

@@ -5,25 +5,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.blank import holds_nothing
-from muster.project.identity import identify, loaded_catalogue
 from muster.project.project import Project
+from muster.project.source import holds_nothing, identify, loaded_catalogue
 from muster.reading.document import LARGEST
 from muster.reading.kinds import Kind
-from muster.versions.baseline import Baseline, Content, Gap, Snapshot
+from muster.versions.baseline import Baseline, Content, Gap, Snapshot, natural_order
 from muster.versions.blobs import Blobs, Wanted
 from muster.versions.file_log import COMMITS_AT_ONCE, FileLog, Revision
 from muster.versions.lineage import Lineage
 from muster.versions.main_line import MOST_COMMITS
-from muster.versions.numbering import natural_order
-from muster.wording.words import printable, quote
-
-if TYPE_CHECKING:
-    from muster.versions.tips import SideTip, Tips, WasTip
+from muster.versions.tips import SideTip, Tips, WasTip
+from muster.wording import printable, quote
 
 MOST_REVISIONS = 50
 _CHEAP_BYTES = 256 * 1024
@@ -268,8 +264,6 @@ class History:
 
     @cached_property
     def _tips(self) -> "Tips":
-        from muster.versions.tips import Tips
-
         return Tips(self.line)
 
 

@@ -9,11 +9,9 @@ from itertools import islice
 
 from muster.project.config import Config
 from muster.project.discovery import discover
-from muster.project.identity import Identity
-from muster.project.paths import CONFIG_NAME, is_within, relative
+from muster.project.paths import CONFIG_NAME, Stamp, is_within, relative, stamp_at
 from muster.project.project import Project
-from muster.project.source import Source
-from muster.project.stamps import Stamp, stamp_at
+from muster.project.source import Identity, Source
 from muster.versions.file_log import FileLog
 from muster.versions.main_line import MainLine
 

@@ -5,9 +5,8 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 
 from muster.project import git
-from muster.project.ignoring import git_folders
-from muster.project.paths import CONFIG_NAME, relative
-from muster.project.stamps import Stamp, stamp_at
+from muster.project.git import git_folders
+from muster.project.paths import CONFIG_NAME, Stamp, relative, stamp_at
 
 MOST_COMMITS = 10_000
 ENDINGS = (".json", CONFIG_NAME)

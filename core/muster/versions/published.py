@@ -4,23 +4,20 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from muster.errors import CannotCheck
+from muster.errors import CannotCheck, RefusedFile
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.blank import is_blank
-from muster.project.paths import nearest_with, shown
+from muster.project.paths import Stamp, nearest_with, shown, stamp_at
 from muster.project.project import Project
-from muster.project.source import Source
-from muster.project.stamps import Stamp, stamp_at
+from muster.project.source import Source, is_blank
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Gap
 from muster.versions.blobs import Blobs, Wanted
-from muster.versions.copies import Copies, files_in
 from muster.versions.file_log import FileLog
-from muster.versions.head_start import HeadStart
+from muster.versions.folder_base import Copies, files_in
 from muster.versions.history import History, failed
 from muster.versions.main_line import MainLine, UnknownRef
-from muster.wording.words import printable, quote
+from muster.wording import printable, quote
 
 
 class Published:
@@ -32,7 +29,6 @@ class Published:
         base: str | None = None,
         blobs: Blobs | None = None,
         strict: bool = True,
-        head_start: HeadStart | None = None,
     ) -> None:
         """`base` overrides muster.toml's, and a path in it counts from the working directory.
 
@@ -41,7 +37,6 @@ class Published:
         self._project = project
         self._base = base or project.config.base
         self._blobs = blobs or Blobs()
-        self._head_start = head_start
         self._histories: dict[tuple[str, str | None], History | git.GitError] = {}
         self._copies: Copies | None = None
         self._base_files: tuple[str, dict[str, Stamp | None]] | None = None
@@ -83,8 +78,7 @@ class Published:
             raise git.NoRepository("This is not a git repository.")
         if (root, base) not in self._histories:
             try:
-                log = self._head_start and self._head_start.take(root, base)
-                log = log or FileLog(MainLine(root, base))
+                log = FileLog(MainLine(root, base))
                 self._histories[root, base] = History(log, self._project, self._blobs)
             except git.GitError as error:
                 self._histories[root, base] = error
@@ -159,7 +153,7 @@ class Published:
         """Raises `CannotCheck` if one of these files is a catalogue that has lost its content."""
         for path, kind in self.emptied(sources).items():
             if kind == "catalogue":
-                raise CannotCheck(f"The engine refuses {shown(path)}; `muster check` shows why.")
+                raise RefusedFile(shown(path))
 
     def name_for(self, path: str) -> str:
         """What a file's changes are since. Raises `CannotCheck` if there is nothing to go by."""

@@ -104,4 +104,4 @@ def _edit_for(ls: MusterServer, data: object) -> Json:
 
 
 def _mark(action: Action) -> int | None:
-    return None if action.diagnostic is None else action.diagnostic.fault.start
+    return None if action.diagnostic is None else action.diagnostic.start

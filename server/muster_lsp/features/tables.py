@@ -5,10 +5,12 @@ import os
 from typing import Any
 
 from muster.errors import Refused
-from muster.project.archives import without_archived
-from muster.project.linking import Linker
+from muster.project.linking import Linker, without_archived
 from muster.project.paths import is_within
 from muster.project.source import Source
+from muster.tables.apply import TablePlan, tables_beside
+from muster.tables.check import Tables
+from muster.tables.export import TableExport
 from muster_lsp.features.common import required_context
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
@@ -22,8 +24,6 @@ def register(server: MusterServer) -> None:
 
 
 async def export_table(ls: MusterServer, params: Any) -> Json:
-    from muster.analysis.table_transfer import TableExport
-
     if uri := getattr(params, "uri", None):
         context = required_context(ls, uri)
         chosen, notes = [(context.linker, context.required_catalogue)], list[str]()
@@ -34,9 +34,6 @@ async def export_table(ls: MusterServer, params: Any) -> Json:
 
 
 async def apply_table(ls: MusterServer, params: Any) -> Json:
-    from muster.analysis.table_transfer import TablePlan, tables_beside
-    from muster.analysis.tables import Tables
-
     path = _path(ls, params.table)
     tables = await asyncio.to_thread(Tables.read, [path], tables_beside(path, _catalogues(ls)[0]))
     chosen, notes = _catalogues(ls)  # Files may have been opened or closed meanwhile.

@@ -4,17 +4,17 @@ import asyncio
 import os
 from typing import Any
 
-from muster.analysis.changes import lost_catalogues, report_changes, report_removal, took_place_of
 from muster.assist.bump import bump_version
 from muster.assist.context import Context
+from muster.diff.report import report_page
 from muster.errors import Refused
 from muster.model.catalogue import Catalogue
 from muster.project.paths import relative
 from muster.project.project import Project
 from muster.project.source import Source
+from muster.versions.comparing import lost_catalogues, report_changes, report_removal, took_place_of
 from muster.versions.published import Published, catalogue_codes
-from muster.versions.report_page import report_page
-from muster.wording.markup import render
+from muster.wording import render
 from muster_lsp.features.common import required_context
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json

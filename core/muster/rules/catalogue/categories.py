@@ -11,15 +11,14 @@ from itertools import chain, compress, count
 from operator import attrgetter
 
 from muster.model.catalogue import Unit
-from muster.model.values import UNREAD_TEXT
-from muster.rules.finding import Cause, Finding, Path
+from muster.model.fields import UNREAD_TEXT
+from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
 from muster.rules.fix import Earlier, change_to
 from muster.rules.lint import CatalogueLint
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
-from muster.rules.rule import ODD, WRONG, Rule
-from muster.wording.vocabulary import Vocabulary
-from muster.wording.words import closest, did_you_mean, listing, plural, quote
+from muster.syntax.tree import Path
+from muster.wording import Vocabulary, closest, did_you_mean, listing, plural, quote
 
 UNIT_FITS_NO_SLOT = Rule(
     "unit-fits-no-slot",

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, assert_never
 
 from muster.model.catalogue import Count, PointsShare, Selector
-from muster.rules.finding import Cause, Finding
+from muster.rules.diagnostics import WRONG, Cause, Finding, Rule
 from muster.rules.lint import lint_when_changed
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
-from muster.rules.rule import WRONG, Rule
-from muster.wording.words import listing
+from muster.wording import listing
 
 CONTRADICTORY_CONSTRAINTS = Rule(
     "contradictory-constraints",

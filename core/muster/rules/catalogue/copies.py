@@ -20,13 +20,13 @@ from muster.rules.catalogue.copies_editing import (
     under,
     would_clash,
 )
-from muster.rules.finding import Cause, Finding, Path
+from muster.rules.diagnostics import ODD, Cause, Finding, Rule
 from muster.rules.fix import Earlier, Fix, PathEdit, Remove, Set, Site, change_to
 from muster.rules.lint import CatalogueLint, GroupLint
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import Column, PerItem, by_identity
-from muster.rules.rule import ODD, Rule
-from muster.wording.words import fold, quote
+from muster.syntax.tree import Path
+from muster.wording import fold, quote
 
 COPIES_DIFFER = Rule(
     "copies-differ",

@@ -7,8 +7,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from muster.model.catalogue import Group, Option, Unit
-from muster.rules.finding import Path
 from muster.rules.fix import Append, Insert, PathEdit, Remove, Retype, Set
+from muster.syntax.tree import Path
 
 Copied = Group | Option
 Part = TypeVar("Part", Group, Option)

@@ -5,12 +5,11 @@ from functools import partial
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.codes import free_code
-from muster.rules.finding import Cause, Finding
+from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
 from muster.rules.fix import Fix, Set, Site, change_to, setting
 from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
 from muster.rules.lookup import Lookup
-from muster.rules.rule import ODD, WRONG, Rule
-from muster.wording.words import plural, quote
+from muster.wording import plural, quote
 
 DUPLICATE_GROUP = Rule(
     "duplicate-group",

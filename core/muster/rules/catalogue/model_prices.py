@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from muster.model.catalogue import Group, Unit
-from muster.rules.finding import Cause, Finding
+from muster.rules.diagnostics import ODD, Cause, Finding, Rule
 from muster.rules.lint import UnitLint
 from muster.rules.lookup import group_capacity
-from muster.rules.rule import ODD, Rule
-from muster.wording.words import plural, quote
+from muster.wording import plural, quote
 
 FREE_EXTRA_MODELS = Rule(
     "free-extra-models",

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 from muster.model.catalogue import Group, Unit
-from muster.model.values import NAME
-from muster.rules.finding import Finding, Path
+from muster.model.fields import NAME
+from muster.rules.diagnostics import ODD, Finding, Rule
 from muster.rules.fix import change_to
 from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
 from muster.rules.lookup import Lookup
-from muster.rules.rule import ODD, Rule
-from muster.wording.words import quote
+from muster.syntax.tree import Path
+from muster.wording import quote
 
 GARBLED_NAME = Rule(
     "garbled-name",

@@ -17,15 +17,15 @@ from muster.model.catalogue import (
     PointsShare,
     Unit,
 )
-from muster.model.values import CODE, UNREAD_TEXT, Record
+from muster.model.fields import CODE, UNREAD_TEXT, Record
 from muster.rules.codes import CodeFinder, free_code, name_for, valid_spelling
-from muster.rules.finding import Cause, Finding, Path
+from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
 from muster.rules.fix import Append, Fix, Remove, Set, Site, change_to, setting
 from muster.rules.lookup import code_of
 from muster.rules.memo import Column, PerItem
-from muster.rules.rule import REFUSED, Rule
 from muster.rules.values import OUT_OF_RANGE
-from muster.wording.words import did_you_mean, fold, quote
+from muster.syntax.tree import Path
+from muster.wording import did_you_mean, fold, quote
 
 DUPLICATE_CODE = Rule(
     "duplicate-code",

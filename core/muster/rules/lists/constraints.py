@@ -7,12 +7,12 @@ from typing import assert_never
 from muster.model.army import ArmyList
 from muster.model.catalogue import Count, PointsShare, Selector
 from muster.rules.costing import Costing
-from muster.rules.finding import Cause, Finding, Path
+from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule
 from muster.rules.lists.selections import Values, broken_bound
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence, selected
-from muster.rules.rule import ILLEGAL, Rule
-from muster.wording.words import plural
+from muster.syntax.tree import Path
+from muster.wording import plural
 
 CONSTRAINT = Rule(
     "constraint",

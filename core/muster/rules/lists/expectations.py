@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from muster.rules.finding import Cause, Finding
+from muster.rules.diagnostics import UNEXPECTED, Cause, Finding, Rule
 from muster.rules.lists.validation import Verdict
-from muster.rules.rule import UNEXPECTED, Rule
-from muster.wording.words import listing, plural
+from muster.wording import listing, plural
 
 EXPECTATION = Rule(
     "expectation",

@@ -8,14 +8,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from muster.model.army import ArmyList
-from muster.rules.finding import Path
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set, value_at
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
-from muster.rules.lists.place_names import place_names
+from muster.rules.lists.player_words import place_names
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
-from muster.wording.words import plural, quote
+from muster.syntax.tree import Path
+from muster.wording import plural, quote
 
 MOST_REMEDIES = 3
 

@@ -5,16 +5,15 @@ from functools import partial
 
 from muster.model.army import Detachment, Selection
 from muster.model.catalogue import DetachmentType, Group, Unit
-from muster.model.values import UNREAD_TEXT
+from muster.model.fields import UNREAD_TEXT
 from muster.rules.codes import meant_code
-from muster.rules.costing import DetachmentCost
-from muster.rules.finding import Cause, Finding, Path
+from muster.rules.costing import DetachmentCost, by_price, cheapest_fill
+from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule
 from muster.rules.fix import Fix, RenameKey, Set, Site, change_to
 from muster.rules.lookup import Lookup, filled_slot
 from muster.rules.phrases import price, span
-from muster.rules.pricing import by_price, cheapest_fill
-from muster.rules.rule import ILLEGAL, Rule
-from muster.wording.words import did_you_mean, listing, plural, quote
+from muster.syntax.tree import Path
+from muster.wording import did_you_mean, listing, plural, quote
 
 UNKNOWN_DETACHMENT = Rule(
     "unknown-detachment",

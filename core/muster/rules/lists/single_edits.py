@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Option, Unit
-from muster.model.limits import MOST_OPTION_ENTRIES
-from muster.rules.finding import Path
+from muster.model.schema import MOST_OPTION_ENTRIES
+from muster.rules.costing import cheapest_selection, option_points, selection_points
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set
 from muster.rules.lists import selections, validation
 from muster.rules.lists.slack import Slack, overlap
 from muster.rules.lookup import Lookup
-from muster.rules.pricing import cheapest_selection, option_points, selection_points
-from muster.wording.words import listing, plural, quote, shorten
+from muster.syntax.tree import Path
+from muster.wording import listing, plural, quote, shorten
 
 _ANY_COUNT = 1 << 30
 _ABOUT_A_SELECTION = (

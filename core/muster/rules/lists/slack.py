@@ -5,7 +5,7 @@ from typing import assert_never
 
 from muster.model.army import ArmyList
 from muster.model.catalogue import Count, PointsShare, Selector, Unit
-from muster.model.limits import MOST_SELECTIONS
+from muster.model.schema import MOST_SELECTIONS
 from muster.rules.costing import Costing
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 

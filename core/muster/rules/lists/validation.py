@@ -11,15 +11,14 @@ from msgspec import Struct
 
 from muster.model.army import ArmyList, Detachment
 from muster.rules.costing import Costing, DetachmentCost
-from muster.rules.finding import MOST_FINDINGS, Cause, Finding
+from muster.rules.diagnostics import ILLEGAL, MOST_FINDINGS, Cause, Finding, Rule
 from muster.rules.fix import Fix, Set
 from muster.rules.lists.constraints import check_constraints
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.selections import broken_bound, check_detachment
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import span
-from muster.rules.rule import ILLEGAL, Rule
-from muster.wording.words import plural, quote
+from muster.wording import plural, quote
 
 WRONG_CATALOGUE = Rule(
     "catalogue",

@@ -1,1 +1,0 @@
-"""Whole jobs, each written once for the command line and the editor."""

@@ -1,0 +1,141 @@
+"""The units that a program may draw on. The fewer there are, the sooner it is solved."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from heapq import nsmallest
+from operator import or_
+from typing import NamedTuple
+
+from muster.audit.index import CatalogueIndex, Clauses, IndexedUnit, Question, SlotPosition
+from muster.audit.prices import PriceSet
+from muster.model.army import ArmyList, Selection
+from muster.model.schema import HIGHEST_LIMIT
+
+_SHORTLIST_WIDTHS = (1, 3)
+
+
+class UnitClass(NamedTuple):
+    """An equivalence class: units of one slot that the same constraints select."""
+
+    units: Sequence[IndexedUnit]
+    constraints: Clauses
+    cheapest: int
+    prices: PriceSet
+    """Just the cheapest, unless a minimum share makes it worth paying more."""
+    known_up_to: int
+    """Above this, some prices may be missing."""
+
+    def selection(self, price: int) -> Selection:
+        offers = (one.prices for one in self.units)
+        if self.prices.bit_count() == 1:
+            return next(one for one in offers if one.cheapest == price).selection(price)
+        return next(one for one in offers if one.reachable >> price & 1).selection(price)
+
+
+class Candidates:
+    def __init__(
+        self,
+        index: CatalogueIndex,
+        types: Iterable[int],
+        units_in: Mapping[SlotPosition, Sequence[IndexedUnit]],
+    ) -> None:
+        self.index = index
+        self.types = sorted(types)
+        self._units_in = defaultdict(list, units_in)
+        self._constraints_in = {
+            slot: Clauses().union(*(one.constraints for one in units))
+            for slot, units in units_in.items()
+        }
+        self._classes: dict[tuple[SlotPosition, Clauses, bool], list[UnitClass]] = {}
+
+    @classmethod
+    def within(cls, index: CatalogueIndex, limit: int) -> "Candidates":
+        """Everything that an army could hold at a points limit."""
+        units_in = {
+            slot: [one for one in units if (one.prices.cheapest or 0) <= limit]
+            for slot, units in index.units_in.items()
+        }
+        return cls(index, index.lookup.types.positions.values(), units_in)
+
+    def classes(self, slot: SlotPosition, clauses: Clauses, compulsory: bool) -> list[UnitClass]:
+        """All that an army could need in a slot, when only these clauses hold."""
+        clauses &= self._constraints_in.get(slot, Clauses())
+        key = slot, clauses, compulsory
+        if key not in self._classes:
+            alike: dict[Clauses, list[IndexedUnit]] = defaultdict(list)
+            minimums = clauses & self.index.minimums
+            for unit in self._units_in[slot]:
+                # A unit that helps to meet no minimum can be left out of any army.
+                if compulsory or unit.constraints & minimums:
+                    alike[unit.constraints & clauses].append(unit)
+            kept = self._classes[key] = []
+            classes = (self.class_of(units, clauses) for units in alike.values())
+            for one in sorted(classes, key=lambda one: (one.cheapest, len(one.constraints))):
+                if not any(self._dominates(other, one) for other in kept):
+                    kept.append(one)
+        return self._classes[key]
+
+    def class_of(self, units: Sequence[IndexedUnit], clauses: Clauses) -> UnitClass:
+        constraints = units[0].constraints & clauses
+        offers = [one.prices for one in units]
+        cheapest = min(one.cheapest for one in offers if one.cheapest is not None)
+        if not constraints & self.index.minimum_shares:
+            return UnitClass(units, constraints, cheapest, 1 << cheapest, HIGHEST_LIMIT)
+        prices = reduce(or_, (one.reachable for one in offers))
+        known_up_to = min(one.known_up_to for one in offers)
+        return UnitClass(units, constraints, cheapest, prices, known_up_to)
+
+    def _dominates(self, better: UnitClass, worse: UnitClass) -> bool:
+        """Whether any legal army stays legal with `better` in place of `worse`."""
+        index = self.index
+        if (better.constraints - worse.constraints) & index.maximums:
+            return False
+        if (worse.constraints - better.constraints) & index.minimums:
+            return False
+        if worse.constraints & index.minimum_shares:
+            return worse.known_up_to >= HIGHEST_LIMIT and not worse.prices & ~better.prices
+        return better.cheapest <= worse.cheapest
+
+
+class Shortlists:
+    """A few promising types and units. An army is often among them, and is found far sooner."""
+
+    def __init__(self, index: CatalogueIndex) -> None:
+        self._index = index
+        self._promising: dict[tuple[SlotPosition, int], list[IndexedUnit]] = {}
+        self._usable_types: set[int] = set()
+        self._first_types: set[int] = set()
+        self._first_units: list[IndexedUnit] = []
+
+    def learn_from(self, army: ArmyList) -> None:
+        """The first legal army goes on every shortlist, since its units can keep the rules."""
+        types = {self._index.lookup.types.positions[one.type] for one in army.detachments}
+        self._usable_types |= types
+        if not self._first_types:
+            self._first_types = types
+            codes = {one.unit for detachment in army.detachments for one in detachment.units}
+            self._first_units = [self._index.units[code] for code in sorted(codes)]
+
+    def narrowest_first(self, question: Question) -> Iterator[Candidates]:
+        kinds, position = self._index.catalogue.detachment_types, question.type_position
+        wanted = list(range(len(kinds))) if position is None else [position]
+        if question.unit is not None:
+            wanted = [at for at, _ in question.unit.slots]
+        wanted.sort(key=lambda at: (at not in self._first_types, at not in self._usable_types))
+        for width in _SHORTLIST_WIDTHS:
+            types = self._first_types.union(wanted[:width])
+            slots = [(at, index) for at in types for index in range(len(kinds[at].slots))]
+            yield Candidates(self._index, types, {slot: self._best(slot, width) for slot in slots})
+
+    def _best(self, slot: SlotPosition, width: int) -> list[IndexedUnit]:
+        """The least constrained and the cheapest units: in the slot, and for each minimum."""
+        if (slot, width) not in self._promising:
+            units = self._index.units_in[slot]
+            minimums = sorted(self._index.minimums)
+            best: list[IndexedUnit] = []
+            for group in units, *([u for u in units if one in u.constraints] for one in minimums):
+                best += group[:width]
+                best += nsmallest(width, group, key=lambda one: one.prices.cheapest or 0)
+            self._promising[slot, width] = list(dict.fromkeys(best))
+        return self._promising[slot, width] + [u for u in self._first_units if slot in u.slots]

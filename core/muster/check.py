@@ -1,0 +1,210 @@
+"""A file's diagnostics. The server and the checker both call this, so they can't disagree."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple, get_args
+
+from msgspec.structs import replace
+
+from muster.errors import ConstraintsFailed
+from muster.model.army import ArmyList
+from muster.model.catalogue import Catalogue
+from muster.project.linking import Linker
+from muster.project.project import Project
+from muster.project.source import Source, is_blank
+from muster.reading.kinds import Kind
+from muster.reading.reading import site_of
+from muster.rules.costing import Costing
+from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
+from muster.rules.feature_rules import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE, VERSION_NOT_BUMPED
+from muster.rules.fix import Fix, Site
+from muster.rules.json_text import SYNTAX
+from muster.rules.keys import DUPLICATE_KEY
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.validation import Verdict
+from muster.rules.lookup import Lookup
+from muster.rules.spelling import BAD_CODE, with_existing_code
+from muster.tables.check import Tables
+from muster.versions.baseline import Baseline
+from muster.versions.bump import bump_fixes
+from muster.wording import quote
+
+
+class Report(NamedTuple):
+    diagnostics: list[Diagnostic]
+    catalogue: Source | None = None
+    """The one that a list takes."""
+    verdict: Verdict | None = None
+    """On a list, as far as it and its catalogue can be read, and whatever muster.toml says."""
+    loads: bool = False
+    """Whether the engine would load a list and its catalogue, so that the verdict is final."""
+    unchecked: ConstraintsFailed | None = None
+    """Why the application's own constraints are missing from the verdict."""
+
+    @property
+    def costing(self) -> Costing | None:
+        return self.verdict.costing if self.verdict and self.loads else None
+
+    @property
+    def is_legal(self) -> bool:
+        is_final = self.loads and self.unchecked is None
+        return is_final and self.verdict is not None and not self.verdict.violations
+
+
+class Checker(NamedTuple):
+    """All that a project's files are judged by."""
+
+    linker: Linker
+    baseline_of: Callable[[Source], Baseline | None] = lambda source: None
+    constraints: Sequence[Constraint] = ()
+    limit: int | None = None
+    """A points limit to judge every list at, in place of its own."""
+    tables: Tables | None = None
+    emptied: Mapping[str, Kind] = {}
+    """What each blank file was when it was committed, by its path."""
+
+    @property
+    def project(self) -> Project:
+        return self.linker.project
+
+    def diagnose(self, source: Source) -> Report:
+        if source.path in self.emptied and is_blank(source):
+            kind = self.emptied[source.path]
+            message = f"This file is empty, but was committed as a {kind}; restore it or delete it."
+            return Report([Diagnostic(SYNTAX, message, 0, 0)])
+        if source.identity.kind is None:
+            return Report([])  # Known to be other JSON, which may be big, so not read again.
+        reading = source.reading
+        if reading.kind is None or source.unreadable:
+            return Report([])
+        faults = reading.with_encoding_fault(source.encoding_fault)
+        if reading.too_large:
+            return Report(graded(self.project, source, faults))
+        if isinstance(reading.model, Catalogue):
+            faults = self._with_existing_codes(source, faults, reading.lookup)
+            return Report(graded(self.project, source, faults + self._check_catalogue(source)))
+        return self._check_list(source, faults)
+
+    def army_of(self, source: Source) -> ArmyList:
+        """A list as it is judged."""
+        army = source.reading.model
+        assert isinstance(army, ArmyList)
+        return army if self.limit is None else replace(army, points_limit=self.limit)
+
+    def earlier(self, catalogue: Source) -> Catalogue | None:
+        baseline = self.baseline_of(catalogue)
+        return baseline.earlier if baseline else None
+
+    def _check_catalogue(self, source: Source) -> list[Diagnostic]:
+        reading, baseline = source.reading, self.baseline_of(source)
+        findings = source.linter.check(reading.lookup, partial(self.earlier, source))
+        if baseline is not None:
+            findings += self._check_version(source, baseline)
+        if self.tables is not None:
+            findings = self.tables.check(self.linker, source, findings)
+        findings += self._duplicate(source)
+        return source.placer.faults(reading, self._capped(source, findings))
+
+    def _check_version(self, source: Source, baseline: Baseline) -> list[Finding]:
+        def fixes(site: Site) -> Iterable[Fix]:
+            return bump_fixes(self.linker, source, baseline, self.constraints)
+
+        catalogue = source.loaded_catalogue
+        found = [] if catalogue is None else baseline.check(catalogue)
+        return [
+            replace(one, fixes=fixes) if one.rule is VERSION_NOT_BUMPED else one for one in found
+        ]
+
+    def _duplicate(self, source: Source) -> list[Finding]:
+        _, code, version = source.identity
+        twins = self.linker.twins(source) if code and version else []
+        if source not in twins[1:]:
+            return []
+        first = twins[0]
+        message = (
+            f"{quote(self.project.name_of(first))} is also version {quote(version)} "
+            f"of the catalogue {quote(code)}."
+        )
+        note = Note("The other catalogue.", *first.reading.locator.place(("code",))[:2], first)
+        return [Finding(DUPLICATE_CATALOGUE, message, path=("code",), notes=(note,))]
+
+    def _check_list(self, source: Source, faults: list[Diagnostic]) -> Report:
+        catalogue, failure = self.linker.link(source)
+        lookup, verdict, unchecked = lookup_of(catalogue), None, None
+        findings = [] if failure is None else [failure]
+        loads = catalogue is not None and source.loads and catalogue.loads
+        if catalogue is not None and catalogue.refused:
+            findings.append(self._broken(catalogue))
+        if lookup is not None:
+            army = self.army_of(source)
+            verdict = source.validator.check(army, lookup)
+            try:
+                own = self.constraints if loads else ()
+                found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
+                verdict.violations.extend(found)
+            except ConstraintsFailed as error:
+                unchecked = error
+            findings += self._unexpected(source, verdict, loads and not unchecked)
+        faults = self._with_existing_codes(source, faults, lookup)
+        if findings:
+            note = partial(catalogue.reading.locator.note, file=catalogue) if catalogue else None
+            faults = faults + [
+                source.reading.locator.fault(one, note) for one in self._capped(source, findings)
+            ]
+        return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
+
+    def _capped(self, source: Source, findings: list[Finding]) -> list[Finding]:
+        if len(findings) <= MOST_FINDINGS:
+            return findings
+        config = self.project.config
+        ignored = config.ignored_rules(self.project.name_of(source))
+        kept = [one for one in findings if one.rule.name not in ignored]
+        kept.sort(key=lambda finding: get_args(Severity).index(config.severity(finding.rule)))
+        if len(kept) > MOST_FINDINGS:
+            last = kept[MOST_FINDINGS]
+            message = f"{last.message} This file has more problems than can be shown."
+            kept[MOST_FINDINGS:] = [replace(last, message=message, if_absent=None)]
+        return kept
+
+    def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
+        expectation = self.project.config.expectation(self.project.name_of(source))
+        if expectation is None:
+            return verdict.violations
+        # A half-read file can't show whether the test passes, and has errors of its own.
+        return expectation.check(verdict) if loads else []
+
+    def _broken(self, catalogue: Source) -> Finding:
+        name = quote(self.project.name_of(catalogue))
+        message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
+        faults = catalogue.reading.with_encoding_fault(catalogue.encoding_fault)
+        first = next((fault for fault in faults if fault.rule is not DUPLICATE_KEY), None)
+        notes = (Note(first.message, first.start, first.end, catalogue),) if first else ()
+        return Finding(BROKEN_CATALOGUE, message, path=("catalogue",), notes=notes)
+
+    def _with_existing_codes(
+        self, source: Source, faults: list[Diagnostic], lookup: Lookup | None
+    ) -> list[Diagnostic]:
+        """The reader sees one file at a time, so it can't know which code a bad one stands for."""
+        reading, catalogues = source.reading, self.linker.read_catalogues
+        return [
+            with_existing_code(fault, site_of(reading, fault, lookup, catalogues))
+            if fault.rule is BAD_CODE
+            else fault
+            for fault in faults
+        ]
+
+
+def lookup_of(catalogue: Source | None) -> Lookup | None:
+    """None unless the file is a catalogue that can be read, at least in part."""
+    if catalogue is None or catalogue.reading.kind != "catalogue" or catalogue.reading.too_large:
+        return None
+    return catalogue.reading.lookup
+
+
+def graded(project: Project, source: File, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The faults in the order of the text, at the severities that muster.toml gives them."""
+    config, diagnostics = project.config, sorted(faults, key=attrgetter("start"))
+    if diagnostics and (ignored := config.ignored_rules(project.name_of(source))):
+        diagnostics = [fault for fault in diagnostics if fault.rule.name not in ignored]
+    return list(map(config.graded, diagnostics)) if config.levels else diagnostics

@@ -1,0 +1,1 @@
+"""What differs between two catalogues, and how to say it."""

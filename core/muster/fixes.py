@@ -1,0 +1,48 @@
+"""A fault's fixes as patches, and the safe ones of `--fix` and `source.fixAll`."""
+
+from functools import partial
+
+from muster.check import Checker, Report, lookup_of
+from muster.project.project import Project
+from muster.project.source import Source
+from muster.project.writing import Patch
+from muster.reading.patching import text_edits
+from muster.reading.reading import site_of
+from muster.rules.diagnostics import Diagnostic
+from muster.rules.fix import Fix
+
+
+def fixes_for(checker: Checker, source: Source, report: Report, fault: Diagnostic) -> list[Fix]:
+    """The likeliest first."""
+    if fault.fixes is None:
+        return []
+    lookup = lookup_of(report.catalogue or source)
+    catalogues, earlier = checker.linker.read_catalogues, partial(checker.earlier, source)
+    return list(fault.fixes(site_of(source.reading, fault, lookup, catalogues, earlier)))
+
+
+def patches_for(
+    project: Project, source: Source, fix: Fix, fault: Diagnostic | None
+) -> list[Patch]:
+    patches = [Patch.of(source, fix.edits, fault)] if fix.edits else []
+    for path, edits in fix.elsewhere.items():
+        other = project.source_at(path)
+        assert other is not None
+        patches.append(Patch.of(other, edits))
+    return patches
+
+
+def safe_fixes(source: Source) -> list[tuple[Diagnostic, Fix]]:
+    """Those that can't change what the author meant."""
+    reading, found = source.reading, []
+    for fault in reading.faults if reading.is_certain else ():
+        if fault.rule.has_safe_fix and fault.fixes is not None:
+            first = next(iter(fault.fixes(site_of(reading, fault))), None)
+            if first is not None and first.safe:
+                found.append((fault, first))
+    return found
+
+
+def safe_patch(source: Source, fixes: list[tuple[Diagnostic, Fix]]) -> Patch:
+    edits = [edit for fault, fix in fixes for edit in text_edits(source.reading, fix.edits, fault)]
+    return Patch(source, edits, removes_bom=True)

@@ -1,1 +1,0 @@
-"""Putting things into words: quoting, suggestions and short documents."""

@@ -1,0 +1,255 @@
+"""The least that a player must change: by example, and against trying every single edit."""
+
+import json
+from collections import Counter
+from itertools import product
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+import muster
+from muster.reading.document import Document
+from muster.reading.patching import text_edits
+from muster.rules.lists.remedies import remedies
+from muster.rules.lookup import Lookup
+from muster.syntax.text import apply_edits
+from tests.support import brute_force, workloads
+from tests.support.samples import army, game, repriced
+
+
+def offered(data, catalogue, constraints=(), limit=None):
+    """Each remedy's title, and the list that its edits make of the text."""
+    text, found = json.dumps(data), {}
+    lookup = Lookup(muster.read_catalogue(catalogue))
+    read = muster.read_list(text)
+    judged = read if limit is None else replace(read, points_limit=limit)
+    for fix in remedies(judged, lookup, constraints):
+        edited = apply_edits(text, text_edits(Document(text, "list").reading, fix.edits))
+        assert fix.title not in found
+        found[fix.title] = muster.read_list(edited)
+    return found
+
+
+def band(*units, **changes):
+    return army(detachments=[{"type": "band", "units": list(units)}], **changes)
+
+
+def scouts(models=5, **options):
+    return {"unit": "scouts", "models": models, "options": options}
+
+
+def reeve(**options):
+    return {"unit": "reeve", "options": options}
+
+
+def test_the_fewest_points_are_given_up_first():
+    data = band(reeve(bow=1), scouts(7, bow=1), points_limit=145)
+    assert list(offered(data, game(constraints=[]))) == [
+        "Swap Bow for Staff on Fen Reeve: 144 of 145 points",
+        "Take 6 models, not 7, in Reed Scouts: 137 of 145 points",
+        "Drop Bows from Reed Scouts: 135 of 145 points",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("units", "title"),
+    [
+        ([scouts()], "Add Fen Reeve (with Staff) to Band: 110"),
+        ([reeve()], "Add Staff to Fen Reeve: 60"),
+        ([reeve(staf=1)], 'Swap "staf" for Staff on Fen Reeve: 60'),
+        ([reeve(staff=3)], "Drop 2 × Staff from Fen Reeve: 60"),
+        ([reeve(staff=1), scouts(1)], "Take 5 models, not 1, in Reed Scouts: 110"),
+        ([reeve(staff=1), {"unit": "ghost"}], 'Remove "ghost": 60'),
+        ([reeve(staff=1), {"unit": "bog.wyrm-2"}], "Remove Bog Wyrm: 60"),
+        ([reeve(staff=1), scouts(9), scouts(), scouts(8)], "Remove the 2nd Reed Scouts: 230"),
+    ],
+)
+def test_titles_say_the_edit_and_its_effect(units, title):
+    assert next(iter(offered(band(*units), game()))) == f"{title} of 500 points"
+
+
+def test_a_detachment_too_many():
+    data = army()
+    data["detachments"].append({"type": "band", "name": "Reserve", "units": [reeve(staff=1)]})
+    assert list(offered(data, game())) == [
+        "Remove Reserve: 132 of 500 points",
+        "Remove Band: 60 of 500 points",
+    ]
+
+
+def test_the_same_edit_to_a_twin_is_offered_once():
+    data = band(reeve(staff=1), scouts(bow=1), scouts(bow=1), points_limit=175)
+    assert list(offered(data, game(constraints=[]))) == [
+        "Drop Bows from the 1st Reed Scouts: 170 of 175 points",
+        "Remove the 1st Reed Scouts: 120 of 175 points",
+    ]
+
+
+def test_a_list_that_new_prices_broke_also_moves_to_the_new_version():
+    catalogue = repriced(55, version="1.1", constraints=[])
+    title, mended = next(iter(offered(army(points_limit=132), catalogue).items()))
+    assert title == 'Drop Bows from Reed Scouts and move to version "1.1": 125 of 132 points'
+    assert muster.validate(mended, muster.read_catalogue(catalogue)) == []
+
+
+def test_another_limit_is_aimed_at_and_not_written():
+    found = offered(army(), game(constraints=[]), limit=125)
+    assert found["Drop Bows from Reed Scouts: 120 of 125 points"].points_limit == 500
+
+
+@pytest.mark.parametrize(
+    "data", [army(), army(catalogue="other", points_limit=100), band(reeve(), scouts(1))]
+)
+def test_nothing_is_offered_where_no_single_edit_is_needed_or_would_do(data):
+    assert offered(data, game()) == {}
+
+
+def test_the_engines_limit_on_selections_is_kept():
+    catalogue = game(constraints=[{"type": "count", "unit": "bog.wyrm-2", "min": 201}])
+    lair = {"type": "lair", "units": [{"unit": "bog.wyrm-2"}] * 200}
+    assert offered(army(detachments=[lair], points_limit=50_000), catalogue) == {}
+
+
+class RoundTotal:
+    """No rule of the format is like it: a larger change can mend what a smaller one doesn't."""
+
+    calls = 0
+
+    def __init__(self, step, path=()):
+        self.step, self.path = step, path
+
+    def check(self, army, catalogue, costing):
+        self.calls += 1
+        if costing.total % self.step:
+            yield muster.Violation("constraint", "Not round.", path=self.path)
+
+
+def test_the_largest_list_asks_own_constraints_only_so_often():
+    catalogue = workloads.catalogue(2000)
+    data = workloads.army(muster.read_catalogue(catalogue), 20, 200)
+    never = RoundTotal(10**9, ("detachments", 3, "units", 7))
+    assert offered(data, catalogue, [never]) == {}
+    assert 1 < never.calls < 60
+
+
+def random_list(random, catalogue):
+    def selection(unit):
+        options = {
+            option["code"]: random.randint(1, option["max"] + (random.random() < 0.05))
+            for group in unit["option_groups"]
+            for option in random.sample(group["options"], random.randint(bool(group["min"]), 1))
+        }
+        if random.random() < 0.03:
+            options["unheard-of"] = 1
+        models = random.randint(unit["min_models"], unit["max_models"] + (random.random() < 0.05))
+        return {"unit": unit["code"], "models": models, "options": options}
+
+    def detachment(kind):
+        units = [
+            one
+            for one in catalogue["units"]
+            if brute_force.landing(one, kind) or random.random() < 0.05
+        ]
+        chosen = random.choices(units, k=random.randint(0, 3)) if units else []
+        return {"type": kind["code"], "units": list(map(selection, chosen))}
+
+    number = random.randint(catalogue["min_detachments"], catalogue["max_detachments"])
+    kinds = random.choices(catalogue["detachment_types"], k=number)
+    about = {"catalogue": "tiny", "catalogue_version": "1", "points_limit": random.randint(5, 70)}
+    return army(detachments=list(map(detachment, kinds)), **about)
+
+
+def roomy_catalogue(random):
+    """With more options, and fewer rules, than those that the audit is tried on."""
+    plain = brute_force.random_catalogue(random)
+    del plain["constraints"][2:]
+    for slot in (slot for kind in plain["detachment_types"] for slot in kind["slots"]):
+        slot.update(min=min(slot["min"], random.randint(0, 1)), max=slot["max"] + 1)
+    for unit in plain["units"]:
+        unit["option_groups"].append(brute_force.random_group(random, 2))
+        for number, group in enumerate(unit["option_groups"], 3):
+            group["options"] += brute_force.random_group(random, number)["options"]
+            group["min"] = min(group["min"], 1)
+    return plain
+
+
+def nearly_legal_list(random, plain, catalogue, constraints):
+    """Most random lists break too many rules for one edit to mend."""
+    for _ in range(25):
+        data = random_list(random, plain)
+        total = muster.cost(muster.read_list(data), catalogue).total
+        data["points_limit"] = max(1, total + random.choice([-9, -4, -2, -1, 0, 3, 10, 40]))
+        broken = muster.validate(muster.read_list(data), catalogue, constraints)
+        if total and 1 <= len(broken) <= random.choice([1, 1, 2]):
+            return data
+    return None
+
+
+def edited_selections(selection, unit):
+    groups = [[one["code"] for one in group["options"]] for group in unit["option_groups"]]
+    known, taken = [code for group in groups for code in group], selection["options"]
+    for models in range(1, 8):
+        yield selection | {"models": models}
+    for old, new, times in product([*taken, None], [*known, None], range(1, 5)):
+        is_across_groups = old in known and new and not any({old, new} <= {*one} for one in groups)
+        if times <= taken.get(old, times) and not is_across_groups:
+            counts = Counter(taken) - Counter({old: times}) + Counter({new: times} if new else {})
+            yield selection | {"options": dict(counts)}
+
+
+def cheapest_selections(unit):
+    for models in range(unit["min_models"], unit["max_models"] + 1):
+        taken = Counter()
+        for group in unit["option_groups"]:
+            each = [
+                (one["points"] * (models if one["per_model"] else 1), one["code"])
+                for one in group["options"]
+                for _ in range(one["max"])
+            ]
+            taken.update(code for _, code in sorted(each)[: group["min"]])
+        yield {"unit": unit["code"], "models": models, "options": dict(taken)}
+
+
+def every_single_edit(data, catalogue):
+    units = {one["code"]: one for one in catalogue["units"]}
+    for at, detachment in enumerate(data["detachments"]):
+        now = detachment["units"]
+        versions = [[*now, new] for unit in units.values() for new in cheapest_selections(unit)]
+        for index, selection in enumerate(now):
+            replacements = [[one] for one in edited_selections(selection, units[selection["unit"]])]
+            versions += (now[:index] + new + now[index + 1 :] for new in [[], *replacements])
+        for version in versions:
+            edited = list(data["detachments"])
+            edited[at] = detachment | {"units": version}
+            yield muster.read_list(data | {"detachments": edited})
+
+
+@pytest.mark.parametrize("constraints", [[], [RoundTotal(3)]], ids=["plain", "own constraint"])
+def test_remedies_agree_with_trying_every_single_edit(constraints):
+    seen = Counter()
+    for seed in range(250):
+        random = Random(seed)
+        plain = roomy_catalogue(random)
+        catalogue = muster.read_catalogue(plain)
+        if not (data := nearly_legal_list(random, plain, catalogue, constraints)):
+            continue
+        found = offered(data, plain, constraints)
+        before = muster.cost(muster.read_list(data), catalogue).total
+
+        def rank(mended, before=before, catalogue=catalogue):
+            change = muster.cost(mended, catalogue).total - before
+            return max(0, -change), max(0, change)
+
+        for title, mended in found.items():
+            assert muster.validate(mended, catalogue, constraints) == [], (seed, title)
+            total = muster.cost(mended, catalogue).total
+            assert f": {total} of {data['points_limit']} point" in title
+            seen[title.split()[0]] += 1
+        ranks = list(map(rank, found.values()))
+        assert ranks == sorted(ranks) and len(ranks) <= 3
+        edits = every_single_edit(data, plain)
+        legal = [one for one in edits if not muster.validate(one, catalogue, constraints)]
+        if legal:
+            assert ranks[:1] == [min(map(rank, legal))], seed
+    assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Remove", "Swap", "Take")), seen

@@ -1,0 +1,102 @@
+"""The protocol, as its specification has it."""
+
+import pytest
+
+from tests.support.client import RICH, Client, apply, codes, edits_by_uri
+from tests.support.repository import write
+from tests.support.samples import army, edited, game, repriced, text
+
+
+def error_code(server, method, params):
+    message = server.prepared(method, params)
+    server.send(message)
+    server.until(lambda: message["id"] in server.responses)
+    return server.responses[message["id"]]["error"]["code"]
+
+
+def test_values_from_a_later_protocol_are_accepted(tmp_path):
+    later = {
+        "documentSymbol": {"symbolKind": {"valueSet": [1, 27]}, "tagSupport": {"valueSet": [9]}},
+        "completion": {
+            "completionItemKind": {"valueSet": [26]},
+            "completionItem": {
+                "documentationFormat": ["html"],
+                "insertTextModeSupport": {"valueSet": [3]},
+            },
+        },
+        "hover": {"contentFormat": ["html", "markdown"]},
+        "publishDiagnostics": {"tagSupport": {"valueSet": [3]}},
+        "rename": {"prepareSupportDefaultBehavior": 2},
+    }
+    workspace = {"workspaceEdit": {"resourceOperations": ["copy"], "failureHandling": "retry"}}
+    capabilities = {"textDocument": later, "workspace": workspace}
+    capabilities["general"] = {"positionEncodings": ["utf-7", "utf-8"]}
+    with Client(tmp_path, capabilities, trace="compact") as server:
+        assert server.capabilities["positionEncoding"] == "utf-8"
+        file = write(tmp_path / "game.json", text(game()))
+        assert server.open(file) == []
+        assert server.ask("hover", file, 3)["contents"]["kind"] == "markdown"
+
+
+def test_before_initialize_and_after_shutdown(tmp_path):
+    with Client(tmp_path, initialize=False) as server:
+        server.notify("workspace/didChangeWatchedFiles", {"changes": []})
+        assert error_code(server, "workspace/symbol", {"query": ""}) == -32002
+        server.initialize()
+        assert server.request("workspace/symbol", {"query": ""}) == []
+        assert error_code(server, "initialize", {"capabilities": {}}) == -32600
+        server.request("shutdown", None)
+        assert error_code(server, "workspace/symbol", {"query": ""}) == -32600
+        server.notify("exit", None)
+    assert server.process.returncode == 0
+
+
+def test_localhost_is_this_machine(tmp_path):
+    catalogue, saved = write(tmp_path / "game.json", game()), write(tmp_path / "a.json", army())
+    with Client(tmp_path) as server:
+        server.open(catalogue.as_uri().replace("file://", "file://localhost"), text(repriced(450)))
+        server.expect(saved, "points-limit")
+
+
+def test_an_old_revision_is_no_lists_catalogue(tmp_path):
+    catalogue, saved = write(tmp_path / "game.json", game()), write(tmp_path / "a.json", army())
+    with Client(tmp_path) as server:
+        server.open(f"git:{catalogue}?ref=HEAD", text(repriced(450)))
+        server.open(f"git:{tmp_path}/fen.json?ref=HEAD", text(game(code="fen")))
+        assert server.open("untitled:1", text(army())) == server.open(saved) == []
+        assert codes(server.open("untitled:2", text(army(catalogue="fen")))) == [
+            "unknown-catalogue"
+        ]
+        assert [one["uri"] for one in server.request("muster/catalogues", {})] == [
+            catalogue.as_uri()
+        ]
+
+
+@pytest.mark.parametrize("capabilities", [RICH, {}])
+def test_related_information_only_where_it_is_taken(tmp_path, capabilities):
+    write(tmp_path / "game.json", game())
+    with Client(tmp_path, capabilities) as server:
+        [found] = server.open(tmp_path / "a.json", text(army(points_limit=239)))
+    assert ("relatedInformation" in found) == bool(capabilities)
+
+
+def test_an_editor_without_code_action_literals_gets_commands(tmp_path):
+    file, slipped = tmp_path / "game.json", edited(game(), '"points"', '"pionts"')
+    with Client(tmp_path, {}) as server:
+        [found] = server.open(file, slipped)
+        first, *_ = server.ask(
+            "codeAction", file, range=found["range"], context={"diagnostics": []}
+        )
+        assert first.keys() == {"title", "command", "arguments"}
+        assert first["command"] in server.capabilities["executeCommandProvider"]["commands"]
+        server.request(
+            "workspace/executeCommand", {key: first[key] for key in ("command", "arguments")}
+        )
+        [request] = server.messages
+    assert request["method"] == "workspace/applyEdit"
+    assert apply(slipped, edits_by_uri(request["params"]["edit"])[file.as_uri()]) == text(game())
+
+
+def test_a_hint_is_sent_so_that_it_shows_among_the_problems(editor, tmp_path):
+    [found] = editor.open(tmp_path / "a.json", edited(game(), ', "points_per_model": 10', ""))
+    assert (found["code"], found["severity"]) == ("free-extra-models", 3)

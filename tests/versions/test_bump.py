@@ -1,0 +1,195 @@
+"""`muster bump`, and the same job in the editor."""
+
+import json
+
+import pytest
+
+from muster.assist.bump import move_lists_fixes
+from muster.assist.context import Context
+from muster.check import Checker
+from muster.cli.targets import find_targets
+from muster.project.linking import Linker
+from tests.support.client import Client, apply
+from tests.support.repository import write
+from tests.support.samples import army, game, repriced, text
+
+
+@pytest.fixture
+def season(repository):
+    """One of two catalogues has changed, which makes one of its two lists too dear."""
+    repository.commit(
+        game=game(),
+        fen=game(code="fen"),
+        cheap=text(army()).replace(", ", ",\r\n\t"),
+        tight=army(points_limit=240),
+        other=army(catalogue="fen"),
+    )
+    repository.write("game.json", repriced(200))
+    return repository
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.json")}
+
+
+def versions(folder):
+    files = {name[:-5]: json.loads(data) for name, data in contents(folder).items()}
+    return {name: one.get("version") or one["catalogue_version"] for name, one in files.items()}
+
+
+def at(folder, version):
+    return sorted(name for name, its in versions(folder).items() if its == version)
+
+
+def test_a_bump_moves_the_lists_that_stay_legal_and_only_once(season, tmp_path, muster, check):
+    before = contents(tmp_path)
+    assert "Would bump 1 catalogue and move 1 list." in muster("bump", "--dry-run").out
+    assert contents(tmp_path) == before
+    run = muster("bump")
+    assert run.status == 0
+    assert run.out.splitlines() == [
+        "game.json: 1.0 → 1.1",
+        "  moved cheap.json",
+        "  left tight.json at 1.0: This list costs 282 points, which is 42 over its limit of 240.",
+        "Bumped 1 catalogue and moved 1 list.",
+    ]
+    moved = {name: before[name].replace(b'"1.0"', b'"1.1"') for name in ("game.json", "cheap.json")}
+    assert list(check().rules) == ["tight.json"]
+    for _ in range(2):
+        assert muster("bump").out.endswith("Nothing to bump or move.\n")
+        assert contents(tmp_path) == before | moved
+        season.commit()
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_after_a_bump_by_hand_only_the_lists_move(season, tmp_path, muster, committed):
+    season.write("game.json", repriced(200, version="2027"))
+    if committed:
+        season.commit()
+    assert "Bumped 0 catalogues and moved 1 list." in muster("bump").out
+    assert at(tmp_path, "2027") == ["cheap", "game"]
+
+
+def test_to_and_keep_lists(season, tmp_path, muster):
+    assert "already published" in muster("bump", "--to", "1.0").err
+    with pytest.raises(SystemExit):
+        muster("bump", "--to", 'a"b')
+    muster("bump", "--to", "2.0", "--keep-lists")
+    assert at(tmp_path, "2.0") == ["game"]
+    muster("bump", "--to", "2.0")
+    assert at(tmp_path, "2.0") == ["cheap", "game"]
+    muster("bump", "fen.json", "--to", "3.0")
+    assert at(tmp_path, "3.0") == ["fen", "other"]
+
+
+def test_lists_that_serve_as_tests_move_while_their_expectations_hold(season, tmp_path, muster):
+    expect = '[expect."tight.json"]\nrules = ["points-limit"]\n[expect."cheap.json"]\npoints = 132'
+    write(tmp_path / "muster.toml", expect)
+    assert "left cheap.json at 1.0: Expected 132 points, but got 282" in muster("bump").out
+    assert at(tmp_path, "1.1") == ["game", "tight"]
+
+
+def test_an_archived_copy_keeps_its_version_and_the_lists_that_cannot_move(
+    season, tmp_path, muster
+):
+    season.write("catalogues/archive/game.json", game())
+    season.write("catalogues/archive/old.json", army())
+    muster("bump")
+    assert at(tmp_path, "1.1") == ["cheap", "game"]
+    assert at(tmp_path / "catalogues/archive", "1.0") == ["game", "old"]
+    assert muster("check").status == 0
+
+
+def test_a_folder_as_the_base(tmp_path, muster):
+    for folder, data in (tmp_path / "released", game()), (tmp_path, repriced(55)):
+        write(folder / "game.json", data)
+        write(folder / "list.json", army())
+    muster("bump", "--base", "released")
+    assert at(tmp_path, "1.1") == at(tmp_path / "released", "1.0") == ["game", "list"]
+
+
+def test_with_nothing_to_compare_with(tmp_path, muster):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "list.json", army())
+    write(tmp_path / "archive/game.json", game(version="0.9"))
+    run = muster("bump")
+    assert (run.status, "--to" in run.err) == (2, True)
+    assert muster("bump", "--to", "2").status == 0
+    assert at(tmp_path, "2") == ["game", "list"]
+    assert at(tmp_path / "archive", "0.9") == ["game"]
+
+
+def test_a_catalogue_that_the_engine_refuses_stops_it_all(season, tmp_path, muster):
+    season.write("z.json", repriced(-1, code="z"))
+    before = contents(tmp_path)
+    assert (muster("bump").status, contents(tmp_path)) == (2, before)
+
+
+def test_a_hint_is_followed_only_for_a_named_file(season, tmp_path_factory, muster):
+    season.commit()
+    clone = season.clone(tmp_path_factory.mktemp("clone")).folder
+    muster("bump", cwd=clone)
+    assert at(clone, "1.1") == []
+    muster("bump", "game.json", cwd=clone)
+    assert at(clone, "1.1") == ["cheap", "game"]
+
+
+def take(server, edit, folder):
+    """Apply a workspace edit as an editor would, and save."""
+    for uri, edits in edit["changes"].items():
+        file = folder / uri.rpartition("/")[2]
+        write(file, apply(file.read_bytes().decode(), edits))
+        if uri in server.texts:
+            server.set_text(file, file.read_bytes().decode())
+
+
+def test_the_editors_command_and_quick_fix_are_the_same_job(season, tmp_path):
+    file = tmp_path / "game.json"
+    with Client(tmp_path) as server:
+        server.open(file)
+        [found] = server.expect(file, "version-not-bumped")
+        fix, _ = server.ask("codeAction", file, range=found["range"], context={"diagnostics": []})
+        answer = server.request("muster/bumpVersion", {"uri": file.as_uri()})
+        assert answer["edit"] == fix["edit"]
+        assert '"tight.json". This list costs 282' in answer["message"]
+        take(server, answer["edit"], tmp_path)
+        assert at(tmp_path, "1.1") == ["cheap", "game"]
+        assert server.request("muster/bumpVersion", {"uri": file.as_uri()})["edit"] is None
+
+
+def test_the_editors_command_moves_the_lists_after_a_bump_by_hand(season, tmp_path):
+    season.write("game.json", repriced(200, version="2"))
+    with Client(tmp_path) as server:
+        server.open(tmp_path / "tight.json")
+        answer = server.request("muster/bumpVersion", {"uri": (tmp_path / "tight.json").as_uri()})
+        take(server, answer["edit"], tmp_path)
+    assert at(tmp_path, "2") == ["cheap", "game"]
+
+
+@pytest.mark.parametrize(("name", "offered"), [("game", True), ("tight", True), ("cheap", False)])
+def test_a_quick_fix_moves_the_lists_after_a_bump_by_hand(season, tmp_path, name, offered):
+    season.write("game.json", repriced(200, version="2"))
+    [(project, sources)] = find_targets([str(tmp_path)]).sources.items()
+    context = Context(Checker(Linker(project)), sources[str(tmp_path / f"{name}.json")])
+    offset = context.text.index('version": "') + 11
+    fixes = move_lists_fixes(context, offset, offset)
+    expected = [('Move 1 list to version "2"', [str(tmp_path / "cheap.json")])]
+    assert [(fix.title, list(fix.elsewhere)) for fix in fixes] == expected * offered
+    assert move_lists_fixes(context, 0, 0) == []
+
+
+def test_bump_and_diff_take_own_constraints(season, tmp_path, muster):
+    write(
+        tmp_path / "rules.py",
+        "from muster import Violation\n"
+        "class Thrift:\n"
+        "    def check(self, army, catalogue, costing):\n"
+        "        return [Violation('constraint', 'Too dear.')] * (costing.total > 200)\n"
+        "CONSTRAINTS = [Thrift()]\n",
+    )
+    own = "--constraints", "rules.py"
+    assert "(cheap.json) becomes illegal" in muster("diff", *own).out
+    assert "would leave cheap.json at 1.0: Too dear." in muster("bump", "--dry-run", *own).out
+    write(tmp_path / "muster.toml", '[expect."cheap.json"]\nrules = ["constraint"]')
+    assert "would leave cheap.json" in muster("bump", "--dry-run").out
+    assert "moved cheap.json" in muster("bump", *own).out
