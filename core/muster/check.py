@@ -17,7 +17,12 @@ from muster.reading.kinds import Kind
 from muster.reading.reading import site_of
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
-from muster.rules.feature_rules import BROKEN_CATALOGUE, DUPLICATE_CATALOGUE, VERSION_NOT_BUMPED
+from muster.rules.feature_rules import (
+    BROKEN_CATALOGUE,
+    CONSTRAINT_FAILED,
+    DUPLICATE_CATALOGUE,
+    VERSION_NOT_BUMPED,
+)
 from muster.rules.fix import Fix, Site
 from muster.rules.json_text import SYNTAX
 from muster.rules.keys import DUPLICATE_KEY
@@ -145,6 +150,7 @@ class Checker(NamedTuple):
                 verdict.violations.extend(found)
             except ConstraintsFailed as error:
                 unchecked = error
+                findings.append(Finding(CONSTRAINT_FAILED, " ".join(error.args), path=("id",)))
             findings += self._unexpected(source, verdict, loads and not unchecked)
         faults = self._with_existing_codes(source, faults, lookup)
         if findings:

@@ -43,6 +43,12 @@ BROKEN_CATALOGUE = Rule(
     "The engine refuses the list's catalogue as it is saved, so the list can't pass.",
     "Mend the catalogue's errors.",
 )
+CONSTRAINT_FAILED = Rule(
+    "constraint-failed",
+    UNCHECKED,
+    "The application's own constraints didn't load, or one of them raised an error on this list.",
+    "Mend the constraints file at the line that the message names.",
+)
 DUPLICATE_CATALOGUE = Rule(
     "duplicate-catalogue",
     WRONG,
