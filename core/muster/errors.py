@@ -18,3 +18,7 @@ class RefusedFile(CannotCheck):
 
     def __init__(self, name: str) -> None:
         super().__init__(f"The engine refuses {name}, so mend its errors first.")
+
+
+class Interrupted(KeyboardInterrupt):
+    """The user stopped a job while it was writing. The message says what became of the files."""

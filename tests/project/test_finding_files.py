@@ -200,3 +200,16 @@ def test_a_bad_pattern_is_named(tmp_path, muster, setting):
 def test_a_stray_bracket_hides_no_file_with_an_unknown_key(tmp_path, check, data, end):
     write(tmp_path / "it.json", f"[{text(data)}{end}")
     assert list(check().rules) == ["it.json"]
+
+
+@pytest.mark.parametrize("command", ["check", "show"])
+def test_entries_that_are_no_list_are_named_in_each_players_folder(tmp_path, muster, command):
+    write(tmp_path / "data/game.json", game())
+    write(tmp_path / "data/notes.md", "Beside the catalogue, and so no entry.")
+    write(tmp_path / "entries/ann/list.json", army())
+    write(tmp_path / "entries/bob/list.json.txt", army())
+    write(tmp_path / "entries/cy/list.json", "")
+    write(tmp_path / "entries/dee.zip", "")
+    names = "entries/bob/list.json.txt, entries/cy/list.json and entries/dee.zip."
+    for folder in "entries", ".":
+        assert f"found in them: {names}" in muster(command, folder, "--catalogue", "data").err

@@ -6,12 +6,11 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from muster import __version__
-from muster.errors import CannotCheck, Refused
+from muster.errors import CannotCheck, Interrupted, Refused
 from muster.wording import printable
 
 INTERRUPTED = 130
@@ -29,22 +28,8 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # Asking for the terminal's width would import shutil and its compressors at every start.
-        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=80), **options)
-
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
-
-
-def _import_msgspec() -> None:
-    """It takes typing_extensions if it can, which we don't need and which doubles its import."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        try:
-            import_module("msgspec")
-        finally:
-            del sys.modules["typing_extensions"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -57,7 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"muster {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     if arguments and (name := arguments[0]) in _COMMANDS:
-        _import_msgspec()
         command = commands.add_parser(name, description=_COMMANDS[name].capitalize() + ".")
         import_module(f"muster.cli.{name}").add_arguments(command)
     else:
@@ -66,10 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         status: int = import_module(f"muster.cli.{options.command}").run(options)
-    except (CannotCheck, Refused) as error:
+    except (CannotCheck, Refused, Interrupted) as error:
         for line in error.args:
             print(f"muster: {printable(line)}", file=sys.stderr)
-        return 2
+        return INTERRUPTED if isinstance(error, Interrupted) else 2
     return status
 
 

@@ -6,7 +6,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from muster.errors import CannotCheck
 from muster.model.schema import HIGHEST_LIMIT
-from muster.project.paths import CONFIG_NAME
+from muster.project.config import load_config
+from muster.project.paths import CONFIG_NAME, nearest_with, relative
 from muster.project.source import Source
 from muster.project.writing import write_atomically
 from muster.reading.kinds import Kind
@@ -39,6 +40,9 @@ def own_constraints(options: Namespace) -> list[Constraint]:
     """Those that `--constraints` names."""
     if not options.constraints:
         return []
+    output = getattr(options, "output", None)
+    if output and os.path.realpath(output) == os.path.realpath(options.constraints):
+        raise _left_alone(output, "the --constraints file")
     return load_constraints(options.constraints)
 
 
@@ -63,6 +67,7 @@ def points_limit(text: str) -> int:
     return int(text)
 
 
+_INPUTS = {".csv": "a table", ".tsv": "a table", ".py": "a Python program"}
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods")
 
 
@@ -73,9 +78,13 @@ def write_output(
     if path is None:
         sys.stdout.write(text)
     elif what := _worth_keeping(path, is_json, kind):
-        raise CannotCheck(f"{path} is {what}, so it was left alone. Choose another --output.")
+        raise _left_alone(path, what)
     else:
         write_atomically(path, text.encode())
+
+
+def _left_alone(path: str, what: str) -> CannotCheck:
+    return CannotCheck(f"{path} is {what}, so it was left alone. Choose another --output.")
 
 
 def require_text_name(path: str | None, advice: str) -> None:
@@ -90,7 +99,20 @@ def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
         return "the name of Muster's settings"
     if not os.path.isfile(path):
         return None
+    for name in names:
+        if what := _INPUTS.get(os.path.splitext(name)[1]):
+            return what
+    if _is_configured_table(os.path.realpath(path)):
+        return "a table"
     if (found := Source(path).identity.kind) not in (None, kind):
         return f"a {found}"
     # A damaged list or catalogue can't be told from other JSON.
     return "a JSON file" if not is_json and any(one.endswith(".json") for one in names) else None
+
+
+def _is_configured_table(path: str) -> bool:
+    """A price list is plain text, so only muster.toml can tell it from an earlier report."""
+    root = nearest_with(CONFIG_NAME, os.path.dirname(path))
+    if root is None or not path.lower().endswith(".txt"):
+        return False
+    return any(matches(relative(path, root)) for matches in load_config(root).tables.values())

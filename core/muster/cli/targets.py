@@ -9,10 +9,20 @@ from muster.errors import CannotCheck
 from muster.project.config import load_config
 from muster.project.discovery import discover
 from muster.project.linking import Linker, without_archived
-from muster.project.paths import CONFIG_NAME, canonical, folder_of, is_within, project_root, shown
+from muster.project.paths import (
+    CONFIG_NAME,
+    DRAFT_ENDING,
+    canonical,
+    drafted_file,
+    folder_of,
+    is_within,
+    project_root,
+    shown,
+)
 from muster.project.project import Project
 from muster.project.source import Source, changed_sources
 from muster.versions.published import Published
+from muster.wording import listing, printable
 
 _SMALL_FILE = 16 * 1024
 """Up to this size, opening a file twice costs more than keeping all of it."""
@@ -27,14 +37,19 @@ class Targets(NamedTuple):
     """The folders that couldn't be listed, and why."""
 
     def others_among_lists(self) -> list[str]:
-        """The files that are neither lists nor catalogues, in walked folders that hold a list."""
+        """Return the other files in the walked folders, bar folders that are for catalogues."""
         kinds = {
-            path: one.identity.kind for each in self.sources.values() for path, one in each.items()
+            path: source.identity.kind
+            for sources in self.sources.values()
+            for path, source in sources.items()
         }
-        lists = (path for path, kind in kinds.items() if kind == "list" and path not in self.named)
+        held = {(os.path.dirname(path), kind) for path, kind in kinds.items()}
         return sorted(
             entry.path
-            for folder in set(map(os.path.dirname, lists))
+            for project in self.sources
+            for folder in (project.discovery.folders if project.discovery else ())
+            if any(is_within(folder, named) for named in self.folders)
+            and ((folder, "list") in held or (folder, "catalogue") not in held)
             for entry in os.scandir(folder)
             if entry.is_file()
             and not kinds.get(entry.path)
@@ -119,6 +134,7 @@ def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Target
             root, project.config, named, passing_over="untracked" if tracked_only else "ignored"
         )
         project.take(found, changed_sources(found, small=_SMALL_FILE))
+        _mention_drafts(found.drafts)
         wanted = _within(folders, found.links)
         targets.sources[project] = {
             path: one for path, one in project.saved.items() if wanted(path)
@@ -134,6 +150,16 @@ def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Target
     if len(projects) > 1:
         _drop_repeats(targets)
     return targets
+
+
+def _mention_drafts(drafts: list[str]) -> None:
+    if files := sorted({shown(file) for file in map(drafted_file, drafts) if file}):
+        note = (
+            f"An earlier run was cut off before it had changed {listing(files)}, though it may "
+            "have changed other files. Run the same command again to finish it, or else delete "
+            f"the {DRAFT_ENDING} files beside these."
+        )
+        print(printable(note), file=sys.stderr)
 
 
 def _drop_repeats(targets: Targets) -> None:

@@ -10,6 +10,7 @@ from muster.project import git
 from muster.project.config import Config
 from muster.project.paths import (
     CONFIG_NAME,
+    DRAFT_ENDING,
     Stamp,
     is_within,
     nearest_with,
@@ -30,6 +31,8 @@ class Discovery(NamedTuple):
     files: dict[str, Stamp]
     tables: dict[str, Stamp]
     """The CSV files and spreadsheets, whether or not muster.toml names them."""
+    folders: list[str]
+    """Those that were walked."""
     nested: list[str]
     """The real paths of the other projects inside this one."""
     unreadable: dict[str, str]
@@ -40,6 +43,8 @@ class Discovery(NamedTuple):
     """What git ignores, by the folder that it was asked in."""
     links: dict[str, str]
     """The real path that each link leads to."""
+    drafts: list[str]
+    """New contents that a killed run never put in their files' place."""
 
     @property
     def is_large(self) -> bool:
@@ -48,7 +53,7 @@ class Discovery(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Discovery":
-        return cls({}, {}, [], {}, {}, {}, {})
+        return cls({}, {}, [], [], {}, {}, {}, {}, [])
 
 
 def discover(
@@ -128,6 +133,8 @@ class _Walk:
                     continue
                 if ".git" in entries:
                     ignored = self._ignored_in(folder)
+            if entries:
+                self._found.folders.append(folder)
             for name, entry in sorted(entries.items()):
                 if name == ".gitignore":
                     self._found.landmarks[entry.path] = stamp_at(entry.path)
@@ -154,6 +161,8 @@ class _Walk:
     def _add(self, entry: os.DirEntry[str], real: str) -> None:
         name = entry.name.lower()
         is_json = name.endswith(".json")
+        if name.endswith(DRAFT_ENDING):
+            self._found.drafts.append(entry.path)
         if not (is_json or name.endswith(TABLE_ENDINGS)) or name.startswith(_EDITOR_LITTER):
             return
         # Deleted since the listing, or a link that leads nowhere.

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 CONFIG_NAME = "muster.toml"
+DRAFT_ENDING = ".muster-draft"
 EDITOR_FOLDERS: list[str] = []
 """The folders that are open in the editor. The server keeps this current."""
 
@@ -27,6 +28,14 @@ def shown(path: str) -> str:
     if not EDITOR_FOLDERS:
         return relative(path, os.getcwd())
     return next((relative(path, top) for top in EDITOR_FOLDERS if is_within(path, top)), path)
+
+
+def drafted_file(path: str) -> str | None:
+    """Return the file that a draft, such as `.game.json.3fa9c1d2.muster-draft`, is to replace."""
+    folder, name = os.path.split(path)
+    if not name.endswith(DRAFT_ENDING):
+        return None
+    return os.path.join(folder, name[1:].rsplit(".", 2)[0])
 
 
 def nearest_with(name: str, folder: str) -> str | None:

@@ -2,23 +2,31 @@
 
 import os
 import shutil
-import tempfile
+import signal
+import time
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TypeVar
 
-from muster.errors import CannotCheck, Refused
-from muster.project.paths import shown
+from muster.errors import CannotCheck, Interrupted, Refused
+from muster.project.paths import DRAFT_ENDING, drafted_file, shown
 from muster.project.source import Buffer, Source, read_file
 from muster.reading.patching import text_edits
 from muster.rules.diagnostics import Diagnostic
 from muster.rules.fix import PathEdit
 from muster.syntax.text import Edit, apply_edits
-from muster.wording import quote
+from muster.wording import listing, quote
+
+Result = TypeVar("Result")
+
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+"""Seconds between tries at a file that is locked."""
 
 
 class Patch:
-    """`project.writing` puts these on disk, and the server turns them into a workspace edit."""
+    """Edits to one file, tied to the text that they were made for."""
 
     def __init__(self, source: Source, edits: Sequence[Edit], removes_bom: bool = False) -> None:
         # An editor holds a buffer's text whole, however its file is saved.
@@ -28,6 +36,7 @@ class Patch:
         self.path = source.path
         self.text = source.text
         self.edits = edits
+        self.is_new = False
         self._old_start = BOM_UTF8 if source.encoding_fault else b""
         self._new_start = b"" if removes_bom else self._old_start
 
@@ -37,12 +46,22 @@ class Patch:
     ) -> "Patch":
         return cls(source, text_edits(source.reading, edits, fault))
 
+    @staticmethod
+    def new_file(path: str, content: str) -> "Patch":
+        patch = Patch(Buffer(path, ""), [Edit(0, 0, content)])
+        patch.is_new = True
+        return patch
+
     def saved_bytes_if_unchanged(self) -> bytes | None:
-        try:
-            saved = read_file(self.path)
-        except OSError:
-            return None
-        return saved if saved == self._old_start + self.text.content.encode() else None
+        return self.old_bytes if self.is_current() else None
+
+    def is_current(self) -> bool:
+        """Whether the file on disk is still what the edits were made for."""
+        return _holds(self.path, self.old_bytes)
+
+    @property
+    def old_bytes(self) -> bytes | None:
+        return None if self.is_new else self._old_start + self.text.content.encode()
 
     @property
     def content(self) -> str:
@@ -55,19 +74,62 @@ class Patch:
 
 def write_patches(patches: Sequence[Patch]) -> None:
     """Change all of the files or none. Raises `CannotCheck`, with the file and the reason."""
-    with ExitStack() as staging:
-        staged = []
+    with _signals_held() as signals, ExitStack() as staging:
+        drafts = []
         for patch in patches:
-            old = _require_unchanged(patch)
+            _require_current(patch)
             with _explained(patch.path):
-                staged.append((patch, old, staging.enter_context(_Draft(patch.path, patch.bytes))))
-        with ExitStack() as undo:
-            for patch, old, draft in staged:
-                _require_unchanged(patch)
-                with _explained(patch.path):
-                    draft.install()
-                undo.callback(write_atomically, patch.path, old)
-            undo.pop_all()
+                drafts.append(staging.enter_context(_Draft(patch.path, patch.bytes)))
+            if signals:
+                raise Interrupted("Stopped. Nothing was changed.")
+        _swap(patches, drafts)
+    _remove_older_drafts([patch.path for patch in patches])
+    if signals:
+        raise Interrupted(f"Stopped, but only after changing {_named(patches)}.")
+
+
+def _swap(patches: Sequence[Patch], drafts: Sequence["_Draft"]) -> None:
+    for done, (patch, draft) in enumerate(zip(patches, drafts, strict=True)):
+        try:
+            _require_current(patch)
+            with _explained(patch.path):
+                draft.install()
+        except CannotCheck as error:
+            if left := [earlier for earlier in patches[:done] if not _undo(earlier)]:
+                why = f"The change to {_named(left)} couldn't be undone. No other file has changed."
+                raise CannotCheck(*error.args, why) from None
+            raise
+
+
+def _undo(patch: Patch) -> bool:
+    """Put the old content back, unless somebody has saved the file since."""
+    if not _holds(patch.path, patch.bytes):
+        return False
+    try:
+        if (old := patch.old_bytes) is None:
+            _retried(lambda: os.unlink(patch.path))
+        else:
+            write_atomically(patch.path, old)
+    except (CannotCheck, OSError):
+        return False
+    return True
+
+
+def _named(patches: Sequence[Patch]) -> str:
+    return listing(shown(patch.path) for patch in patches)
+
+
+@contextmanager
+def _signals_held() -> Iterator[list[int]]:
+    """Collect the signals that would end the process, such as Ctrl-C."""
+    caught: list[int] = []
+    with ExitStack() as handlers:
+        for name in _STOP_SIGNALS:
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                old = signal.signal(number, lambda number, frame: caught.append(number))
+                handlers.callback(signal.signal, number, old)
+        yield caught
 
 
 def write_atomically(path: str, data: bytes) -> None:
@@ -79,15 +141,43 @@ def write_atomically(path: str, data: bytes) -> None:
             return
         with _Draft(path, data) as draft:
             draft.install()
+    _remove_older_drafts([path])
 
 
-def _require_unchanged(patch: Patch) -> bytes:
-    saved = patch.saved_bytes_if_unchanged()
-    if saved is None:
+def _remove_older_drafts(paths: Iterable[str]) -> None:
+    """Clear away what a killed run left for these files, which have now been written."""
+    written = set(map(os.path.realpath, paths))
+    for folder in set(map(os.path.dirname, written)):
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if drafted_file(draft := os.path.join(folder, name)) in written:
+                    os.unlink(draft)
+
+
+def _require_current(patch: Patch) -> None:
+    if not patch.is_current():
         raise CannotCheck(
             f"{shown(patch.path)} was changed while Muster worked on it, so it was left alone."
         )
-    return saved
+
+
+def _holds(path: str, data: bytes | None) -> bool:
+    """Whether the file has just these bytes, or for None, doesn't exist."""
+    if data is None:
+        return not os.path.lexists(path)
+    try:
+        return _retried(lambda: read_file(path)) == data
+    except OSError:
+        return False
+
+
+def _retried(action: Callable[[], Result]) -> Result:
+    """On Windows, virus scanners and sync clients lock a file for a moment after each change."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 @contextmanager
@@ -103,6 +193,8 @@ class _Draft:
 
     def __init__(self, path: str, data: bytes) -> None:
         self._path, self._data = os.path.realpath(path), data
+        folder, name = os.path.split(self._path)
+        self._draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}{DRAFT_ENDING}")
         self._in_place = False
         self._keep = False
 
@@ -110,18 +202,15 @@ class _Draft:
         exists = os.path.exists(self._path)
         if exists:
             # Renaming over a read-only file would succeed, against its owner's wish.
-            open(self._path, "r+b").close()
-        handle, self._draft = tempfile.mkstemp(dir=os.path.dirname(self._path), prefix=".muster-")
-        with ExitStack() as failure, open(handle, "wb") as file:
+            _retried(lambda: open(self._path, "r+b")).close()
+        with ExitStack() as failure, open(self._draft, "xb") as file:
             failure.push(self)
             if exists:
                 self._copy_attributes()
-            else:
-                os.chmod(self._draft, 0o666 & ~_umask())
             file.write(self._data)
             file.flush()
             os.utime(self._draft)
-            os.fsync(handle)
+            os.fsync(file.fileno())
             failure.pop_all()
         return self
 
@@ -137,10 +226,10 @@ class _Draft:
 
     def install(self) -> None:
         if not self._in_place:
-            os.replace(self._draft, self._path)
+            _retried(lambda: os.replace(self._draft, self._path))
             return
         # Renaming would lose the file's other names or its owner. The draft stays if this fails.
-        with open(self._path, "r+b") as file:
+        with _retried(lambda: open(self._path, "r+b")) as file:
             self._keep = True
             file.write(self._data)
             file.truncate()
@@ -150,12 +239,5 @@ class _Draft:
 
     def __exit__(self, *_: object) -> None:
         if not self._keep:
-            with suppress(FileNotFoundError):
-                os.unlink(self._draft)
-
-
-def _umask() -> int:
-    """It can only be read by setting it."""
-    mask = os.umask(0o077)
-    os.umask(mask)
-    return mask
+            with suppress(OSError):
+                _retried(lambda: os.unlink(self._draft))
