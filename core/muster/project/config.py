@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import msgspec
 
 from muster.errors import CannotCheck
-from muster.project.paths import CONFIG_NAME
+from muster.project.paths import CONFIG_NAME, shown
 from muster.rules.diagnostics import ILLEGAL, Diagnostic, Rule, Severity
 from muster.rules.lists.expectations import Expectation
 from muster.rules.registry import all_rules
@@ -119,7 +119,7 @@ def load_config(folder: str) -> Config:
         _check_rules(settings)
         return Config(settings)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise CannotCheck(printable(f"{path}: {error}")) from None
+        raise CannotCheck(printable(f"{shown(path)}: {error}")) from None
 
 
 def _check_shape(key: str, value: object) -> None:

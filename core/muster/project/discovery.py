@@ -21,7 +21,7 @@ from muster.project.paths import (
 
 PassingOver = Literal["ignored", "untracked", "nothing"]
 
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".txt")
 _LARGE = 8 * 1024 * 1024
 _EDITOR_LITTER = (".#", "._", "~$")
 _JUNCTION_TAG = 0xA0000003
@@ -30,7 +30,7 @@ _JUNCTION_TAG = 0xA0000003
 class Discovery(NamedTuple):
     files: dict[str, Stamp]
     tables: dict[str, Stamp]
-    """The CSV files and spreadsheets, whether or not muster.toml names them."""
+    """The files that could be tables, whether or not muster.toml names them."""
     folders: list[str]
     """Those that were walked."""
     nested: list[str]

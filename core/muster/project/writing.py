@@ -202,7 +202,7 @@ class _Draft:
         exists = os.path.exists(self._path)
         if exists:
             # Renaming over a read-only file would succeed, against its owner's wish.
-            _retried(lambda: open(self._path, "r+b")).close()
+            os.close(_retried(lambda: os.open(self._path, os.O_RDWR)))
         with ExitStack() as failure, open(self._draft, "xb") as file:
             failure.push(self)
             if exists:

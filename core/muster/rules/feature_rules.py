@@ -43,6 +43,13 @@ BROKEN_CATALOGUE = Rule(
     "The engine refuses the list's catalogue as it is saved, so the list can't pass.",
     "Mend the catalogue's errors.",
 )
+BAD_CONFIGURATION = Rule(
+    "bad-configuration",
+    UNCHECKED,
+    "`muster.toml` can't be read, or names a table or list that isn't there. The checker stops "
+    "with status 2.",
+    "Mend the line that the message names.",
+)
 CONSTRAINT_FAILED = Rule(
     "constraint-failed",
     UNCHECKED,
@@ -74,6 +81,18 @@ TABLE_MISSING = Rule(
     ODD,
     "A unit has no row in the tables, though most of its catalogue's units have one.",
     "Add its row, or retire the unit if it was dropped.",
+)
+TABLE_IGNORED = Rule(
+    "table-ignored",
+    ODD,
+    "A column, sheet or line of a table means nothing to Muster. The checker says so in a note.",
+    "Correct the heading if it was meant to count.",
+)
+UNREADABLE_TABLE = Rule(
+    "unreadable-table",
+    UNCHECKED,
+    "A table can't be read, so none of its rows is compared. The checker stops with status 2.",
+    "Do as the message says, or take the file out of `tables`.",
 )
 BAD_TABLE_ROW = Rule(
     "bad-table-row",
