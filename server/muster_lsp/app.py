@@ -1,37 +1,89 @@
-"""Putting the server together."""
+"""The server put together: its start and stop, what the editor reports, and its features."""
 
-from muster_lsp import lifecycle
-from muster_lsp.features import (
-    code_action,
-    completion,
-    files,
-    hover,
-    inlay_hint,
-    navigation,
-    outline,
-    rename,
-    sheet,
-    tables,
-    versions,
-)
+from functools import partial
+from importlib import import_module
+from pkgutil import iter_modules
+
+from lsprotocol import types
+
+from muster_lsp import features
 from muster_lsp.server import MusterServer
+
+_WATCHED = (
+    "**/*.{json,csv,tsv,xlsx}",
+    "**/muster.toml",
+    "**/.gitignore",
+    "**/.git/HEAD",
+    "**/.git/refs/**",
+)
 
 
 def create_server(constraints_path: str | None) -> MusterServer:
     server = MusterServer(constraints_path)
-    for module in (
-        lifecycle,
-        code_action,
-        completion,
-        files,
-        hover,
-        inlay_hint,
-        navigation,
-        outline,
-        rename,
-        sheet,
-        tables,
-        versions,
-    ):
-        module.register(server)
+    server.feature(types.INITIALIZE)(initialize)
+    server.feature(types.INITIALIZED)(initialized)
+    server.feature(types.SHUTDOWN)(shutdown)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(did_change_watched_files)
+    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(did_change_workspace_folders)
+    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
+    for module in iter_modules(features.__path__, f"{features.__name__}."):
+        if not module.name.endswith(".common"):
+            import_module(module.name).register(server)
     return server
+
+
+def initialize(ls: MusterServer, params: types.InitializeParams) -> None:
+    encoding = ls.workspace.position_encoding
+    if encoding == types.PositionEncodingKind.Utf8:
+        ls.session.wire.unit = "utf-8"
+    elif encoding == types.PositionEncodingKind.Utf32:
+        ls.session.wire.unit = "utf-32"
+    related = ls.capability("text_document.publish_diagnostics.related_information")
+    ls.session.wire.takes_related_information = bool(related)
+    ls.session.takes_versions = bool(ls.capability("workspace.workspace_edit.document_changes"))
+    labels = ls.capability("workspace.workspace_edit.change_annotation_support")
+    ls.session.takes_labels = labels is not None
+    folders = [folder.uri for folder in params.workspace_folders or ()]
+    ls.session.change_folders(folders or filter(None, [ls.workspace.root_uri]))
+
+
+def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
+    ls.session.start()
+    if ls.capability("workspace.inlay_hint.refresh_support"):
+        refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
+        ls.session.publisher.on_repriced = refresh
+    if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
+        registration = {
+            "id": "muster-files",
+            "method": types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+            "registerOptions": {"watchers": [{"globPattern": glob} for glob in _WATCHED]},
+        }
+        # Polling covers for a client that refuses, so the answer doesn't matter.
+        ls.protocol.send_unanswered(
+            types.CLIENT_REGISTER_CAPABILITY, {"registrations": [registration]}
+        )
+
+
+def shutdown(ls: MusterServer, params: None) -> None:
+    ls.session.stop()
+
+
+def did_save(ls: MusterServer, params: types.DidSaveTextDocumentParams) -> None:
+    ls.session.saved(params.text_document.uri)
+
+
+def did_change_watched_files(ls: MusterServer, params: types.DidChangeWatchedFilesParams) -> None:
+    ls.session.watcher.request()
+
+
+def did_change_workspace_folders(
+    ls: MusterServer, params: types.DidChangeWorkspaceFoldersParams
+) -> None:
+    added, removed = params.event.added, params.event.removed
+    ls.session.change_folders((folder.uri for folder in added), (folder.uri for folder in removed))
+    ls.session.watcher.request()
+
+
+def did_change_configuration(ls: MusterServer, params: types.DidChangeConfigurationParams) -> None:
+    """Muster has no editor settings; taking the notification keeps the log clean."""

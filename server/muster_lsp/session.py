@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
+from typing import Protocol
 
 from lsprotocol import types
 
@@ -26,6 +27,11 @@ _LONGEST_HOLD_SECONDS = 0.5
 _LONGEST_REQUEST_WAIT_SECONDS = 2.0
 
 
+class AtPosition(Protocol):
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+
+
 class Session:
     def __init__(
         self,
@@ -41,6 +47,7 @@ class Session:
         self.watcher = Watcher(self.workspace, self.publisher, self._warn_once, self._warned.clear)
         self.takes_versions = False
         """Whether the editor checks that an edit is for the version of a document that it has."""
+        self.takes_labels = False
         self._opening: dict[str, asyncio.Task[None]] = {}
         self._tasks: list[asyncio.Task[None]] = []
         if constraints_path is not None:
@@ -80,6 +87,7 @@ class Session:
             folders.pop(os.path.realpath(path), None)
         for path in filter(os.path.isabs, map(spelled_path, added)):
             folders[os.path.realpath(path)] = path
+        self.workspace.update_shown_paths()
         self.publisher.stale_shown()
         for project in self.workspace.projects.values():
             self.publisher.stale_project(project)
@@ -200,29 +208,51 @@ class Session:
         found = self.workspace.find(self.workspace.path_of(uri))
         return found and Context(self.workspace.checker(found[0]), found[1])
 
-    def workspace_edit(self, patches: Iterable[Patch]) -> Json:
-        """The one way to edit files through the editor. Each must still have its patch's text."""
+    def required_context(self, uri: str) -> Context:
+        context = self.context(uri)
+        if context is None or context.reading.kind is None:
+            raise Refused("This file is neither a catalogue nor a list.")
+        return context
+
+    def located(self, params: AtPosition) -> tuple[Context, int] | None:
+        """Return the file that a request is about, and the cursor's offset in it."""
+        context = self.context(params.text_document.uri)
+        return context and (context, self.wire.offset(context.reading.text, params.position))
+
+    def workspace_edit(
+        self, patches: Iterable[Patch], label: Callable[[Patch, Edit], str] | None = None
+    ) -> Json:
+        """Turn patches into the protocol's edit, which is the only way to change the user's files.
+
+        With `label`, an editor that can do so previews the edits, each under its label.
+        """
         changes: list[Json] = []
-        real_paths = set(
-            map(os.path.realpath, (one for one in self.workspace.open if os.path.isabs(one)))
-        )
+        annotations: dict[str, Json] = {}
         for patch in patches:
-            file = self.workspace.open.get(patch.path)
-            if file is None and os.path.realpath(patch.path) in real_paths:
-                name = quote(os.path.basename(patch.path))
-                raise Refused(f"{name} is open under another name, through a link; close it first.")
-            if not (file.buffer.text is patch.text if file else patch.saved_bytes_if_unchanged()):
-                self.watcher.request()
-                raise Refused(f"{quote(os.path.basename(patch.path))} has just changed; try again.")
+            self._require_unchanged(patch)
+            edits: list[Json] = []
+            for edit in patch.edits:
+                start, end, text = edit
+                edits.append({"range": self.wire.range(patch.text, start, end), "newText": text})
+                if label and self.takes_labels and self.takes_versions:
+                    words = edits[-1]["annotationId"] = label(patch, edit)
+                    annotations[words] = {"label": words, "needsConfirmation": True}
             uri, version = self.workspace.uri_of(patch.path), self.workspace.version_of(patch.path)
-            edits = [
-                {"range": self.wire.range(patch.text, start, end), "newText": text}
-                for start, end, text in patch.edits
-            ]
             changes.append({"textDocument": {"uri": uri, "version": version}, "edits": edits})
+        if annotations:
+            return {"documentChanges": changes, "changeAnnotations": annotations}
         if self.takes_versions:
             return {"documentChanges": changes}
-        return {"changes": {one["textDocument"]["uri"]: one["edits"] for one in changes}}
+        return {"changes": {change["textDocument"]["uri"]: change["edits"] for change in changes}}
+
+    def _require_unchanged(self, patch: Patch) -> None:
+        file, name = self.workspace.open.get(patch.path), quote(os.path.basename(patch.path))
+        real_paths = map(os.path.realpath, filter(os.path.isabs, self.workspace.open))
+        if file is None and os.path.realpath(patch.path) in real_paths:
+            raise Refused(f"{name} is open under another name, through a link; close it first.")
+        if not (file.buffer.text is patch.text if file else patch.saved_bytes_if_unchanged()):
+            self.watcher.request()
+            raise Refused(f"{name} has just changed; try again.")
 
 
 def _run_backwards(changes: Sequence[ContentChange]) -> bool:

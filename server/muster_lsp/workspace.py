@@ -12,7 +12,7 @@ from muster.model.catalogue import Catalogue
 from muster.project.config import Config
 from muster.project.discovery import Discovery
 from muster.project.linking import Linker
-from muster.project.paths import canonical, is_within, project_root
+from muster.project.paths import EDITOR_FOLDERS, canonical, is_within, project_root
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
@@ -83,7 +83,12 @@ class Workspace:
             project = self.projects[root] = Project(root, Config())
             self.baselines[root] = Baselines(project, self.first_sights, self._warn)
             self.tables[root] = LiveTables(project, self._warn)
+            self.update_shown_paths()
         return self.projects[root]
+
+    def update_shown_paths(self) -> None:
+        """Have messages give paths from the workspace's folders, or else from a project's root."""
+        EDITOR_FOLDERS[:] = [*sorted(self.folders, key=len), *sorted(self.projects, key=len)]
 
     def forget_project(self, root: str) -> None:
         del self.projects[root], self.baselines[root], self.tables[root]

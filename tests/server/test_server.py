@@ -110,6 +110,12 @@ def test_workspace_folders_come_and_go(tmp_path):
         server.expect(file)
 
 
+def test_messages_give_paths_from_the_workspace(server, tmp_path):
+    table = write(tmp_path / "points/empty.csv", "")
+    with pytest.raises(RequestFailed, match=r"^points/empty\.csv: "):
+        server.request("muster/applyTable", {"table": table.as_uri()})
+
+
 def test_other_json_gets_silence(editor, tmp_path):
     file = tmp_path / "other.json"
     assert editor.open(file, '{"name": "x", // fine elsewhere\n}') == []

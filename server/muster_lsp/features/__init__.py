@@ -1,1 +1,1 @@
-"""The request handlers, named after the protocol's features. They return plain JSON data."""
+"""The request handlers, which return plain JSON data. Each module has a `register(server)`."""
