@@ -22,7 +22,6 @@ from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, Finding
 from muster.rules.json_text import ENCODING, TOO_LARGE
 from muster.syntax.clean import clean_runs
 from muster.syntax.elements import Element, Run, surviving
-from muster.syntax.scanner import RememberingScanner, scan
 from muster.syntax.text import Edit, Text
 
 _ADVICE = "save it again as UTF-8 without BOM"
@@ -69,13 +68,11 @@ class Document:
         self._reading: Reading | None = None
         self._runs: list[Run] = []
         """The items that were parsed before, and that no edit has touched since."""
-        self._scanner: RememberingScanner | None = None
 
     def edit(self, edit: Edit) -> None:
         if self._reading is not None:
             self._runs = self._runs_to_keep(self._reading)
         self._runs = surviving(self._runs, edit)
-        self._scanner = self._scanner or RememberingScanner()
         self.text = self.text.edited(edit)
         self._reading = self._saved = None
 
@@ -127,7 +124,7 @@ class Document:
                 kind = top.kind
                 if kind is None:
                     return Reading(text, None, None, None)
-        return self._read_tolerantly(text.content, kind)
+        return read_tolerantly(text, text.content, kind, self._runs)
 
     def _read_oversize(self, size: int) -> Reading:
         """Only the start is parsed. The keys that tell what the file is may come after that."""
@@ -137,7 +134,7 @@ class Document:
             kind = kind or top.kind
         if kind is None and (top is not None or likely_kind(start) is None):
             return Reading(self.text, None, None, None)
-        reading = self._read_tolerantly(start, kind)
+        reading = read_tolerantly(self.text, start, kind, self._runs)
         if reading.kind is not None and reading.model is not None:
             reading.faults = [_OVERSIZE]
             if top is not None:
@@ -146,9 +143,6 @@ class Document:
                 )
                 reading.model = replace(reading.model, **identity)
         return reading
-
-    def _read_tolerantly(self, content: str, kind: Kind | None) -> Reading:
-        return read_tolerantly(self.text, content, kind, self._runs, self._scanner or scan)
 
 
 def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Diagnostic | None]:

@@ -17,18 +17,16 @@ from muster.rules.values import WRONG_TYPE
 from muster.syntax.elements import Parse, Run
 from muster.syntax.lexer import CONFLICT, Damage, Slip, Token
 from muster.syntax.parser import parse
-from muster.syntax.scanner import Scanner, is_malformed
+from muster.syntax.scanner import is_malformed
 from muster.syntax.text import Text
 from muster.syntax.tree import Array, Object
 
 _STOPPED = "Too much is wrong before this to go on, so the rest of the file is not read."
 
 
-def read_tolerantly(
-    text: Text, content: str, kind: Kind | None, reusable: list[Run], scanner: Scanner
-) -> Reading:
+def read_tolerantly(text: Text, content: str, kind: Kind | None, reusable: list[Run]) -> Reading:
     """`content` is as much of the text as is to be read."""
-    parsed = parse(content, DOCUMENT_SHAPE, reusable, scanner)
+    parsed = parse(content, DOCUMENT_SHAPE, reusable)
     slips = _slips(parsed, content)
     stops = [slip.start for slip in slips if slip.kind == "stopped"]
     slips = [slip for slip in slips if slip.kind != "stopped"]

@@ -21,7 +21,7 @@ from muster.syntax.clean import CleanObject, clean_element
 from muster.syntax.elements import Element, Items, Parse, Run
 from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Slip, Token
 from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
-from muster.syntax.scanner import DEEPEST, Scan, Scanner, lost_nothing, scan
+from muster.syntax.scanner import DEEPEST, lost_nothing
 from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
 from muster.syntax.tree import ANYTHING, Accept, Array, Container, Member, Node, Object, Shape
 from muster.wording import quote
@@ -33,8 +33,8 @@ _GROUPED_DIGITS = re.compile(r"(?:,[0-9]+)+(?=\s*[,}\r\n])")
 _LONGEST_GROUPING = 16
 
 
-def parse(text: str, shape: Shape, reusable: Sequence[Run] = (), scanner: Scanner = scan) -> Parse:
-    return _Parser(text, 0, [], reusable, scanner).read_document(shape)
+def parse(text: str, shape: Shape, reusable: Sequence[Run] = ()) -> Parse:
+    return _Parser(text, 0, [], reusable).read_document(shape)
 
 
 def _parse_element(text: str, stack: list[Container], run: Run, index: int) -> Node:
@@ -50,9 +50,8 @@ class _Parser(Punctuation):
         offset: int,
         stack: list[Container],
         reusable: Sequence[Run] = (),
-        scanner: Scanner = scan,
     ) -> None:
-        super().__init__(text, offset, stack, scanner)
+        super().__init__(text, offset, stack)
         self._reusable = reusable
         self._runs: list[Run] = []
         self._effort_left = MOST_EFFORT
@@ -228,8 +227,8 @@ class _Parser(Punctuation):
             goes_on = isinstance(self._stack[-1], Array) and shape.knows(
                 self._recovery.key_after(scan.end)
             )
-            accepted = None if goes_on else self._accepted(accept, start, scan)
-            if accepted is not None:
+            accepted = None if goes_on else accept(scan.value)
+            if accepted is not None and lost_nothing(scan.value, self._text[start : scan.end]):
                 self._quiet = False
                 self._go_to(scan.end)
                 return CleanObject(self._text, start, scan.end, shape, accepted)
@@ -239,13 +238,6 @@ class _Parser(Punctuation):
         node = self.read_object(shape)
         self._malformed = outer
         return node
-
-    def _accepted(self, accept: Accept, start: int, scan: Scan) -> object | None:
-        if accept not in scan.accepted:
-            value = accept(scan.value)
-            is_whole = value is not None and lost_nothing(scan.value, self._text[start : scan.end])
-            scan.accepted[accept] = value if is_whole else None
-        return scan.accepted[accept]
 
     def _too_deep(self) -> Token:
         """Skip a container that is nested too deep, by counting brackets."""

@@ -7,7 +7,7 @@ element parses the same wherever its array stands.
 import re
 
 from muster.syntax.lexer import END, GLANCE, LITERAL, STRING, WORD, Lexer, Token
-from muster.syntax.scanner import Scan, Scanner, is_malformed
+from muster.syntax.scanner import Scan, is_malformed, scan
 from muster.syntax.tree import Array, Container, Object, Shape
 
 _LONGEST_CLOSING_RUN = 32
@@ -25,8 +25,7 @@ def closer_of(container: Container) -> str:
 
 
 class Recovery:
-    def __init__(self, lexer: Lexer, stack: list[Container], scanner: Scanner) -> None:
-        self._scanner = scanner
+    def __init__(self, lexer: Lexer, stack: list[Container]) -> None:
         self._lexer = lexer
         self._stack = stack
         self._rest_is_json = False
@@ -177,7 +176,7 @@ class Recovery:
 
     def scan(self, start: int) -> Scan:
         """Read the value that starts here at C speed, and record the reach and the effort."""
-        result = self._scanner(self._lexer.text, start)
+        result = scan(self._lexer.text, start)
         self._lexer.looked_to(result.reach)
         self._lexer.effort += _SCAN_EFFORT + (result.reach - start) // _CHARACTERS_FOR_A_TOKEN
         return result

@@ -1,7 +1,6 @@
 """Reading one clean JSON value at C speed."""
 
 import json
-from collections.abc import Callable
 from typing import NoReturn
 
 import msgspec
@@ -13,9 +12,6 @@ _FIRST_WINDOW = 4096
 LONGEST_SCAN = _FIRST_WINDOW * 64
 """A longer value is taken apart instead, since decoding junk takes 50 times its size in memory."""
 _LONGEST_LITERAL = 16
-_OPENING = 120
-_LONGEST_REMEMBERED = 16 * 1024
-_MOST_REMEMBERED = 16 * _LONGEST_REMEMBERED
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -33,11 +29,6 @@ class Scan(Struct):
     value: object = None
     malformed: bool = False
     """It certainly isn't JSON. (Great length or depth also stops a scan, and proves nothing.)"""
-    accepted: dict[object, object | None] = {}
-    """Where the parser keeps what each shape made of the value. Scans of one text may share it."""
-
-
-Scanner = Callable[[str, int], Scan]
 
 
 def scan(text: str, start: int) -> Scan:
@@ -56,31 +47,6 @@ def scan(text: str, start: int) -> Scan:
             return Scan(start + length, start + length, value)
         size *= 8
     return Scan(start + LONGEST_SCAN + 1)
-
-
-class RememberingScanner:
-    """Knows the objects that it has met lately by their text, wherever they stand.
-
-    A keystroke in a unit leaves all its groups but one as they were, and most are copies anyway.
-    """
-
-    def __init__(self) -> None:
-        self._known: dict[str, tuple[str, Scan]] = {}
-        """By how the text opens, since its end is not known before a scan."""
-        self._size = 0
-
-    def __call__(self, text: str, start: int) -> Scan:
-        opening = text[start : start + _OPENING]
-        if (known := self._known.get(opening)) and text.startswith(known[0], start):
-            end = start + len(known[0])
-            return Scan(end, end, known[1].value, accepted=known[1].accepted)
-        found = scan(text, start)
-        if found.end and isinstance(found.value, dict) and found.end - start < _LONGEST_REMEMBERED:
-            if self._size > _MOST_REMEMBERED:
-                self._known, self._size = {}, 0
-            self._known[opening] = text[start : found.end], found
-            self._size += found.end - start + _OPENING
-        return found
 
 
 def is_malformed(text: str) -> bool:

@@ -7,7 +7,6 @@ depends on the text alone, so a parse that reuses an earlier one stops where a f
 
 from muster.syntax.lexer import Damage, Lexer, Slip, Token
 from muster.syntax.recovery import Recovery
-from muster.syntax.scanner import Scanner
 from muster.syntax.tree import Container
 
 MOST_EFFORT = 200_000
@@ -20,12 +19,12 @@ _SLIP_EFFORT = 30
 
 
 class TokenStream:
-    def __init__(self, text: str, offset: int, stack: list[Container], scanner: Scanner) -> None:
+    def __init__(self, text: str, offset: int, stack: list[Container]) -> None:
         self._text = text
         self._lexer = Lexer(text)
         self._stack = stack
         """The containers that are open, from the outermost in."""
-        self._recovery = Recovery(self._lexer, stack, scanner)
+        self._recovery = Recovery(self._lexer, stack)
         self._slips: list[Slip] = []
         self._quiet = False
         """A slip was just reported, and what is wrong next is most likely the same slip."""
