@@ -71,7 +71,7 @@ class Problem(msgspec.Struct, frozen=True):
     message: str
     path: Path = ()
     line: int | None = None
-    """From 1, like the column, which counts code points. None when the input was a dict."""
+    """The line, from 1, or None if the input was a dict. The column counts code points."""
     column: int | None = None
 
 
@@ -83,11 +83,13 @@ class InvalidDocument(ValueError):
         self.problems = list(problems)
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{f'{one.line}:{one.column}' if one.line else '/'.join(map(str, ('', *one.path)))}"
-            f": {one.rule}: {one.message}".removeprefix(": ")
-            for one in self.problems
-        )
+        return "\n".join(map(_described, self.problems))
+
+
+def _described(problem: Problem) -> str:
+    pointer = "".join(f"/{step}" for step in problem.path)
+    place = f"{problem.line}:{problem.column}" if problem.line else pointer
+    return f"{place}: {problem.rule}: {problem.message}".removeprefix(": ")
 
 
 class InvalidCatalogue(InvalidDocument):
@@ -164,12 +166,17 @@ def _read(source: Readable, kind: Kind, cls: type[Model], error: type[InvalidDoc
     if reading.loads and fault is None and isinstance(reading.model, cls):
         return reading.model
     problems = []
-    for one in reading.with_encoding_fault(fault):
-        if one.rule is not DUPLICATE_KEY:
-            line, column = reading.text.position(one.start)
+    for diagnostic in reading.with_encoding_fault(fault):
+        if diagnostic.rule is not DUPLICATE_KEY:
+            line, column = reading.text.position(diagnostic.start)
             place = (line + 1, column + 1) if isinstance(source, str | bytes) else ()
             problems.append(
-                Problem(one.rule.name, one.message, path_at(reading.root, one.start), *place)
+                Problem(
+                    diagnostic.rule.name,
+                    diagnostic.message,
+                    path_at(reading.root, diagnostic.start),
+                    *place,
+                )
             )
     raise error(problems)
 

@@ -39,9 +39,9 @@ from muster.wording import quote
 class Report(NamedTuple):
     diagnostics: list[Diagnostic]
     catalogue: Source | None = None
-    """The one that a list takes."""
+    """The catalogue that a list takes."""
     verdict: Verdict | None = None
-    """On a list, as far as it and its catalogue can be read, and whatever muster.toml says."""
+    """A list's verdict, as far as it and its catalogue can be read, whatever muster.toml says."""
     loads: bool = False
     """Whether the engine would load a list and its catalogue, so that the verdict is final."""
     unchecked: ConstraintsFailed | None = None
@@ -118,7 +118,8 @@ class Checker(NamedTuple):
         catalogue = source.loaded_catalogue
         found = [] if catalogue is None else baseline.check(catalogue)
         return [
-            replace(one, fixes=fixes) if one.rule is VERSION_NOT_BUMPED else one for one in found
+            replace(finding, fixes=fixes) if finding.rule is VERSION_NOT_BUMPED else finding
+            for finding in found
         ]
 
     def _duplicate(self, source: Source) -> list[Finding]:
@@ -156,7 +157,8 @@ class Checker(NamedTuple):
         if findings:
             note = partial(catalogue.reading.locator.note, file=catalogue) if catalogue else None
             faults = faults + [
-                source.reading.locator.fault(one, note) for one in self._capped(source, findings)
+                source.reading.locator.fault(finding, note)
+                for finding in self._capped(source, findings)
             ]
         return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
 
@@ -165,7 +167,7 @@ class Checker(NamedTuple):
             return findings
         config = self.project.config
         ignored = config.ignored_rules(self.project.name_of(source))
-        kept = [one for one in findings if one.rule.name not in ignored]
+        kept = [finding for finding in findings if finding.rule.name not in ignored]
         kept.sort(key=lambda finding: get_args(Severity).index(config.severity(finding.rule)))
         if len(kept) > MOST_FINDINGS:
             last = kept[MOST_FINDINGS]
@@ -202,7 +204,7 @@ class Checker(NamedTuple):
 
 
 def lookup_of(catalogue: Source | None) -> Lookup | None:
-    """None unless the file is a catalogue that can be read, at least in part."""
+    """Return the file's lookup, if it is a catalogue that can be read at least in part."""
     if catalogue is None or catalogue.reading.kind != "catalogue" or catalogue.reading.too_large:
         return None
     return catalogue.reading.lookup

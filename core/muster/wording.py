@@ -110,7 +110,7 @@ _MARKUP = re.compile(
 class Heading(NamedTuple):
     text: str
     level: int | None = None
-    """None for a bold line, which suits a hover better than a large title."""
+    """The level, or None for a bold line, which suits a hover better than a large title."""
 
 
 class Bullets(NamedTuple):
@@ -133,8 +133,10 @@ def _escape(text: str) -> str:
 
 def _bullets(block: Bullets, escape: Callable[[str], str], margin: str = "") -> str:
     return "\n".join(
-        f"{margin}- {escape(one)}" if isinstance(one, str) else _bullets(one, escape, margin + "  ")
-        for one in block.items
+        f"{margin}- {escape(item)}"
+        if isinstance(item, str)
+        else _bullets(item, escape, margin + "  ")
+        for item in block.items
     )
 
 

@@ -231,6 +231,17 @@ def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_
     assert run.rules == {f"game-{one}/lists/1.json": ["catalogue-version"] for one in range(5)}
 
 
+def test_all_is_checked_when_no_worker_can_be_started(tmp_path, check, monkeypatch):
+    def refuse():
+        raise BlockingIOError(11, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(os, "fork", refuse)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1, 2})
+    workloads.write_repository(tmp_path, catalogues=5, units=300, lists=10)
+    run = check()
+    assert (run.status, len(run.files)) == (0, 15)
+
+
 @pytest.mark.parametrize("catalogues", [2, 5], ids=["one process", "shared out"])
 @pytest.mark.parametrize("changed", [0, 1])
 def test_a_code_repeated_after_the_units_is_the_one_that_counts(tmp_path, catalogues, changed):

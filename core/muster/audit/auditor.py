@@ -22,7 +22,7 @@ _SHORTEST_TURN = 2.0
 def audit(
     catalogue: Catalogue, limit: int | None, clock: Clock, example: str | None = None
 ) -> AuditResult:
-    """With `example`, only that unit is tried, and gets the smallest list found in time."""
+    """Audit a catalogue, or with `example`, find the smallest list that holds that unit."""
     result = AuditResult(catalogue, limit)
     with suppress(Undecided):
         auditor = _Auditor(result, clock)
@@ -42,7 +42,7 @@ class _Auditor:
         self._limit = result.limit
         clock.task = "Pricing the units"
         self._index = index = CatalogueIndex(result.catalogue, clock)
-        result.cheapest = {code: one.prices.cheapest for code, one in index.units.items()}
+        result.cheapest = {code: unit.prices.cheapest for code, unit in index.units.items()}
         self._search = Search(index, clock)
         self._conflicts = ConflictFinder(index, self._search)
         self._witnesses = Witnesses(index, result.limit)

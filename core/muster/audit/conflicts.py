@@ -35,7 +35,7 @@ class ConflictFinder:
         own = clauses & unit.constraints if unit else Clauses()
         try:
             # Most often the cause is the unit's own constraints, or what ruled out a similar unit.
-            guesses = (one for one in [own, *earlier[:_GUESSES]] if rules_out(one | limits))
+            guesses = (guess for guess in [own, *earlier[:_GUESSES]] if rules_out(guess | limits))
             suspects = next(guesses, clauses) - limits
             ranked = sorted(suspects, key=lambda path: (path not in own, "slots" not in path, path))
             needed = _quickxplain(limits, ranked, rules_out)
@@ -44,7 +44,7 @@ class ConflictFinder:
         except Undecided:
             return Conflict(smallest)
         if not needed <= own:
-            earlier[:] = [needed, *(one for one in earlier if one != needed)]
+            earlier[:] = [needed, *(conflict for conflict in earlier if conflict != needed)]
         return Conflict(minimal, minimal=True)
 
 

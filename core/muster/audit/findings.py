@@ -69,7 +69,7 @@ class _Wording:
         reason, causes = self._reason(conflict)
         message = f"No legal army{self._at} can hold a {quote(code)} detachment. {reason}"
         stranded = self._result.stranded
-        if units := [one for one in self._result.units if stranded.get(one) == code]:
+        if units := [unit for unit in self._result.units if stranded.get(unit) == code]:
             message += f" That leaves no place for {some_of(units)}."
         path = (*self._lookup.type_path(code), "code")
         return Finding(DETACHMENT_UNUSABLE, message, path=path, causes=causes)
@@ -100,19 +100,21 @@ class _Wording:
 
     def _reason(self, conflict: Conflict) -> tuple[str, tuple[Cause, ...]]:
         clauses = sorted(conflict.clauses, key=_order)
-        causes = [Cause(self._sentence(one), self._token(one)) for one in clauses]
+        causes = [Cause(self._sentence(clause), self._token(clause)) for clause in clauses]
         if not conflict.minimal:
             reason = f"That follows from {plural(len(causes), 'rule')}; time ran out to find fewer."
             return reason, tuple(causes[:_MOST_CAUSES])
         spelled = [
-            f"{one.message[0].lower()}{one.message[1:-1]}" for one in causes[-_MOST_SPELLED:]
+            f"{cause.message[0].lower()}{cause.message[1:-1]}" for cause in causes[-_MOST_SPELLED:]
         ]
         if len(causes) > len(spelled):
             spelled.append(f"and {len(causes) - len(spelled)} more")
         lead = "These rules clash" if len(causes) > 1 else "This rule can't be kept"
         reason = f"{lead}: {'; '.join(spelled)}."
         priced = self._is_about_points(conflict)
-        facts = list(dict.fromkeys(fact for one in clauses for fact in self._facts(one, priced)))
+        facts = list(
+            dict.fromkeys(fact for clause in clauses for fact in self._facts(clause, priced))
+        )
         reason += "".join(f" {fact.message}" for fact in facts[:_MOST_SPELLED])
         return reason, (*causes, *facts[:_MOST_CAUSES])
 
@@ -142,7 +144,9 @@ class _Wording:
         name, token = quote(selector.code), self._token(clause)
         units = list(filter(selector.selects, self._catalogue.units))
         placed = [unit for unit in units if filled_slot(unit.categories, slots) in filled]
-        prices = [price for one in placed if (price := self._result.cheapest[one.code]) is not None]
+        prices = [
+            price for unit in placed if (price := self._result.cheapest[unit.code]) is not None
+        ]
         if not units:
             yield Cause(f"No unit has the category {name}.", token)
         elif not placed:

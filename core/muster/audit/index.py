@@ -20,7 +20,7 @@ SlotPosition = tuple[int, int]
 class IndexedUnit(NamedTuple):
     prices: UnitPrices
     constraints: Clauses
-    """Those that select the unit."""
+    """The constraints that select the unit."""
     slots: tuple[SlotPosition, ...]
     """The slot that it fills in each type that allows it."""
 
@@ -29,7 +29,7 @@ class Question(NamedTuple):
     """Is there an army that holds this unit or detachment type, if one is given?"""
 
     limit: int | None
-    """None for any points limit up to `ceiling`."""
+    """The points limit, or None for any up to `ceiling`."""
     unit: IndexedUnit | None = None
     type_position: int | None = None
     smallest: bool = False
@@ -86,11 +86,15 @@ class CatalogueIndex:
             selectors = Selector.all_of(unit)
             self.units[unit.code] = IndexedUnit(
                 UnitPrices(unit, self.lookup, clock),
-                frozenset(clause for one in selectors for clause in selecting[one]),
-                tuple(one[name] for one in slots if (name := filled_slot(unit.categories, one))),
+                frozenset(clause for selector in selectors for clause in selecting[selector]),
+                tuple(
+                    type_slots[name]
+                    for type_slots in slots
+                    if (name := filled_slot(unit.categories, type_slots))
+                ),
             )
         self.units_in: dict[SlotPosition, list[IndexedUnit]] = defaultdict(list)
-        """Those under the fewest maximums come first, as the likeliest to keep every rule."""
+        """Each slot's units, those under the fewest maximums first, as the likeliest to fit."""
         for indexed in sorted(self.units.values(), key=self._rank):
             for slot in indexed.slots if indexed.prices.cheapest is not None else ():
                 self.units_in[slot].append(indexed)

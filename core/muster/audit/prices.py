@@ -80,7 +80,9 @@ def _subset_sum(prices: list[int], count: int, total: int) -> list[int]:
     total = at_least(sums.pop(), total)
     chosen = []
     for rest in reversed(sums):
-        chosen.append(next(one for one in prices if one <= total and rest >> total - one & 1))
+        chosen.append(
+            next(price for price in prices if price <= total and rest >> total - price & 1)
+        )
         total -= chosen[-1]
     return chosen
 
@@ -99,7 +101,7 @@ class UnitPrices:
     def __init__(self, unit: Unit, lookup: Lookup, clock: Clock) -> None:
         self._unit = unit
         self._clock = clock
-        most_entries = sum(min(one.max, len(one.options)) for one in unit.option_groups)
+        most_entries = sum(min(group.max, len(group.options)) for group in unit.option_groups)
         self._counts_entries = most_entries > MOST_OPTION_ENTRIES
         self._work = 0
         self._of_options: dict[int, PriceSet] = {}
@@ -107,7 +109,7 @@ class UnitPrices:
         self.known_up_to = HIGHEST_LIMIT
         """Lower once `reachable` has given up: above this it holds only some of the prices."""
         self.cheapest: int | None = None
-        """None when no list could hold the unit, whatever the slots and constraints."""
+        """The lowest price, or None if no list could hold the unit, whatever the slots."""
         if all(group_capacity(group) >= group.min for group in unit.option_groups):
             self._find_cheapest(lookup)
 
@@ -156,7 +158,7 @@ class UnitPrices:
             self._selections[price] = selection
 
     def _sizes(self) -> Iterator[tuple[int, int]]:
-        """Each affordable number of models, with its price before options."""
+        """Return each affordable number of models, with its price before options."""
         unit = self._unit
         for models in range(unit.min_models, unit.max_models + 1):
             base = unit.points + extra_models(unit, models) * unit.points_per_model

@@ -79,8 +79,8 @@ class IntegerProgram:
         for position in candidates.types:
             clock.check()
             self._add_type(position, most)
-        self._taken = [one for _, taken in self._types.values() for one in taken]
-        detachments = _sum([one for numbers, _ in self._types.values() for one in numbers])
+        self._taken = [choice for _, taken in self._types.values() for choice in taken]
+        detachments = _sum([number for numbers, _ in self._types.values() for number in numbers])
         model.add_linear_constraint(detachments, fewest, most)
         if question.unit is not None:
             model.add(_sum(self._wanted) >= 1)
@@ -92,13 +92,13 @@ class IntegerProgram:
         model.minimize(self._limit if by_limit else detachments + _number(self._taken))
 
     def solve(self) -> Solution | None:
-        """None is a proof that no such army exists."""
+        """Return a solution, or None if it is proved that no such army exists."""
         question = self._question
         solver = _solve(self._model, self._clock, optimal=question.smallest)
         solution = None if solver is None else self._solution(solver)
         if solution is None or question.smallest:
             reach = solution.limit if solution else question.limit or question.ceiling
-            if any(one.units.known_up_to < reach for one in self._taken):
+            if any(choice.units.known_up_to < reach for choice in self._taken):
                 raise Undecided  # A price that wasn't worked out might have done better.
         return solution
 
@@ -120,7 +120,7 @@ class IntegerProgram:
         self._bound_each(detachments, taken, 0, MOST_SELECTIONS)
         for clause, rule in self._index.per_detachment.items():
             if clause in self._clauses:
-                selected = [one for one in taken if clause in one.units.constraints]
+                selected = [choice for choice in taken if clause in choice.units.constraints]
                 self._bound_each(detachments, selected, rule.min, rule.max)
         self._types[position] = detachments, taken
 
@@ -155,7 +155,7 @@ class IntegerProgram:
         self, detachments: list[IntVar], taken: list[_Variables], least: int, most: int | None
     ) -> None:
         for index, how_many in enumerate(detachments if taken or least else ()):
-            number = _sum([one.numbers[index] for one in taken])
+            number = _sum([choice.numbers[index] for choice in taken])
             if least:
                 self._model.add(number >= least * how_many)
             if most is not None:
@@ -167,7 +167,7 @@ class IntegerProgram:
         for clause, rule in index.constraints.items():
             if clause not in self._clauses or clause in index.per_detachment:
                 continue
-            selected = [one for one in self._taken if clause in one.units.constraints]
+            selected = [choice for choice in self._taken if clause in choice.units.constraints]
             if not (selected or clause in index.minimums):
                 continue
             match rule:
@@ -188,10 +188,10 @@ class IntegerProgram:
         for position, (numbers, taken) in self._types.items():
             kind = self._catalogue.detachment_types[position]
             held: dict[int, list[Selection]] = defaultdict(list)
-            for one in sorted(taken, key=self._dealing_order):
-                prices = self._prices_paid(one, solver, missed)
-                for index, number in enumerate(map(solver.value, one.numbers)):
-                    held[index] += (one.units.selection(prices.pop()) for _ in range(number))
+            for choice in sorted(taken, key=self._dealing_order):
+                prices = self._prices_paid(choice, solver, missed)
+                for index, number in enumerate(map(solver.value, choice.numbers)):
+                    held[index] += (choice.units.selection(prices.pop()) for _ in range(number))
             for index, number in enumerate(map(solver.value, numbers)):
                 # Dealt out like cards, so that each slot's units are spread as evenly as can be.
                 hands = (tuple(held[index][first::number]) for first in range(number))
@@ -216,11 +216,11 @@ class IntegerProgram:
 
 
 def _number(taken: Iterable[_Variables]) -> LinearExpr:
-    return _sum([number for one in taken for number in one.numbers])
+    return _sum([number for choice in taken for number in choice.numbers])
 
 
 def _spent(taken: Iterable[_Variables]) -> LinearExpr:
-    spending = (part for one in taken for part in one.spending)
+    spending = (part for choice in taken for part in choice.spending)
     return _sum([prices.start * number + prices.step * steps for prices, number, steps in spending])
 
 

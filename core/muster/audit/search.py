@@ -50,7 +50,7 @@ class Search:
     def smallest(self, question: Question) -> ArmyList | None:
         """The list at the smallest limit, or with the fewest selections at the question's limit."""
         index, question = self._index, question._replace(smallest=True)
-        dearest = max(one.prices.cheapest or 0 for one in index.units.values())
+        dearest = max(unit.prices.cheapest or 0 for unit in index.units.values())
         clauses, ceiling = index.slots_and_detachment_limits | index.minimums, _FIRST_CEILING
         # Low limits come first, because they leave few units to think about.
         while question.limit is None and ceiling < dearest:
@@ -73,10 +73,10 @@ class Search:
         refinement = Refinement()
         while solution := self._solve(self._everything, question, clauses, refinement):
             violations = [
-                one
-                for one in self._violations(solution)
-                if one.rule is POINTS_LIMIT
-                or (one.rule is CONSTRAINT and one.causes[0].path in clauses)
+                violation
+                for violation in self._violations(solution)
+                if violation.rule is POINTS_LIMIT
+                or (violation.rule is CONSTRAINT and violation.causes[0].path in clauses)
             ]
             if not violations:
                 break
@@ -112,7 +112,9 @@ class Search:
             if army is not None and (not question.smallest or army.points_limit <= solution.limit):
                 return army
             violations = self._violations(solution)
-            broken = {one.causes[0].path for one in violations if one.rule is CONSTRAINT}
+            broken = {
+                violation.causes[0].path for violation in violations if violation.rule is CONSTRAINT
+            }
             if broken <= clauses:
                 refinement = _refined(refinement, solution, violations)
             clauses |= broken
@@ -142,9 +144,9 @@ class Search:
 def _refined(refinement: Refinement, solution: Solution, violations: list[Finding]) -> Refinement:
     """Makes the program exact where its solution broke a rule that it was meant to keep."""
     uneven = {
-        solution.detachments[int(one.values["detachment"]) - 1].type
-        for one in violations
-        if "detachment" in one.values
+        solution.detachments[int(violation.values["detachment"]) - 1].type
+        for violation in violations
+        if "detachment" in violation.values
     }
     refined = Refinement(refinement.types | uneven, refinement.prices | solution.missed_prices)
     if refined == refinement:

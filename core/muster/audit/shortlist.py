@@ -27,10 +27,10 @@ class UnitClass(NamedTuple):
     """Above this, some prices may be missing."""
 
     def selection(self, price: int) -> Selection:
-        offers = (one.prices for one in self.units)
+        offers = (unit.prices for unit in self.units)
         if self.prices.bit_count() == 1:
-            return next(one for one in offers if one.cheapest == price).selection(price)
-        return next(one for one in offers if one.reachable >> price & 1).selection(price)
+            return next(offer for offer in offers if offer.cheapest == price).selection(price)
+        return next(offer for offer in offers if offer.reachable >> price & 1).selection(price)
 
 
 class Candidates:
@@ -44,7 +44,7 @@ class Candidates:
         self.types = sorted(types)
         self._units_in = defaultdict(list, units_in)
         self._constraints_in = {
-            slot: Clauses().union(*(one.constraints for one in units))
+            slot: Clauses().union(*(unit.constraints for unit in units))
             for slot, units in units_in.items()
         }
         self._classes: dict[tuple[SlotPosition, Clauses, bool], list[UnitClass]] = {}
@@ -53,13 +53,13 @@ class Candidates:
     def within(cls, index: CatalogueIndex, limit: int) -> "Candidates":
         """Everything that an army could hold at a points limit."""
         units_in = {
-            slot: [one for one in units if (one.prices.cheapest or 0) <= limit]
+            slot: [unit for unit in units if (unit.prices.cheapest or 0) <= limit]
             for slot, units in index.units_in.items()
         }
         return cls(index, index.lookup.types.positions.values(), units_in)
 
     def classes(self, slot: SlotPosition, clauses: Clauses, compulsory: bool) -> list[UnitClass]:
-        """All that an army could need in a slot, when only these clauses hold."""
+        """Return all the units that an army could need in a slot, when only these clauses hold."""
         clauses &= self._constraints_in.get(slot, Clauses())
         key = slot, clauses, compulsory
         if key not in self._classes:
@@ -71,19 +71,21 @@ class Candidates:
                     alike[unit.constraints & clauses].append(unit)
             kept = self._classes[key] = []
             classes = (self.class_of(units, clauses) for units in alike.values())
-            for one in sorted(classes, key=lambda one: (one.cheapest, len(one.constraints))):
-                if not any(self._dominates(other, one) for other in kept):
-                    kept.append(one)
+            for candidate in sorted(
+                classes, key=lambda candidate: (candidate.cheapest, len(candidate.constraints))
+            ):
+                if not any(self._dominates(other, candidate) for other in kept):
+                    kept.append(candidate)
         return self._classes[key]
 
     def class_of(self, units: Sequence[IndexedUnit], clauses: Clauses) -> UnitClass:
         constraints = units[0].constraints & clauses
-        offers = [one.prices for one in units]
-        cheapest = min(one.cheapest for one in offers if one.cheapest is not None)
+        offers = [unit.prices for unit in units]
+        cheapest = min(offer.cheapest for offer in offers if offer.cheapest is not None)
         if not constraints & self.index.minimum_shares:
             return UnitClass(units, constraints, cheapest, 1 << cheapest, HIGHEST_LIMIT)
-        prices = reduce(or_, (one.reachable for one in offers))
-        known_up_to = min(one.known_up_to for one in offers)
+        prices = reduce(or_, (offer.reachable for offer in offers))
+        known_up_to = min(offer.known_up_to for offer in offers)
         return UnitClass(units, constraints, cheapest, prices, known_up_to)
 
     def _dominates(self, better: UnitClass, worse: UnitClass) -> bool:
@@ -110,11 +112,15 @@ class Shortlists:
 
     def learn_from(self, army: ArmyList) -> None:
         """The first legal army goes on every shortlist, since its units can keep the rules."""
-        types = {self._index.lookup.types.positions[one.type] for one in army.detachments}
+        types = {
+            self._index.lookup.types.positions[detachment.type] for detachment in army.detachments
+        }
         self._usable_types |= types
         if not self._first_types:
             self._first_types = types
-            codes = {one.unit for detachment in army.detachments for one in detachment.units}
+            codes = {
+                selection.unit for detachment in army.detachments for selection in detachment.units
+            }
             self._first_units = [self._index.units[code] for code in sorted(codes)]
 
     def narrowest_first(self, question: Question) -> Iterator[Candidates]:
@@ -134,8 +140,11 @@ class Shortlists:
             units = self._index.units_in[slot]
             minimums = sorted(self._index.minimums)
             best: list[IndexedUnit] = []
-            for group in units, *([u for u in units if one in u.constraints] for one in minimums):
+            for group in (
+                units,
+                *([u for u in units if minimum in u.constraints] for minimum in minimums),
+            ):
                 best += group[:width]
-                best += nsmallest(width, group, key=lambda one: one.prices.cheapest or 0)
+                best += nsmallest(width, group, key=lambda unit: unit.prices.cheapest or 0)
             self._promising[slot, width] = list(dict.fromkeys(best))
         return self._promising[slot, width] + [u for u in self._first_units if slot in u.slots]

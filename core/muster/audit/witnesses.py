@@ -32,7 +32,7 @@ def witness(
         # Any higher limit than this only makes the minimum shares harder to meet.
         costing = cost_list(army_of(index.catalogue, detachments, 1), index.lookup)
         shares = (rule for rule in index.shares.values() if rule.max_percent)
-        needed = (-(-100 * costing.points(one.selector) // one.max_percent) for one in shares)
+        needed = (-(-100 * costing.points(share.selector) // share.max_percent) for share in shares)
         limit = min(max(1, costing.total, *needed), HIGHEST_LIMIT)
     army = army_of(index.catalogue, detachments, limit)
     if validate_list(army, index.lookup).violations:
@@ -48,7 +48,7 @@ class _Place(NamedTuple):
     detachment: int
     position: int
     price: int
-    """Of the selection that is there now."""
+    """The price of the selection that is there now."""
     unspent: int
     needed: Clauses
     """The minimums that the list would miss without that selection."""
@@ -57,7 +57,7 @@ class _Place(NamedTuple):
 
 
 class Witnesses:
-    """Those found so far. Most units can be swapped into one, with no need for the solver."""
+    """The legal lists found so far. Most units can be swapped into one without the solver."""
 
     def __init__(self, index: CatalogueIndex, limit: int | None) -> None:
         self._index = index
@@ -78,11 +78,17 @@ class Witnesses:
             kind = index.lookup.types.positions[detachment.type]
             self.of_type.setdefault(detachment.type, army)
             at_minimum, full = self._counts_at_a_bound(costing, number)
-            filled = [dict(index.units[one.unit].slots)[kind] for one in detachment.units]
-            for code, at in {one.unit: at for at, one in enumerate(detachment.units)}.items():
+            filled = [
+                dict(index.units[selection.unit].slots)[kind] for selection in detachment.units
+            ]
+            for code, at in {
+                selection.unit: at for at, selection in enumerate(detachment.units)
+            }.items():
                 self.of_unit.setdefault(code, army)
                 own, price = index.units[code].constraints, costing.parts[number].points[at]
-                needed = own & at_minimum.union(one for one in to_spare if to_spare[one] < price)
+                needed = own & at_minimum.union(
+                    clause for clause in to_spare if to_spare[clause] < price
+                )
                 place = _Place(army, number, at, price, unspent, needed, full - own)
                 self._places[kind, filled[at]].append(place)
             end = _Place(army, number, len(filled), 0, unspent, Clauses(), full)
@@ -116,7 +122,9 @@ class Witnesses:
             if place.needed <= unit.constraints and place.full.isdisjoint(unit.constraints)
             if self._limit is None or cheapest <= place.price + place.unspent
         ]
-        places.sort(key=lambda one: (cheapest > one.price + one.unspent, cheapest > one.price))
+        places.sort(
+            key=lambda place: (cheapest > place.price + place.unspent, cheapest > place.price)
+        )
         for place in places:
             price = cheapest
             if place.needed & self._index.minimum_shares:
@@ -124,7 +132,7 @@ class Witnesses:
             yield place, prices.selection(price)
 
     def _counts_at_a_bound(self, costing: Costing, detachment: int) -> tuple[Clauses, Clauses]:
-        """Those at their minimum, and those at their maximum."""
+        """Return the counts that are at their minimum, and those at their maximum."""
         counts = self._index.counts.items()
         found = {
             clause: costing.count(rule.selector, None if rule.scope == "army" else detachment)

@@ -81,7 +81,7 @@ def run(options: Namespace) -> int:
             return 1
     with progress_line() as show:
         audits = list(audit_files(files, limits, options.time_limit, show, code))
-    results = [result_of(one.source, one.report) for one in audits]
+    results = [result_of(audit.source, audit.report) for audit in audits]
     if code is not None:
         return _write_example(code, results[0], audits[0].result, options.output)
     # What a folder happens to hold must not change the shape of the output.
@@ -89,7 +89,7 @@ def run(options: Namespace) -> int:
     render = _as_json if options.format == "json" else _as_text
     write_output(render(audits, results, several), options.output, options.format == "json")
     status = exit_status(results, options.strict)
-    if not status and not all(one.result is None or one.result.complete for one in audits):
+    if not status and not all(audit.result is None or audit.result.complete for audit in audits):
         failures.append(f"Part of the audit is undecided. {_MORE_TIME}")
     if failures:
         sys.stdout.flush()
@@ -134,7 +134,7 @@ def _write_example(
 def _as_json(audits: list[Audit], results: list[FileResult], several: bool) -> str:
     pairs = zip(audits, results, strict=True)
     objects = [_as_data(result, audit.result, audit.limit) for audit, result in pairs]
-    return "".join(f"{json.dumps(one)}\n" for one in objects) if several else as_json(objects[0])
+    return "".join(f"{json.dumps(data)}\n" for data in objects) if several else as_json(objects[0])
 
 
 def _as_text(audits: list[Audit], results: list[FileResult], several: bool) -> str:
@@ -142,9 +142,9 @@ def _as_text(audits: list[Audit], results: list[FileResult], several: bool) -> s
     messages: dict[object, FileResult] = {}
     lines: dict[str, dict[str, None]] = defaultdict(dict)
     for audit, result in zip(audits, results, strict=True):
-        for one in result.messages:
-            key = result.path, one.span.line, one.span.column, one.message
-            messages[key] = replace(result, messages=[one])
+        for message in result.messages:
+            key = result.path, message.span.line, message.span.column, message.message
+            messages[key] = replace(result, messages=[message])
         if audit.result is None:
             lines[result.path][_REFUSED] = None
         else:

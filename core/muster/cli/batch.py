@@ -70,13 +70,13 @@ class Batch:
         return results
 
     def table_results(self) -> list[FileResult]:
-        """After `map`."""
+        """Return the faults that `map` found in the tables' rows."""
         return table_results(self._table_diagnostics)
 
     def failures(self, results: list[FileResult]) -> list[str]:
         """What couldn't be read."""
         unreadable = {shown(path): why for path, why in self._targets.unreadable.items()}
-        unreadable |= {one.path: one.unreadable for one in results if one.unreadable}
+        unreadable |= {result.path: result.unreadable for result in results if result.unreadable}
         return [f"Can't read {path}: {why}." for path, why in unreadable.items()]
 
     def _in_project(
@@ -110,7 +110,7 @@ class Batch:
                     source.release()  # The next one reuses its memory while that is in the cache.
             if tables is None or not wanted_tables:
                 return results, []
-            return results, [tables.summary(checker.linker, one) for one in catalogues]
+            return results, [tables.summary(checker.linker, source) for source in catalogues]
 
         # An application's constraints may not expect to run in several processes.
         share = _size(sources) > _WORTH_SHARING and not self._constraints
@@ -127,9 +127,9 @@ class Batch:
         return [result for results, _ in done for result in results]
 
     def _wants_table(self, project: Project, path: str) -> bool:
-        """Its rows are reported on when it, or its whole project, is asked for."""
+        """A table's rows are reported on when it, or its whole project, is asked for."""
         asked = [*self._targets.named, *self._targets.folders, *(self._tables or ())]
-        return any(is_within(path, one) or is_within(project.root, one) for one in asked)
+        return any(is_within(path, place) or is_within(project.root, place) for place in asked)
 
     def _read_tables(self, project: Project) -> Tables | None:
         paths = [] if self._tables is None else [*configured_tables(project), *self._tables]

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--table",
         action="append",
         default=[],
-        help="compare with this CSV or .xlsx file; may be repeated",
+        help="compare with this table or price list; may be repeated",
     )
 
 
@@ -39,7 +39,7 @@ def run(options: Namespace) -> int:
     targets = find_targets(options.paths, options.tracked)
     failures = []
     if options.fix:
-        failures += fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
+        failures += _fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
     tables = list(map(existing_path, expanded(options.table)))
     batch = Batch(targets, options, options.base, tables)
     results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
@@ -65,7 +65,7 @@ def _render(results: list[FileResult], format: str) -> str:
     return RENDERERS[format](results)
 
 
-def fix_files(targets: Targets, log: TextIO) -> list[str]:
+def _fix_files(targets: Targets, log: TextIO) -> list[str]:
     """Apply the safe fixes and say what they changed. Returns what couldn't be written."""
     failures: list[str] = []
     for project, sources in targets.sources.items():

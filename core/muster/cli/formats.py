@@ -67,7 +67,9 @@ def _fingerprinted(results: list[FileResult]) -> Iterator[tuple[str, Message, st
 
 def render_github(results: list[FileResult]) -> str:
     def escaped(text: str, characters: str = "%\r\n") -> str:
-        return text.translate({ord(one): f"%{ord(one):02X}" for one in characters})
+        return text.translate(
+            {ord(character): f"%{ord(character):02X}" for character in characters}
+        )
 
     lines = []
     for path, entry in _entries(results):
@@ -137,9 +139,9 @@ def render_sarif(results: list[FileResult]) -> str:
             "message": message(entry.message),
             "locations": [location(path, entry.span)],
             "relatedLocations": [
-                {"id": number, "message": message(one.message)}
-                | location(_in_repository(one.path), one.span)
-                for number, one in enumerate(entry.related)
+                {"id": number, "message": message(note.message)}
+                | location(_in_repository(note.path), note.span)
+                for number, note in enumerate(entry.related)
             ],
             "partialFingerprints": {"muster/v2": fingerprint},
         }

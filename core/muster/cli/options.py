@@ -37,7 +37,7 @@ def add_constraints(parser: ArgumentParser) -> None:
 
 
 def own_constraints(options: Namespace) -> list[Constraint]:
-    """Those that `--constraints` names."""
+    """Load the constraints in the file that `--constraints` names."""
     if not options.constraints:
         return []
     output = getattr(options, "output", None)
@@ -94,7 +94,7 @@ def require_text_name(path: str | None, advice: str) -> None:
 
 
 def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
-    names = [os.path.basename(one).lower() for one in (path, os.path.realpath(path))]
+    names = [os.path.basename(alias).lower() for alias in (path, os.path.realpath(path))]
     if CONFIG_NAME in names:
         return "the name of Muster's settings"
     if not os.path.isfile(path):
@@ -107,7 +107,7 @@ def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
     if (found := Source(path).identity.kind) not in (None, kind):
         return f"a {found}"
     # A damaged list or catalogue can't be told from other JSON.
-    return "a JSON file" if not is_json and any(one.endswith(".json") for one in names) else None
+    return "a JSON file" if not is_json and any(name.endswith(".json") for name in names) else None
 
 
 def _is_configured_table(path: str) -> bool:

@@ -104,7 +104,7 @@ def result_of(source: Source, report: Report, with_owners: bool = False) -> File
 
 
 def _safely_fixable(source: Source) -> set[int]:
-    """Where each fault starts that `--fix` would mend."""
+    """Return where each fault starts that `--fix` would mend."""
     if not (source.reading.faults and source.writable_back):
         return set()
     return {fault.start for fault, _ in safe_fixes(source)}
@@ -152,14 +152,16 @@ def table_results(verdicts: Iterable[tuple[File, list[Diagnostic]]]) -> list[Fil
         name = shown(path)
         unmatched = set.intersection(*(_unmatched_rows(found) for _, found in each))
         messages = {
-            (one.start, one.rule is TABLE_UNMATCHED or one.message): message_of(file, name, one)
+            (fault.start, fault.rule is TABLE_UNMATCHED or fault.message): message_of(
+                file, name, fault
+            )
             for file, found in each
-            for one in found
-            if one.rule is not TABLE_UNMATCHED or one.start in unmatched
+            for fault in found
+            if fault.rule is not TABLE_UNMATCHED or fault.start in unmatched
         }
         results.append(FileResult(name, "table", None, list(messages.values())))
     return results
 
 
 def _unmatched_rows(diagnostics: list[Diagnostic]) -> set[int]:
-    return {one.start for one in diagnostics if one.rule is TABLE_UNMATCHED}
+    return {fault.start for fault in diagnostics if fault.rule is TABLE_UNMATCHED}

@@ -58,17 +58,20 @@ class Targets(NamedTuple):
         )
 
     def catalogues_named_beside(self, project: Project) -> list[Source]:
-        """Those that another argument brings. One folder's nested projects stay apart."""
+        """Return the catalogues that other arguments bring. Nested projects stay apart."""
         arguments = [*self.named, *self.folders]
         own = [
-            one for one in arguments if any(is_within(path, one) for path in self.sources[project])
+            argument
+            for argument in arguments
+            if any(is_within(path, argument) for path in self.sources[project])
         ]
         others = set(arguments).difference(own if len(own) == 1 else ())
         return [
             source
             for sources in self.sources.values()
             for path, source in sources.items()
-            if source.identity.kind == "catalogue" and any(is_within(path, one) for one in others)
+            if source.identity.kind == "catalogue"
+            and any(is_within(path, argument) for argument in others)
         ]
 
 
@@ -129,7 +132,7 @@ def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Target
     pending = sorted(set(roots.values()))
     for root in pending:
         project = projects[root] = Project(root, load_config(root))
-        named = [one for one in folders if roots[one] == root]
+        named = [folder for folder in folders if roots[folder] == root]
         found = discover(
             root, project.config, named, passing_over="untracked" if tracked_only else "ignored"
         )
@@ -137,10 +140,10 @@ def find_targets(arguments: Sequence[str], tracked_only: bool = False) -> Target
         _mention_drafts(found.drafts)
         wanted = _within(folders, found.links)
         targets.sources[project] = {
-            path: one for path, one in project.saved.items() if wanted(path)
+            path: source for path, source in project.saved.items() if wanted(path)
         }
         targets.unreadable.update(item for item in found.unreadable.items() if wanted(item[0]))
-        pending += [one for one in found.nested if wanted(one) and one not in pending]
+        pending += [folder for folder in found.nested if wanted(folder) and folder not in pending]
 
     for path in sorted(targets.named):
         project = projects[roots[os.path.dirname(path)]]
@@ -164,7 +167,9 @@ def _mention_drafts(drafts: list[str]) -> None:
 
 def _drop_repeats(targets: Targets) -> None:
     """Links can put one file in several projects. It counts in the one that really holds it."""
-    real_paths = {path: os.path.realpath(path) for one in targets.sources.values() for path in one}
+    real_paths = {
+        path: os.path.realpath(path) for sources in targets.sources.values() for path in sources
+    }
     seen = {path for path, real in real_paths.items() if path == real}
     counted: set[str] = set()
     for sources in targets.sources.values():
@@ -190,7 +195,7 @@ def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | li
     if len(arguments) == len(files) == 1:
         return files[0]
     named = {source.identity.code for source in files}
-    return files + [one for one in in_folders if one.identity.code not in named] or None
+    return files + [source for source in in_folders if source.identity.code not in named] or None
 
 
 def current_catalogues(arguments: Sequence[str]) -> list[tuple[Linker, Source]]:

@@ -84,14 +84,16 @@ def _cells(text: str) -> int:
         return len(text)
     return sum(
         0
-        if unicodedata.category(one) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(one) in "WF")
-        for one in text
+        if unicodedata.category(character) in ("Mn", "Me", "Cf")
+        else 1 + (unicodedata.east_asian_width(character) in "WF")
+        for character in text
     )
 
 
 def _window(before: str, token: str, after: str) -> tuple[str, str, str]:
-    before, token, after = (printable(one.replace("\t", "    ")) for one in (before, token, after))
+    before, token, after = (
+        printable(part.replace("\t", "    ")) for part in (before, token, after)
+    )
     room = max(_WINDOW - len(token), 20)
     left = max(room // 2, room - len(after))
     if len(before) > left:
@@ -120,8 +122,8 @@ def _render_repeated(repeats: list[tuple[str, Message]], paint: Painter) -> str:
         f"{paint('margin', f'{span.line} |')} {before}{token}{after}".rstrip(),
         f"{bar} {' ' * _cells(before)}{paint(entry.severity, '^' * max(_cells(token), 1))}",
     ]
-    notes = [f"{_place(one.path, one.span)}: {printable(one.message)}" for one in entry.related]
-    notes += (f"The same at {_place(file, one.span)}" for file, one in others[:_MOST_REPEATS])
+    notes = [f"{_place(note.path, note.span)}: {printable(note.message)}" for note in entry.related]
+    notes += (f"The same at {_place(file, repeat.span)}" for file, repeat in others[:_MOST_REPEATS])
     if hidden := others[_MOST_REPEATS:]:
         files = plural(len({file for file, _ in hidden}), "file")
         notes.append(f"And {len(hidden):,} more in {files}; --format concise lists them all.")
@@ -132,22 +134,25 @@ def _render_repeated(repeats: list[tuple[str, Message]], paint: Painter) -> str:
 def render_messages(results: list[FileResult]) -> str:
     repeats: dict[tuple[str, str, str], list[tuple[str, Message]]] = {}
     for result in results:
-        for one in result.messages:
-            repeats.setdefault((one.rule, one.severity, one.message), []).append((result.path, one))
+        for entry in result.messages:
+            repeats.setdefault((entry.rule, entry.severity, entry.message), []).append(
+                (result.path, entry)
+            )
     paint = Painter()
     return "".join(_render_repeated(found, paint) for found in repeats.values())
 
 
 def render_concise(results: list[FileResult]) -> str:
     return "".join(
-        f"{_place(result.path, one.span)}: {one.severity}[{one.rule}]: {printable(one.message)}\n"
+        f"{_place(result.path, entry.span)}: {entry.severity}[{entry.rule}]: "
+        f"{printable(entry.message)}\n"
         for result in results
-        for one in result.messages
+        for entry in result.messages
     )
 
 
 def _render_tally(results: list[FileResult]) -> str:
-    tally = Counter((one.severity, one.rule) for result in results for one in result.messages)
+    tally = Counter((entry.severity, entry.rule) for result in results for entry in result.messages)
     if tally.total() <= _LONG_REPORT:
         return ""
     width = len(f"{max(tally.values()):,}")

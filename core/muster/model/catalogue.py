@@ -115,7 +115,7 @@ class Selector(NamedTuple):
 
     @classmethod
     def all_of(cls, unit: Unit) -> list["Selector"]:
-        """Those that select the unit."""
+        """Return every selector that takes the unit."""
         return [cls.unit(unit.code), *map(cls.category, unit.categories)]
 
     def selects(self, unit: Unit) -> bool:

@@ -33,7 +33,7 @@ class Spelling:
         return self.matches_all(text + "\n", 1)
 
     def matches_all(self, lines: str, count: int) -> bool:
-        """One search for so many strings, each ended by a newline.
+        """Check so many strings, each ended by a newline, in one search.
 
         That is several times faster than msgspec's own pattern check.
         """

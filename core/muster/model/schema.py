@@ -70,7 +70,7 @@ class Variants(Struct, frozen=True, eq=False):
 
     @property
     def keys(self) -> dict[str, Key]:
-        return {name: key for one in self.records.values() for name, key in one.keys.items()}
+        return {name: key for record in self.records.values() for name, key in record.keys.items()}
 
 
 Spec = Spelling | Integer | Boolean | Choice | ListOf | Counts | RecordOf | Variants
@@ -95,10 +95,10 @@ def _spec(info: inspect.Type) -> Spec:
         case inspect.UnionType(includes_none=True):
             return _spec(info.types[0])
         case inspect.UnionType():
-            structs = [one for one in info.types if isinstance(one, inspect.StructType)]
-            choice = Choice(tuple(str(one.tag) for one in structs))
+            structs = [member for member in info.types if isinstance(member, inspect.StructType)]
+            choice = Choice(tuple(str(struct.tag) for struct in structs))
             key = Key(str(structs[0].tag_field), choice, _TAG_DESCRIPTION)
-            return Variants(key, {str(one.tag): _record(one, key) for one in structs})
+            return Variants(key, {str(struct.tag): _record(struct, key) for struct in structs})
         case inspect.IntType(ge=int(low), le=int(high)):
             return Integer(low, high)
         case inspect.BoolType():

@@ -126,7 +126,7 @@ def _check_shape(key: str, value: object) -> None:
     """msgspec's own messages are for programmers."""
     _require_known(key, _EXAMPLES, "a setting")
     entries: list[object] = (
-        [{name: one} for name, one in value.items()] if isinstance(value, dict) else []
+        [{name: item} for name, item in value.items()] if isinstance(value, dict) else []
     )
     for entry in entries or [value]:
         try:
@@ -155,7 +155,7 @@ def _check_rules(settings: _Settings) -> None:
     for name, expectation in settings.expect.items():
         if expectation == Expectation():
             raise ValueError(f'The entry for {quote(name)} needs "rules", "points" or both.')
-        breakable = [one.name for one in all_rules().values() if one.family is ILLEGAL]
+        breakable = [known.name for known in all_rules().values() if known.family is ILLEGAL]
         for rule in sorted(expectation.rules or ()):
             _require_known(rule, breakable, "a rule that a list can break")
 

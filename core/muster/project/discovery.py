@@ -32,7 +32,7 @@ class Discovery(NamedTuple):
     tables: dict[str, Stamp]
     """The files that could be tables, whether or not muster.toml names them."""
     folders: list[str]
-    """Those that were walked."""
+    """The folders that were walked."""
     nested: list[str]
     """The real paths of the other projects inside this one."""
     unreadable: dict[str, str]
@@ -90,7 +90,7 @@ class _Walk:
         self._seen: set[str] = set()
         """Real paths, so that a link neither loops nor makes a file its own duplicate."""
         self._links: deque[tuple[os.DirEntry[str], str, set[str]]] = deque()
-        """Each with its real folder. They are followed last, so that real names come first."""
+        """Each link with its real folder. Links are followed last, so real names come first."""
 
     def run(self, also: list[str]) -> Discovery:
         in_git = nearest_with(".git", self._root) is not None
@@ -187,7 +187,7 @@ def ignored_paths(folder: str, or_untracked: bool = False) -> set[str]:
         listed = git.run(folder, "ls-files", "-z", *which, "--directory")
     except git.GitError:
         return set()
-    paths = {os.path.normpath(os.path.join(folder, one)) for one in listed.split("\0") if one}
+    paths = {os.path.normpath(os.path.join(folder, name)) for name in listed.split("\0") if name}
     # Git also lists a folder that merely holds nothing else, until somebody adds a file to it.
     return paths - set(map(os.path.dirname, paths))
 

@@ -53,12 +53,12 @@ def project_root(folder: str, workspace_folders: Iterable[str]) -> str:
     return (
         nearest_with(CONFIG_NAME, folder)
         or nearest_with(".git", folder)
-        or next((one for one in workspace_folders if is_within(folder, one)), folder)
+        or next((top for top in workspace_folders if is_within(folder, top)), folder)
     )
 
 
 def canonical(path: str, workspace_folders: Iterable[str]) -> str:
-    """The one name for a file or folder, however links lead to it.
+    """Return the one name for a file or folder, however links lead to it.
 
     That is its real path, unless a link leads out of its project, which it then stays a part of.
     """

@@ -64,7 +64,7 @@ def identity_of(reading: Reading) -> Identity:
 
 
 def glance(data: bytes, path: str) -> Identity | None:
-    """None when it takes a full reading to tell."""
+    """Return the file's identity, or None if it takes a full reading to tell."""
     top = skim(data)
     if top is None:
         return None
@@ -88,7 +88,7 @@ class Source:
         self._frugal = frugal
         self.path = path
         self.stamp = stamp
-        """None for a file that the walk didn't find: ignored, excluded or never saved."""
+        """The file's time and size, or None if it is ignored, excluded or never saved."""
         self.unreadable: str | None = None
         self.encoding_fault: Diagnostic | None = None
         self._fixed_kind = kind_by_name(path)
@@ -103,7 +103,7 @@ class Source:
         return self._document
 
     def read_in_advance(self) -> None:
-        """Safe on another thread, since nobody else sees the document until it has been read."""
+        """Read the file now. Another thread may, as the document is only shared once read."""
         if self._document is None:
             document, fault = self._decode()
             _ = document.reading
@@ -215,7 +215,7 @@ class Buffer(Source):
         self._saved = Identity(None)
         self._saved_broken = False
         self._unedited: set[int] = set()
-        """Of the text when it last matched its file, and of the file's latest text."""
+        """Digests of the text when it last matched its file, and of the file's latest text."""
         self.saved_catalogue: tuple[bytes, Catalogue] | None = None
 
     def look_at_disk(self) -> None:

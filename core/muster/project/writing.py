@@ -172,7 +172,7 @@ def _holds(path: str, data: bytes | None) -> bool:
 
 
 def _retried(action: Callable[[], Result]) -> Result:
-    """On Windows, virus scanners and sync clients lock a file for a moment after each change."""
+    """Try again while a file is locked, as virus scanners and sync clients do on Windows."""
     for pause in _PAUSES:
         with suppress(PermissionError):
             return action()

@@ -92,7 +92,7 @@ class Document:
         return self._reading
 
     def _runs_to_keep(self, reading: Reading) -> list[Run]:
-        """The earlier ones while a slip such as `/*` hides items, so that undoing it is quick."""
+        """Return the latest runs, or the earlier ones while a slip such as `/*` hides items."""
         latest = reading.parsed.runs if reading.parsed else clean_runs(reading.root)
         if len(reading.text.content) > LARGEST:  # The item at the cut was only read in part.
             latest = surviving(latest, Edit(LARGEST, len(reading.text.content), ""))
@@ -107,7 +107,7 @@ class Document:
             self._soundness = self._soundness or Soundness()
             reading.findings = self._soundness.check(reading.model)
             reading.faults += (
-                reading.locator.fault(one) for one in reading.findings[:MOST_FINDINGS]
+                reading.locator.fault(finding) for finding in reading.findings[:MOST_FINDINGS]
             )
         reading.faults.sort(key=attrgetter("start"))
         return reading
@@ -127,7 +127,7 @@ class Document:
         return read_tolerantly(text, text.content, kind, self._runs)
 
     def _read_oversize(self, size: int) -> Reading:
-        """Only the start is parsed. The keys that tell what the file is may come after that."""
+        """Parse only the start, and skim the rest for the keys that tell what the file is."""
         kind, start = self._fixed_kind, self.text.content[:LARGEST]
         top = skim(self._saved or self.text.content) if size <= LARGEST_SKIMMED else None
         if top is not None:
@@ -156,7 +156,7 @@ class _Placed(Struct):
     """Held so that no other object takes its `id`."""
     element: Element
     start: int
-    """The element's."""
+    """Where the element started."""
     fault: Diagnostic
 
 
@@ -188,4 +188,4 @@ class Placer:
 
 
 def _is_in_one_item(finding: Finding) -> bool:
-    return not finding.notes and all(one.path[:2] == finding.path[:2] for one in finding.causes)
+    return not finding.notes and all(cause.path[:2] == finding.path[:2] for cause in finding.causes)

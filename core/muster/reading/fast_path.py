@@ -68,7 +68,7 @@ class Inventory:
         """How many a text has that spells out every key once."""
         self.well_spelled = True
         self._codes: set[str] = set()
-        """They repeat a lot and hold no colon, so each is looked at once, at the end."""
+        """Codes repeat a lot and hold no colon, so each is looked at once, at the end."""
         self._take(spec, models)
         self._check(CODE, list(self._codes))
 

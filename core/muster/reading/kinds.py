@@ -50,7 +50,7 @@ def kind_of_object(keys: Collection[str], in_array: bool) -> Kind | None:
 
 
 def likely_kind(text: str) -> Kind | None:
-    """By the words anywhere in a text: a quick guess that spares most other JSON a parse."""
+    """Guess the kind from the words in a text, which spares most other JSON a parse."""
     kind = kind_by_keys(text[:_OPENING]) or kind_by_keys(text)
     # A catalogue may be cut off before its other keys, and any key may be spelled with escapes.
     if kind is None and ('"units"' in text or re.search(r"\\u00[567]", text)):
@@ -59,18 +59,20 @@ def likely_kind(text: str) -> Kind | None:
 
 
 def kind_of_tree(text: str, root: Node | None, keys_may_hide: bool) -> Kind | None:
-    """By what the parser saw. A slip such as an unclosed comment may have hidden keys from it."""
+    """Tell the kind from the parsed keys. A slip such as an unclosed comment may hide some."""
     top = root
     while isinstance(top, Array) and top.items:
         top = top.items[0]
     members = top.members if isinstance(top, Object) else []
     in_array = re.match(r"\s*\[\s*[\[\]{]", text) is not None
-    kind = kind_of_object({one.name for one in members}, in_array)
+    kind = kind_of_object({member.name for member in members}, in_array)
     if kind is not None or not keys_may_hide:
         return kind
     if not in_array and _is_like_a_unit(descend(top, ("units", 0))):
         return "catalogue"
-    seen = {one.name for one in members if one.value is not None and one.key.slip is None}
+    seen = {
+        member.name for member in members if member.value is not None and member.key.slip is None
+    }
     is_foreign_item = top is not root and not (members or isinstance(top, Array))
     if is_foreign_item or not seen <= _OUR_KEYS:
         return None  # Other JSON, which may well hold a catalogue somewhere inside.
@@ -78,7 +80,7 @@ def kind_of_tree(text: str, root: Node | None, keys_may_hide: bool) -> Kind | No
 
 
 def _is_like_a_unit(node: Node | None) -> bool:
-    keys = {one.name for one in node.members} if isinstance(node, Object) else set()
+    keys = {member.name for member in node.members} if isinstance(node, Object) else set()
     return {"code", "name"} < keys <= RECORDS[Unit].keys.keys()
 
 

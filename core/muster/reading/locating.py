@@ -66,7 +66,7 @@ class Locator:
 
 
 def anchor(node: Node, spec: Spec | None) -> tuple[int, int]:
-    """The one token that stands for a value: itself, its identifying value, or its bracket."""
+    """Return the token that stands for a value: itself, its identifying value or its bracket."""
     if isinstance(node, Object) and isinstance(spec, RecordOf | Variants):
         identity = node.get(spec.identity if isinstance(spec, RecordOf) else spec.key.name)
         node = identity if isinstance(identity, Token) else node
@@ -77,8 +77,8 @@ def member_for(node: Object, step: str | int, spec: Spec | None) -> Member | Non
     """The member that the reader took for a key, which may be a misspelling of it."""
     member = node.member(str(step))
     if member is None and isinstance(spec, RecordOf) and not isinstance(node, CleanObject):
-        unknown = (one for one in node.members if one.name not in spec.keys)
-        return next((one for one in unknown if meant_key(one.name, spec) == step), None)
+        unknown = (other for other in node.members if other.name not in spec.keys)
+        return next((other for other in unknown if meant_key(other.name, spec) == step), None)
     return member
 
 

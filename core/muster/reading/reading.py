@@ -34,18 +34,18 @@ class Reading:
     ) -> None:
         self.text = text
         self.kind = kind
-        """None for JSON that isn't ours."""
+        """The kind of file, or None for JSON that isn't ours."""
         self.model = model
         self.parsed = parsed
-        """None if the text needed no parse: the fast path took it, or it isn't ours."""
+        """The parse, or None if the fast path took the text or it isn't ours."""
         self.faults: list[Diagnostic] = []
         """Why the engine would refuse the text, and its repeated keys."""
         self.findings: list[Finding] = []
-        """Those of the faults that were found on the model."""
+        """The faults that were found on the model."""
         self.partly_read: list[Path] = []
         """A catalogue's units, detachment types and constraints that hold unread values."""
         self.stopped_early = False
-        """So much is wrong that the faults, and perhaps the tree, cover only the text's start."""
+        """Whether so much is wrong that the faults, and perhaps the tree, cover only the start."""
 
     @cached_property
     def loads(self) -> bool:
@@ -53,7 +53,7 @@ class Reading:
 
     @property
     def is_certain(self) -> bool:
-        """False once a bracket has been guessed, or one side of a merge conflict skipped."""
+        """Whether no bracket was guessed, and no side of a merge conflict skipped."""
         guessed = self.parsed is not None and self.parsed.guessed_bracket
         return not guessed and all(fault.message != CONFLICT for fault in self.faults)
 
@@ -63,7 +63,7 @@ class Reading:
 
     def with_encoding_fault(self, fault: Diagnostic | None) -> list[Diagnostic]:
         """The faults, with that of the saved bytes, which the text doesn't show."""
-        if fault is None or any(one.rule in (ENCODING, TOO_LARGE) for one in self.faults[:1]):
+        if fault is None or any(first.rule in (ENCODING, TOO_LARGE) for first in self.faults[:1]):
             return self.faults
         length = len(self.text.content)
         start = min(fault.start, length)
@@ -83,7 +83,7 @@ class Reading:
     def lookup(self) -> Lookup:
         """A catalogue by code, with its unread and refused parts marked."""
         assert isinstance(self.model, Catalogue)
-        return Lookup(self.model, self.partly_read + [one.path for one in self.findings])
+        return Lookup(self.model, self.partly_read + [finding.path for finding in self.findings])
 
 
 def site_of(

@@ -19,7 +19,7 @@ _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 
 class TopLevel(Struct):
     members: dict[str, Raw]
-    """Those of the outermost object. Of an array, those of its first item."""
+    """The members of the outermost object, or of an array's first item."""
     in_array: bool = False
 
     @property
@@ -47,7 +47,7 @@ _OUTERMOST = Decoder(dict[str, Raw] | _FirstItem | str | float | bool | None)
 
 
 def skim(source: str | bytes | Raw) -> TopLevel | None:
-    """None if the text isn't strict JSON, or is nested absurdly deep."""
+    """Return the top level, or None if the text isn't strict JSON or is nested absurdly deep."""
     try:
         for depth in range(DEEPEST):
             value = _OUTERMOST.decode(source)
@@ -78,7 +78,7 @@ def _last_values(spec: Spec, source: Raw, depth: int = 0) -> object:
     if isinstance(spec, RecordOf | Variants):
         keys, members = spec.keys, decode(source, type=dict[str, Raw])
         data = {
-            name: _last_values(keys[name].spec, one, depth + 1) for name, one in members.items()
+            name: _last_values(keys[name].spec, value, depth + 1) for name, value in members.items()
         }
         if depth == 2 and accept(spec, data) is None:  # A unit, a detachment or the like.
             raise ValueError
@@ -94,10 +94,10 @@ def _last_values(spec: Spec, source: Raw, depth: int = 0) -> object:
     positions = list(map(str, range(len(items))))
     keyed = items if isinstance(items, dict) else dict(zip(positions, items, strict=True))
     if isinstance(spec, Counts):
-        return {code: _last_values(spec.value, one) for code, one in keyed.items()}
+        return {code: _last_values(spec.value, item) for code, item in keyed.items()}
     if list(keyed) != positions:
         raise ValueError
-    return [_last_values(spec.item, one, depth + 1) for one in keyed.values()]
+    return [_last_values(spec.item, item, depth + 1) for item in keyed.values()]
 
 
 def _is_too_deep(source: bytes) -> bool:

@@ -41,7 +41,9 @@ def read_tolerantly(text: Text, content: str, kind: Kind | None, reusable: list[
     reading.faults = [*map(slip_fault, slips[:MOST_FAULTS]), *walker.faults]
     if isinstance(model, Catalogue):
         for key in ("units", "detachment_types", "constraints"):
-            reading.partly_read += ((key, one) for one in walker.partly_read(getattr(model, key)))
+            reading.partly_read += (
+                (key, index) for index in walker.partly_read(getattr(model, key))
+            )
 
     if isinstance(root, Token | Array):
         reading.faults += _not_an_object(kind, root)

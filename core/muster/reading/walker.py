@@ -236,7 +236,7 @@ class Walker:
         """The positions in an array of the model that hold unread values."""
         known = self._partly_read.get(id(items))
         return (
-            [index for index, one in enumerate(items) if not is_whole(one)]
+            [index for index, item in enumerate(items) if not is_whole(item)]
             if known is None
             else known
         )
@@ -281,7 +281,7 @@ class Walker:
 
     def _counts(self, node: Object | Array, spec: Counts, label: str) -> dict[str, object]:
         counts: dict[str, object] = {}
-        parts = node.items if isinstance(node, Array) else [one.key for one in node.members]
+        parts = node.items if isinstance(node, Array) else [member.key for member in node.members]
         if len(parts) == MOST_ITEMS and node.damage == Damage.CUT_SHORT:
             self._flood(label, spec.most, anchor(parts[spec.most], None))
             return {UNREAD_TEXT: UNREAD_NUMBER}
@@ -292,7 +292,9 @@ class Walker:
                 return {UNREAD_TEXT: UNREAD_NUMBER}
             entries = [(str(index), item, item) for index, item in enumerate(node.items)]
         else:
-            entries = [(name, one.value, one.key) for name, one in self._members(node).items()]
+            entries = [
+                (name, member.value, member.key) for name, member in self._members(node).items()
+            ]
         for code, value, place in entries:
             assert value is not None and isinstance(place, Token)
             number = self.read(value, spec.value, f"The count of {quote(code)}")

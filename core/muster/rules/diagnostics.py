@@ -66,9 +66,9 @@ class Diagnostic(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     fixes: Fixes | None = None
     path: Path | None = None
-    """None for a fault that was found in the text, and not on the model."""
+    """The path in the model, or None for a fault that was found in the text."""
     written: bool = True
-    """False when the file leaves the path's key out, so that its record is marked instead."""
+    """Whether the file has the path's key. If not, its record is marked instead."""
     level: Severity | None = None
     """Stands in for the rule's own severity."""
 
@@ -78,8 +78,8 @@ class Diagnostic(Struct, frozen=True):
 
     def moved(self, distance: int) -> "Diagnostic":
         notes = []
-        for one in self.notes:
-            notes.append(Note(one.message, one.start + distance, one.end + distance, one.file))
+        for note in self.notes:
+            notes.append(Note(note.message, note.start + distance, note.end + distance, note.file))
         start, end = self.start + distance, self.end + distance
         return replace(self, start=start, end=end, notes=tuple(notes))
 
@@ -126,5 +126,8 @@ class UnderItem:
     def __call__(self, index: int, findings: Sequence[Finding]) -> list[Finding]:
         known = self._known.get(index)
         if known is None or known[0] is not findings:
-            known = self._known[index] = findings, [one.under(self._key, index) for one in findings]
+            known = self._known[index] = (
+                findings,
+                [finding.under(self._key, index) for finding in findings],
+            )
         return known[1]

@@ -47,7 +47,7 @@ class CleanObject(Object):
         self.closed, self.damage = True, _UNDAMAGED
         self._text, self._source = text, source
         self._found: dict[str, Member | _Place] | None = None
-        """By key. A place gives way to its member once that is asked for."""
+        """The members by key. A place gives way to its member once that is asked for."""
 
     @property
     def members(self) -> list[Member]:
@@ -74,7 +74,7 @@ class CleanObject(Object):
 
 
 def clean_root(text: str, shape: Shape, model: object) -> Object:
-    """Its arrays are runs, like those that the parser makes, so that an edit can reuse them.
+    """Build the root, whose arrays are runs like the parser's, so that an edit can reuse them.
 
     `model` has an attribute for each of them, with the value of each item.
     """
@@ -97,7 +97,7 @@ def clean_root(text: str, shape: Shape, model: object) -> Object:
 @cache
 def _top_level(shape: Shape) -> Callable[[bytes], dict[str, Raw | list[Raw]]]:
     """Decodes the members and the arrays' items in one pass over the text."""
-    keys = {name: list[Raw] if one.item else Raw for name, one in (shape.keys or {}).items()}
+    keys = {name: list[Raw] if value.item else Raw for name, value in (shape.keys or {}).items()}
     return Decoder(TypedDict("TopLevel", keys, total=False)).decode  # type: ignore[operator]
 
 
@@ -115,7 +115,7 @@ def _run(
 
 
 def clean_runs(root: Node | None) -> list[Run]:
-    """Those that the parser would have made, in place of a `clean_root`."""
+    """Return the runs of a `clean_root` that the parser would have made too."""
     values = [member.value for member in root.members] if isinstance(root, Object) else []
     arrays = [value.items for value in values if isinstance(value, Array)]
     runs = [items.run for items in arrays if isinstance(items, Items)]
@@ -129,7 +129,7 @@ def clean_element(text: str, run: Run, index: int) -> Node:
 
 
 def _as_bytes(text: str) -> bytes:
-    """One byte for each character, so that msgspec's lengths count characters."""
+    """Encode one byte for each character, so that msgspec's lengths count characters."""
     return text.encode("latin-1", "replace")
 
 
@@ -157,7 +157,7 @@ def _array(start: int, end: int) -> Array:
 
 
 def _starts(text: str, start: int, items: list[Raw]) -> list[int]:
-    """Those of the items of the array at `start`."""
+    """Return where each item of the array at `start` begins."""
     starts, offset = [], start + 1
     for item in items:
         offset = _NEXT_ITEM(text, offset).end()  # type: ignore[union-attr]

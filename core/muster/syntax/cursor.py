@@ -12,13 +12,13 @@ from muster.syntax.tree import Array, Member, Node, Object, Path
 
 class Cursor(NamedTuple):
     containers: tuple[Object | Array, ...]
-    """From the root inwards."""
+    """The objects and arrays around the offset, from the root inwards."""
     path: Path
     """The path of the innermost container."""
     member: Member | None = None
     """In an object, the last member that starts at or before the offset."""
     item: int | None = None
-    """In an array, likewise the last item."""
+    """In an array, the last item that starts at or before the offset."""
     token: Token | None = None
     """The key or value that the offset touches."""
 
@@ -43,8 +43,10 @@ def _holds(node: Object | Array, offset: int) -> bool:
 
 
 def cursor_at(root: Node | None, offset: int, enter_at_bracket: bool = False) -> Cursor | None:
-    """None outside the root. An offset on an opening bracket is before its container, unless
-    `enter_at_bracket`."""
+    """Return where the offset lies, or None outside the root.
+
+    An offset on an opening bracket is before its container, unless `enter_at_bracket`.
+    """
     if not isinstance(root, Object | Array) or not _holds(root, offset):
         return None
     containers: list[Object | Array] = [root]

@@ -75,7 +75,7 @@ class Run(Struct, eq=False):
 class Parse(Struct):
     root: Node | None
     slips: list[Slip]
-    """Those outside the runs. Each element keeps its own."""
+    """The slips outside the runs. Each element keeps its own."""
     runs: list[Run]
     guessed_bracket: bool
 

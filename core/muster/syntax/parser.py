@@ -160,7 +160,9 @@ class _Parser(Punctuation):
         self._lexer.looked_to(token.end + _LONGEST_GROUPING + 1)
         if found := _GROUPED_DIGITS.match(self._text, token.end, token.end + _LONGEST_GROUPING):
             written = self._text[token.start : found.end()]
-            is_whole = token.value > 0 and all(len(one) == 3 for one in written.split(",")[1:])
+            is_whole = token.value > 0 and all(
+                len(digits) == 3 for digits in written.split(",")[1:]
+            )
             plain = written.replace(",", "") if is_whole else None
             message = f"A number has no comma; write {plain or 'a whole number in plain digits'}."
             slip = Slip("syntax", message, token.start, found.end(), plain)

@@ -28,7 +28,7 @@ class Scan(Struct):
     """Where the value ends, if it is valid JSON."""
     value: object = None
     malformed: bool = False
-    """It certainly isn't JSON. (Great length or depth also stops a scan, and proves nothing.)"""
+    """Whether it certainly isn't JSON. Great length or depth stops a scan but proves nothing."""
 
 
 def scan(text: str, start: int) -> Scan:
@@ -71,7 +71,7 @@ def lost_nothing(value: object, source: str | bytes) -> bool:
 
 
 def colons_in(source: str | bytes) -> int | None:
-    """None if some may be written as escapes, which would make up for a repeated key's."""
+    """Count the colons, or return None if some may be escapes, which could hide a repeated key."""
     if isinstance(source, str):
         return None if "\\" in source and "\\u003a" in source.lower() else source.count(":")
     return None if b"\\" in source and b"\\u003a" in source.lower() else source.count(b":")

@@ -31,7 +31,7 @@ class TokenStream:
         self._malformed = False
         """The enclosing object is known not to be JSON, so bolder guesses are safe."""
         self._guessed_bracket = False
-        """In the current item of a top-level array, or else outside those."""
+        """Whether a bracket was guessed in the current top-level item, or outside those items."""
         self._stopped = False
         self._token: Token
         self._go_to(offset)

@@ -38,7 +38,7 @@ def apply_edits(content: str, edits: Sequence[Edit]) -> str:
 
 
 def difference(old: str, new: str) -> Edit:
-    """One edit that turns `old` into `new`, within a block of the smallest."""
+    """Return one edit that turns `old` into `new`, within a block of the smallest."""
     shared = min(len(old), len(new))
     head = tail = 0
     while head + BLOCK_SIZE <= shared and old.startswith(new[head : head + BLOCK_SIZE], head):
@@ -63,7 +63,7 @@ def _with_feeds(text: str) -> str:
 
 
 def _cuts(start: int, end: int) -> list[int]:
-    """Where each block of a stretch of text starts, then its end."""
+    """Return where each block of a stretch of text starts, then its end."""
     return [start, *range(start + BLOCK_SIZE, end - BLOCK_SIZE // 2, BLOCK_SIZE), end]
 
 
@@ -81,7 +81,7 @@ class Text:
 
     @cached_property
     def _starts(self) -> list[int]:
-        """Each block's offset, then the text's length."""
+        """Return each block's offset, then the text's length."""
         return _cuts(0, len(self.content))
 
     @cached_property
@@ -155,7 +155,7 @@ class Text:
         return self._starts[index + 1] - len(block.split("\n", line - self._lines[index])[-1])
 
     def line_span(self, line: int) -> tuple[int, int]:
-        """Where a line starts and ends, without its line break."""
+        """Return where a line starts and ends, without its line break."""
         start, end = self.line_start(line), self.line_start(line + 1)
         if line < self._lines[-1]:
             end -= 2 if self.content.endswith("\r\n", start, end) else 1

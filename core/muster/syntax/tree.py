@@ -111,7 +111,7 @@ Node = Token | Object | Array
 
 
 def child(node: Node | None, step: str | int) -> Node | None:
-    """One step down. An object keyed "0", "1", … serves as an array, and the other way round."""
+    """Go one step down. An object keyed "0", "1", … serves as an array, and the other way round."""
     if isinstance(node, Object):
         return node.get(str(step))
     if isinstance(node, Array) and str(step).isdecimal() and int(step) < len(node.items):
