@@ -5,7 +5,7 @@ READY := .venv/.installed
 # As pip does for a wheel. Where Python may not write bytecode, each start would compile it all.
 COMPILE := $(BIN)/python -m compileall -q core server
 
-.PHONY: install demo test lint lint-extension docs vsix test-editors bench fuzz
+.PHONY: install demo test lint lint-extension docs vsix vsix-all test-editors test-windows bench fuzz
 
 install: $(READY)
 
@@ -38,7 +38,7 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python -X utf8 -c "from muster.cli.explain import rules_page; print(rules_page(), end='')" > docs/rules.md
 
-vsix:
+vsix vsix-all:
 	$(MAKE) -C vscode-extension $@
 
 test-editors: $(READY)

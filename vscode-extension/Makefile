@@ -3,7 +3,10 @@ BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 EDITORS := ../tests/editors
 
-.PHONY: vsix lint editors test-editors test-terminal-editors screenshots
+# Runs a command with no network but the loopback.
+OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
+
+.PHONY: vsix vsix-all vsix-windows lint editors test-editors test-terminal-editors screenshots
 
 $(INSTALLED): package-lock.json
 	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || \
@@ -12,6 +15,12 @@ $(INSTALLED): package-lock.json
 
 vsix: $(INSTALLED)
 	npm run --silent vsix
+
+vsix-all: $(INSTALLED)
+	npm run --silent vsix all
+
+vsix-windows: $(INSTALLED)
+	npm run --silent vsix win32-x64
 
 lint: $(INSTALLED)
 	$(BIN)/tsc
@@ -22,7 +31,7 @@ editors: $(INSTALLED)
 	$(EDITORS)/install-editors.sh .code-server
 
 test-editors: vsix test-terminal-editors
-	$(BIN)/playwright test
+	$(OFFLINE) $(BIN)/playwright test
 
 test-terminal-editors: editors
 	PATH="$(VENV)/bin:$$PATH" $(EDITORS)/run-terminal-editors.sh

@@ -5,28 +5,17 @@ set -euo pipefail
 readonly CODE_SERVER_VERSION=4.100.3
 readonly destination=$1
 
-install_debian_packages() {
-    local package missing=() as_root=()
-    for package in "$@"; do
-        dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-            missing+=("$package")
-    done
-    ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}"
-}
+source "$(dirname "$0")/debian.sh"
+
+readonly vscode=$destination/node_modules/code-server/lib/vscode
+node_prefix=$(node -p 'path.resolve(process.execPath, "../..")')
+[[ ! -e $node_prefix/include/node/node.h ]] || export npm_config_nodedir=$node_prefix
+export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
 
 # Its own install script downloads binaries, so only the native modules it needs are built.
 install_code_server() {
     local stamp="$destination/installed-$CODE_SERVER_VERSION-$(node -p 'process.versions.modules')"
     [[ ! -e $stamp ]] || return 0
-
-    local node_prefix
-    node_prefix=$(node -p 'path.resolve(process.execPath, "../..")')
-    [[ ! -e $node_prefix/include/node/node.h ]] || export npm_config_nodedir=$node_prefix
-    export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
 
     mkdir -p "$destination"
     (
@@ -35,7 +24,9 @@ install_code_server() {
         echo '{"private": true}' >package.json
         npm install --save-exact --ignore-scripts "code-server@$CODE_SERVER_VERSION"
         npm_config_build_from_source=true npm rebuild argon2
-        cd node_modules/code-server/lib/vscode
+    )
+    (
+        cd "$vscode"
         npm install --omit=dev --ignore-scripts
         npm rebuild @vscode/spdlog native-watchdog
         mkdir -p node_modules/@vscode/ripgrep/bin
@@ -44,6 +35,12 @@ install_code_server() {
     touch "$stamp"
 }
 
+build_terminal() {
+    [[ -e $vscode/node_modules/node-pty/build/Release/pty.node ]] ||
+        (cd "$vscode" && npm rebuild node-pty)
+}
+
 install_debian_packages chromium ripgrep fonts-dejavu-core neovim emacs-nox elpa-eglot \
-    g++ git make python3
+    g++ git iproute2 make python3
 install_code_server
+build_terminal

@@ -1,13 +1,16 @@
 import * as vscode from "vscode";
-import { InstallError } from "./install/installer";
 import { log, messageOf } from "./log";
+import { NoPython, NoVisualCpp, TARGET } from "./runtime";
 import { PATH_SETTING } from "./settings";
 
+/** The x64 installer also serves Windows on Arm. */
+const VISUAL_CPP_INSTALLER = "https://aka.ms/vs/17/release/vc_redist.x64.exe";
+
 const BUTTONS = {
-  "Get Python": async () => {
-    await vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/"));
+  "Get It from Microsoft": async () => {
+    await vscode.env.openExternal(vscode.Uri.parse(VISUAL_CPP_INSTALLER));
     // The click closed the message, and with it the way to go on.
-    await advise("Once Python is installed, Muster can finish setting up.", "Try Again");
+    await advise("Once Microsoft's installer has finished, Muster can start.", "Try Again");
   },
   "New Catalogue": () => vscode.commands.executeCommand("muster.newCatalogue"),
   "Try Again": () => vscode.commands.executeCommand("muster.restart"),
@@ -45,34 +48,24 @@ export function adviseOnFailure(error: unknown, chosenProgram: string | undefine
       "Show Log",
     );
   }
-  switch (error instanceof InstallError ? error.reason : "failed") {
-    case "no-python": {
-      const venv = process.platform === "linux" ? " (on Debian and Ubuntu, with python3-venv)" : "";
-      return advise(
-        `Muster needs Python 3.11 or later. Install it${venv}, then try again.`,
-        "Get Python",
-        "Try Again",
-      );
-    }
-    case "no-network":
-      return advise(
-        "Muster needs the internet once, to download a few Python libraries. " +
-          "Check your connection or proxy, then try again.",
-        "Try Again",
-        "Show Log",
-      );
-    case "no-libraries":
-      return advise(
-        "Muster couldn't download its Python libraries. The download site may be busy, so try " +
-          "again in a few minutes. If pip is set to use a mirror, check that too.",
-        "Try Again",
-        "Show Log",
-      );
-    case "failed":
-      return advise(
-        "Muster isn't running, so nothing is being checked. The log says why.",
-        "Show Log",
-        "Try Again",
-      );
+  if (error instanceof NoVisualCpp) {
+    return advise(
+      "Muster needs Microsoft's free Visual C++ runtime, which this computer lacks. " +
+        `Install it from ${VISUAL_CPP_INSTALLER}, then try again.`,
+      "Get It from Microsoft",
+      "Try Again",
+    );
   }
+  if (error instanceof NoPython) {
+    return advise(
+      `This copy of Muster isn't for this kind of computer. Install muster-${TARGET}.vsix, ` +
+        `or if there is none, name a muster-lsp program in ${PATH_SETTING}.`,
+      "Open Setting",
+    );
+  }
+  return advise(
+    "Muster isn't running, so nothing is being checked. The log says why.",
+    "Show Log",
+    "Try Again",
+  );
 }

@@ -5,6 +5,7 @@ import { offerSkeletonsInEmptyFiles } from "./commands/newFiles";
 import { whenFirstFileAppears } from "./discovery";
 import { registerFormatter } from "./formatting";
 import { LanguageChooser } from "./language";
+import { offerCommandInTerminals } from "./launch";
 import { log } from "./log";
 import { Server } from "./server";
 import { showPointsInStatusBar } from "./statusBar";
@@ -13,6 +14,7 @@ let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (active = new Server(context));
+  offerCommandInTerminals(context);
   context.subscriptions.push(
     log,
     new LanguageChooser(server, context.workspaceState),
@@ -23,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showPointsInStatusBar(server),
     whenFirstFileAppears(() => void server.start()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.followSettings()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => server.followSettings()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("muster")) void server.followSettings();
     }),

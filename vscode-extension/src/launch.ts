@@ -1,63 +1,47 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdir, readdir } from "node:fs/promises";
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import * as vscode from "vscode";
-import { type Command, realHost } from "./install/host";
-import { ensureServer, type ShowProgress } from "./install/installer";
-import { isolatedEnv } from "./install/isolation";
+import type * as vscode from "vscode";
+import { isolatedEnv } from "./isolation";
 import { log } from "./log";
+import { findRuntime } from "./runtime";
 import { type Settings, workspaceFolders } from "./settings";
 
-/** Runs the chosen program, or else our own server, installed first if need be. */
-export async function spawnServer(
+/** Runs the chosen program, or else the packed server. Neither starts in the workspace. */
+export function spawnServer(
   context: vscode.ExtensionContext,
-  { program, constraints }: Settings,
-): Promise<ChildProcess> {
+  { program: chosen, constraints }: Settings,
+): ChildProcess {
+  const [program, ...args] = chosen ? [chosen] : packedServer(context);
+  if (constraints) args.push("--constraints", constraints);
   const cwd = context.globalStorageUri.fsPath;
-  await mkdir(cwd, { recursive: true });
+  mkdirSync(cwd, { recursive: true });
   const env = isolatedEnv(
     { platform: process.platform, home: homedir(), env: process.env },
     workspaceFolders(),
   );
-  const command = program ? { program, args: [] } : await ownServer(context, cwd, env);
-  const args = constraints ? [...command.args, "--constraints", constraints] : command.args;
-  log.info(`Starting ${[command.program, ...args].join(" ")}`);
-  return spawn(command.program, args, { cwd, env, windowsHide: true });
+  log.info(`Starting ${[program, ...args].join(" ")}`);
+  return spawn(program, args, { cwd, env, windowsHide: true });
 }
 
-async function ownServer(
-  context: vscode.ExtensionContext,
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-): Promise<Command> {
-  const proxy = vscode.workspace.getConfiguration().inspect<string>("http.proxy")?.globalValue;
-  const installEnv = proxy ? { ...env, HTTPS_PROXY: proxy } : env;
-  const host = realHost(cwd, installEnv, (line) => log.info(line));
-  const wheel = await packedWheel(context);
-  return ensureServer(host, path.join(cwd, "servers"), wheel, showProgress);
+function packedServer(context: vscode.ExtensionContext): [string, ...string[]] {
+  const runtime = findRuntime(context.extensionPath);
+  if (runtime instanceof Error) throw runtime;
+  // With -I, Python imports nothing from the current folder or from where a variable says.
+  return [runtime.python, "-I", "-m", "muster_lsp"];
 }
 
-async function packedWheel(context: vscode.ExtensionContext): Promise<string> {
-  const folder = context.asAbsolutePath("bundled");
-  const [name] = await readdir(folder);
-  if (!name) throw new Error("This copy of the extension was packed without its server.");
-  return path.join(folder, name);
+/** Puts `muster` last on the PATH of VS Code's terminals, so that the user's own comes first. */
+export function offerCommandInTerminals(context: vscode.ExtensionContext): void {
+  const variables = context.environmentVariableCollection;
+  const runtime = findRuntime(context.extensionPath);
+  if (runtime instanceof Error) {
+    variables.clear();
+    return;
+  }
+  variables.description = "Adds the `muster` command";
+  // A login shell may set PATH anew, so it is also applied once the shell has started.
+  const when = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+  variables.append("PATH", path.delimiter + runtime.commands, when);
 }
-
-const showProgress: ShowProgress = (install) =>
-  vscode.window.withProgress(
-    {
-      location: vscode.ProgressLocation.Notification,
-      title: "Setting up Muster",
-      cancellable: true,
-    },
-    (progress, cancellation) => {
-      const abort = new AbortController();
-      cancellation.onCancellationRequested(() => abort.abort(new vscode.CancellationError()));
-      return install({
-        report: (step) => progress.report({ message: `${step}…` }),
-        signal: abort.signal,
-      });
-    },
-  );

@@ -85,7 +85,7 @@ export class Server {
     await this.stop();
     const settings = (this.settings = currentSettings());
     try {
-      this.process = await spawnServer(this.context, settings);
+      this.process = spawnServer(this.context, settings);
       const seconds = SECONDS_TO_ANSWER[settings.program ? "chosen" : "own"];
       this.client = await this.connect(this.process, seconds);
       log.info("The server is running.");

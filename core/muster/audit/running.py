@@ -19,8 +19,9 @@ from muster.rules.phrases import constraint_sentence
 from muster.wording import closest, did_you_mean, quote
 
 _NO_SOLVER = (
-    "The audit needs the OR-Tools solver. Add it to Muster's environment with "
-    '`pip install ortools`, or with `pip install ".[audit]"` in a clone of Muster.'
+    "The audit needs the OR-Tools solver, which the VS Code extension's own Muster can't take. "
+    'With Python 3.11 to 3.14, run `pip install ".[audit]"` in a clone of Muster, '
+    "and use the `muster` that this installs."
 )
 
 
@@ -44,7 +45,8 @@ def audit_files(
     for _, source in files:
         show(f"Reading {os.path.basename(source.path)}")
         if source.loads and (catalogue := source.loaded_catalogue):
-            tasks |= {(source, one): Task(catalogue, one, seconds, example) for one in limits}
+            for limit in limits:
+                tasks[source, limit] = Task(catalogue, limit, seconds, example)
     if tasks and find_spec("ortools") is None:
         raise CannotCheck(_NO_SOLVER)
     results = dict(zip(tasks, run_all([*tasks.values()], show), strict=True))
@@ -53,7 +55,7 @@ def audit_files(
         if result is None:
             yield Audit(source, limit, Checker(Linker(project)).diagnose(source), None)
         else:
-            faults = [source.reading.locator.fault(one) for one in findings_of(result)]
+            faults = [source.reading.locator.fault(finding) for finding in findings_of(result)]
             yield Audit(source, limit, Report(graded(project, source, faults)), result)
 
 

@@ -1,6 +1,8 @@
 import { expect, test } from "@playwright/test";
-import { isolatedEnv } from "../../src/install/isolation";
-import { LINUX, WINDOWS } from "./fakeHost";
+import { isolatedEnv } from "../../src/isolation";
+
+const LINUX = { platform: "linux", home: "/home/me" } as const;
+const WINDOWS = { platform: "win32", home: "C:\\Users\\Me" } as const;
 
 test("nothing that leads into the workspace is passed on", () => {
   const env = {

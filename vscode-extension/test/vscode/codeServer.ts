@@ -12,8 +12,8 @@ function entryWith(profile: string, extensions: string): string[] {
   return [ENTRY, "--config", config, "--user-data-dir", profile, "--extensions-dir", extensions];
 }
 
-export function installPackedExtension(profile: string, extensions: string): void {
-  const install = ["--install-extension", path.join(EXTENSION, "muster.vsix")];
+export function installExtension(file: string, profile: string, extensions: string): void {
+  const install = ["--install-extension", path.join(EXTENSION, file)];
   execFileSync(process.execPath, [...entryWith(profile, extensions), ...install], { env: ENV });
 }
 

@@ -1,44 +1,10 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, symlinkSync } from "node:fs";
-import path from "node:path";
+import { existsSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { VENV } from "../scratch";
 import { test } from "./fixtures";
-import { LIST, Workspace } from "./workspace";
+import { LIST } from "./workspace";
 
 const WRONG_PROGRAM = [/can't run the program that muster\.server\.path names/];
-
-test("no Python: one message, whose button works once there is one", async ({
-  open,
-  game,
-  scratch,
-}) => {
-  const home = new Workspace(path.join(scratch, "home"));
-  const env = { PATH: home.folder, HOME: home.folder };
-  const window = await open(game.folder, { install: true, env });
-  await expect(window.messages).toHaveText([/Muster needs Python 3\.11 or later/]);
-  await window.screenshot("no-python");
-
-  const ask = ["-c", "import sys; print(sys._base_executable, end='')"];
-  symlinkSync(execFileSync(path.join(VENV, "python"), ask), home.path("python3"));
-  await window.messages.getByRole("button", { name: "Try Again" }).click();
-  await window.waitForLog("-m venv");
-});
-
-test("no network: one message with a button", async ({ open, game, noNetwork }) => {
-  const window = await open(game.folder, { install: true, env: noNetwork });
-  await window.waitForLog("no-network");
-  await expect(window.messages).toHaveText([/Muster needs the internet once/]);
-  await window.screenshot("no-network");
-  await window.messages.getByRole("button", { name: "Show Log" }).click();
-  await expect(window.page.locator(".output-view")).toContainText("no-network");
-});
-
-test("a package index that answers 503 gets advice", async ({ open, game, busyIndex }) => {
-  const window = await open(game.folder, { install: true, env: busyIndex });
-  await window.waitForLog("no-libraries");
-  await expect(window.messages).toHaveText([/may be busy, so try again in a few minutes/]);
-});
 
 test("a server that hangs is named, and clearing the setting recovers", async ({ open, game }) => {
   game.write("tools/server", `#!/bin/sh\necho $$ >"${game.path("pid")}"\nexec sleep 900\n`, 0o755);

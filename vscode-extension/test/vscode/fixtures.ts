@@ -1,12 +1,16 @@
-import { rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { test as base, VENV, withScratch } from "../scratch";
-import { CodeServer, installPackedExtension } from "./codeServer";
+import { EXTENSION, test as base, VENV, withScratch } from "../scratch";
+import { CodeServer, installExtension } from "./codeServer";
 import { Window } from "./window";
 import { Workspace } from "./workspace";
 
-const SETTINGS = {
+/** With CHECKOUT=1, the tests pack only the JavaScript, and run the server of the checkout. */
+export const FROM_CHECKOUT = Boolean(process.env.CHECKOUT);
+
+export const SETTINGS = {
   "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.minimap.enabled": false,
@@ -23,7 +27,6 @@ const SETTINGS = {
 };
 
 interface Options {
-  /** Has the extension install its own server. Without it, the checkout's is run. */
   install?: boolean;
   askForTrust?: boolean;
   settings?: object;
@@ -50,11 +53,24 @@ async function waitForWatcher(page: Page, workspace: Workspace): Promise<void> {
   await expect(shown).toHaveCount(0);
 }
 
+/** Fills a folder with links to all the system's programs but Python's. */
+function linkProgramsWithoutPython(folder: string): void {
+  mkdirSync(folder);
+  for (const name of readdirSync("/usr/bin").filter((name) => !/^(py|pip|uv)/.test(name))) {
+    symlinkSync(path.join("/usr/bin", name), path.join(folder, name));
+  }
+}
+
 export const test = base.extend<Fixtures, { shared: string }>({
   shared: [
     ({}, use) =>
       withScratch((folder) => {
-        installPackedExtension(folder, path.join(folder, "extensions"));
+        if (FROM_CHECKOUT) {
+          execFileSync(process.execPath, ["scripts/pack.mjs", "universal"], { cwd: EXTENSION });
+        }
+        const file = FROM_CHECKOUT ? "muster-universal.vsix" : "muster.vsix";
+        installExtension(file, folder, path.join(folder, "extensions"));
+        linkProgramsWithoutPython(path.join(folder, "bin"));
         return use(folder);
       }),
     { scope: "worker" },
@@ -67,16 +83,14 @@ export const test = base.extend<Fixtures, { shared: string }>({
 
   open: async ({ page, scratch, shared }, use) => {
     const servers: CodeServer[] = [];
-    await use(async (target, { install, askForTrust = false, settings, env = {} } = {}) => {
+    await use(async (target, { askForTrust = false, settings, env = {} } = {}) => {
       const profile = new Workspace(path.join(scratch, "profile"));
-      const program = install ? {} : { "muster.server.path": path.join(VENV, "muster-lsp") };
+      const program = FROM_CHECKOUT ? { "muster.server.path": path.join(VENV, "muster-lsp") } : {};
       profile.write("User/settings.json", { ...SETTINGS, ...program, ...settings });
-      const server = new CodeServer(
-        profile.folder,
-        path.join(shared, "extensions"),
-        askForTrust,
-        env,
-      );
+      const server = new CodeServer(profile.folder, path.join(shared, "extensions"), askForTrust, {
+        PATH: path.join(shared, "bin"),
+        ...env,
+      });
       servers.push(server);
       const kind = target.endsWith(".code-workspace") ? "workspace" : "folder";
       await page.goto(`${await server.url}?${kind}=${encodeURIComponent(target)}`);

@@ -1,13 +1,19 @@
-import { type Host, pathsOf } from "./host";
+import path from "node:path";
+
+interface Host {
+  platform: NodeJS.Platform;
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
 
 const CHOOSES_MODULES = /^(PYTHON(PATH|HOME|USERBASE)|VIRTUAL_ENV|CONDA_PREFIX)$/i;
 
 /** The variables without any that could lead to a program or a Python module in the workspace. */
 export function isolatedEnv(
-  { platform, home, env }: Pick<Host, "platform" | "home" | "env">,
+  { platform, home, env }: Host,
   workspaceFolders: string[],
 ): NodeJS.ProcessEnv {
-  const paths = pathsOf(platform);
+  const paths = platform === "win32" ? path.win32 : path.posix;
   const holds = (folder: string, inner: string) => {
     const way = paths.relative(folder, inner);
     return way.split(paths.sep)[0] !== ".." && !paths.isAbsolute(way);
