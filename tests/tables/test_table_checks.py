@@ -7,7 +7,7 @@ from tests.support import workloads
 from tests.support.client import Client, apply, covered
 from tests.support.repository import write
 from tests.support.samples import edited, game, repriced, text
-from tests.tables.test_tables import with_shields, workbook
+from tests.support.tables import with_shields, workbook
 
 
 def messages(run, path):

@@ -1,0 +1,59 @@
+"""Which row counts for which unit or option."""
+
+import pytest
+
+from tests.support.repository import write
+from tests.support.samples import edited, game
+from tests.support.tables import with_shields
+
+
+def test_a_name_that_looks_the_same_is_the_same(applied):
+    before = edited(game(), "Fen Reeve", "Fén Reeve")
+    assert applied("unit,name\nreeve,Fe\u0301n\u00a0Reeve", before)[1] == before
+
+
+@pytest.mark.parametrize(
+    ("before", "rows", "after"),
+    [
+        ((1, 1, 1), ",Shield,3", (3, 3, 3)),
+        ((1, 1, 2), "*,Shield,3", (3, 3, 3)),
+        ((1, 1, 2), "u2,Shield,4\n,Shield,3", (3, 3, 4)),
+        ((1, 1, 2), "*,shield,3\nUnit 0,shield,1\n*,Shield,3", (1, 3, 3)),
+        ((1, 1, 2), "u1,*,0", (1, 0, 2)),
+    ],
+)
+def test_a_row_covers_every_copy_and_a_narrower_one_wins(applied, before, rows, after):
+    table = f"unit,option,points\n{rows}"
+    assert applied(table, with_shields(*before))[1] == with_shields(*after)
+
+
+@pytest.mark.parametrize(
+    "rows", [",u0,shield,2\n,Unit 0,Shield,3", "marsh,*,shield,2\n,u0,shield,3"]
+)
+def test_rows_that_disagree_are_an_error(applied, rows):
+    run, _ = applied(f"catalogue,unit,option,points\n{rows}", with_shields(1, 1))
+    assert run.status == 1 and 'row 3: "points" is 3 here and 2 in row 2' in run.out
+
+
+def test_a_star_beside_a_name_renames_nothing(applied):
+    assert applied("unit,name,points\n*,Shield,3", with_shields(1, 2))[1] == with_shields(3, 3)
+
+
+def test_a_code_wins_over_a_name(applied):
+    before = with_shields(1, 1).replace('"code": "shield"', '"code": "pavise"', 1)
+    after = with_shields(1, 3).replace('"code": "shield"', '"code": "pavise"', 1)
+    assert applied("unit,option,points\n*,shield,3", before)[1] == after
+    by_name = before.replace('"shield"', '"targe"')
+    assert applied("unit,option,points\n*,shield,3", by_name)[1].count('"points": 3') == 2
+
+
+def test_the_exceptions_in_other_configured_tables_win(muster, check, tmp_path):
+    file = write(tmp_path / "game.json", with_shields(3, 2, 3))
+    write(tmp_path / "muster.toml", 'tables = ["*.csv"]')
+    table = write(tmp_path / "spring.csv", "unit,option,points\n*,Shield,1")
+    write(tmp_path / "exc.csv", "unit,option,points\nu1,Shield,2\nu2,Shield,4\nu0,,9\nghost,,1")
+    assert muster("table", "apply", "spring.csv", "game.json").status == 0
+    assert file.read_text() == with_shields(1, 2, 4)
+    write(tmp_path / "other.tsv", table.read_text())
+    muster("table", "apply", "other.tsv")
+    assert file.read_text() == with_shields(1, 1, 1)

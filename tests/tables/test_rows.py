@@ -1,0 +1,69 @@
+"""What a row must look like to be used."""
+
+import re
+
+import pytest
+
+from tests.support.samples import game, text
+from tests.support.tables import workbook
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
+        ("unit;points\nscouts;7,5", '"points" is "7,5", but the engine takes no fractions'),
+        ("unit;points\nscouts;1.200", "1200 in some countries"),
+        ("unit;points\nscouts;70,000", "70000 in some countries"),
+        ("unit,points\nscouts,1,200", "more cells than there are headings"),
+        ("unit,points\nscouts,-5", "only 0 to 100,000"),
+        ("unit,points\nscouts,5 pts/model", "no whole number"),
+        ("unit,points\nscouts," + "9" * 5000, "no whole number"),
+        ("option,per_model\nstaff,maybe", "neither TRUE nor FALSE"),
+        ("unit,categories\nscouts,Heavy foot", '"Heavy" is no code'),
+        ("unit,categories\nscouts,a a", "each once"),
+        ('unit,name\nscouts,"Two\nlines"', "a name is one line"),
+        ("unit,max\nscouts,2", 'a unit, which has no "max"'),
+        ("unit,group,points\nscouts,kit,2", "names a group but no option"),
+        ("unit,points\n,2", "names no unit or option"),
+        ("unit,min_models\nscouts,11", 'refuse "Reed Scouts" in game.json: "max_models" must'),
+        ("unit,points\nReed Scots,2", 'no unit "Reed Scots"; did you mean "Reed Scouts"?'),
+        ("name,points\nStaf,2", 'no unit or option "Staf"; did you mean "Staff"?'),
+        ("catalogue,unit,points\nmrash,scouts,2", 'no catalogue "mrash"; did you mean "marsh"?'),
+        ("unit,option,points\nscouts,staff,2", 'no option "staff" in the unit "scouts"'),
+        ("option,points\nbow,3", 'differ in "points": 5 on "Fen Reeve" and 2 on "Reed Scouts"'),
+    ],
+)
+def test_a_refused_row_is_named_with_its_cause(applied, table, reason):
+    run, after = applied(table)
+    assert (run.status, after) == (1, text(game()))
+    assert run.out.startswith("t.csv, row 2: ") and reason in run.out
+
+
+def test_one_bad_row_stops_all_and_every_bad_row_is_named(applied):
+    run, after = applied("unit,points\nscouts,70\n\nnobody,1\nreeve,1.5\n")
+    assert (run.status, after) == (1, text(game()))
+    assert re.findall(r"row (\d)", run.out) == ["4", "5"]
+
+
+def test_a_table_with_no_rows_says_so(applied):
+    assert "no rows" in applied("unit,points\n")[0].err
+
+
+def test_other_columns_are_named_once(applied):
+    run, _ = applied("unit,Page,points,Notes\nscouts,1,70,x\nreeve,2,60,y\n")
+    assert run.err == 't.csv: The columns "Page" and "Notes" are ignored.\n'
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name;points\nReed Scouts;;31",
+        "name;;points\nReed Scouts;31;",
+        "name;points\n;;31",
+        workbook(["name", "points"], ["Reed Scouts", None, 31]),
+    ],
+    ids=range(4),
+)
+def test_a_row_whose_values_have_no_heading_is_refused(applied, table):
+    run, _ = applied(table)
+    assert run.status == 1 and re.search('row 2: This row has "31" in column [BC]', run.out)
