@@ -60,6 +60,8 @@ class Fix(Struct, frozen=True):
     """Whether it can't change what the author meant."""
     elsewhere: Mapping[str, Sequence[PathEdit]] = {}
     """Edits to other files of the project, by their paths."""
+    outcome: str = ""
+    """What to tell the user afterwards. Bumps and copies have one, and the editor saves those."""
 
 
 Earlier = Callable[[], Catalogue | None]

@@ -55,17 +55,18 @@ def check_own_constraints(
 def load_constraints(path: str) -> list[Constraint]:
     module = sys.modules["muster_constraints"] = ModuleType("muster_constraints")
     module.__file__ = os.path.abspath(path)
+    name = os.path.basename(path)
     loader = SourceFileLoader(module.__name__, module.__file__)
     try:
         # Its printing would otherwise land in the middle of a report for a program.
         with redirect_stdout(sys.stderr):
             exec(loader.source_to_code(loader.get_data(path), path), vars(module))
     except (Exception, SystemExit) as error:
-        raise ConstraintsFailed(f"Can't load {path}: {_described(error, path)}") from None
+        raise ConstraintsFailed(f"Can't load {name}: {_described(error, path)}") from None
     found = getattr(module, "CONSTRAINTS", None)
     if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
         raise ConstraintsFailed(
-            f"{path} must set CONSTRAINTS to a list of objects with a check method"
+            f"{name} must set CONSTRAINTS to a list of objects with a check method"
         )
     return [_Guarded(one, path) for one in found]
 
