@@ -5,7 +5,6 @@ from typing import Any
 from muster.errors import Refused
 from muster.sheets.content import sheet_of_file
 from muster.sheets.formats import as_html
-from muster_lsp.features.common import required_context
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
@@ -15,7 +14,7 @@ def register(server: MusterServer) -> None:
 
 
 def sheet(ls: MusterServer, params: Any) -> Json:
-    context = required_context(ls, params.uri)
+    context = ls.session.required_context(params.uri)
     if context.reading.kind != "list":
         raise Refused("Only an army list can be shown as a sheet.")
     checker, source = context.checker, context.source

@@ -4,18 +4,17 @@ import asyncio
 import os
 from typing import Any
 
+from muster.diff.changes import Comparison
+from muster.diff.folding import fold
 from muster.errors import Refused
 from muster.project.linking import Linker, without_archived
-from muster.project.paths import is_within
+from muster.project.paths import is_within, shown
 from muster.project.source import Source
 from muster.tables.apply import TablePlan, tables_beside
 from muster.tables.check import Tables
 from muster.tables.export import TableExport
-from muster_lsp.features.common import required_context
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
-
-_MOST_REFUSALS = 10
 
 
 def register(server: MusterServer) -> None:
@@ -25,12 +24,12 @@ def register(server: MusterServer) -> None:
 
 async def export_table(ls: MusterServer, params: Any) -> Json:
     if uri := getattr(params, "uri", None):
-        context = required_context(ls, uri)
+        context = ls.session.required_context(uri)
         chosen, notes = [(context.linker, context.required_catalogue)], list[str]()
     else:
         chosen, notes = _catalogues(ls)
     export = TableExport(chosen, _path(ls, params.output))
-    return {"message": " ".join([await asyncio.to_thread(export.write), *notes])}
+    return {"message": " ".join([await asyncio.to_thread(export.write), *notes]), "written": True}
 
 
 async def apply_table(ls: MusterServer, params: Any) -> Json:
@@ -41,19 +40,28 @@ async def apply_table(ls: MusterServer, params: Any) -> Json:
     root = ls.session.workspace.root_for(os.path.dirname(path))
     own = [one for one in chosen if is_within(one[0].project.root, root)]
     plan = TablePlan(tables, own or chosen)
-    notes += plan.notes
-    if plan.refusals:
-        lines = [
-            f"In {row.label}{f' of {os.path.basename(row.file.path)}' * row.only_overrides}: {why}"
-            for row, why in plan.refusals[:_MOST_REFUSALS]
-        ]
-        more = ["And more."] if len(plan.refusals) > len(lines) else []
-        raise Refused("\n".join([plan.verdict, *lines, *more, *notes]))
-    patches = [update.patch for update in plan.updates]
-    message = f"The table changes {plan.extent}." if patches else plan.verdict
+    files = [
+        {
+            "uri": ls.session.workspace.uri_of(update.patch.path),
+            "path": shown(update.patch.path),
+            "changes": [
+                line.sentence() for line in fold([Comparison(update.old).changes(update.new)])
+            ],
+        }
+        for update in plan.updates
+    ]
+    refusals = [f"{shown(row.file.path)}, {row.label}: {why}" for row, why in plan.refusals]
+    unticked = set(map(ls.session.workspace.path_of, getattr(params, "without", ())))
+    plan.updates = [update for update in plan.updates if update.patch.path not in unticked]
+    patches = [] if refusals else [update.patch for update in plan.updates]
     return {
         "edit": ls.session.workspace_edit(patches) if patches else None,
-        "message": " ".join([message, *notes]),
+        "summary": f"This changes {plan.extent}." if files and not refusals else plan.verdict,
+        "message": f"Changed {plan.extent}.",
+        "files": files,
+        "refusals": refusals,
+        "notes": notes + plan.notes,
+        "canAdd": False,
     }
 
 

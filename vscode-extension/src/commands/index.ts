@@ -2,59 +2,61 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { tell } from "../advice";
 import { log, messageOf } from "../log";
-import { requests } from "../protocol";
 import type { Server } from "../server";
-import { activeStatus } from "../statusBar";
-import { ChangesPreview } from "./changesPreview";
+import { carryOut, carryOutFix } from "./edits";
 import { newCatalogue, newList, saveNewFile } from "./newFiles";
 import { pickCatalogue } from "./picking";
-import { carryOut } from "./proposals";
+import { provideReports, showChanges } from "./reports";
+import { requests } from "./requests";
+import { openSample, resumeWalkthrough } from "./sample";
+import { saveUndoAndRedo } from "./saving";
 import { SheetPreview } from "./sheetPreview";
-import { applyTable, exportTable } from "./tables";
+import { applyTable, exportTable, newCatalogueFromTable } from "./tables";
 
-export function registerCommands(server: Server): vscode.Disposable {
-  const changes = new ChangesPreview();
-  const sheet = new SheetPreview(server);
+const ALL_CHANGED = "All changed catalogues";
 
-  const register = (name: string, command: () => Promise<void>) =>
-    vscode.commands.registerCommand(`muster.${name}`, () =>
-      command().catch((error: unknown) => tell("Error", messageOf(error))),
+export function registerCommands(server: Server, context = server["context"]): vscode.Disposable {
+  const sheet = new SheetPreview(server, context.workspaceState);
+  const template = vscode.Uri.joinPath(context.extensionUri, "walkthrough/template.csv");
+  void resumeWalkthrough(context);
+
+  const register = (name: string, command: (argument: never) => Promise<void>) =>
+    vscode.commands.registerCommand(`muster.${name}`, (argument: never) =>
+      command(argument).catch((error: unknown) => tell("Error", messageOf(error))),
     );
 
-  const withServer = (name: string, command: (client: LanguageClient) => Promise<void>) =>
-    register(name, async () => {
+  const withServer = (
+    name: string,
+    command: (client: LanguageClient, argument: never) => Promise<void>,
+  ) =>
+    register(name, async (argument) => {
       const client = await server.start();
-      if (client) await command(client);
+      if (client) await command(client, argument);
     });
 
-  /** The active file if it is of a kind that suits, else a catalogue that the user picks. */
-  async function target(client: LanguageClient, kinds: string[], question: string) {
-    const document = vscode.window.activeTextEditor?.document;
-    const status = await activeStatus(server);
-    return document && status && kinds.includes(status.kind)
-      ? client.code2ProtocolConverter.asUri(document.uri)
-      : (await pickCatalogue(client, question))?.uri;
-  }
-
   return vscode.Disposable.from(
-    changes,
     sheet,
+    provideReports(),
+    saveUndoAndRedo(),
     withServer("newCatalogue", newCatalogue),
+    withServer("newCatalogueFromTable", (client) => newCatalogueFromTable(client, template)),
     withServer("newList", newList),
     register("saveNewFile", () => saveNewFile(server)),
     withServer("showSheet", () => sheet.show()),
     withServer("exportTable", exportTable),
     withServer("applyTable", applyTable),
+    withServer("carryOutFix", carryOutFix),
     withServer("bumpVersion", async (client) => {
-      const uri = await target(client, ["catalogue"], "Which catalogue gets a new version?");
-      if (!uri) return;
-      await vscode.window.showTextDocument(client.protocol2CodeConverter.asUri(uri));
-      await carryOut(client, await client.sendRequest(requests.bumpVersion, { uri }));
+      const pick = await pickCatalogue(client, "Which catalogue gets a new version?", ALL_CHANGED);
+      if (!pick) return;
+      await carryOut(client, await client.sendRequest(requests.bumpVersion, { uri: pick.uri }));
     }),
     withServer("showChanges", async (client) => {
-      const uri = await target(client, ["catalogue", "list"], "Show which catalogue's changes?");
-      if (uri) await changes.show((await client.sendRequest(requests.changes, { uri })).markdown);
+      const pick = await pickCatalogue(client, "Show which catalogue's changes?", ALL_CHANGED);
+      if (!pick) return;
+      await showChanges((await client.sendRequest(requests.changes, { uri: pick.uri })).markdown);
     }),
+    register("openSample", (file?: string) => openSample(context, file)),
     register("restart", () => server.restart()),
     vscode.commands.registerCommand("muster.showLog", () => log.show()),
   );

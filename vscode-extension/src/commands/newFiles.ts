@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { JSON_DOCUMENTS } from "../language";
-import { LANGUAGE, type NewFile, requests } from "../protocol";
+import { LANGUAGE } from "../protocol";
 import type { Server } from "../server";
 import { activeStatus } from "../statusBar";
 import { inWorkspace, pickCatalogue } from "./picking";
+import { type NewFile, requests } from "./requests";
 
 /** The catalogue that each unsaved list was made for, so that it is saved in the same project. */
 const madeFor = new WeakMap<vscode.TextDocument, vscode.Uri>();

@@ -2,33 +2,44 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { advise } from "../advice";
-import { requests } from "../protocol";
+import { type Catalogue, requests } from "./requests";
 
 interface Pick extends vscode.QuickPickItem {
   uri?: string;
 }
 
-/** Asks only if there are several. `all` is put first, for a job that can take them together. */
+/**
+ * Asks only if there are several, and puts that of the file in front first. `all` names the choice
+ * of all of them, for a job on the current catalogues.
+ */
 export async function pickCatalogue(
   client: LanguageClient,
   placeHolder: string,
   all?: string,
 ): Promise<Pick | undefined> {
-  const catalogues = await client.sendRequest(requests.catalogues, {});
-  if (!catalogues.length) {
+  const front = vscode.window.activeTextEditor?.document.uri;
+  const uri = front && client.code2ProtocolConverter.asUri(front);
+  const found = await client.sendRequest(requests.catalogues, { uri });
+  if (!found.length) {
     void advise("There is no catalogue in this workspace yet.", "New Catalogue");
     return undefined;
   }
-  const picks: Pick[] = catalogues.map(({ uri, code, name, version }) => ({
+  const current = found.filter(({ active, archived }) => active || !archived);
+  const catalogues = all && current.length ? current : found;
+  const pickOf = ({ uri, code, name, version }: Catalogue): Pick => ({
     uri,
     // Unescaped, `$(word)` in a name would be drawn as an icon.
     label: (name || code).replaceAll("$(", "\\$("),
     description: `${code} ${version}`,
     detail: vscode.workspace.asRelativePath(client.protocol2CodeConverter.asUri(uri)),
-  }));
-  if (picks.length === 1) return picks[0];
-  if (all) picks.unshift({ label: all });
-  return vscode.window.showQuickPick(picks, { placeHolder, matchOnDescription: true });
+  });
+  if (catalogues.length === 1) return catalogues.map(pickOf)[0];
+  const picks = [
+    ...catalogues.filter(({ active }) => active).map(pickOf),
+    ...(all ? [{ label: all }] : []),
+    ...catalogues.filter(({ active }) => !active).map(pickOf),
+  ];
+  return vscode.window.showQuickPick<Pick>(picks, { placeHolder, matchOnDescription: true });
 }
 
 /** Where to propose a file that isn't saved yet. */

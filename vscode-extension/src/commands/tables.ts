@@ -1,25 +1,70 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { withoutLinks } from "../advice";
-import { requests } from "../protocol";
 import { inWorkspace, pickCatalogue } from "./picking";
-import { carryOut } from "./proposals";
+import { requests } from "./requests";
+import { previewTable, saveIfEdited } from "./tablePreview";
 
-const EXTENSIONS = ["xlsx", "csv"];
+const WRITTEN = ["xlsx", "csv"];
+const READ = [...WRITTEN, "tsv", "txt"];
+const ANOTHER_FILE = "Another file…";
+const TEMPLATE = "Start from a template…";
 
 export async function exportTable(client: LanguageClient): Promise<void> {
   const pick = await pickCatalogue(client, "Which catalogue goes in the table?", "All catalogues");
   if (!pick) return;
-  const catalogue = pick.uri ? client.protocol2CodeConverter.asUri(pick.uri) : undefined;
+  const { uri } = pick;
+  const catalogue = uri ? client.protocol2CodeConverter.asUri(uri) : undefined;
   const file = await vscode.window.showSaveDialog({
     title: "Export Table",
     defaultUri: inWorkspace("points.xlsx", catalogue),
-    filters: { "Spreadsheet or CSV": EXTENSIONS },
+    filters: { "Spreadsheet or CSV": WRITTEN },
   });
   if (!file) return;
   const output = client.code2ProtocolConverter.asUri(file);
-  const { message } = await client.sendRequest(requests.exportTable, { output, uri: pick.uri });
-  void offerToOpen(file, message);
+  const write = (force: boolean) =>
+    client.sendRequest(requests.exportTable, { output, uri, force });
+  await saveIfEdited(file);
+  let result = await write(false);
+  if (!result.written) {
+    const question = { modal: true, detail: "What it holds now would be lost." };
+    if (!(await vscode.window.showWarningMessage(result.message, question, "Replace It"))) return;
+    result = await write(true);
+  }
+  void offerToOpen(file, result.message);
+}
+
+export async function applyTable(client: LanguageClient): Promise<void> {
+  const table = await pickTable("Which table has the new values?");
+  if (table) await previewTable(client, table);
+}
+
+export async function newCatalogueFromTable(
+  client: LanguageClient,
+  template: vscode.Uri,
+): Promise<void> {
+  if (!vscode.workspace.workspaceFolders?.length) {
+    throw new Error("Open a folder for the game first, with File > Open Folder.");
+  }
+  const table = await pickTable("Which table has the game's units?", template);
+  if (table === template) await copyTemplate(template);
+  else if (table) await previewTable(client, table, true);
+}
+
+async function copyTemplate(template: vscode.Uri): Promise<void> {
+  const file = await vscode.window.showSaveDialog({
+    title: "Save the Template",
+    defaultUri: inWorkspace("game.csv"),
+    filters: { CSV: ["csv"] },
+  });
+  if (!file) return;
+  await vscode.workspace.fs.writeFile(file, await vscode.workspace.fs.readFile(template));
+  await vscode.window.showTextDocument(file, { preview: false });
+  void offerToOpen(
+    file,
+    "Put your own units in this table, here or in a spreadsheet program. " +
+      "Then run New Catalogue from Table again, and choose it.",
+  );
 }
 
 async function offerToOpen(table: vscode.Uri, message: string): Promise<void> {
@@ -30,43 +75,22 @@ async function offerToOpen(table: vscode.Uri, message: string): Promise<void> {
   }
 }
 
-export async function applyTable(client: LanguageClient): Promise<void> {
-  const file = await pickTable();
-  if (!file) return;
-  // The server reads the table from disk.
-  const open = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === file.toString());
-  if (open?.isDirty && !(await open.save())) return;
-  const table = client.code2ProtocolConverter.asUri(file);
-  const proposal = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: "Reading the table" },
-    () => client.sendRequest(requests.applyTable, { table }),
-  );
-  await carryOut(client, proposal, { preview: true });
-}
-
-/** The workspace's tables, with the one in the active editor first, or else any other file. */
-async function pickTable(): Promise<vscode.Uri | undefined> {
+/** Offers the workspace's tables, with the one in the active editor first, and any other file. */
+async function pickTable(question: string, template?: vscode.Uri): Promise<vscode.Uri | undefined> {
   // Excel keeps a lock file, named ~$…, beside each open workbook.
   const skipped = "{**/node_modules/**,**/.*/**,**/~$*}";
-  const tables = await vscode.workspace.findFiles(`**/*.{${EXTENSIONS.join()}}`, skipped);
-  const active = vscode.window.activeTextEditor?.document.uri.toString();
-  const picks = tables
-    .sort((a, b) => +(b.toString() === active) - +(a.toString() === active) || byPath(a, b))
-    .map((uri): vscode.QuickPickItem & { uri?: vscode.Uri } => ({
-      uri,
-      label: vscode.workspace.asRelativePath(uri),
-    }));
+  const tables = await vscode.workspace.findFiles(`**/*.{${READ.join()}}`, skipped);
+  const active = String(vscode.window.activeTextEditor?.document.uri);
+  const rank = (uri: vscode.Uri) => Number(String(uri) !== active);
+  const picks: { label: string; uri?: vscode.Uri }[] = tables
+    .sort((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path))
+    .map((uri) => ({ uri, label: vscode.workspace.asRelativePath(uri) }));
+  if (template) picks.push({ uri: template, label: TEMPLATE });
   if (picks.length) {
-    const placeHolder = "Which table has the new values?";
-    const pick = await vscode.window.showQuickPick([...picks, { label: "Another file…" }], {
-      placeHolder,
-    });
+    picks.push({ label: ANOTHER_FILE });
+    const pick = await vscode.window.showQuickPick(picks, { placeHolder: question });
     if (!pick || pick.uri) return pick?.uri;
   }
-  const filters = { "Spreadsheet or CSV": [...EXTENSIONS, "tsv", "txt"] };
-  return (await vscode.window.showOpenDialog({ title: "Apply Table", filters }))?.[0];
-}
-
-function byPath(a: vscode.Uri, b: vscode.Uri): number {
-  return a.path.localeCompare(b.path);
+  const filters = { "Spreadsheet, CSV or price list": READ };
+  return (await vscode.window.showOpenDialog({ title: question, filters }))?.[0];
 }

@@ -3,89 +3,192 @@ import path from "node:path";
 import { expect } from "@playwright/test";
 import { EXTENSION } from "../scratch";
 import { test } from "./fixtures";
-import { CATALOGUE, LIST } from "./workspace";
+import type { Window } from "./window";
+import { CATALOGUE, LIST, Workspace } from "./workspace";
 
-test("show changes, then bump the version", async ({ open, game }) => {
+const dialog = ({ page }: Window) => page.locator(".monaco-dialog-box");
+const unsaved = ({ page }: Window) => page.locator(".tab.dirty");
+const button = ({ webview }: Window, name: string) =>
+  webview.getByRole("button", { name, exact: true });
+
+async function choose(window: Window, command: string, pick: string): Promise<void> {
+  await window.run("Notifications: Clear All Notifications");
+  await window.run(`Muster: ${command}`);
+  await window.picks.filter({ hasText: pick }).first().click();
+}
+
+/** Presses Ctrl+Z once, and agrees if VS Code asks whether that is meant for all the files. */
+async function undo(window: Window, isUndone: () => boolean): Promise<void> {
+  await expect(window.page.locator(".monaco-editor.focused")).toBeVisible();
+  await window.press("Control+z");
+  const agree = dialog(window).getByRole("button", { name: /^(Undo in|Yes)/ });
+  await expect(async () => {
+    if (await agree.isVisible()) await agree.click();
+    expect(isUndone()).toBe(true);
+  }).toPass({ timeout: 60_000 });
+  await expect(unsaved(window)).toHaveCount(0);
+}
+
+test("bumps, copies and renames are saved, and so is undoing them", async ({ open, game }) => {
   game.replace(CATALOGUE, '"points": 130', '"points": 140');
+  const before = game.read(CATALOGUE);
+  const list = game.read(LIST);
+  const isAsBefore = () => game.read(CATALOGUE) === before && game.read(LIST) === list;
+  for (const name of ["a", "b", "c", "d"]) {
+    game.write(`lists/${name}.json`, list.replace("dawn-patrol", name).replace("500", "430"));
+  }
+  game.write("winter.json", before.replace('"fenland"', '"winter"'));
   const window = await open(game.folder);
   await window.showProblems();
-  const warning = window.problems.filter({ hasText: "version-not-bumped" });
-  await expect(warning).toHaveCount(1);
-
+  await expect(window.problems.filter({ hasText: "version-not-bumped" })).toHaveCount(1);
   await window.openOurs(LIST);
-  await window.run("Muster: Show Changes Since the Baseline");
-  await expect(window.webview).toContainText(/130\D+140/);
-  await expect(window.webview).toContainText("dawn-patrol");
-  await window.screenshot("changes");
 
-  await window.page.getByRole("tab", { name: "dawn-patrol.json" }).click();
-  await window.run("Muster: Bump Catalogue Version");
-  await expect(window.editor).toContainText('"version": "2026.2"');
-  await expect(warning).toHaveCount(0);
-  await expect(window.messages).toContainText([/2026\.2/]);
-  await expect.poll(() => game.read(LIST)).toContain('"catalogue_version": "2026.2"');
-  await window.screenshot("bump");
+  await test.step("the changes of all catalogues", async () => {
+    await choose(window, "Show Changes Since the Baseline", "All changed catalogues");
+    await expect(window.webview).toContainText(/130\D+140/);
+    await expect(window.webview).toContainText("winter");
+    await window.screenshot("changes");
+    await window.run("View: Close Editor");
+  });
 
-  await window.run("Notifications: Clear All Notifications");
-  await window.run("Muster: Bump Catalogue Version");
-  await expect(window.messages).toHaveCount(1);
-  await expect(window.editor).toContainText('"version": "2026.2"');
+  async function expectBump(): Promise<void> {
+    await expect(dialog(window)).toContainText(/a\.json.*b\.json.*c\.json.*d\.json/s);
+    expect(game.read(CATALOGUE)).toContain('"version": "2026.2"');
+    expect(game.read(LIST)).toContain('"catalogue_version": "2026.2"');
+    await window.screenshot("bump");
+    await dialog(window).getByRole("button", { name: "OK" }).click();
+  }
+
+  await test.step("the command names each list that it left", async () => {
+    await choose(window, "Bump Catalogue Version", "All changed catalogues");
+    await expectBump();
+    await undo(window, isAsBefore);
+  });
+
+  await test.step("so does the quick fix", async () => {
+    await window.openOurs(CATALOGUE);
+    await window.select("2026.1");
+    await window.applyQuickFix("Bump the version");
+    await expectBump();
+    await undo(window, isAsBefore);
+  });
+
+  await test.step("a rename", async () => {
+    await window.select("reeve");
+    await window.press("F2");
+    await expect(window.page.locator(".rename-input")).toBeFocused();
+    await window.type("warden\n");
+    await expect.poll(() => game.read(LIST)).toContain("warden");
+    await expect(unsaved(window)).toHaveCount(0);
+    await undo(window, isAsBefore);
+  });
 });
 
 test("export a table, then preview, apply and undo its changes", async ({ open, game }) => {
   const before = game.read(CATALOGUE);
-  game.write("winter.json", before.replace('"fenland"', '"winter"'));
+  const winter = before.replace('"fenland"', '"winter"').replaceAll("\n", "\r\n");
+  game.write("winter.json", winter);
+  const isAsBefore = () => game.read(CATALOGUE) === before && game.read("winter.json") === winter;
   const window = await open(game.folder);
-  const { page } = window;
+  const { webview } = window;
   await window.openOurs(CATALOGUE);
 
-  await window.run("Muster: Export Table");
-  await window.picks.filter({ hasText: "All catalogues" }).click();
+  await choose(window, "Export Table", "All catalogues");
   expect(await window.saveDialog(game.path("points.csv"))).toBe(game.path("points.xlsx"));
-  await expect(window.messages).toContainText([/points\.csv/]);
-  await window.run("Notifications: Clear All Notifications");
+  await expect(window.messages).toContainText([/ to points\.csv/]);
   game.write("points.csv", game.read("points.csv").replaceAll(",130,", ",135,"));
 
-  async function applyTable(): Promise<void> {
-    await window.run("Muster: Apply Table");
-    await window.picks.filter({ hasText: "points.csv" }).click();
-  }
-  const preview = page.locator(".bulk-edit-panel");
-
-  await test.step("discarding the preview changes nothing", async () => {
-    await applyTable();
-    await expect(preview.locator(".monaco-list-row[aria-level='1']")).toHaveCount(2);
+  await test.step("the preview names each change, and can be discarded", async () => {
+    await choose(window, "Apply Table", "points.csv");
+    await expect(webview.locator("section")).toHaveText([/Bog Troll.*130 → 135/, /winter\.json/]);
     await window.screenshot("apply-table");
-    await preview.getByRole("button", { name: "Discard" }).click();
-    await expect(preview).toBeHidden();
-    await expect(page.locator(".tab.dirty")).toHaveCount(0);
+    await button(window, "Discard").click();
+    await expect(window.page.getByRole("tab")).toHaveCount(1);
+    expect(isAsBefore()).toBe(true);
   });
 
-  await test.step("it is applied to open and closed files, and undone in one step", async () => {
-    await applyTable();
-    await preview.getByRole("button", { name: "Apply" }).click();
-    await expect.poll(() => game.read(CATALOGUE)).toBe(before.replace("130", "135"));
-    await expect.poll(() => game.read("winter.json")).toContain("135");
+  await test.step("open and closed files are saved, and so are the undo and the redo", async () => {
+    await choose(window, "Apply Table", "points.csv");
+    await button(window, "Apply").click();
+    await expect(window.messages).toContainText(["Changed 2 values in 2 files."]);
+    expect(game.read(CATALOGUE)).toBe(before.replace("130", "135"));
+    expect(game.read("winter.json")).toBe(winter.replace("130", "135"));
     await window.screenshot("applied-table");
-    await window.press("Escape");
-    await window.openOurs(CATALOGUE);
-    await window.press("Control+z");
-    await expect(page.locator(".tab.dirty")).toHaveCount(2);
-    await window.run("File: Save All Files");
-    await expect.poll(() => game.read(CATALOGUE)).toBe(before);
-    await expect.poll(() => game.read("winter.json")).not.toContain("135");
+    await undo(window, isAsBefore);
+    await window.press("Control+y");
+    await expect.poll(() => game.read("winter.json")).toContain("135");
+    await expect.poll(() => game.read(CATALOGUE)).toContain("135");
+    await undo(window, isAsBefore);
   });
 
-  await test.step("a row that matches nothing is named", async () => {
-    game.write("points.csv", "unit,points\nBog Trol,150\nreeve,90\n");
-    await applyTable();
-    await expect(page.getByText(/Bog Trol\b/).first()).toBeVisible();
-    await window.screenshot("table-refused");
-    expect(game.read(CATALOGUE)).toBe(before);
+  await test.step("an unticked file is neither changed nor counted", async () => {
+    await choose(window, "Apply Table", "points.csv");
+    await webview.getByLabel("winter.json").click();
+    await expect(webview.locator("h1")).toContainText("1 value in 1 file");
+    await button(window, "Apply").click();
+    await expect(window.messages).toContainText(["Changed 1 value in 1 file."]);
+    expect([game.read(CATALOGUE), game.read("winter.json")]).toEqual([
+      before.replace("130", "135"),
+      winter,
+    ]);
+    await undo(window, isAsBefore);
+  });
+
+  await test.step("what changed while the preview was open is shown first", async () => {
+    await choose(window, "Apply Table", "points.csv");
+    await expect(webview).toContainText("130 → 135");
+    game.write("points.csv", game.read("points.csv").replaceAll(",135,", ",150,"));
+    await button(window, "Apply").click();
+    await expect(webview).toContainText(/Look again.*130 → 150/s);
+    expect(isAsBefore()).toBe(true);
   });
 });
 
-test("a list's sheet follows edits to it and to its catalogue", async ({ open, game }) => {
+test("the walkthrough leads through the sample game, with no git", async ({ open, scratch }) => {
+  const home = new Workspace(path.join(scratch, "home"));
+  const empty = new Workspace(path.join(scratch, "empty"));
+  empty.write("notes.md", "");
+  const window = await open(empty.folder, { env: { HOME: home.folder, PATH: "" } });
+  const { page } = window;
+  const step = async (title: string, action: string) => {
+    await page.getByRole("tab", { name: /Walkthrough|Welcome/ }).click();
+    await page.locator(".getting-started-step .step-title", { hasText: title }).click();
+    await window.screenshot(`walkthrough-${title}`);
+    await page.locator(".getting-started-step.expanded").getByText(action, { exact: true }).click();
+  };
+  await window.run("Close Folder");
+  await page.waitForEvent("load");
+  await page.getByText("Get Started with Muster").click();
+  await step("Open the sample game", "Open the Sample Game");
+  await page.waitForEvent("load");
+  const sample = new Workspace(home.path("Muster sample game"));
+
+  await step("Mend a fault", "Open the List");
+  await expect(window.squiggles).toHaveCount(1);
+  await window.select("pikmen");
+  await window.applyQuickFix("pikemen");
+  await expect(window.points).toHaveText("270 / 300 · Legal");
+
+  await step("Change a price", "Apply Table");
+  await window.picks.filter({ hasText: "prices.csv" }).click();
+  const preview = page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
+  await expect(preview.locator("body")).toContainText("Ogre Blade");
+  await window.screenshot("walkthrough-preview");
+  await preview.getByRole("button", { name: "Apply" }).click();
+  await expect.poll(() => sample.read("highpass.json")).toContain('"points": 135');
+  await window.screenshot("walkthrough-applied");
+
+  await step("Bump the version", "Bump Catalogue Version");
+  await expect(dialog(window)).toContainText("avalanche.json");
+  await window.screenshot("walkthrough-bumped");
+  expect(sample.read("highpass.json")).toContain('"version": "1.1"');
+  expect(sample.read("lists/first-frost.json")).toMatch(/"1\.1".*"pikemen"/s);
+});
+
+test("a list's sheet follows edits to it and to its catalogue, and survives a reload", async ({
+  open,
+  game,
+}) => {
   game.replace(CATALOGUE, "Bog Troll", "<b>Bog</b> Troll");
   const window = await open(game.folder);
   await window.openOurs(LIST);
@@ -98,6 +201,13 @@ test("a list's sheet follows edits to it and to its catalogue", async ({ open, g
   game.replace(CATALOGUE, '"points": 130', '"points": 170');
   await expect(window.webview).toContainText("507");
   await window.screenshot("sheet");
+
+  await window.save();
+  await window.openOurs(CATALOGUE);
+  await window.run("Developer: Reload Window");
+  await window.page.waitForEvent("load");
+  game.replace(CATALOGUE, '"points": 170', '"points": 180');
+  await expect(window.webview).toContainText("517");
 });
 
 test("own constraints count as you type, and follow their file", async ({ open, game }) => {

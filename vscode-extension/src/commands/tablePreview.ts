@@ -1,0 +1,75 @@
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { tell } from "../advice";
+import { messageOf } from "../log";
+import { carryOut } from "./edits";
+import { showOutcome } from "./reports";
+import { requests, type TableChoices, type TablePlan } from "./requests";
+import { type PageMessage, tablePage } from "./tablePage";
+
+const OUTDATED = "The table or a catalogue has changed. Look again, and then press Apply.";
+
+let panel: vscode.WebviewPanel | undefined;
+
+/** Shows what a table would change, and makes those changes when the user agrees. */
+export async function previewTable(
+  client: LanguageClient,
+  table: vscode.Uri,
+  add = false,
+): Promise<void> {
+  const firstChoices = { add, partial: false, without: [] };
+  let shown = await planFor(client, table, firstChoices);
+  panel?.dispose();
+  if (!shown.files.length && !shown.refusals.length) {
+    return showOutcome([shown.summary, ...shown.notes].join("\n"));
+  }
+  const title = `Apply ${path.posix.basename(table.path)}`;
+  const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
+  const column = vscode.ViewColumn.Active;
+  const page = vscode.window.createWebviewPanel("muster.table", title, column, options);
+  page.webview.html = tablePage(shown, firstChoices);
+  panel = page;
+  page.onDidDispose(() => (panel = undefined));
+
+  async function answer({ action, choices }: PageMessage): Promise<void> {
+    if (action === "discard") page.dispose();
+    if (panel !== page) return;
+    // The page may have been open for long, so even Apply plans again.
+    const plan = await planFor(client, table, choices);
+    if (panel !== page) return;
+    if (action === "apply" && isDeepStrictEqual(plan.files, shown.files)) {
+      page.dispose();
+      return carryOut(client, plan);
+    }
+    shown = plan;
+    page.webview.html = tablePage(plan, choices, action === "apply" ? OUTDATED : "");
+  }
+
+  let answering = Promise.resolve();
+  page.webview.onDidReceiveMessage((message: PageMessage) => {
+    answering = answering
+      .then(() => answer(message))
+      .catch((error: unknown) => tell("Error", messageOf(error)));
+  });
+}
+
+/** The server reads a table from disk. */
+export async function saveIfEdited(table: vscode.Uri): Promise<void> {
+  const open = vscode.workspace.textDocuments.find(({ uri }) => String(uri) === String(table));
+  if (open?.isDirty && !(await open.save())) throw new Error("Save the table first.");
+}
+
+async function planFor(
+  client: LanguageClient,
+  file: vscode.Uri,
+  choices: TableChoices,
+): Promise<TablePlan> {
+  await saveIfEdited(file);
+  const table = client.code2ProtocolConverter.asUri(file);
+  return vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Reading the table" },
+    () => client.sendRequest(requests.applyTable, { table, ...choices }),
+  );
+}
