@@ -198,7 +198,9 @@ def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | li
     return files + [source for source in in_folders if source.identity.code not in named] or None
 
 
-def current_catalogues(arguments: Sequence[str]) -> list[tuple[Linker, Source]]:
+def current_catalogues(
+    arguments: Sequence[str], may_be_empty: bool = False
+) -> list[tuple[Linker, Source]]:
     """Return the catalogues under the paths. Archived ones are left out, with a note."""
     targets, found = find_targets(arguments), []
     if targets.unreadable:
@@ -211,7 +213,7 @@ def current_catalogues(arguments: Sequence[str]) -> list[tuple[Linker, Source]]:
             kind = source.identity.kind
             if kind == "catalogue" or source.unreadable or (path in targets.named and not kind):
                 found.append((linker, catalogue_file(source, shown(path))))
-    if not found:
+    if not (found or may_be_empty):
         raise CannotCheck(f"Found no catalogue in {', '.join(arguments) or 'this folder'}.")
     current, notes = without_archived(found, targets.named)
     for note in notes:
