@@ -84,7 +84,7 @@ def candidates(
     if context.army and context.lookup and kind_at(place.path) == "unit" and len(node.members) == 1:
         # The selection has nothing else yet, so it is given its models and compulsory options.
         spread = margin_at(context.text, node.members[0].start) is not None
-        layout = layout._replace(spreads_objects=spread)
+        layout = layout._replace(spread=spread)
         return _units(context, context.lookup, place.path, "members", layout)
     return list(_values(context, key.spec, place.path, layout))
 
@@ -265,7 +265,7 @@ def _unit(unit: Unit, form: Form, layout: Layout) -> Candidate:
     if form == "object":
         text = layout.write(starting_selection(unit))
     elif form == "members":
-        comma = "," + style.newline if layout.spreads_objects else style.comma
+        comma = "," + style.newline if layout.spread else style.comma
         _, *others = starting_selection(unit).items()
         text += "".join(f'{comma}"{key}"{style.colon}{style.write(one)}' for key, one in others)
     facts = unit.name, plural(unit.points, "pt") * (unit.points >= 0), ", ".join(unit.categories)

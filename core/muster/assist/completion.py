@@ -55,7 +55,7 @@ def complete(context: Context, offset: int, typed: str | None = None) -> Complet
         return None
     cursor, place = located
     container, style = cursor.containers[-1], context.style
-    layout = Layout(style, style.is_fully_spread)
+    layout = Layout(style)
     if isinstance(container, Array) and _takes_objects(context, cursor):
         layout = item_layout(text, style, container, place)
     found = candidates(context, container, context.spec(cursor), place, layout)

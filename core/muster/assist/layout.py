@@ -10,7 +10,7 @@ from typing import NamedTuple
 from muster.assist.insertion import Insertion
 from muster.syntax.cursor import starts_of
 from muster.syntax.editing import margin_at, space_before
-from muster.syntax.style import ALL_LEVELS, Style, is_array_of_objects
+from muster.syntax.style import Style
 from muster.syntax.text import LINE_BREAK
 from muster.syntax.tree import Array, Object
 
@@ -20,31 +20,19 @@ _NEIGHBOURS_TRIED = 3
 
 class Layout(NamedTuple):
     style: Style
-    spreads_objects: bool = False
-    """Whether even an object with no others inside gets a line for each key."""
+    spread: bool | None = None
+    """Whether the neighbours have a line for each key. None if there are no neighbours."""
     before: str = ""
     after: str = ""
     """The line breaks that put an item on lines of its own."""
     margin: str = ""
 
     def write(self, value: object) -> str:
-        return self.style.write(value, self.margin, self._levels(value))
+        return self.style.write(value, None if self.style.is_one_line else self.margin, self.spread)
 
     def snippet(self, value: object) -> str:
-        return self.style.snippet(value, self.margin, self._levels(value))
-
-    def _levels(self, value: object) -> int:
-        """How deep to spread a value. One that holds an array of objects never fits a line."""
-        if self.style.is_one_line:
-            return 0
-        if isinstance(value, list):
-            return 1 + self._levels(value[0]) if is_array_of_objects(value) else 0
-        if not isinstance(value, dict):
-            return 0
-        holds_objects = any(map(is_array_of_objects, value.values()))
-        if not holds_objects and not self.spreads_objects:
-            return 0
-        return ALL_LEVELS if self.style.is_fully_spread else 1 + holds_objects
+        margin = None if self.style.is_one_line else self.margin
+        return self.style.snippet(value, margin, self.spread)
 
 
 def item_layout(text: str, style: Style, array: Array, place: Insertion) -> Layout:
@@ -53,7 +41,7 @@ def item_layout(text: str, style: Style, array: Array, place: Insertion) -> Layo
         return Layout(style)
     neighbour = _neighbour(array, place.start)
     if neighbour is None:
-        spreads, has_own_lines = style.is_fully_spread, True
+        spreads, has_own_lines = None, True
     else:
         spreads = margin_at(text, neighbour.members[0].start) is not None
         has_own_lines = margin_at(text, neighbour.start) is not None

@@ -58,7 +58,7 @@ def count_for_unit(code: str) -> Data:
 
 
 def fitted(value: object, category: str | None, taken_codes: Container[str]) -> object:
-    """A skeleton, or a part of one, with this category and with codes that are still free."""
+    """Return a skeleton, or a part of one, with this category and codes that are still free."""
     if isinstance(value, list):
         return [fitted(item, category, taken_codes) for item in value]
     if not isinstance(value, dict):
@@ -85,12 +85,12 @@ def new_list(catalogue: Catalogue) -> Data:
 
 
 def whole_file(data: object, style: Style) -> tuple[str, str]:
-    """A new file as plain text and as a snippet."""
-    return style.write(data, "", levels=3), style.snippet(data, "", levels=3)
+    """Return a new file as plain text and as a snippet."""
+    return style.write(data, ""), style.snippet(data, "")
 
 
 def first_value(key: Key, at_least: int = 0) -> object:
-    """A value that the key accepts, where there is a natural one."""
+    """Return a value that the key accepts, where there is a natural one."""
     spec = key.spec
     match spec:
         case Integer():
