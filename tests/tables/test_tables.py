@@ -23,7 +23,7 @@ from tests.support.tables import workbook
         "unit\tpoints\rreed  scouts\t70.0\r",
         "name,points\nRéed Scouts,70 pts\n",
         'unit, points\n"Reed Scouts", "70,00 Points"\n',
-        "Prices, spring; all armies\n\n,\nunit,points\n,\nscouts,+70\n\nunit,points\n",
+        "Prices, spring; all armies\n\n,\nunit,points\n,\nscouts,7.0E+01\n\nunit,points\n",
         "sep=;\nCatalog;Unit;Points per model;Points\nMarsh War;scouts;;70\n",
         "unit,points,points_per_model\nscouts,70\n",
         "unit;points\nRéed Scouts;70\n".encode("cp1252"),

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 
-from muster.model.catalogue import Option, Unit
+from muster.model.catalogue import Group, Option, Unit
 from muster.model.fields import CODE, NAME
 from muster.model.schema import RECORDS, Boolean, Integer, ListOf
 from muster.wording import quote
@@ -13,10 +14,12 @@ Value = str | int | bool | tuple[str, ...]
 
 
 class BadCell(Exception):
-    """Its message ends a sentence that starts with the column and the cell."""
+    """A cell can't be used. The message ends a sentence that starts with its column and text."""
 
 
-_SPECS = {name: key.spec for cls in (Unit, Option) for name, key in RECORDS[cls].keys.items()}
+_SPECS = {
+    name: key.spec for cls in (Group, Unit, Option) for name, key in RECORDS[cls].keys.items()
+}
 
 _LOOK_ALIKES = str.maketrans(
     dict.fromkeys('"`´‘’‚‛“”„‟‹›«»′″ʼ', "'")
@@ -29,10 +32,12 @@ _ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s\u00ad\u200b\ufeff]+")
 _NOT_TEXT = re.compile(r"'*(?:[=+\-@]|(?:[.(]?\d[\d.,:/%e+ )-]*|true|false)\Z)", re.IGNORECASE)
 
 _NUMBER = re.compile(
-    r"(?P<sign>[-+−]?) ?"
+    r"(?P<sign>[-+−–]?) ?"
     r"(?P<whole>\d+|[1-9]\d{0,2}(?P<thousands>[ '’.,])\d{3}(?:(?P=thousands)\d{3})*)"
     r"(?:(?!(?P=thousands))[.,](?P<fraction>\d*))? ?(?P<points>pts?\.?|points?)?"
 )
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?e[-+]?0?\d")
+_SIZE = re.compile(r"(\d{1,4})(?:[.,]0+)?(?: ?(?:[-‐‑‒–—−]|to) ?(\d{1,4}))? ?(?:models?)?")
 # Spreadsheets write truth values in the language of their menus.
 _TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"}
@@ -40,13 +45,13 @@ _FALSE = {"false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"}
 
 @lru_cache(maxsize=1 << 16)
 def fold_name(name: str) -> str:
-    """The name without its case, accents, spacing and style of quotes."""
+    """Return the name without its case, accents, spacing and style of quotes."""
     decomposed = unicodedata.normalize("NFKD", name.casefold().translate(_LOOK_ALIKES))
     return _ACCENTS_AND_SPACES.sub("", decomposed)
 
 
 def as_seen(name: str) -> str:
-    """Without the differences that a cell doesn't show, such as a web page's no-break spaces."""
+    """Drop the differences that a cell doesn't show, such as a web page's no-break spaces."""
     return unicodedata.normalize("NFC", name.strip().replace("\xa0", " "))
 
 
@@ -65,7 +70,7 @@ def text_in(cell: str) -> str:
 
 @lru_cache(maxsize=4096)
 def value_in(column: str, text: str) -> Value:
-    """Raises `BadCell` for a value that is unclear, or that the engine would refuse."""
+    """Read a cell. Raises `BadCell` if it is unclear, or if the engine would refuse it."""
     match spec := _SPECS[column]:
         case Integer():
             number = _whole_number(text, is_price="points" in column)
@@ -87,6 +92,8 @@ def _whole_number(text: str, is_price: bool) -> int:
     text = " ".join(text.lower().split())
     if is_price and text == "free":
         return 0
+    if _SCIENTIFIC.fullmatch(text):
+        text = f"{Decimal(text.replace(',', '.')):.9f}"
     found = _NUMBER.fullmatch(text) if len(text) < 40 else None
     if found is None or (found["points"] and not is_price):
         raise BadCell("which is no whole number")
@@ -98,7 +105,26 @@ def _whole_number(text: str, is_price: bool) -> int:
         )
     if fraction and int(fraction):
         raise BadCell("but the engine takes no fractions")
-    return -int(whole) if found["sign"] in ("-", "−") else int(whole)
+    if found["sign"] == "+":
+        raise BadCell(
+            f"which could mean {whole}, or {whole} more than now. "
+            f"Write {whole}, or the new {'price' if is_price else 'value'}"
+        )
+    return -int(whole) if found["sign"] else int(whole)
+
+
+@lru_cache(maxsize=256)
+def size_in(text: str) -> tuple[int, int]:
+    """Return the fewest and the most models that a `models` cell gives. Raises `BadCell`."""
+    found = _SIZE.fullmatch(" ".join(text.lower().split()))
+    if found is None:
+        raise BadCell("which is no size. Write 10, or 6-10 models")
+    fewest, most = int(found[1]), int(found[2] or found[1])
+    value_in("min_models", str(fewest))
+    value_in("max_models", str(most))
+    if fewest > most:
+        raise BadCell("but a range starts with its smaller size")
+    return fewest, most
 
 
 def _codes(text: str, most: int) -> tuple[str, ...]:
@@ -113,7 +139,7 @@ def _codes(text: str, most: int) -> tuple[str, ...]:
 
 
 def in_words(value: object) -> str:
-    """A value as a message shows it."""
+    """Return a value as a message shows it."""
     if isinstance(value, tuple):
         return quote(", ".join(value)) if value else "none"
     return quote(value) if isinstance(value, str) else str(value).lower()

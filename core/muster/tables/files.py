@@ -1,16 +1,22 @@
 """A table's file as rows of text, before any of it has a meaning."""
 
+import codecs
 import csv
 import io
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from muster.errors import CannotCheck
 from muster.project.paths import shown
-from muster.syntax.text import Text
+from muster.project.source import Source
+from muster.rules.diagnostics import Note
+from muster.syntax.text import Edit, Text
+from muster.tables.cells import guarded
 from muster.tables.columns import HEADINGS_WITHIN, known_columns
+from muster.wording import quote
 
 MIB = 1024 * 1024
 LARGEST_FILE = 16 * MIB
@@ -19,6 +25,11 @@ MOST_ROWS = 200_000
 
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
 
 
 class Line(NamedTuple):
@@ -28,6 +39,8 @@ class Line(NamedTuple):
     cells: list[str]
     start: int
     end: int
+    flaw: str = ""
+    """Why a price list's line could be read in two ways."""
 
 
 class Worksheet(NamedTuple):
@@ -35,30 +48,71 @@ class Worksheet(NamedTuple):
     """Empty unless the file has several sheets."""
     lines: list[Line]
     comma_separated: bool = False
+    is_price_list: bool = False
 
 
 class TableFile:
-    """The text of a workbook has a line for each row, so that faults have somewhere to point."""
+    """A table as it is saved, or with the `content` that an editor holds.
 
-    def __init__(self, path: str) -> None:
+    The text of a workbook has a line for each row, so that faults have somewhere to point. Only a
+    price list reads `catalogues`, which are all those of the project, for the names in them.
+    """
+
+    def __init__(
+        self, path: str, content: str | None = None, catalogues: Sequence[Source] = ()
+    ) -> None:
         self.path = path
         self.hidden: list[str] = []
-        """The titles of the sheets that aren't read."""
+        self.notes: list[Note] = []
+        """What the reader passed over, or what a user may not expect to count."""
+        self._separator = ""
         try:
-            data = _read(path)
-            if data.startswith(_ZIP):
+            self.data = _read(path) if content is None else b""
+            self.is_workbook = self.data.startswith(_ZIP)
+            if self.is_workbook:
                 from muster.tables.workbook import read_workbook
 
-                visible, self.hidden = read_workbook(data, LARGEST_UNPACKED, MOST_ROWS)
+                visible, self.hidden = read_workbook(self.data, LARGEST_UNPACKED, MOST_ROWS)
                 content, self.sheets = _as_text(visible)
+                for title in self.hidden:
+                    message = f"The sheet {quote(title)} is hidden, and is ignored."
+                    self.notes.append(Note(message, 0, 0, self))
             else:
-                content = _decode(data)
-                self.sheets = [_read_csv(content)]
+                content, self._encoding = (
+                    _decode(self.data) if content is None else (content, "utf_8")
+                )
+                self._separator, lines = _read_csv(content)
+                self.sheets = [Worksheet("", lines, self._separator == ",")]
         except OSError as error:
             raise CannotCheck(f"Can't read {shown(path)}: {error.strerror}.") from None
         except CannotCheck as error:
             raise CannotCheck(f"{shown(path)}: {error}") from None
         self.text = Text(content)
+
+    def cell_span(self, line: Line, position: int) -> tuple[int, int] | None:
+        """Return where a cell is in the text, with its quotation marks. A workbook's is nowhere."""
+        if not self._separator or position >= len(line.cells):
+            return None
+        cell = re.compile(f' *("[^"]*(?:""[^"]*)*"|[^{self._separator}]*){self._separator}?')
+        cells = cell.finditer(self.text.content, line.start, line.end)
+        return next(islice(cells, position, None)).span(1)
+
+    def cell_edit(self, line: Line, position: int, text: str) -> Edit | None:
+        """Return the edit that puts text in a cell, or None if the file can't be edited there."""
+        if not self._separator:
+            return None
+        start, end = self.cell_span(line, position) or (line.end, line.end)
+        text = guarded(text, in_csv=True)
+        if self.text.content.startswith('"', start, end) or re.search('[",;\t]', text):
+            text = '"' + text.replace('"', '""') + '"'
+        return Edit(start, end, self._separator * (position + 1 - len(line.cells)) + text)
+
+    def encoded(self, content: str) -> bytes:
+        """Return a new text for the file as bytes, in the encoding that it is saved in."""
+        for mark, encoding in _BYTE_ORDER_MARKS.items():
+            if self.data.startswith(mark):
+                return mark + content.encode(encoding)
+        return content.encode(self._encoding)
 
 
 def _read(path: str) -> bytes:
@@ -75,7 +129,8 @@ def _read(path: str) -> bytes:
     return data
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes) -> tuple[str, str]:
+    """Return the text and its encoding."""
     from charset_normalizer import from_bytes
 
     # Short names and numbers don't look like prose, so no reading is dropped for looking messy.
@@ -86,14 +141,15 @@ def _decode(data: bytes) -> str:
     best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if best is None or "\0" in str(best):
         raise CannotCheck("This isn't text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(best)
+    return str(best), best.encoding
 
 
-def _read_csv(content: str) -> Worksheet:
+def _read_csv(content: str) -> tuple[str, list[Line]]:
+    """Return the separator and the rows."""
     lines = list(islice(io.StringIO(content, newline=""), MOST_ROWS + 1))
     if len(lines) > MOST_ROWS:
         raise CannotCheck(f"A table can have at most {MOST_ROWS:,} rows. Split this one.")
-    separator = max(",;\t", key=lambda one: _most_headings(lines, one))
+    separator = max(",;\t", key=lambda mark: _most_headings(lines, mark))
     starts = list(accumulate(map(len, lines), initial=0))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     found, start, number = [], 0, 0
@@ -109,7 +165,7 @@ def _read_csv(content: str) -> Worksheet:
             f"Row {number + 1} has a cell that starts with a quotation mark and doesn't end with "
             'one, or is far too long. Write a name with quotation marks as """Big"" axe".'
         ) from None
-    return Worksheet("", found, separator == ",")
+    return separator, found
 
 
 def _most_headings(lines: list[str], separator: str) -> int:
