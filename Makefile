@@ -44,6 +44,11 @@ vsix vsix-all:
 test-editors: $(READY)
 	$(MAKE) -C vscode-extension $@
 
+test-windows: $(READY)
+	$(MAKE) -C vscode-extension vsix-windows
+	tests/windows/install-wine.sh build/wine
+	$(BIN)/pytest tests/windows/under_wine.py
+
 lint-extension: $(READY)
 	$(MAKE) -C vscode-extension lint
 

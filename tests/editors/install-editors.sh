@@ -37,7 +37,7 @@ install_code_server() {
 
 build_terminal() {
     [[ -e $vscode/node_modules/node-pty/build/Release/pty.node ]] ||
-        (cd "$vscode" && npm rebuild node-pty)
+        (cd "$vscode" && npm explore node-pty -- node-gyp rebuild --silent)
 }
 
 install_debian_packages chromium ripgrep fonts-dejavu-core neovim emacs-nox elpa-eglot \

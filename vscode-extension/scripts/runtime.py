@@ -6,6 +6,7 @@ Usage: runtime.py TARGET HOST_TARGET FOLDER
 import asyncio
 import io
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -130,8 +131,16 @@ def install_muster(platform: Platform, site: Path) -> None:
     shutil.rmtree(site / "bin")
     for file in site.glob("*.dist-info/direct_url.json"):
         file.unlink()
-    if microsoft := [*site.rglob("msvcp*.dll"), *site.rglob("vcruntime*.dll")]:
-        sys.exit(f"{microsoft[0]} is Microsoft's, and may not be packed.")
+
+
+def use_system_libraries(site: Path) -> None:
+    """Take out the renamed copies of Microsoft's DLLs that wheels carry, and link to Windows'."""
+    for dll in [*site.rglob("msvcp*.dll"), *site.rglob("vcruntime*.dll")]:
+        dll.unlink()
+        renamed = dll.name.encode()
+        original = re.sub(rb"-\w+", b"", renamed).ljust(len(renamed), b"\0")
+        for module in site.rglob("*.pyd"):
+            module.write_bytes(module.read_bytes().replace(renamed, original))
 
 
 def write_command(platform: Platform, folder: Path) -> None:
@@ -166,7 +175,9 @@ def compile_bytecode(folder: Path, host: Platform) -> None:
 
 def main(target: str, host: str, destination: str) -> None:
     platform, folder = PLATFORMS[target], Path(destination).resolve()
-    install_muster(platform, lay_out_python(platform, folder) / "site-packages")
+    site = lay_out_python(platform, folder) / "site-packages"
+    install_muster(platform, site)
+    use_system_libraries(site)
     write_command(platform, folder)
     compile_bytecode(folder, PLATFORMS[host])
 
