@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support import ROOT
 from tests.support.repository import Repository, write
@@ -14,6 +15,7 @@ from tests.support.samples import army, edited, game, repriced
 
 PAGE = (ROOT / "docs/ci.md").read_text("utf-8")
 JOBS = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
+GITHUB, GITLAB = ".github/workflows/muster.yml", ".gitlab-ci.yml"
 
 
 def test_github_annotations_are_escaped(tmp_path, muster):
@@ -37,8 +39,8 @@ def test_gitlab_fingerprints_are_distinct_and_survive_other_edits(repository, mu
     before, after = issues(faulty), issues("\n\n" + faulty.replace("Marsh War", "War"))
     assert before[0]["location"] == {"path": "data/game.json", "lines": {"begin": 1}}
     assert after[0]["location"]["lines"] == {"begin": 3}
-    assert len({one["fingerprint"] for one in before}) == 2
-    assert [one["fingerprint"] for one in before] == [one["fingerprint"] for one in after]
+    assert len({issue["fingerprint"] for issue in before}) == 2
+    assert [issue["fingerprint"] for issue in before] == [issue["fingerprint"] for issue in after]
 
 
 def test_sarif(tmp_path, muster):
@@ -56,29 +58,52 @@ def test_sarif(tmp_path, muster):
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "schema"),
-    [(".github/workflows/muster.yml", "github-workflows"), (".gitlab-ci.yml", "gitlab-ci")],
-)
-def test_a_job_is_valid_and_fails_on_a_missed_bump(tmp_path, name, schema):
+@pytest.mark.parametrize(("name", "schema"), [(GITHUB, "github-workflows"), (GITLAB, "gitlab-ci")])
+def test_a_job_is_valid(tmp_path, name, schema):
     command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{schema}"]
     subprocess.run([*command, write(tmp_path / name, JOBS[name])], check=True)
 
-    origin = Repository(tmp_path / "origin")
-    origin.commit(game=game())
-    runner = origin.clone(tmp_path / "runner")
-    runner.git("checkout", "--detach")
-    script = "\n".join(
-        re.findall(r"^\s*(?:- |run: )+((?:git|muster) .*)", JOBS[name], re.MULTILINE)
-    )
-    settings = {
-        "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
-        "CI_DEFAULT_BRANCH": "main",
-        "MAIN": "main",
+
+def on_github(project, fork, target):
+    """Return the repository that the service clones, the job's commands, and its variables."""
+    job = yaml.safe_load(JOBS[GITHUB])["jobs"]["check"]
+    context = {"github.base_ref": target, "github.event.repository.default_branch": "main"}
+    variables = {
+        name: next(filter(None, map(context.get, re.findall(r"[\w.]+", expression))), "")
+        for name, expression in job["env"].items()
     }
-    for catalogue, status in (repriced(55), 1), (repriced(55, version="1.1"), 0):
-        runner.commit(game=catalogue)
-        assert (
-            subprocess.run(["sh", "-ec", script], cwd=runner.folder, env=settings).returncode
-            == status
-        )
+    return project, [step["run"] for step in job["steps"] if "run" in step], variables
+
+
+def on_gitlab(project, fork, target):
+    """A fork's job runs in the fork, with none of the project's own variables."""
+    variables = {"CI_DEFAULT_BRANCH": "main", "CI_PROJECT_URL": (fork or project).folder.as_uri()}
+    if target:
+        variables["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = target
+        variables["CI_MERGE_REQUEST_PROJECT_URL"] = project.folder.as_uri()
+    return fork or project, yaml.safe_load(JOBS[GITLAB])["muster"]["script"], variables
+
+
+@pytest.mark.parametrize("service", [on_github, on_gitlab])
+@pytest.mark.parametrize(
+    ("target", "forked"), [(None, False), ("release", False), ("release", True)]
+)
+def test_a_job_fails_on_a_missed_bump(tmp_path, service, target, forked):
+    project = Repository(tmp_path / "project")
+    project.commit(game=game())
+    fork = project.clone(tmp_path / "fork") if forked else None
+    project.git("switch", "--create", "release")
+    project.commit(game=game(version="2.0"))
+    project.git("switch", "main")
+
+    cloned, commands, variables = service(project, fork, target)
+    runner = cloned.clone(tmp_path / "runner")
+    runner.git("fetch", project.folder, target or "main")
+    runner.git("checkout", "--detach", "FETCH_HEAD")
+    install, *checking = commands
+    assert "$" not in install, "A fork's pull request gets none of the project's variables."
+    variables["PATH"] = f"{Path(sys.executable).parent}:/usr/bin:/bin"
+    for version, status in ("2.0" if target else "1.0", 1), ("3.0", 0):
+        runner.commit(game=repriced(55, version=version))
+        done = subprocess.run(["sh", "-ec", "\n".join(checking)], cwd=runner.folder, env=variables)
+        assert done.returncode == status

@@ -18,7 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     new LanguageChooser(server, context.workspaceState),
-    registerCommands(server),
+    registerCommands(server, context),
     registerChoices(),
     registerFormatter(),
     offerSkeletonsInEmptyFiles(server),

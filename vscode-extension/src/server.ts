@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
 import { adviseOnFailure } from "./advice";
 import { completionMiddleware } from "./choices";
+import { savingMiddleware } from "./commands/saving";
 import { spawnServer } from "./launch";
 import { log, messageOf } from "./log";
 import { DOCUMENTS } from "./protocol";
@@ -104,6 +105,7 @@ export class Server {
       middleware: {
         ...completionMiddleware,
         ...tableMiddleware,
+        ...savingMiddleware,
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics);
           this.changed.fire();
