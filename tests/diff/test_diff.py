@@ -196,7 +196,7 @@ def test_every_key_of_the_schema_is_compared_and_named():
         changes = Comparison(old).changes(new)
         assert changes and all(one.action != "reordered" for one in changes), (cls, key)
         if changes[0].subject != "constraint" and changes[0].action not in ("added", "removed"):
-            assert [one.key for one in changes] == [key]
+            assert [change.key for change in changes if change.subject != "constraint"] == [key]
     lists = {"ArmyList", "Detachment", "Selection"}
     records = [cls for cls in schema.RECORDS if cls.__name__ not in lists]
     assert compared == {(cls, key) for cls in records for key in cls.__struct_fields__}
@@ -209,7 +209,7 @@ def test_a_key_that_nobody_classified_counts_as_breaking(monkeypatch):
     monkeypatch.setitem(schema.RECORDS, FlyingUnit, schema.RECORDS[Unit])
     plain = muster.read_catalogue(game())
     old, new = (
-        msgspec.structs.replace(plain, units=(FlyingUnit("owl", "Owl", flies=flies),))
+        msgspec.structs.replace(plain, units=(FlyingUnit("owl", "Owl", ("hero",), flies=flies),))
         for flies in (False, True)
     )
     assert [(one.key, one.breaking) for one in Comparison(old).changes(new)] == [("flies", True)]

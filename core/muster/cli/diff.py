@@ -75,5 +75,5 @@ def _report_as_data(report: CatalogueReport) -> dict[str, object]:
 def _change_as_data(change: Change) -> dict[str, object]:
     old, new = change.old, change.new
     data: dict[str, object] = msgspec.structs.asdict(change)
-    del data["name"], data["within_name"]
+    del data["name"], data["within_name"], data["records"]
     return data | {"difference": new - old if type(old) is int and type(new) is int else None}

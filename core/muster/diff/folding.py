@@ -107,6 +107,8 @@ def _in_words(change: Change) -> str:
     old, new = _value(key, change.old), _value(key, change.new)
     if key == "name":
         return f"{old} renamed to {new}"
+    if subject == "category":
+        return f"Category {old} renamed to {new}"
     if key == "code":
         return f"{name}: code renamed from {old} to {new}"
     if key == "points":

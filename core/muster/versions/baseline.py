@@ -86,7 +86,7 @@ class Snapshot(NamedTuple):
 
     def changes(self, catalogue: Catalogue) -> list[Change]:
         comparison = self.content and self.content.comparison
-        return comparison.changes(catalogue) if comparison else []
+        return comparison.differences(catalogue) if comparison else []
 
 
 class Gap(NamedTuple):

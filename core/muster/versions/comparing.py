@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from muster.diff.changes import Comparison
 from muster.diff.report import CatalogueReport, ListEffect, effect_on
 from muster.errors import CannotCheck
 from muster.model.army import ArmyList
@@ -41,7 +42,7 @@ def report_changes(
             raise CannotCheck(f"{report.path}: {baseline.gap.reason}")
         return report
     report.since, report.old_version = earlier.label, earlier.version
-    report.changes = earlier.changes(new)
+    report.changes = Comparison(old).changes(new) if (old := earlier.catalogue) else []
     is_same = not report.changes and earlier.version == new.version
     # On the main line, a change may have been committed where an incomplete clone can't see it.
     if is_same and baseline and not baseline.on_branch and baseline.gap:

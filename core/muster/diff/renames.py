@@ -1,0 +1,230 @@
+"""Which item of a new catalogue is which of the old one.
+
+An item with a new code counts as renamed only on evidence: the same or nearly the same name, or
+contents that nothing else shares. A price or a set of slots is no evidence, since many are alike.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import product
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
+from muster.model.fields import Record
+from muster.wording import closest
+
+Item = TypeVar("Item")
+Coded = Unit | Group | Option | DetachmentType
+Named = TypeVar("Named", bound=Coded)
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+_MOST_COMPARED = 10_000
+"""With more pairs than this left over, the catalogue was rewritten, and near names mean little."""
+
+
+def paired(
+    old: Iterable[Item], new: Iterable[Item], key: Callable[[Item], Hashable]
+) -> Iterator[tuple[Item | None, Item | None]]:
+    """Pair the items with equal keys, in order. The others get None for a partner."""
+    waiting = _by_key(old, key)
+    for item in new:
+        partners = waiting.get(key(item))
+        yield partners.pop(0) if partners else None, item
+    for left in waiting.values():
+        yield from ((item, None) for item in left)
+
+
+def matched(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named | None, Named | None]]:
+    """Pair the items by code, and then those that were renamed."""
+    pairs = list(paired(old, new, attrgetter("code")))
+    gone = [was for was, now in pairs if was and not now]
+    come = [now for was, now in pairs if now and not was]
+    return [*(pair for pair in pairs if all(pair)), *renamed(gone, come, old, new)]
+
+
+def renamed(
+    gone: Sequence[Named], come: Sequence[Named], old: Sequence[Named], new: Sequence[Named]
+) -> Iterator[tuple[Named | None, Named | None]]:
+    """Pair the items whose codes have gone and come. `old` and `new` include those that stayed."""
+    searches: list[Callable[..., Iterable[tuple[Any, Any]]]] = [
+        partial(_with_equal, lambda item: (_letters(item), _unnamed(item))),
+        partial(_with_equal, _letters),
+        _with_near_names,
+        partial(_with_own_contents, old, new),
+    ]
+    for search in searches:
+        if gone and come:
+            pairs = _unrivalled(list(search(gone, come)))
+            yield from pairs
+            taken = {id(item) for pair in pairs for item in pair}
+            gone, come = ([item for item in side if id(item) not in taken] for side in (gone, come))
+    yield from ((None, item) for item in come)
+    yield from ((item, None) for item in gone)
+
+
+def _by_key(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+    found = defaultdict(list)
+    for item in items:
+        found[key(item)].append(item)
+    return found
+
+
+def _unrivalled(pairs: list[tuple[Named, Named]]) -> list[tuple[Named, Named]]:
+    """Return the pairs in which neither item could have another partner."""
+    uses = Counter(id(item) for pair in pairs for item in pair)
+    return [(was, now) for was, now in pairs if uses[id(was)] == uses[id(now)] == 1]
+
+
+def _with_equal(
+    key: Callable[[Item], Hashable], gone: Iterable[Item], come: Iterable[Item]
+) -> Iterator[tuple[Item, Item]]:
+    """Pair the items that share a key with each other, and with no third."""
+    earlier = _by_key(gone, key)
+    for value, later in _by_key(come, key).items():
+        if value and len(later) == len(earlier.get(value, ())) == 1:
+            yield earlier[value][0], later[0]
+
+
+def _with_near_names(gone: Sequence[Named], come: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
+    for was, now in product(gone, come) if len(gone) * len(come) <= _MOST_COMPARED else ():
+        fewer, more = sorted((_words(was.name), _words(now.name)), key=len)
+        is_respelt = len(fewer) == len(more) and all(map(_is_near, fewer, more))
+        # A "Heavy bow" is no "Bow", and an option has no contents to tell by.
+        has_gained_words = {*fewer} <= {*more} and not isinstance(was, Option)
+        if is_respelt or (has_gained_words and _contents(was) == _contents(now)):
+            yield was, now
+
+
+def _with_own_contents(
+    old: Sequence[Named], new: Sequence[Named], gone: Sequence[Named], come: Sequence[Named]
+) -> Iterator[tuple[Named, Named]]:
+    for was, now in _with_equal(_contents, filter(_options, gone), come):
+        rivals = [item for item in (*old, *new) if _outline(item) == _outline(was)]
+        if sum(_options(item) == _options(was) for item in rivals) == 2:
+            yield was, now
+
+
+@lru_cache(maxsize=1024)
+def _words(name: str) -> list[str]:
+    """Return a name's words, without case, accents or punctuation."""
+    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return re.findall(r"[^\s!-*,-/:-@\[-`{-~\u2010-\u201f]+", plain) or [name]
+
+
+def _letters(item: Coded) -> str:
+    return "".join(_words(item.name))
+
+
+def _is_near(old: str, new: str) -> bool:
+    """Return whether two words are a slip apart. "II" and "III", or "Fire" and "Mire", are not."""
+    may_slip = old[0] == new[0] and max(len(old), len(new)) > 3 and (old + new).isalpha()
+    return old == new or (may_slip and closest(old, [new], most_slips=1) is not None)
+
+
+def _unnamed(item: Coded) -> Coded:
+    return replace(item, code="", name="")
+
+
+def options_of(unit: Unit) -> list[Option]:
+    return [option for group in unit.option_groups for option in group.options]
+
+
+def _options(item: Coded) -> frozenset[str]:
+    options = options_of(item) if isinstance(item, Unit) else getattr(item, "options", ())
+    return frozenset(option.code for option in options)
+
+
+def _outline(item: Coded) -> Hashable:
+    if isinstance(item, Unit):
+        return item.categories, item.min_models, item.max_models
+    return getattr(item, "slots", ())
+
+
+def _contents(item: Coded) -> Hashable:
+    """Return what an item is made of, without the prices, which often change along with a name."""
+    return _outline(item), _options(item)
+
+
+class NewCodes(NamedTuple):
+    """The new codes, by the old, of the renames that are sure enough to rewrite a list for."""
+
+    types: dict[str, str]
+    units: dict[str, str]
+    options: dict[tuple[str, str], str]
+    """By the unit's new code and the option's old one."""
+
+
+def sure_renames(old: Catalogue, new: Catalogue) -> NewCodes:
+    """A rename is sure if the name has stayed, or everything but the name."""
+    units = list(_surely_the_same(old.units, new.units))
+    return NewCodes(
+        _new_codes(_surely_the_same(old.detachment_types, new.detachment_types)),
+        _new_codes(units),
+        {
+            (now.code, old_code): new_code
+            for was, now in units
+            if was.option_groups != now.option_groups
+            for old_code, new_code in _new_codes(
+                _surely_the_same(options_of(was), options_of(now))
+            ).items()
+        },
+    )
+
+
+def _surely_the_same(old: Sequence[Named], new: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
+    tests = attrgetter("code"), _letters, _unnamed
+    for was, now in matched(old, new):
+        if was and now and any(test(was) == test(now) for test in tests):
+            yield was, now
+
+
+def _new_codes(pairs: Iterable[tuple[Coded, Coded]]) -> dict[str, str]:
+    return {was.code: now.code for was, now in pairs if was.code != now.code}
+
+
+def renamed_categories(old: Catalogue, new: Catalogue) -> dict[str, str]:
+    """Return the new codes of the categories that have the same units under another code."""
+    kept = {unit.code for unit in old.units} & {unit.code for unit in new.units}
+    before, after = _members(old, kept), _members(new, kept)
+    members = before | after
+    gone, come = before.keys() - after.keys(), after.keys() - before.keys()
+    return dict(sorted(_with_equal(lambda category: tuple(members[category]), gone, come)))
+
+
+def _members(catalogue: Catalogue, among: set[str]) -> dict[str, list[str]]:
+    """Return some units' codes by category, for each category that the catalogue mentions."""
+    mentioned = [slot.category for kind in catalogue.detachment_types for slot in kind.slots]
+    mentioned += (rule.category for rule in catalogue.constraints if rule.category)
+    members: dict[str, list[str]] = {category: [] for category in mentioned}
+    for unit in sorted(catalogue.units, key=attrgetter("code")):
+        for category in unit.categories:
+            members.setdefault(category, []).extend(among & {unit.code})
+    return members
+
+
+def with_categories(catalogue: Catalogue, new_codes: dict[str, str]) -> Catalogue:
+    """Return the catalogue with some of its categories renamed."""
+    units = [
+        replace(unit, categories=tuple(new_codes.get(code, code) for code in unit.categories))
+        for unit in catalogue.units
+    ]
+    types = [
+        replace(kind, slots=recoded_records(kind.slots, "category", new_codes))
+        for kind in catalogue.detachment_types
+    ]
+    rules = recoded_records(catalogue.constraints, "category", new_codes)
+    return replace(catalogue, units=tuple(units), detachment_types=tuple(types), constraints=rules)
+
+
+def recoded_records(
+    records: Iterable[AnyRecord], key: str, new_codes: dict[str, str]
+) -> tuple[AnyRecord, ...]:
+    """Return the records, with the new code under a key wherever it held an old one."""
+    codes = ((record, getattr(record, key)) for record in records)
+    return tuple(replace(record, **{key: new_codes.get(code, code)}) for record, code in codes)
