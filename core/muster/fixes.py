@@ -3,6 +3,7 @@
 from functools import partial
 
 from muster.check import Checker, Report, lookup_of
+from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.project.writing import Patch
@@ -13,7 +14,7 @@ from muster.rules.fix import Fix
 
 
 def fixes_for(checker: Checker, source: Source, report: Report, fault: Diagnostic) -> list[Fix]:
-    """The likeliest first."""
+    """Return a fault's fixes, the likeliest first."""
     if fault.fixes is None:
         return []
     lookup = lookup_of(report.catalogue or source)
@@ -22,18 +23,18 @@ def fixes_for(checker: Checker, source: Source, report: Report, fault: Diagnosti
 
 
 def patches_for(
-    project: Project, source: Source, fix: Fix, fault: Diagnostic | None
+    files: Linker | Project, source: Source, fix: Fix, fault: Diagnostic | None
 ) -> list[Patch]:
     patches = [Patch.of(source, fix.edits, fault)] if fix.edits else []
     for path, edits in fix.elsewhere.items():
-        other = project.source_at(path)
+        other = files.source_at(path)
         assert other is not None
         patches.append(Patch.of(other, edits))
     return patches
 
 
 def safe_fixes(source: Source) -> list[tuple[Diagnostic, Fix]]:
-    """Those that can't change what the author meant."""
+    """Return the fixes that can't change what the author meant."""
     reading, found = source.reading, []
     for fault in reading.faults if reading.is_certain else ():
         if fault.rule.has_safe_fix and fault.fixes is not None:

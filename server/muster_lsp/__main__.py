@@ -1,3 +1,55 @@
-from muster_lsp.main import run
+"""The `muster-lsp` command."""
 
-run()
+import argparse
+import gc
+import io
+import os
+import sys
+from typing import NoReturn
+
+from muster import __version__
+
+
+def run() -> NoReturn:
+    parser = argparse.ArgumentParser(prog="muster-lsp", description="Muster's language server.")
+    parser.add_argument("--version", action="version", version=f"muster-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="the default, and the only transport")
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    parser.add_argument(
+        "--folder-constraints",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FOLDER", "FILE.py"),
+        help="run this file's instead, for the lists of one folder",
+    )
+    options = parser.parse_args()
+    constraints = {None: options.constraints or ""} | dict(options.folder_constraints)
+
+    # Collecting while the protocol's thousand classes are made would only slow the start.
+    gc.disable()
+    import asyncio
+
+    from muster_lsp.app import create_server
+    from muster_lsp.transport import serve
+
+    server = create_server(constraints)
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    # A keystroke shouldn't wait long for a thread that is scanning files.
+    sys.setswitchinterval(0.0005)
+    # Own constraints may print or read, which must not touch the editor's streams.
+    source, sys.stdin = sys.stdin.buffer, io.StringIO()
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    try:
+        status = asyncio.new_event_loop().run_until_complete(serve(server, source, output))
+    except KeyboardInterrupt:
+        status = 130
+    # An ordinary exit would wait for threads that are reading the input or running git.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    run()

@@ -1,5 +1,8 @@
 """The server put together: its start and stop, what the editor reports, and its features."""
 
+import os
+import re
+from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from pkgutil import iter_modules
@@ -7,10 +10,14 @@ from pkgutil import iter_modules
 from lsprotocol import types
 
 from muster_lsp import features
+from muster_lsp.live_tables import TEXT_ENDINGS
 from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json
+from muster_lsp.workspace import ConstraintsFiles
 
+_INCREMENTAL = types.TextDocumentSyncKind.Incremental.value
 _WATCHED = (
-    "**/*.{json,csv,tsv,xlsx}",
+    "**/*.{json,csv,tsv,txt,xlsx}",
     "**/muster.toml",
     "**/.gitignore",
     "**/.git/HEAD",
@@ -18,8 +25,8 @@ _WATCHED = (
 )
 
 
-def create_server(constraints_path: str | None) -> MusterServer:
-    server = MusterServer(constraints_path)
+def create_server(constraints: ConstraintsFiles) -> MusterServer:
+    server = MusterServer(constraints)
     server.feature(types.INITIALIZE)(initialize)
     server.feature(types.INITIALIZED)(initialized)
     server.feature(types.SHUTDOWN)(shutdown)
@@ -42,8 +49,6 @@ def initialize(ls: MusterServer, params: types.InitializeParams) -> None:
     related = ls.capability("text_document.publish_diagnostics.related_information")
     ls.session.wire.takes_related_information = bool(related)
     ls.session.takes_versions = bool(ls.capability("workspace.workspace_edit.document_changes"))
-    labels = ls.capability("workspace.workspace_edit.change_annotation_support")
-    ls.session.takes_labels = labels is not None
     folders = [folder.uri for folder in params.workspace_folders or ()]
     ls.session.change_folders(folders or filter(None, [ls.workspace.root_uri]))
 
@@ -54,15 +59,35 @@ def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
         refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
         ls.session.publisher.on_repriced = refresh
     if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
-        registration = {
-            "id": "muster-files",
-            "method": types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
-            "registerOptions": {"watchers": [{"globPattern": glob} for glob in _WATCHED]},
+        watchers = [{"globPattern": glob} for glob in _WATCHED]
+        _ask_for(ls, "files", {types.WORKSPACE_DID_CHANGE_WATCHED_FILES: {"watchers": watchers}})
+    if ls.capability("text_document.synchronization.dynamic_registration"):
+        ls.session.watcher.on_tables = partial(_ask_for_tables, ls, set())
+
+
+def _ask_for_tables(ls: MusterServer, asked: set[str], paths: list[str]) -> None:
+    """Have the editor send the tables as they are typed, and no other text or CSV file."""
+    names = {os.path.basename(path) for path in paths if path.lower().endswith(TEXT_ENDINGS)}
+    for name in sorted(names - asked):
+        asked.add(name)
+        pattern = "**/" + re.sub(r"[][{}*]", "?", name)
+        files: Json = {"documentSelector": [{"scheme": "file", "pattern": pattern}]}
+        methods = {
+            types.TEXT_DOCUMENT_DID_OPEN: files,
+            types.TEXT_DOCUMENT_DID_CHANGE: files | {"syncKind": _INCREMENTAL},
+            types.TEXT_DOCUMENT_DID_CLOSE: files,
+            types.TEXT_DOCUMENT_CODE_ACTION: files | {"resolveProvider": True},
         }
-        # Polling covers for a client that refuses, so the answer doesn't matter.
-        ls.protocol.send_unanswered(
-            types.CLIENT_REGISTER_CAPABILITY, {"registrations": [registration]}
-        )
+        _ask_for(ls, name, methods)
+
+
+def _ask_for(ls: MusterServer, name: str, methods: Mapping[str, Json]) -> None:
+    """Register with the editor. Polling covers for a refusal, so the answer doesn't matter."""
+    registrations = [
+        {"id": f"{method} {name}", "method": method, "registerOptions": options}
+        for method, options in methods.items()
+    ]
+    ls.protocol.send_unanswered(types.CLIENT_REGISTER_CAPABILITY, {"registrations": registrations})
 
 
 def shutdown(ls: MusterServer, params: None) -> None:

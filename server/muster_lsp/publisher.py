@@ -12,8 +12,7 @@ from muster.project.project import Project
 from muster.project.source import Identity
 from muster.rules.diagnostics import File
 from muster.syntax.text import Edit, Text
-from muster_lsp.last_diagnostics import LastDiagnostics
-from muster_lsp.wire import Json, Wire, WireDiagnostic, encode
+from muster_lsp.wire import Json, LastDiagnostics, Wire, WireDiagnostic, encode
 from muster_lsp.workspace import SLOW_TO_READ, Workspace
 
 MOST_DIAGNOSTICS = 1000
@@ -35,12 +34,14 @@ class Publisher:
         self._edited: dict[str, None] = {}
         self._stale: dict[str, None] = {}
         self.held: set[str] = set()
-        """Files just opened, whose project is being looked at so that the first word is right."""
+        """Files just opened, whose first diagnostics wait until their project has been read."""
         self._shown: dict[str, tuple[str, int]] = {}
         """For each file with diagnostics: the URI used, and a hash of what was sent."""
         self._identities: dict[str, Identity] = {}
         self._last: dict[str, LastDiagnostics] = {}
-        """Of the open files that have been typed in."""
+        """Kept for each open file that has been typed in."""
+        self.all_found = asyncio.Event()
+        """Clear while a project's files are being found, since it may hold a list's catalogue."""
         self._work = asyncio.Event()
         self._points: dict[str, object] = {}
         self.on_repriced: Callable[[], None] = lambda: None
@@ -50,7 +51,7 @@ class Publisher:
         self._edited[path] = None
 
     def editing(self, path: str, text: Text, edit: Edit) -> None:
-        """Called just before each edit to an open file."""
+        """Take note of an edit that is about to be made to an open file."""
         self._last.setdefault(path, LastDiagnostics(self._wire)).edited(text, edit)
 
     def stale(self, paths: Iterable[str]) -> None:
@@ -60,42 +61,45 @@ class Publisher:
     def stale_project(self, project: Project) -> None:
         # By family, so that a catalogue is read once for all of its lists.
         saved = sorted(project.saved.values(), key=lambda source: source.identity.code)
-        self.stale([*project.buffers, *self._rootless_files()])
+        self.stale([*project.buffers, *self._workspace.unsaved.buffers])
         self.stale(source.path for source in saved if source.identity.kind)
         self._stale_tables(project)
 
-    def _stale_tables(self, project: Project) -> None:
-        """They go last, when all that they depend on has been looked at."""
-        for path in self._workspace.tables_of(project):
-            self._stale.pop(path, None)
-            self.stale([path])
+    def stale_shown(self) -> None:
+        self.stale(list(self._shown))
 
-    def stale_dependents(self, project: Project, identities: Iterable[Identity]) -> None:
-        """The files that catalogues of these identities may bear on, as they come, change or go."""
+    def stale_all(self) -> None:
+        self.stale_shown()
+        for project in self._workspace.all_projects():
+            self.stale_project(project)
+
+    def stale_dependents(self, identities: Iterable[Identity]) -> None:
+        """Mark the files that such catalogues bear on, as those come, change or go."""
         codes = {code for kind, code, _ in identities if kind == "catalogue"}
-        if codes:
+        for project in self._workspace.all_projects() if codes else ():
             # A list with no catalogue is told of those that it might have meant.
-            codes |= project.codes("list") - project.codes("catalogue")
-            self.stale(self._rootless_files())
-        for code in sorted(codes):
-            self._stale_family(project, code)
+            orphans = project.codes("list") - project.codes("catalogue")
+            for code in sorted(codes | orphans):
+                self._stale_family(project, code)
+
+    def stale_for_table(self, path: str) -> None:
+        """Mark what a table bears on, as its text changes."""
+        for root, tables in self._workspace.tables.items():
+            if path in tables.paths:
+                project = self._workspace.projects[root]
+                self.stale(source.path for source in project.catalogues())
+                self._stale_tables(project)
 
     def _stale_family(self, project: Project, code: str) -> None:
         family = project.members("list", code) + project.members("catalogue", code)
         self.stale(source.path for source in family)
         self._stale_tables(project)
 
-    def _rootless_files(self) -> list[str]:
-        return [path for path, file in self._workspace.open.items() if not file.project.root]
-
-    def stale_lists(self) -> None:
-        self.stale(self._rootless_files())
-        for project in self._workspace.projects.values():
-            for code in project.codes("list"):
-                self.stale(source.path for source in project.members("list", code))
-
-    def stale_shown(self) -> None:
-        self.stale(list(self._shown))
+    def _stale_tables(self, project: Project) -> None:
+        """Put the tables last, when all that they depend on has been looked at."""
+        for path in self._workspace.tables[project.root].paths if project.root else ():
+            self._stale.pop(path, None)
+            self.stale([path])
 
     def publish_edited(self) -> None:
         for path in [path for path in self._edited if path not in self.held]:
@@ -103,6 +107,9 @@ class Publisher:
             self._publish(path, always=True)
             if path in self._workspace.open:
                 self._follow_up(path)
+            else:
+                self.stale_for_table(path)
+            self._stale.pop(path, None)
 
     def _follow_up(self, path: str) -> None:
         file = self._workspace.open[path]
@@ -111,11 +118,10 @@ class Publisher:
         saved = file.project.saved.get(path)
         if was is None or was[:2] != now[:2] or file.buffer.stamp is None:
             earlier = [was] if was else [saved.identity] if saved else []
-            self.stale_dependents(file.project, [*earlier, now])
+            self.stale_dependents([*earlier, now])
         elif now.kind == "catalogue":
-            self._stale_family(file.project, now.code)
-            self.stale(self._rootless_files())
-        self._stale.pop(path, None)
+            for project in self._workspace.all_projects():
+                self._stale_family(project, now.code)
         file.buffer.document.prepare_for_edits()
 
     def forget(self, path: str) -> None:
@@ -130,6 +136,7 @@ class Publisher:
         await asyncio.sleep(_HEAD_START_SECONDS)
         while True:
             await self._work.wait()
+            await self.all_found.wait()
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)
@@ -149,7 +156,7 @@ class Publisher:
             last = family
 
     async def _read_off_the_loop(self, path: str) -> None:
-        """A big file, and above all big junk, takes long enough to read to hold up a keystroke."""
+        """Read a big file on a thread, since that takes long enough to hold up a keystroke."""
         found = self._workspace.find(path)
         if found and found[1].size > SLOW_TO_READ:
             await asyncio.to_thread(found[1].read_in_advance)
@@ -166,7 +173,7 @@ class Publisher:
         diagnostics = encode(self._diagnostics(*found) if found else [])
         uri, digest = self._workspace.uri_of(path), hash(diagnostics)
         old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
-        file = self._workspace.open.get(path)
+        file = self._workspace.opened(path)
         if file is None:
             uri = old_uri
         elif old_uri != uri:
@@ -191,7 +198,7 @@ class Publisher:
         if len(found) <= MOST_DIAGNOSTICS:
             return [*last.encoded(file, found)]
         # Hints must not crowd out errors.
-        found = sorted(found, key=lambda one: _BY_URGENCY[one.severity])
+        found = sorted(found, key=lambda diagnostic: _BY_URGENCY[diagnostic.severity])
         more = len(found) - MOST_DIAGNOSTICS
         message = (
             f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."

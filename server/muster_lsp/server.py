@@ -1,39 +1,128 @@
-"""The server object that every handler gets."""
+"""The object that every handler gets: pygls' dispatch, without its store of documents."""
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import Future
+from enum import Enum, EnumType
 from functools import reduce
+from itertools import count
 from typing import Any, cast
 
+from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, PyglsError
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
 
 from muster import __version__
-from muster_lsp.protocol import MusterProtocol, tolerant_converter
+from muster.errors import CannotCheck, Refused
 from muster_lsp.session import Session
+from muster_lsp.wire import encode
+from muster_lsp.workspace import ConstraintsFiles
+
+_REQUEST_NUMBERS = count(1)
+
+
+def _tolerant_converter() -> Converter:
+    """Later versions of the protocol add values to its enums, which must not fail a message."""
+
+    def member_or_value(value: object, enum: type[Enum]) -> object:
+        return next((member for member in enum if member.value == value), value)
+
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    for cls in vars(types).values():
+        if isinstance(cls, EnumType):
+            converter.register_structure_hook(cls, member_or_value)
+            converter.register_unstructure_hook(cls, lambda item: getattr(item, "value", item))
+    return converter
+
+
+class MusterProtocol(LanguageServerProtocol):
+    """pygls' own store breaks lines at U+2028, and takes a second for an edit on a long line."""
+
+    session: Session
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self.session.open(params.text_document)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self.session.close(params.text_document.uri)
+
+    @property
+    def is_initialized(self) -> bool:
+        return self._workspace is not None
+
+    @property
+    def is_shut_down(self) -> bool:
+        return self._shutdown
+
+    def send(self, message: dict[str, object]) -> None:
+        """Send plain JSON data, which msgspec writes far faster than lsprotocol's classes."""
+        body = encode({"jsonrpc": self.VERSION, **message})
+        if self.writer is not None:
+            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    def send_unanswered(self, method: str, params: object = None) -> None:
+        """Send a request whose answer, even a refusal, is of no interest."""
+        request = f"muster-{next(_REQUEST_NUMBERS)}"
+        self._request_futures[request] = Future()
+        self.send({"id": request, "method": method, **({"params": params} if params else {})})
+
+    def as_json(self, value: object) -> dict[str, Any]:
+        """Turn an lsprotocol object into plain data."""
+        data: dict[str, Any] = self._converter.unstructure(value)
+        return data
+
+    def refuse(self, request: int | str, error: JsonRpcException) -> None:
+        self._send_response(request, error=error.to_response_error())
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        error = None if future.cancelled() else future.exception()
+        if isinstance(error, Refused | CannotCheck):
+            # An answer for the user, and no fault to log.
+            self._request_futures.pop(msg_id, None)
+            self.refuse(
+                msg_id, JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value)
+            )
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
+
+    def _send_response(
+        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
+    ) -> None:
+        if error is not None:
+            self.send({"id": msg_id, "error": {"code": error.code, "message": error.message}})
+        elif hasattr(result, "__attrs_attrs__"):
+            self.send({"id": msg_id, "result": self.as_json(result)})
+        else:
+            self.send({"id": msg_id, "result": result})
 
 
 class MusterServer(LanguageServer):
     protocol: MusterProtocol
 
-    def __init__(self, constraints_path: str | None) -> None:
+    def __init__(self, constraints: ConstraintsFiles) -> None:
         super().__init__(
-            "muster", __version__, protocol_cls=MusterProtocol, converter_factory=tolerant_converter
+            "muster",
+            __version__,
+            protocol_cls=MusterProtocol,
+            converter_factory=_tolerant_converter,
         )
-        self.session = Session(self.protocol.send, self._warn, constraints_path)
+        self.session = Session(self.protocol.send, self._warn, constraints)
         self.protocol.session = self.session
         self.editing_requests: dict[str, Callable[[], bool]] = {}
 
     def editing_feature(
         self, method: str, options: object = None, when: Callable[[], bool] = lambda: True
     ) -> Callable[[Any], Any]:
-        """For a request that edits closed files, and so waits for a fresh look at the disk."""
+        """Register a request that edits closed files, and so waits for a fresh look at the disk."""
         self.editing_requests[method] = when
         return self.feature(method, options)
 
     def capability(self, path: str) -> Any:
-        """A client capability by its dotted path, or None."""
+        """Return a client capability by its dotted path, or None."""
         return reduce(
             lambda part, name: getattr(part, name, None),
             path.split("."),
@@ -46,5 +135,5 @@ class MusterServer(LanguageServer):
     def report_server_error(
         self, error: Exception, source: type[PyglsError | JsonRpcException]
     ) -> None:
-        """Into the log: a pop-up at each keystroke would be worse than the fault."""
+        """Only log the error, since a pop-up at each keystroke would be worse than the fault."""
         logging.getLogger(__name__).error("%s", error)

@@ -14,13 +14,13 @@ from muster.assist.context import Context
 from muster.errors import Refused
 from muster.project.source import Buffer
 from muster.project.writing import Patch
-from muster.syntax.text import Edit, apply_edits, difference
+from muster.syntax.text import Edit, Text, apply_edits, difference
 from muster.wording import quote
-from muster_lsp.own_constraints import LiveConstraints
+from muster_lsp.live_tables import TEXT_ENDINGS, OpenTable
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
 from muster_lsp.wire import ContentChange, DidChange, Json, Wire
-from muster_lsp.workspace import SLOW_TO_READ, OpenFile, Workspace, spelled_path
+from muster_lsp.workspace import SLOW_TO_READ, ConstraintsFiles, OpenFile, Workspace, spelled_path
 
 _LONGEST_HOLD_SECONDS = 0.5
 """How long a newly opened file's diagnostics wait for a slow disk or git."""
@@ -37,23 +37,18 @@ class Session:
         self,
         send: Callable[[dict[str, object]], None],
         show: Callable[[str], None],
-        constraints_path: str | None,
+        constraints: ConstraintsFiles,
     ) -> None:
         self._show = show
         self._warned: set[str] = set()
-        self.workspace = Workspace(self._warn_once)
+        self.workspace = Workspace(self._warn_once, constraints)
         self.wire = Wire(self.workspace)
         self.publisher = Publisher(self.workspace, self.wire, send)
-        self.watcher = Watcher(self.workspace, self.publisher, self._warn_once, self._warned.clear)
+        self.watcher = Watcher(self.workspace, self.publisher, self._warned.clear)
         self.takes_versions = False
         """Whether the editor checks that an edit is for the version of a document that it has."""
-        self.takes_labels = False
         self._opening: dict[str, asyncio.Task[None]] = {}
         self._tasks: list[asyncio.Task[None]] = []
-        if constraints_path is not None:
-            constraints = LiveConstraints(constraints_path, show, self.publisher.stale_lists)
-            self.workspace.constraints = [constraints]
-            self.watcher.on_look = constraints.reload_if_changed
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -62,7 +57,7 @@ class Session:
 
     def start(self) -> None:
         if not self._tasks:
-            self._tasks = [asyncio.create_task(one.run()) for one in (self.publisher, self.watcher)]
+            self._tasks = [asyncio.create_task(job.run()) for job in (self.publisher, self.watcher)]
         self.watcher.request()
 
     def stop(self) -> None:
@@ -88,14 +83,15 @@ class Session:
         for path in filter(os.path.isabs, map(spelled_path, added)):
             folders[os.path.realpath(path)] = path
         self.workspace.update_shown_paths()
-        self.publisher.stale_shown()
-        for project in self.workspace.projects.values():
-            self.publisher.stale_project(project)
+        self.publisher.stale_all()
 
     def open(self, item: types.TextDocumentItem) -> None:
         path = self.workspace.path_of(item.uri)
-        if path in self.workspace.open:
-            self.close(self.workspace.open[path].uri)
+        if earlier := self.workspace.opened(path):
+            self.close(earlier.uri)
+        if path.lower().endswith(TEXT_ENDINGS) and not item.text.lstrip().startswith("{"):
+            self._open_table(path, item)
+            return
         # Before the editor's text is read, so that memory never holds both.
         if saved := self.workspace.project_for(path).saved.get(path):
             saved.release()
@@ -106,8 +102,15 @@ class Session:
             buffer.look_at_disk()
             self._take_in(item, buffer)
 
+    def _open_table(self, path: str, item: types.TextDocumentItem) -> None:
+        self.workspace.paths[item.uri] = path
+        self.workspace.open_tables[path] = OpenTable(item.uri, item.version, Text(item.text))
+        self.publisher.edited(path)
+        self._hold(path)
+        self.start()
+
     async def _open_slowly(self, item: types.TextDocumentItem, buffer: Buffer) -> None:
-        """On a thread, so that typing goes on in the other files."""
+        """Read the file on a thread, so that typing goes on in the other files."""
         try:
             await asyncio.to_thread(buffer.look_at_disk)
             self._take_in(item, buffer)
@@ -145,29 +148,30 @@ class Session:
         self.publisher.publish_edited()
 
     def change(self, params: DidChange) -> None:
-        file = self._opened_as(params.text_document.uri)
+        uri = params.text_document.uri
+        path, file = self.workspace.path_of(uri), self._opened_as(uri)
         if file is None:
             return
         for edit in self._edits(file, params.content_changes):
-            self.publisher.editing(file.buffer.path, file.buffer.text, edit)
-            file.buffer.document.edit(edit)
+            self.publisher.editing(path, file.text, edit)
+            file.edit(edit)
         file.version = params.text_document.version
         self.watcher.last_keystroke = time.monotonic()
-        self.publisher.edited(file.buffer.path)
-        if file.project.discovery is None:
+        self.publisher.edited(path)
+        if isinstance(file, OpenFile) and file.project.discovery is None:
             self._hold_if_ours(file)
 
-    def _edits(self, file: OpenFile, changes: Sequence[ContentChange]) -> Iterable[Edit]:
-        """Each is for the text that the one before leaves."""
+    def _edits(
+        self, file: OpenFile | OpenTable, changes: Sequence[ContentChange]
+    ) -> Iterable[Edit]:
+        """Return the edits, each for the text that the edit before it leaves."""
         if not _run_backwards(changes):
-            return (self._edit(file, change) for change in changes)
+            return (self._edit(file.text, change) for change in changes)
         # As from a formatter or many cursors: thousands of splices would each copy the text.
-        edits = [self._edit(file, change) for change in reversed(changes)]
-        content = file.buffer.text.content
-        return [difference(content, apply_edits(content, edits))]
+        edits = [self._edit(file.text, change) for change in reversed(changes)]
+        return [difference(file.text.content, apply_edits(file.text.content, edits))]
 
-    def _edit(self, file: OpenFile, change: ContentChange) -> Edit:
-        text = file.buffer.document.text
+    def _edit(self, text: Text, change: ContentChange) -> Edit:
         if change.range is not None:
             return Edit(*self.wire.span(text, change.range), change.text)
         return difference(text.content, change.text)
@@ -182,31 +186,30 @@ class Session:
         self.watcher.request()
 
     def close(self, uri: str) -> None:
-        if file := self._opened_as(uri):
-            path = file.buffer.path
-            del (
-                file.project.buffers[path],
-                self.workspace.open[path],
-                self.workspace.paths[file.uri],
-            )
-            self.publisher.forget(path)
-            self.publisher.stale([path])
-            both = file.buffer, file.project.saved.get(path)
-            self.publisher.stale_dependents(file.project, [one.identity for one in both if one])
-            self.watcher.request()
+        path, file = self.workspace.path_of(uri), self._opened_as(uri)
+        if file is None:
+            return
+        del self.workspace.paths[file.uri]
+        self.publisher.forget(path)
+        self.publisher.stale([path])
+        if isinstance(file, OpenTable):
+            del self.workspace.open_tables[path]
+            self.publisher.stale_for_table(path)
+        else:
+            del file.project.buffers[path], self.workspace.open[path]
+            both = filter(None, [file.buffer, file.project.saved.get(path)])
+            self.publisher.stale_dependents(source.identity for source in both)
+        self.watcher.request()
 
-    def _opened_as(self, uri: str) -> OpenFile | None:
-        """One file open under two names has two texts, and only the later one is followed."""
-        file = self.workspace.open.get(self.workspace.path_of(uri))
-        return (
-            file
-            if file and (uri == file.uri or spelled_path(uri) == spelled_path(file.uri))
-            else None
-        )
+    def _opened_as(self, uri: str) -> OpenFile | OpenTable | None:
+        """Return the open file. Of one that is open under two names, only the later is followed."""
+        file = self.workspace.opened(self.workspace.path_of(uri))
+        is_same = file and (uri == file.uri or spelled_path(uri) == spelled_path(file.uri))
+        return file if is_same else None
 
     def context(self, uri: str) -> Context | None:
         found = self.workspace.find(self.workspace.path_of(uri))
-        return found and Context(self.workspace.checker(found[0]), found[1])
+        return found and Context(self.workspace.checker(*found), found[1])
 
     def required_context(self, uri: str) -> Context:
         context = self.context(uri)
@@ -217,47 +220,44 @@ class Session:
     def located(self, params: AtPosition) -> tuple[Context, int] | None:
         """Return the file that a request is about, and the cursor's offset in it."""
         context = self.context(params.text_document.uri)
-        return context and (context, self.wire.offset(context.reading.text, params.position))
+        if context is None:
+            return None
+        return context, self.wire.offset(context.reading.text, params.position)
 
-    def workspace_edit(
-        self, patches: Iterable[Patch], label: Callable[[Patch, Edit], str] | None = None
-    ) -> Json:
-        """Turn patches into the protocol's edit, which is the only way to change the user's files.
-
-        With `label`, an editor that can do so previews the edits, each under its label.
-        """
+    def workspace_edit(self, patches: Iterable[Patch]) -> Json:
+        """Turn patches into the protocol's edit, the only way in which the server changes files."""
         changes: list[Json] = []
-        annotations: dict[str, Json] = {}
         for patch in patches:
             self._require_unchanged(patch)
-            edits: list[Json] = []
-            for edit in patch.edits:
-                start, end, text = edit
-                edits.append({"range": self.wire.range(patch.text, start, end), "newText": text})
-                if label and self.takes_labels and self.takes_versions:
-                    words = edits[-1]["annotationId"] = label(patch, edit)
-                    annotations[words] = {"label": words, "needsConfirmation": True}
             uri, version = self.workspace.uri_of(patch.path), self.workspace.version_of(patch.path)
+            if patch.is_new:
+                if not self.takes_versions:
+                    raise Refused("This editor can't make a file for Muster; use the command line.")
+                changes.append({"kind": "create", "uri": uri})
+            edits = [
+                {"range": self.wire.range(patch.text, start, end), "newText": text}
+                for start, end, text in patch.edits
+            ]
             changes.append({"textDocument": {"uri": uri, "version": version}, "edits": edits})
-        if annotations:
-            return {"documentChanges": changes, "changeAnnotations": annotations}
         if self.takes_versions:
             return {"documentChanges": changes}
         return {"changes": {change["textDocument"]["uri"]: change["edits"] for change in changes}}
 
     def _require_unchanged(self, patch: Patch) -> None:
-        file, name = self.workspace.open.get(patch.path), quote(os.path.basename(patch.path))
+        file, name = self.workspace.opened(patch.path), quote(os.path.basename(patch.path))
         real_paths = map(os.path.realpath, filter(os.path.isabs, self.workspace.open))
         if file is None and os.path.realpath(patch.path) in real_paths:
             raise Refused(f"{name} is open under another name, through a link; close it first.")
-        if not (file.buffer.text is patch.text if file else patch.saved_bytes_if_unchanged()):
+        if isinstance(file, OpenTable) and file.is_misread:
+            raise Refused(f"{name} isn't saved as UTF-8. Reopen it in its own encoding first.")
+        if not (file.text.content == patch.text.content if file else patch.is_current()):
             self.watcher.request()
             raise Refused(f"{name} has just changed; try again.")
 
 
 def _run_backwards(changes: Sequence[ContentChange]) -> bool:
     """Whether there are many changes, each wholly before the last, so that none shifts another."""
-    ranges = [one.range for one in changes if one.range is not None]
+    ranges = [change.range for change in changes if change.range is not None]
     return len(ranges) == len(changes) > 16 and all(
         later.end <= earlier.start for earlier, later in pairwise(ranges)
     )

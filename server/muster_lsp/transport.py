@@ -67,7 +67,7 @@ class _Outbox(io_.StdoutWriter):
 
 
 async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
-    """Returns the exit status."""
+    """Handle messages until the editor is done, and return the exit status."""
     inbox = _Inbox()
     server.protocol.set_writer(_Outbox(sink))
     threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
@@ -136,7 +136,7 @@ def _dispatch(server: MusterServer, message: Message) -> None:
 
 
 async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:
-    """The input's end usually tells, but a process that the editor started may hold it open."""
+    """Exit when the editor dies, even if a process that it started holds our input open."""
     # On Windows, signal 0 is no probe. A process in another container never shows at all.
     if os.name == "posix" and _is_alive(editor):
         while _is_alive(editor):

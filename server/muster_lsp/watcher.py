@@ -3,19 +3,25 @@
 import asyncio
 import logging
 import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
+from itertools import chain, takewhile
 
+from muster.check import Report
 from muster.errors import CannotCheck
 from muster.project.config import Config, load_config
 from muster.project.discovery import Discovery, discover, excludes_file
-from muster.project.paths import CONFIG_NAME, Stamp, is_within, nearest_with, stamp_at
+from muster.project.paths import Stamp, is_within, nearest_with, shown, stamp_at
 from muster.project.project import Project
-from muster.project.source import Source, changed_sources, is_blank
+from muster.project.source import Source, changed_sources, is_blank, read_file
+from muster.rules.diagnostics import Diagnostic, File
+from muster.rules.feature_rules import BAD_CONFIGURATION
+from muster.syntax.text import Text
 from muster.versions.main_line import git_stamp
+from muster_lsp.live_tables import PlainFile
 from muster_lsp.publisher import Publisher
 from muster_lsp.workspace import Workspace
 
@@ -32,20 +38,16 @@ class _Seen:
     """What a project's configuration and repositories were at the last look."""
 
     config: Stamp | None = None
+    config_fault: str | None = None
     git: object = None
 
 
 class Watcher:
     def __init__(
-        self,
-        workspace: Workspace,
-        publisher: Publisher,
-        warn: Callable[[str], None],
-        reconfigured: Callable[[], None],
+        self, workspace: Workspace, publisher: Publisher, reconfigured: Callable[[], None]
     ) -> None:
         self._workspace = workspace
         self._publisher = publisher
-        self._warn = warn
         self._reconfigured = reconfigured
         self._seen: dict[Project, _Seen] = {}
         self._changed = False
@@ -53,7 +55,8 @@ class Watcher:
         self.idle = asyncio.Event()
         """Set when the open files' projects are up to date with all that the editor reported."""
         self.last_keystroke = 0.0
-        self.on_look: Callable[[], None] = lambda: None
+        self.on_tables: Callable[[list[str]], None] = lambda paths: None
+        """Called with a project's tables whenever they may have changed."""
 
     def request(self) -> None:
         self._wanted.set()
@@ -78,27 +81,33 @@ class Watcher:
 
     async def _refresh(self) -> None:
         workspace, held = self._workspace, set(self._publisher.held)
-        self.on_look()
+        for constraints in chain(*workspace.constraints.values()):
+            if constraints.forget_if_changed():
+                self._publisher.stale_all()
         self._look_at_buffers()
         roots = [file.project.root for file in workspace.open.values() if file.needs_project]
         roots += map(workspace.root_for, workspace.folders)
         roots = list(filter(None, dict.fromkeys(roots)))
         for root in roots:
-            found = await self._look_at_project(workspace.project_at(root))
-            roots += [one for one in found.nested if workspace.in_folders(one) and one not in roots]
+            project = workspace.project_at(root)
+            if project.discovery is None:
+                self._publisher.all_found.clear()
+            nested = filter(workspace.in_folders, (await self._look_at_project(project)).nested)
+            roots += [inner for inner in nested if inner not in roots]
         for root, project in list(workspace.projects.items()):
             if root not in roots and not project.buffers:
                 workspace.forget_project(root)
                 self._seen.pop(project, None)
-                self._publisher.stale_shown()
+                self._publisher.stale_all()
+        self._publisher.all_found.set()
         projects = [(workspace.projects[root], workspace.baselines[root]) for root in roots]
         for project, baselines in projects:
             await baselines.gather(list(project.buffers.values()), self._rebased)
         self._settle(held)
         for project, baselines in projects:
-            shown = [one for one in project.catalogues() if workspace.find(one.path)]
+            reported = [source for source in project.catalogues() if workspace.find(source.path)]
             # The closed files can wait if there is something newer to look at.
-            unhurried = takewhile(lambda _: not self._wanted.is_set(), shown)
+            unhurried = takewhile(lambda _: not self._wanted.is_set(), reported)
             await baselines.gather(unhurried, self._rebased)
 
     def _rebased(self, source: Source) -> None:
@@ -106,6 +115,7 @@ class Watcher:
         self._publisher.stale([source.path])
 
     def _settle(self, held: set[str]) -> None:
+        self._publisher.all_found.set()
         self._publisher.held -= held
         self._publisher.publish_edited()
         if not self._wanted.is_set():
@@ -126,20 +136,24 @@ class Watcher:
                 was = file.buffer.identity
                 file.buffer.look_at_disk()
                 self._publisher.stale([path])
-                self._publisher.stale_dependents(project, [was, file.buffer.identity])
+                self._publisher.stale_dependents([was, file.buffer.identity])
 
     async def _look_at_project(self, project: Project) -> Discovery:
         seen = self._seen.setdefault(project, _Seen())
         baselines, last = self._workspace.baselines[project.root], project.discovery
-        stamp = stamp_at(os.path.join(project.root, CONFIG_NAME))
+        stamp = stamp_at(project.config_path)
         everything = stamp != seen.config or last is None
         if stamp != seen.config:
             seen.config, seen.git = stamp, None
             self._reconfigured()
-            project.config = self._config(project.root)
-        folders = [one for one in self._workspace.folders if is_within(one, project.root)]
+            try:
+                project.config, seen.config_fault = load_config(project.root), None
+            except CannotCheck as error:
+                project.config = Config()
+                seen.config_fault = f"{error} Muster is using its defaults until this is mended."
+        folders = [folder for folder in self._workspace.folders if is_within(folder, project.root)]
         found, fresh, git = await asyncio.to_thread(_scan, project, folders, seen.git)
-        gone = (project.saved.keys() - found.files.keys()).union(one.path for one in fresh)
+        gone = (project.saved.keys() - found.files.keys()).union(source.path for source in fresh)
         outdated = [project.saved[path] for path in gone & project.saved.keys()]
         if fresh or outdated:
             project.take(found, fresh)
@@ -151,21 +165,37 @@ class Watcher:
             await baselines.invalidate()
             everything |= baselines.copies != copies
         await self._find_emptied(project, list(project.saved.values()) if rebased else fresh)
-        everything |= await self._workspace.tables[project.root].refresh(moved)
+        tables = self._workspace.tables[project.root]
+        if await tables.refresh(moved, bool(_catalogue_places(fresh))):
+            everything = True
+            self.on_tables(list(tables.paths))
         if everything:
-            self._publisher.stale_project(project)
             self._publisher.stale_shown()
+            self._publisher.stale_project(project)
         if everything or fresh or outdated:
             self._changed = True
             touched = fresh + outdated
             self._publisher.stale(source.path for source in touched)
             touched += filter(None, (project.buffers.get(path) for path in gone))
-            self._publisher.stale_dependents(project, [source.identity for source in touched])
-            try:
-                project.require_expected_lists()
-            except CannotCheck as error:
-                self._warn(str(error))
+            self._publisher.stale_dependents(source.identity for source in touched)
+        self._check_config(project, seen)
         return found
+
+    def _check_config(self, project: Project, seen: _Seen) -> None:
+        """Show in muster.toml what would stop the checker."""
+        path, workspace = project.config_path, self._workspace
+        messages = [
+            *filter(None, [seen.config_fault]),
+            *workspace.tables[project.root].entry_faults,
+        ]
+        try:
+            project.require_expected_lists()
+        except CannotCheck as error:
+            messages.append(str(error))
+        if workspace.config_faults.pop(path, None) or messages:
+            self._publisher.stale([path])
+        if messages:
+            workspace.config_faults[path] = _placed_in_config(path, messages)
 
     async def _find_emptied(self, project: Project, sources: list[Source]) -> None:
         emptied, baselines = self._workspace.emptied, self._workspace.baselines[project.root]
@@ -177,22 +207,31 @@ class Watcher:
             if kind is not None:
                 emptied[source.path] = kind
 
-    def _config(self, root: str) -> Config:
-        try:
-            return load_config(root)
-        except CannotCheck as error:
-            self._warn(f"{error} Muster is using its defaults until this is mended.")
-            return Config()
+
+def _placed_in_config(path: str, messages: list[str]) -> tuple[File, Report]:
+    """Put each message on the line that it names, or else on the first word that it quotes."""
+    text, faults = Text(""), []
+    with suppress(OSError):
+        text = Text(read_file(path).decode("utf-8-sig", "replace"))
+    for message in messages:
+        reason = message.removeprefix(f"{shown(path)}: ")
+        word = re.search(r'"([^"]+)"', reason.removeprefix('"tables" has'))
+        line = text.position(max(0, text.content.find(word[1] if word else "")))[0]
+        if numbered := re.search(r"\(at line (\d+)", reason):
+            line = int(numbered[1]) - 1
+        faults.append(Diagnostic(BAD_CONFIGURATION, reason, *text.line_span(line)))
+    return PlainFile(path, text), Report(faults)
 
 
 def _catalogue_places(sources: list[Source]) -> set[tuple[str, str]]:
-    return {(one.path, one.identity.code) for one in sources if one.identity.kind == "catalogue"}
+    catalogues = (source for source in sources if source.identity.kind == "catalogue")
+    return {(source.path, source.identity.code) for source in catalogues}
 
 
 def _scan(
     project: Project, folders: list[str], last_git: object
 ) -> tuple[Discovery, list[Source], object]:
-    """What is there, a source for each new or changed file, and the state of the repositories."""
+    """Return what is there, a source for each new or changed file, and the state of git."""
     last = project.discovery
     roots = {
         nearest_with(".git", folder) for folder in (project.root, *(last.ignored if last else ()))

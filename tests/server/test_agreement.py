@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from tests.support import agreement
-from tests.support.client import Client
+from tests.support.client import Client, codes
+from tests.support.folders import tell
 from tests.support.repository import Repository, write
 from tests.support.samples import army, game, repriced, text
 
@@ -16,90 +17,91 @@ def test_after_random_events(tmp_path, seed):
     assert agreement.run(tmp_path, seed, 40) > 20
 
 
-@pytest.fixture
-def files(tmp_path):
-    return write(tmp_path / "game.json", game()), write(tmp_path / "a.json", army())
-
-
-def test_an_unedited_buffer_leaves_with_its_file(tmp_path, files):
+def test_an_unedited_buffer_leaves_with_its_file(serve, tmp_path, files):
     catalogue, saved = files
     write(catalogue, text(game()).replace(', "points_per_model": 10', ""))
-    with Client(tmp_path) as server:
-        assert len(server.open(catalogue)) == 1
-        catalogue.unlink()
-        server.expect(saved, "unknown-catalogue")
-        server.expect(catalogue)
-        assert len(server.replace(catalogue, "{", "{ ")) == 1
-        server.expect(saved)
+    server = serve(tmp_path)
+    assert len(server.open(catalogue)) == 1
+    catalogue.unlink()
+    tell(server)
+    server.expect(saved, "unknown-catalogue")
+    server.expect(catalogue)
+    assert len(server.replace(catalogue, "{", "{ ")) == 1
+    server.expect(saved)
 
 
-def test_a_catalogue_that_was_never_saved_counts(tmp_path):
+def test_a_catalogue_that_was_never_saved_counts(serve, tmp_path):
     saved = write(tmp_path / "a.json", army())
-    with Client(tmp_path) as server:
-        server.expect(saved, "unknown-catalogue")
-        server.open(tmp_path / "game.json", text(game()))
-        server.expect(saved)
+    server = serve(tmp_path)
+    server.expect(saved, "unknown-catalogue")
+    server.open(tmp_path / "game.json", text(game()))
+    server.expect(saved)
 
 
 @pytest.mark.parametrize(
     ("name", "content"), [("muster.toml", 'exclude = ["game.json"]'), (".gitignore", "game.json")]
 )
-def test_opening_an_excluded_catalogue_gives_it_no_lists(repository, files, name, content):
+def test_opening_an_excluded_catalogue_gives_it_no_lists(serve, repository, files, name, content):
     repository.write(name, content)
-    with Client(repository.folder) as server:
-        server.open(files[0])
-        assert [one["code"] for one in server.open(files[1])] == ["unknown-catalogue"]
+    server = serve(repository.folder)
+    server.open(files[0])
+    assert codes(server.open(files[1])) == ["unknown-catalogue"]
 
 
-def test_a_folder_as_the_base_leaves_no_list_ambiguous(tmp_path, files):
+def test_a_folder_as_the_base_leaves_no_list_ambiguous(serve, tmp_path, files):
     write(tmp_path / "muster.toml", 'base = "released"')
     write(tmp_path / "released/game.json", repriced(55))
-    with Client(tmp_path) as server:
-        server.expect(files[0], "version-not-bumped")
-        assert server.open(files[1]) == []
-        assert "ambiguous" not in str(server.publications)
+    server = serve(tmp_path)
+    server.expect(files[0], "version-not-bumped")
+    assert server.open(files[1]) == []
+    assert "ambiguous" not in str(server.publications)
 
 
 @pytest.mark.parametrize("name", [".git/info/exclude", ".gitignore"])
-def test_ignore_files_outside_the_project_are_followed(tmp_path, name):
+def test_ignore_files_outside_the_project_are_followed(serve, tmp_path, name):
     Repository(tmp_path)
     write(tmp_path / "club/muster.toml", "")
     saved = write(tmp_path / "club/a.json", army())
-    with Client(tmp_path / "club") as server:
-        server.expect(saved, "unknown-catalogue")
-        write(tmp_path / name, "a.json")
-        server.expect(saved)
+    server = serve(tmp_path / "club")
+    server.expect(saved, "unknown-catalogue")
+    write(tmp_path / name, "a.json")
+    tell(server)
+    server.expect(saved)
 
 
-def test_a_new_file_among_ignored_ones_is_found(repository, files):
+def test_a_new_file_among_ignored_ones_is_found(serve, repository, files):
     repository.write(".gitignore", "*.tmp")
     repository.write("drafts/notes.tmp", "")
-    with Client(repository.folder) as server:
-        server.open(files[0])
-        server.expect(repository.write("drafts/b.json", army(points_limit=239)), "constraint")
+    server = serve(repository.folder)
+    server.open(files[0])
+    new = repository.write("drafts/b.json", army(points_limit=239))
+    tell(server)
+    server.expect(new, "constraint")
 
 
-def test_a_file_that_goes_just_after_a_save_or_had_mixed_line_ends(tmp_path, files):
+def test_a_file_that_goes_just_after_a_save_or_had_mixed_line_ends(serve, tmp_path, files):
     catalogue, saved = files
     write(catalogue, text(game()).replace("{", "{\r\n", 1) + "\n")
-    with Client(tmp_path) as server:
-        server.open(catalogue, catalogue.read_text())
-        catalogue.unlink()
-        server.expect(saved, "unknown-catalogue")
-        server.replace(catalogue, "{", "{ ")
-        server.expect(saved)
-        server.notify("textDocument/didSave", {"textDocument": {"uri": catalogue.as_uri()}})
-        server.expect(saved, "unknown-catalogue")
+    server = serve(tmp_path)
+    server.open(catalogue, catalogue.read_text())
+    catalogue.unlink()
+    tell(server)
+    server.expect(saved, "unknown-catalogue")
+    server.replace(catalogue, "{", "{ ")
+    server.expect(saved)
+    server.notify("textDocument/didSave", {"textDocument": {"uri": catalogue.as_uri()}})
+    server.expect(saved, "unknown-catalogue")
 
 
-def test_the_file_that_core_excludesfile_names_is_followed(tmp_path):
+def test_the_file_that_core_excludesfile_names_is_followed(serve, tmp_path):
     repository, patterns = Repository(tmp_path / "data"), write(tmp_path / "patterns", "")
     repository.git("config", "core.excludesFile", patterns)
     saved = repository.write("a.json", army())
-    with Client(repository.folder) as server:
-        server.expect(saved, "unknown-catalogue")
-        write(patterns, "a.json")
-        server.expect(saved)
+    server = serve(repository.folder)
+    server.expect(saved, "unknown-catalogue")
+    write(patterns, "a.json")
+    tell(server)
+    server.expect(saved)
 
 
 def test_an_ignored_file_that_appears_just_after_git_was_asked(repository, files, tmp_path_factory):
@@ -112,4 +114,4 @@ def test_an_ignored_file_that_appears_just_after_git_was_asked(repository, files
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"
     with Client(repository.folder, env=os.environ | {"PATH": path}) as server:
         server.open(files[1])
-        assert [one["path"] for one in server.request("muster/catalogues", {})] == ["game.json"]
+        assert [found["path"] for found in server.request("muster/catalogues", {})] == ["game.json"]

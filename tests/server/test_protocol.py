@@ -51,25 +51,23 @@ def test_before_initialize_and_after_shutdown(tmp_path):
     assert server.process.returncode == 0
 
 
-def test_localhost_is_this_machine(tmp_path):
+def test_localhost_is_this_machine(serve, tmp_path):
     catalogue, saved = write(tmp_path / "game.json", game()), write(tmp_path / "a.json", army())
-    with Client(tmp_path) as server:
-        server.open(catalogue.as_uri().replace("file://", "file://localhost"), text(repriced(450)))
-        server.expect(saved, "points-limit")
+    server = serve(tmp_path)
+    server.open(catalogue.as_uri().replace("file://", "file://localhost"), text(repriced(450)))
+    server.expect(saved, "points-limit")
 
 
-def test_an_old_revision_is_no_lists_catalogue(tmp_path):
+def test_an_old_revision_is_no_lists_catalogue(serve, tmp_path):
     catalogue, saved = write(tmp_path / "game.json", game()), write(tmp_path / "a.json", army())
-    with Client(tmp_path) as server:
-        server.open(f"git:{catalogue}?ref=HEAD", text(repriced(450)))
-        server.open(f"git:{tmp_path}/fen.json?ref=HEAD", text(game(code="fen")))
-        assert server.open("untitled:1", text(army())) == server.open(saved) == []
-        assert codes(server.open("untitled:2", text(army(catalogue="fen")))) == [
-            "unknown-catalogue"
-        ]
-        assert [one["uri"] for one in server.request("muster/catalogues", {})] == [
-            catalogue.as_uri()
-        ]
+    server = serve(tmp_path)
+    server.open(f"git:{catalogue}?ref=HEAD", text(repriced(450)))
+    server.open(f"git:{tmp_path}/fen.json?ref=HEAD", text(game(code="fen")))
+    assert server.open("untitled:1", text(army())) == server.open(saved) == []
+    assert codes(server.open("untitled:2", text(army(catalogue="fen")))) == ["unknown-catalogue"]
+    assert [found["uri"] for found in server.request("muster/catalogues", {})] == [
+        catalogue.as_uri()
+    ]
 
 
 @pytest.mark.parametrize("capabilities", [RICH, {}])

@@ -12,19 +12,9 @@ import pytest
 import muster
 from tests.support import fuzz, workloads
 from tests.support.client import Client, RequestFailed, codes, covered, position
+from tests.support.folders import tell
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
-
-
-@pytest.fixture
-def files(tmp_path):
-    return write(tmp_path / "game.json", game()), write(tmp_path / "lists/a.json", army())
-
-
-@pytest.fixture
-def server(tmp_path, files):
-    with Client(tmp_path) as client:
-        yield client
 
 
 def test_an_unsaved_price_reaches_a_closed_list(server, files):
@@ -47,7 +37,7 @@ def test_a_half_typed_catalogue_does_not_turn_its_lists_red(server, files):
     server.open(saved_list)
     whole = server.texts[catalogue.as_uri()]
     cuts = [whole[:cut] for cut in range(0, len(whole) - 2, 23)]
-    gaps = [whole[: one.start()] + whole[one.end() :] for one in re.finditer(r'["{}\[\],]', whole)]
+    gaps = [whole[: at.start()] + whole[at.end() :] for at in re.finditer(r'["{}\[\],]', whole)]
     for broken in cuts + gaps + [text(game()).replace('"scouts"', '"scouts')]:
         server.set_text(catalogue, broken)
         assert server.replace(saved_list, "{", "{") == [], broken
@@ -80,34 +70,21 @@ def test_the_bytes_on_disk_are_checked(editor, tmp_path, encoding):
     editor.expect(file)
 
 
-def test_changes_on_disk_are_followed_without_being_told(server, files, tmp_path):
+def test_changes_on_disk_are_followed(server, files, tmp_path):
     catalogue, saved_list = files
+    server.request("muster/catalogues", {})
     write(catalogue, game(version="2"))
-    server.expect(saved_list, "catalogue-version")
+    server.expect(saved_list, "catalogue-version")  # By polling, as not every editor tells.
     write(tmp_path / "muster.toml", '[rules]\ncatalogue-version = "off"')
+    tell(server)
     server.expect(saved_list)
     catalogue.unlink()
+    tell(server)
     server.expect(saved_list, "unknown-catalogue")
     moved = saved_list.rename(tmp_path / "b.json")
+    tell(server)
     server.expect(saved_list)
     server.expect(moved, "unknown-catalogue")
-    write(tmp_path / "muster.toml", "nonsense = 1")
-    server.until(lambda: any("nonsense" in str(message) for message in server.messages))
-
-
-def test_workspace_folders_come_and_go(tmp_path):
-    file = write(tmp_path / "two/a.json", army())
-    write(tmp_path / "one/game.json", game())
-    folder = {"uri": file.parent.as_uri(), "name": "two"}
-    with Client(tmp_path / "one") as server:
-        server.notify(
-            "workspace/didChangeWorkspaceFolders", {"event": {"added": [folder], "removed": []}}
-        )
-        server.expect(file, "unknown-catalogue")
-        server.notify(
-            "workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": [folder]}}
-        )
-        server.expect(file)
 
 
 def test_messages_give_paths_from_the_workspace(server, tmp_path):
@@ -245,24 +222,24 @@ def test_ten_thousand_edits_with_requests_and_cancellations(tmp_path):
         assert memory[-1] - memory[20] < 5
         assert len(server.publications) < 2500
         server.until(lambda: len(server.responses) == len(requests))
-        assert {one["error"]["code"] for one in server.responses.values() if "error" in one} == {
-            -32800
-        }
+        errors = [response.get("error") for response in server.responses.values()]
+        assert {error["code"] for error in filter(None, errors)} == {-32800}
         last = server.replace(file, '"points"', '"points')
         with Client(tmp_path) as fresh:
             assert fresh.open(file, server.texts[file.as_uri()]) == last
 
 
-def test_a_branch_switch_touching_every_file(repository):
+def test_a_branch_switch_touching_every_file(serve, repository):
     names = [f"list{number}" for number in range(100)]
     repository.commit(game=game(), **dict.fromkeys(names, army(points_limit=239)))
     repository.git("switch", "-c", "other")
     repository.commit(game=game(version="2"), **dict.fromkeys(names, army()))
-    with Client(repository.folder) as server:
-        for branch, rule in ("other", "catalogue-version"), ("main", "constraint"):
-            repository.git("switch", branch)
-            for name in names:
-                server.expect(repository.folder / f"{name}.json", rule)
+    server = serve(repository.folder)
+    for branch, rule in ("other", "catalogue-version"), ("main", "constraint"):
+        repository.git("switch", branch)
+        tell(server)
+        for name in names:
+            server.expect(repository.folder / f"{name}.json", rule)
 
 
 def test_bad_requests_get_errors_and_the_server_goes_on(tmp_path):
@@ -292,23 +269,23 @@ def test_the_server_exits_when_its_editor_dies():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
-def test_a_file_name_that_is_not_text(tmp_path, files):
+def test_a_file_name_that_is_not_text(serve, tmp_path, files):
     odd = write(tmp_path / os.fsdecode(b"arm\xe9e.json"), army(points_limit=239))
-    with Client(tmp_path) as server:
-        server.expect(odd, "constraint")
+    server = serve(tmp_path)
+    server.expect(odd, "constraint")
 
 
-def test_files_reached_through_links(repository, tmp_path_factory):
+def test_files_reached_through_links(serve, repository, tmp_path_factory):
     repository.commit(**{"data/real/game": game(), "data/real/list": army()})
     (repository.folder / "data/alias").symlink_to("real")
     folder = tmp_path_factory.mktemp("home") / "shortcut"
     folder.symlink_to(repository.folder / "data")
     repository.write("data/real/game.json", repriced(55))
-    with Client(folder) as server:
-        server.open(folder / "alias/game.json")
-        server.expect(folder / "alias/game.json", "version-not-bumped")
-        server.replace(folder / "alias/game.json", '"points": 55', '"points": 455')
-        server.expect(folder / "real/list.json", "points-limit")
+    server = serve(folder)
+    server.open(folder / "alias/game.json")
+    server.expect(folder / "alias/game.json", "version-not-bumped")
+    server.replace(folder / "alias/game.json", '"points": 55', '"points": 455')
+    server.expect(folder / "real/list.json", "points-limit")
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", None])

@@ -53,7 +53,9 @@ async def test_a_typo_after_emoji_and_a_line_separator(client, tmp_path, layout)
     opening = types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "js", 1, text))
     found = await published(client, uri, lambda: client.text_document_did_open(opening))
     as_json = client.protocol._converter.unstructure
-    assert [(one.code, covered(text, as_json(one.range), client.encoding)) for one in found] == [
+    assert [
+        (fault.code, covered(text, as_json(fault.range), client.encoding)) for fault in found
+    ] == [
         ("unknown-key", '"🐉"'),
         ("unknown-unit", '"scuots"'),
     ]
@@ -72,6 +74,6 @@ async def test_a_typo_after_emoji_and_a_line_separator(client, tmp_path, layout)
         types.VersionedTextDocumentIdentifier(2, uri), [change]
     )
     found = await published(client, uri, lambda: client.text_document_did_change(edit))
-    assert [one.code for one in found] == ["unknown-key"]
+    assert [fault.code for fault in found] == ["unknown-key"]
     hover = await client.text_document_hover_async(types.HoverParams(document, inside))
     assert "72 points" in hover.contents.value

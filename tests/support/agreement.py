@@ -14,6 +14,7 @@ from pathlib import Path
 
 from muster.cli.main import main
 from tests.support.client import PATIENCE, Client
+from tests.support.folders import tell
 from tests.support.repository import Repository, write
 from tests.support.samples import army, repriced, text
 
@@ -143,7 +144,7 @@ class World:
         events += [self.switch, self.merge, self.close, self.edit_and_discard]
         event = self.rng.choice(events)
         self.history.append((event.__name__, event()))
-        self.server.notify("workspace/didChangeWatchedFiles", {"changes": []})
+        tell(self.server)
         for file, old in self.opened.items():
             if file.exists() and (new := file.read_text()) != old:
                 self.server.set_text(file, new)  # As an editor reloads it.
@@ -151,7 +152,7 @@ class World:
                 self.server.request("muster/status", {"uri": file.as_uri()})
 
     def checked(self):
-        """Each file's diagnostics from the checker, or None if it can't check."""
+        """Return each file's diagnostics from the checker, or None if it can't check."""
         with (
             chdir(self.folder),
             redirect_stdout(io.StringIO()) as out,
@@ -162,15 +163,15 @@ class World:
             return None
         return {
             (self.folder / file["path"]).as_uri(): [
-                (one["rule"], one["message"]) for one in file["diagnostics"]
+                (fault["rule"], fault["message"]) for fault in file["diagnostics"]
             ]
             for file in json.loads(out.getvalue())["files"]
         }
 
     def shown(self, uri):
-        found = [(one["code"], one["message"]) for one in self.server.shown(uri)]
+        found = [(fault["code"], fault["message"]) for fault in self.server.shown(uri)]
         # Where git has nothing to compare with, only the editor has.
-        return [one for one in found if "since the file was opened" not in one[1]]
+        return [fault for fault in found if "since the file was opened" not in fault[1]]
 
     def differences(self, expected):
         self.server.request("muster/status", {"uri": "untitled:wait"})
@@ -189,7 +190,7 @@ class World:
 
 
 def run(folder, seed, events):
-    """Gives the number of comparisons."""
+    """Return the number of comparisons."""
     world, compared = World(folder, seed), 0
     with Client(folder) as world.server:
         for _ in range(events):

@@ -1,10 +1,9 @@
-"""Tables as a second source of truth, in `muster check` and live."""
+"""Tables as a second source of truth, in `muster check`."""
 
 import pytest
 
-from tests.support.client import Client, apply, codes, edits_by_uri
 from tests.support.repository import write
-from tests.support.samples import army, game, repriced, text
+from tests.support.samples import army, game, text
 
 TABLE = "unit,points,note\nReed Scouts,55,\nMud Ox,10,\nEel Men,5,\n"
 
@@ -56,24 +55,3 @@ def test_a_pattern_that_matches_nothing_is_refused(project, muster):
     project[1].unlink()
     run = muster("check")
     assert (run.status, '"points/*.csv", which matches no' in run.err) == (2, True)
-
-
-def test_live(project, tmp_path):
-    catalogue, table = project
-    with Client(tmp_path) as server:
-        server.expect(table, "table-unmatched")
-        server.open(catalogue)
-        [found] = server.expect(catalogue, "table-mismatch")
-        assert found["relatedInformation"][0]["location"]["uri"] == table.as_uri()
-        first, *_ = server.ask(
-            "codeAction", catalogue, range=found["range"], context={"diagnostics": []}
-        )
-        edits = edits_by_uri(first["edit"])[catalogue.as_uri()]
-        assert apply(text(game()), edits) == text(repriced(55))
-        server.replace(catalogue, "Bog Wyrm", "Mud Ox")
-        server.expect(table)
-        write(table, "unit,points\nReed Scouts,50\nNobody,1")
-        server.until(lambda: "table-mismatch" not in codes(server.shown(catalogue)))
-        server.expect(table, "table-unmatched")
-        write(tmp_path / "muster.toml", "")
-        server.expect(table)

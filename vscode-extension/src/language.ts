@@ -18,6 +18,8 @@ const TYPING_PAUSE_MS = 200;
 /** Gives catalogues and lists our language while the server can run, and leaves them JSON if not. */
 export class LanguageChooser implements vscode.Disposable {
   private serverWorks = false;
+  /** Counts the changes to `files.associations` whose effects may still be arriving. */
+  private reassociations = 0;
   /** Each open document's language, as last seen or asked for. Any other change is the user's. */
   private readonly expected = new WeakMap<vscode.TextDocument, string>();
   private readonly formerly = new WeakMap<vscode.TextDocument, string>();
@@ -44,13 +46,24 @@ export class LanguageChooser implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       server.onDidSettle((works) => {
         this.serverWorks = works;
-        for (const document of vscode.workspace.textDocuments) void this.choose(document);
+        for (const document of vscode.workspace.textDocuments)
+          void this.choose(document);
       }),
-      vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
+      vscode.workspace.onDidOpenTextDocument((document) =>
+        this.opened(document),
+      ),
+      vscode.workspace.onDidChangeConfiguration(async (change) => {
+        if (!change.affectsConfiguration("files.associations")) return;
+        this.reassociations++;
+        await caughtUp();
+        this.reassociations--;
+      }),
       vscode.workspace.onDidCloseTextDocument((document) => {
         if (document.isClosed) this.setPickedByHand(document, false);
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => lookSoon(document)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) =>
+        lookSoon(document),
+      ),
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
         const changed = new Set(uris.map(String));
         for (const document of vscode.workspace.textDocuments) {
@@ -58,7 +71,8 @@ export class LanguageChooser implements vscode.Disposable {
         }
       }),
     );
-    for (const document of vscode.workspace.textDocuments) this.opened(document);
+    for (const document of vscode.workspace.textDocuments)
+      void this.opened(document);
   }
 
   dispose(): void {
@@ -66,13 +80,21 @@ export class LanguageChooser implements vscode.Disposable {
   }
 
   /** A change of language is announced as the same document opening again. */
-  private opened(document: vscode.TextDocument): void {
+  private async opened(document: vscode.TextDocument): Promise<void> {
     const [before, now] = [this.expected.get(document), document.languageId];
-    if (before && before !== now && [before, now].includes(LANGUAGE)) {
-      this.setPickedByHand(document, true);
-    }
     this.expected.set(document, now);
-    void this.choose(document);
+    if (
+      before &&
+      before !== now &&
+      [before, now].includes(LANGUAGE) &&
+      !this.reassociations
+    ) {
+      this.setPickedByHand(document, true);
+      // New associations reset every language, and we may hear of the cause after the effect.
+      await caughtUp();
+      if (this.reassociations) this.setPickedByHand(document, false);
+    }
+    await this.choose(document);
   }
 
   private setPickedByHand({ uri }: vscode.TextDocument, picked: boolean): void {
@@ -82,21 +104,33 @@ export class LanguageChooser implements vscode.Disposable {
   }
 
   private async choose(document: vscode.TextDocument): Promise<void> {
-    if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
+    if (document.isClosed || this.pickedByHand.has(document.uri.toString()))
+      return;
     const { languageId, uri } = document;
     if (languageId === LANGUAGE) {
-      const isOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
+      const isOurs =
+        isFaulted(document) || !isOtherJson(uri.path, document.getText());
       if (this.serverWorks && isOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
-    } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
+    } else if (
+      this.serverWorks &&
+      vscode.languages.match(JSON_DOCUMENTS, document)
+    ) {
       const isSavedAndFaulted = !document.isDirty && isFaulted(document);
-      if (!isSavedAndFaulted && !isCatalogueOrList(uri.path, document.getText())) return;
+      if (
+        !isSavedAndFaulted &&
+        !isCatalogueOrList(uri.path, document.getText())
+      )
+        return;
       this.formerly.set(document, languageId);
       await this.switchTo(LANGUAGE, document);
     }
   }
 
-  private async switchTo(language: string, document: vscode.TextDocument): Promise<void> {
+  private async switchTo(
+    language: string,
+    document: vscode.TextDocument,
+  ): Promise<void> {
     if (this.expected.get(document) !== document.languageId) return; // A switch is under way.
     this.expected.set(document, language);
     try {
@@ -107,7 +141,14 @@ export class LanguageChooser implements vscode.Disposable {
   }
 }
 
+/** Asks the window something, so that all that it has already announced arrives first. */
+async function caughtUp(): Promise<void> {
+  await vscode.languages.getLanguages();
+}
+
 /** The server knows our files through worse damage than a look at their keys can. */
 function isFaulted({ uri }: vscode.TextDocument): boolean {
-  return vscode.languages.getDiagnostics(uri).some(({ source }) => source === "muster");
+  return vscode.languages
+    .getDiagnostics(uri)
+    .some(({ source }) => source === "muster");
 }

@@ -1,4 +1,4 @@
-import { RequestType, type WorkspaceEdit } from "vscode-languageclient/node";
+import { RequestType } from "vscode-languageclient/node";
 
 export const LANGUAGE = "muster";
 
@@ -14,37 +14,13 @@ export interface Status {
   points: number | null;
   limit: number | null;
   legal: boolean;
+  /** False when a list has no verdict, as when an own constraint fails on it. */
+  checked: boolean;
   errors: number;
 }
 
-export interface Catalogue {
-  uri: string;
-  code: string;
-  name: string;
-  version: string;
-}
-
-export type NewFile = { kind: "catalogue" } | { kind: "list"; catalogue: string };
-
-interface File {
-  uri: string;
-}
-
-/** What a job would change, if anything, and what to tell the user about it. */
-export interface Proposal {
-  edit: WorkspaceEdit | null;
-  message: string;
-}
-
-export const requests = {
-  status: new RequestType<File, Status | null, void>("muster/status"),
-  catalogues: new RequestType<object, Catalogue[], void>("muster/catalogues"),
-  newFile: new RequestType<NewFile, { snippet: string }, void>("muster/newFile"),
-  bumpVersion: new RequestType<File, Proposal, void>("muster/bumpVersion"),
-  changes: new RequestType<File, { markdown: string }, void>("muster/changes"),
-  sheet: new RequestType<File, { html: string }, void>("muster/sheet"),
-  exportTable: new RequestType<{ output: string; uri?: string }, { message: string }, void>(
-    "muster/exportTable",
-  ),
-  applyTable: new RequestType<{ table: string }, Proposal, void>("muster/applyTable"),
-};
+export const statusRequest = new RequestType<
+  { uri: string },
+  Status | null,
+  void
+>("muster/status");

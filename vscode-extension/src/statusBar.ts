@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import { coalesced } from "./coalesced";
-import { DOCUMENTS, requests, type Status } from "./protocol";
+import { DOCUMENTS, type Status, statusRequest } from "./protocol";
 import type { Server } from "./server";
 
 /** Keeps the active list's points and verdict in the status bar. */
 export function showPointsInStatusBar(server: Server): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("points", vscode.StatusBarAlignment.Left);
+  const item = vscode.window.createStatusBarItem(
+    "points",
+    vscode.StatusBarAlignment.Left,
+  );
   item.name = "Muster: List Points";
   item.command = "workbench.actions.view.problems";
 
@@ -14,7 +17,11 @@ export function showPointsInStatusBar(server: Server): vscode.Disposable {
     const isList = status?.kind === "list";
     if (isList) show(item, status);
     else item.hide();
-    void vscode.commands.executeCommand("setContext", "muster.listIsActive", isList);
+    void vscode.commands.executeCommand(
+      "setContext",
+      "muster.listIsActive",
+      isList,
+    );
   });
 
   return vscode.Disposable.from(
@@ -28,18 +35,25 @@ export function showPointsInStatusBar(server: Server): vscode.Disposable {
 }
 
 /** What the server makes of the file in the active editor. */
-export async function activeStatus({ running }: Server): Promise<Status | null> {
+export async function activeStatus({
+  running,
+}: Server): Promise<Status | null> {
   const document = vscode.window.activeTextEditor?.document;
-  if (!running || !document || !vscode.languages.match(DOCUMENTS, document)) return null;
+  if (!running || !document || !vscode.languages.match(DOCUMENTS, document))
+    return null;
   const uri = running.code2ProtocolConverter.asUri(document.uri);
-  return running.sendRequest(requests.status, { uri }).catch(() => null);
+  return running.sendRequest(statusRequest, { uri }).catch(() => null);
 }
 
-function show(item: vscode.StatusBarItem, { points, limit, legal, errors }: Status): void {
-  const verdict = legal ? "Legal" : points === null ? "Can't be costed" : "Not legal";
+function show(item: vscode.StatusBarItem, status: Status): void {
+  const { points, limit, legal, checked, errors } = status;
+  const verdict = legal ? "Legal" : checked ? "Not legal" : "Can't be checked";
   item.text = `$(${legal ? "pass" : "error"}) ${points ?? "?"} / ${limit ?? "?"} · ${verdict}`;
-  item.backgroundColor = legal ? undefined : new vscode.ThemeColor("statusBarItem.errorBackground");
+  item.backgroundColor = legal
+    ? undefined
+    : new vscode.ThemeColor("statusBarItem.errorBackground");
   item.tooltip = "This list's points, out of its limit.";
-  if (errors) item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
+  if (errors)
+    item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
   item.show();
 }

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
@@ -15,6 +16,8 @@ from muster.rules.diagnostics import Finding
 from muster.rules.feature_rules import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
 from muster.rules.fix import Fix, Site, setting
 from muster.wording import closest, did_you_mean, listing, plural, quote
+
+_BY_PATH = attrgetter("path")
 
 
 class Link(NamedTuple):
@@ -31,16 +34,20 @@ class Linker:
         published_copies: Collection[str] = (),
         spare: Callable[[], Iterable[Source]] = tuple,
         chosen: Source | Collection[Source] | None = None,
+        neighbours: Callable[[], Iterable["Linker"]] = tuple,
     ) -> None:
-        """
+        """Link the lists of one project.
+
         `published_copies` are the files that `base` names, which are there to be compared with.
         `spare` gives catalogues for the lists whose own project has none with their code.
         `chosen` replaces the project's catalogues: one for every list, or several to take by code.
+        `neighbours` gives the linkers of an editor's other projects, whose lists may share one.
         """
         self.project = project
         self.published_copies = published_copies
         self._spare = spare
         self._chosen = chosen
+        self._neighbours = neighbours
 
     def link(self, army: Source) -> Link:
         if isinstance(self._chosen, Source):
@@ -53,42 +60,64 @@ class Linker:
             return Link(failure=self._unknown(code))
         if len(found) > 1 and self._chosen is None:
             found = _best(found, self.project.is_listed)
-            found = _best(found, lambda one: _shared_folders(one.path, army.path))
+            found = _best(found, lambda source: _shared_folders(source.path, army.path))
             # A version that is being retyped may well be the list's.
-            found = _best(found, lambda one: one.identity.version in (version, ""))
-            found = _best(found, lambda one: one.path not in self.published_copies)
-        found.sort(key=lambda one: one.path)
-        if any(one.reading.model != found[0].reading.model for one in found[1:]):
-            if any(not one.reading.loads and not one.refused for one in found):
+            found = _best(found, lambda source: source.identity.version in (version, ""))
+            found = _best(found, lambda source: source.path not in self.published_copies)
+        found.sort(key=_BY_PATH)
+        if any(other.reading.model != found[0].reading.model for other in found[1:]):
+            if any(not source.reading.loads and not source.refused for source in found):
                 return Link()
-            names = listing(quote(self.project.name_of(one)) for one in found[:4])
+            names = listing(quote(self.project.name_of(source)) for source in found[:4])
             message = f"{names} differ, and each could be the catalogue {quote(code)}."
             return Link(failure=Finding(AMBIGUOUS_CATALOGUE, message, path=("catalogue",)))
         return Link(found[0])
 
     def lists_of(self, catalogue: Source) -> list[Source]:
+        """Return the lists that take the catalogue, whichever project they are in."""
+        return self._own_lists_of(catalogue) + self.guests_of(catalogue)
+
+    def guests_of(self, catalogue: Source) -> list[Source]:
+        """Return the other projects' lists that take the catalogue, unsaved ones too."""
+        return [army for linker in self._neighbours() for army in linker._own_lists_of(catalogue)]
+
+    def _own_lists_of(self, catalogue: Source) -> list[Source]:
         lists = self.project.members("list", catalogue.identity.code)
-        return [one for one in lists if self.link(one).catalogue is catalogue]
+        return [army for army in lists if self.link(army).catalogue is catalogue]
+
+    def home_of(self, source: Source) -> "Linker":
+        """Return the linker of the project that holds the file."""
+        linkers = (self, *self._neighbours())
+        return next(
+            (home for home in linkers if home.project.source_at(source.path) is source), self
+        )
+
+    def source_at(self, path: str) -> Source | None:
+        found = (linker.project.source_at(path) for linker in (self, *self._neighbours()))
+        return next(filter(None, found), None)
 
     def twins(self, catalogue: Source) -> list[Source]:
-        """The project's catalogues with this one's code and version, itself included."""
+        """Return the project's catalogues of this code and version, the given one included."""
         found = (
-            one
-            for one in self.project.members("catalogue", catalogue.identity.code)
-            if one.identity == catalogue.identity
-            and self.project.is_listed(one)
-            and one.path not in self.published_copies
+            twin
+            for twin in self.project.members("catalogue", catalogue.identity.code)
+            if twin.identity == catalogue.identity
+            and self.project.is_listed(twin)
+            and twin.path not in self.published_copies
         )
-        return sorted(found, key=lambda one: one.path)
+        return sorted(found, key=_BY_PATH)
 
     def catalogues(self) -> list[Source]:
-        """All that a list could take."""
+        """Return every catalogue that a list could take."""
         if self._chosen is not None:
             return [self._chosen] if isinstance(self._chosen, Source) else list(self._chosen)
-        return [*filter(self._is_shared, self.project.catalogues()), *self._spare()]
+        return [*self.own_catalogues(), *self._spare()]
+
+    def own_catalogues(self) -> list[Source]:
+        return list(filter(self._is_shared, self.project.catalogues()))
 
     def read_catalogues(self) -> Iterator[Catalogue]:
-        """One for each code."""
+        """Yield a catalogue for each code."""
         by_code = {source.identity.code: source for source in reversed(self.catalogues())}
         for code, source in sorted(by_code.items()):
             if code and isinstance(model := source.reading.model, Catalogue):
@@ -98,11 +127,11 @@ class Linker:
     def _candidates(self, army: Source) -> list[Source]:
         code = army.identity.code
         if self._chosen is not None:
-            return [one for one in self.catalogues() if one.identity.code == code]
+            return [source for source in self.catalogues() if source.identity.code == code]
         own = self.project.members("catalogue", code)
         if self.project.is_listed(army):
             own = list(filter(self._is_shared, own))
-        return own or [one for one in self._spare() if one.identity.code == code]
+        return own or [source for source in self._spare() if source.identity.code == code]
 
     def _is_shared(self, catalogue: Source) -> bool:
         """Opening an ignored catalogue must not hand it to lists that the checker sees alone."""
@@ -110,7 +139,7 @@ class Linker:
         return unsaved or self.project.is_listed(catalogue)
 
     def _unknown(self, code: str) -> Finding:
-        codes = {one.identity.code: one for one in self.catalogues()}
+        codes = {source.identity.code: source for source in self.catalogues()}
         nameless = codes.pop("", None)
         near = closest(code, sorted(codes))
         where = "This project has" if self._chosen is None else "Among those given, there is"
@@ -121,9 +150,9 @@ class Linker:
 
         def fixes(site: Site) -> Iterator[Fix]:
             # By name too, which takes reading them all and so stays out of the message.
-            for one in dict.fromkeys([near, meant_code(code, site.catalogues())]):
-                if one is not None:
-                    yield setting(site, one)
+            for meant in dict.fromkeys([near, meant_code(code, site.catalogues())]):
+                if meant is not None:
+                    yield setting(site, meant)
 
         return Finding(UNKNOWN_CATALOGUE, message, path=("catalogue",), fixes=fixes)
 
@@ -137,8 +166,8 @@ def _best(sources: list[Source], merit: Callable[[Source], int]) -> list[Source]
     return [source for source in sources if merit(source) == highest]
 
 
-def _shared_folders(one: str, other: str) -> int:
-    same = map(str.__eq__, one.split(os.sep)[:-1], other.split(os.sep)[:-1])
+def _shared_folders(path: str, other: str) -> int:
+    same = map(str.__eq__, path.split(os.sep)[:-1], other.split(os.sep)[:-1])
     return len(list(takewhile(bool, same)))
 
 
@@ -154,15 +183,19 @@ def is_archived(linker: Linker, catalogue: Source) -> bool:
     if any(map(_ARCHIVE.fullmatch, project.name_of(catalogue).split("/")[:-1])):
         return True
     others = filter(project.is_listed, project.members("catalogue", catalogue.identity.code))
-    folders = {os.path.dirname(one.path) for one in others} - {folder}
+    folders = {os.path.dirname(other.path) for other in others} - {folder}
     return any(is_within(folder, above) for above in folders)
 
 
 def without_archived(
     found: list[tuple[Linker, Source]], named: Container[str] = ()
 ) -> tuple[list[tuple[Linker, Source]], list[str]]:
-    """Archived copies stay only if named, or if they are all there is. With a note on the rest."""
-    current = [one for one in found if one[1].path in named or not is_archived(*one)] or found
+    """Drop archived copies, unless they are named or are all there is, and return a note too."""
+    current = [
+        (linker, source)
+        for linker, source in found
+        if source.path in named or not is_archived(linker, source)
+    ] or found
     left_out = len(found) - len(current)
     return current, [f"Left out {plural(left_out, 'archived catalogue')}."] if left_out else []
 
@@ -174,8 +207,10 @@ class Follower(NamedTuple):
 
 
 def followers(linker: Linker, catalogue: Source) -> Iterator[Follower]:
+    """Yield the lists that a new version of the catalogue bears on."""
     _, code, version = catalogue.identity
-    for army in sorted(linker.project.members("list", code), key=lambda one: one.path):
+    linker = linker.home_of(catalogue)
+    for army in sorted(linker.project.members("list", code), key=_BY_PATH):
         taken = linker.link(army).catalogue
         if taken is None:
             # Until its version changes, a catalogue can't be told from a copy of how it was.
@@ -187,6 +222,7 @@ def followers(linker: Linker, catalogue: Source) -> Iterator[Follower]:
             is_nearer = _folders_up(army, taken) < _folders_up(army, catalogue)
             is_only_base = taken.path in linker.published_copies and not is_nearer
             yield Follower(army, None if is_only_base else taken)
+    yield from (Follower(army, None) for army in linker.guests_of(catalogue))
 
 
 def _folders_up(army: Source, catalogue: Source) -> int:

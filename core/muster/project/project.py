@@ -1,4 +1,4 @@
-"""The files under one root, saved and open."""
+"""The files under a root, saved and open."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project.config import Config
 from muster.project.discovery import TABLE_ENDINGS, Discovery
-from muster.project.paths import CONFIG_NAME, relative
+from muster.project.paths import CONFIG_NAME, relative, shown
 from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
 from muster.rules.diagnostics import File
@@ -18,6 +18,7 @@ class Project:
     def __init__(self, root: str, config: Config) -> None:
         self.root = root
         self.config = config
+        self.config_path = os.path.join(root, CONFIG_NAME)
         self.discovery: Discovery | None = None
         """None until the files have been found, before which no list can be linked."""
         self.saved: dict[str, Source] = {}
@@ -29,7 +30,9 @@ class Project:
         """Install a discovery, with the sources for the files that are new or changed in it."""
         self.discovery = discovery
         self._large = discovery.is_large
-        self.saved = {path: one for path, one in self.saved.items() if path in discovery.files}
+        self.saved = {
+            path: source for path, source in self.saved.items() if path in discovery.files
+        }
         self.add(*sources)
 
     def add(self, *sources: Source) -> None:
@@ -40,7 +43,7 @@ class Project:
         return self.buffers.get(path) or self.saved.get(path)
 
     def sources(self) -> list[Source]:
-        closed = [one for path, one in self.saved.items() if path not in self.buffers]
+        closed = [source for path, source in self.saved.items() if path not in self.buffers]
         return closed + list(filter(self.holds, self.buffers.values()))
 
     def name_of(self, source: File) -> str:
@@ -55,15 +58,15 @@ class Project:
         return self.discovery is not None and source.path in self.discovery.files
 
     def members(self, kind: Kind, code: str) -> list[Source]:
-        """The catalogues with a code, or the lists that ask for it."""
+        """Return the catalogues with a code, or the lists that ask for it."""
         saved = self._by_identity().get((kind, code), ())
-        found = [one for one in saved if one.path not in self.buffers]
-        opened = (one for one in self.buffers.values() if one.identity[:2] == (kind, code))
+        found = [source for source in saved if source.path not in self.buffers]
+        opened = (buffer for buffer in self.buffers.values() if buffer.identity[:2] == (kind, code))
         return found + list(filter(self.holds, opened))
 
     def codes(self, kind: Kind) -> set[str]:
-        """Those of its catalogues, or those that its lists ask for, saved or not."""
-        pairs = [*self._by_identity(), *(one.identity[:2] for one in self.buffers.values())]
+        """Return the catalogues' codes, or the codes that the lists ask for, saved or not."""
+        pairs = [*self._by_identity(), *(buffer.identity[:2] for buffer in self.buffers.values())]
         return {code for its_kind, code in pairs if its_kind == kind}
 
     def _by_identity(self) -> dict[tuple[Kind | None, str], list[Source]]:
@@ -75,10 +78,10 @@ class Project:
 
     def catalogues(self) -> list[Source]:
         codes = sorted(self.codes("catalogue"))
-        return [one for code in codes for one in self.members("catalogue", code)]
+        return [source for code in codes for source in self.members("catalogue", code)]
 
     def read_catalogues(self) -> Iterator[tuple[Source, Catalogue]]:
-        """Each one with a readable code. A large project's are let go in turn."""
+        """Yield each catalogue whose code can be read. A large project's are let go in turn."""
         for source in self.catalogues():
             model = source.reading.model
             if isinstance(model, Catalogue) and model.code:
@@ -86,8 +89,8 @@ class Project:
                 self.release_if_large(model.code)
 
     def release_if_large(self, code: str) -> None:
-        """In a large project, let go of a catalogue and its lists unless one of them is open."""
-        if self._large and all(one.identity.code != code for one in self.buffers.values()):
+        """In a large project, let go of a catalogue and its lists unless any of them is open."""
+        if self._large and all(buffer.identity.code != code for buffer in self.buffers.values()):
             for source in self.members("catalogue", code) + self.members("list", code):
                 source.release()
 
@@ -96,24 +99,26 @@ class Project:
         for name in self.config.expectations:
             source = self.source_at(os.path.normpath(os.path.join(self.root, name)))
             if source is None or source.identity.kind != "list":
-                config = os.path.join(self.root, CONFIG_NAME)
+                config = shown(self.config_path)
                 raise CannotCheck(f"{config}: [expect] names {quote(name)}, which is no list here.")
 
 
 def configured_tables(project: Project) -> list[str]:
-    """Raises `CannotCheck` for an entry that names none, which would otherwise check nothing."""
-    paths: list[str] = []
-    for entry, matches in project.config.tables.items():
-        path = os.path.normpath(os.path.join(project.root, entry.replace("\\", "/")))
-        if os.path.isfile(path) and path.lower().endswith(TABLE_ENDINGS):
-            found = [path]
-        else:
-            walked = project.discovery.tables if project.discovery else ()
-            found = sorted(one for one in walked if matches(relative(one, project.root)))
-        if not found:
-            raise CannotCheck(
-                f'{os.path.join(project.root, CONFIG_NAME)}: "tables" has {quote(entry)}, '
-                f"which matches no {listing(TABLE_ENDINGS, 'or')} file."
-            )
-        paths += found
-    return list(dict.fromkeys(paths))
+    found = (path for entry in project.config.tables for path in tables_of_entry(project, entry))
+    return list(dict.fromkeys(found))
+
+
+def tables_of_entry(project: Project, entry: str) -> list[str]:
+    """Return the files that an entry under `tables` names. Raises `CannotCheck` if none."""
+    path = os.path.normpath(os.path.join(project.root, entry.replace("\\", "/")))
+    if os.path.isfile(path) and path.lower().endswith(TABLE_ENDINGS):
+        return [path]
+    walked = project.discovery.tables if project.discovery else ()
+    matches = project.config.tables[entry]
+    found = sorted(path for path in walked if matches(relative(path, project.root)))
+    if not found:
+        raise CannotCheck(
+            f'{shown(project.config_path)}: "tables" has {quote(entry)}, '
+            f"which matches no {listing(TABLE_ENDINGS, 'or')} file."
+        )
+    return found

@@ -2,14 +2,21 @@ import { expect } from "@playwright/test";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
-test("a slip gets our message alone, and other JSON keeps VS Code's", async ({ open, game }) => {
+test("a slip gets our message alone, and other JSON keeps VS Code's", async ({
+  open,
+  game,
+}) => {
   const sound = game.read(LIST);
-  game.write("shop.json", '{"name": "shop", "stock": [{"units": 1, "code": x, "version": 3}]}');
+  game.write(
+    "shop.json",
+    '{"name": "shop", "stock": [{"units": 1, "code": x, "version": 3}]}',
+  );
   const window = await open(game.folder);
   await window.showProblems();
   await window.openOurs(LIST);
 
-  const conflict = '<<<<<<< ours\n  "points_limit": 500,\n=======\n"points_limit": 600,\n>>>>>>> b';
+  const conflict =
+    '<<<<<<< ours\n  "points_limit": 500,\n=======\n"points_limit": 600,\n>>>>>>> b';
   const slips: [string, string, RegExp][] = [
     ['"bog-troll"', "bog-troll", /quotes.*muster/],
     ['  "points_limit": 500,', conflict, /conflict.*muster/],
@@ -29,18 +36,43 @@ test("a slip gets our message alone, and other JSON keeps VS Code's", async ({ o
   await expect(window.language).toHaveText("JSON");
 });
 
-test("the language follows the content, unless it was picked by hand", async ({ open, game }) => {
+test("the language follows the content, unless it was picked by hand", async ({
+  open,
+  game,
+}) => {
+  game.write("shop.json", '{"name": "shop"}');
   game.write("wrapped.json", `[${game.read(LIST)}]`);
-  game.write("cut.json", '{"code": "cut", "units": [{"code": "a", "name": "A", "points": 1}, {"co');
+  game.write(
+    "cut.json",
+    '{"code": "cut", "units": [{"code": "a", "name": "A", "points": 1}, {"co',
+  );
   const window = await open(game.folder);
   await window.openOurs("cut.json");
   await window.openOurs("wrapped.json");
   await window.press("Control+a");
-  await window.page.keyboard.insertText('{"name": "shop", "scripts": {}, "private": true}');
+  await window.page.keyboard.insertText(
+    '{"name": "shop", "scripts": {}, "private": true}',
+  );
   await expect(window.language).toHaveText("JSON");
   await window.run("View: Revert and Close Editor");
 
   await window.openOurs(LIST);
+  await test.step("a change to files.associations is no choice of language", async () => {
+    game.write(".vscode/settings.json", {
+      "files.associations": { "*.json": "jsonc" },
+    });
+    await window.openFile("shop.json");
+    await expect(window.language).toHaveText("JSON with Comments");
+    await window.openOurs(LIST);
+    game.write(".vscode/settings.json", {
+      "files.associations": { "*.roster": "yaml" },
+    });
+    await window.openFile("shop.json");
+    await expect(window.language).toHaveText("JSON");
+    await window.openOurs(LIST);
+    await expect(window.points).toHaveText("427 / 500 · Legal");
+  });
+
   await window.run("Change Language Mode");
   await window.type("json");
   await window.picks.filter({ hasText: /^JSON\s*\(json\)/ }).click();
@@ -63,7 +95,10 @@ test("the language follows the content, unless it was picked by hand", async ({ 
   await expect(window.language).toHaveText("JSON");
 });
 
-test("formatting, folding, colours and an outline by unit", async ({ open, game }) => {
+test("formatting, folding, colours and an outline by unit", async ({
+  open,
+  game,
+}) => {
   const data = JSON.parse(game.read(CATALOGUE)) as object;
   game.write(CATALOGUE, data);
   game.replace(LIST, '{ "unit": "bog-troll" }', '{"unit":"bog-troll"}');
@@ -77,7 +112,10 @@ test("formatting, folding, colours and an outline by unit", async ({ open, game 
   await expect(window.editor).toContainText(/"unit":\s"bog-troll"/);
   await window.save();
   expect(game.read(LIST)).toBe(
-    list.replace('{"unit":"bog-troll"}', '{\n          "unit": "bog-troll"\n        }'),
+    list.replace(
+      '{"unit":"bog-troll"}',
+      '{\n          "unit": "bog-troll"\n        }',
+    ),
   );
 
   await window.openOurs(CATALOGUE);
@@ -87,12 +125,22 @@ test("formatting, folding, colours and an outline by unit", async ({ open, game 
   expect(game.read(CATALOGUE)).toBe(JSON.stringify(data, null, 2));
 
   const colour = (text: string) =>
-    window.editor.getByText(text).evaluate((word) => getComputedStyle(word).color);
-  await expect.poll(async () => (await colour('"version"')) === (await colour("2026"))).toBe(false);
+    window.editor
+      .getByText(text)
+      .evaluate((word) => getComputedStyle(word).color);
+  await expect
+    .poll(async () => (await colour('"version"')) === (await colour("2026")))
+    .toBe(false);
 
   await window.run("Explorer: Focus on Outline View");
   const outline = page.locator(".outline-tree .monaco-list-row");
-  await expect(outline).toHaveText([/^reeve/, /^eel-spears/, /^stilt/, /^bog-troll/, /^warband/]);
+  await expect(outline).toHaveText([
+    /^reeve/,
+    /^eel-spears/,
+    /^stilt/,
+    /^bog-troll/,
+    /^warband/,
+  ]);
   await window.screenshot("outline");
 
   await window.openOurs(CATALOGUE);
