@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from muster.assist.actions import Action
 from muster.check import Report, graded
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
@@ -42,6 +43,18 @@ class PlainFile(NamedTuple):
 
     path: str
     text: Text
+
+
+class TableContext(NamedTuple):
+    """A table under `tables`, with all that its quick fixes look at."""
+
+    file: File
+    diagnostics: list[Diagnostic]
+    tables: Tables
+    linker: Linker
+
+    def actions(self, start: int, end: int) -> list[Action]:
+        return []
 
 
 def typed_text(table: OpenTable | None) -> str | None:
@@ -166,6 +179,10 @@ class LiveTables:
             if note.startswith(prefix := f"{shown(path)}: ")
         ]
         return file, Report(graded(self._project, file, hints + snapshot.faults[file]))
+
+    def context(self, linker: Linker, path: str) -> TableContext:
+        file, report = self.diagnose(linker, path)
+        return TableContext(file, report.diagnostics, self._current().tables, linker)
 
 
 def _is_price_list(path: str) -> bool:

@@ -16,7 +16,7 @@ from muster.project.source import Buffer
 from muster.project.writing import Patch
 from muster.syntax.text import Edit, Text, apply_edits, difference
 from muster.wording import quote
-from muster_lsp.live_tables import TEXT_ENDINGS, OpenTable
+from muster_lsp.live_tables import TEXT_ENDINGS, OpenTable, TableContext
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
 from muster_lsp.wire import ContentChange, DidChange, Json, Wire
@@ -210,6 +210,11 @@ class Session:
     def context(self, uri: str) -> Context | None:
         found = self.workspace.find(self.workspace.path_of(uri))
         return found and Context(self.workspace.checker(*found), found[1])
+
+    def table_at(self, uri: str) -> TableContext | None:
+        workspace, path = self.workspace, self.workspace.path_of(uri)
+        project = workspace.project_of_table(path)
+        return project and workspace.tables[project.root].context(workspace.linker(project), path)
 
     def required_context(self, uri: str) -> Context:
         context = self.context(uri)
