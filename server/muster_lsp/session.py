@@ -214,7 +214,9 @@ class Session:
     def table_at(self, uri: str) -> TableContext | None:
         workspace, path = self.workspace, self.workspace.path_of(uri)
         project = workspace.project_of_table(path)
-        return project and workspace.tables[project.root].context(workspace.linker(project), path)
+        if project is None:
+            return None
+        return workspace.tables[project.root].context(workspace.linker(project), path)
 
     def required_context(self, uri: str) -> Context:
         context = self.context(uri)
