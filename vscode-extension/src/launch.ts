@@ -9,12 +9,9 @@ import { findRuntime } from "./runtime";
 import { type Settings, workspaceFolders } from "./settings";
 
 /** Runs the chosen program, or else the packed server. Neither starts in the workspace. */
-export function spawnServer(
-  context: vscode.ExtensionContext,
-  { program: chosen, constraints }: Settings,
-): ChildProcess {
-  const [program, ...args] = chosen ? [chosen] : packedServer(context);
-  if (constraints) args.push("--constraints", constraints);
+export function spawnServer(context: vscode.ExtensionContext, settings: Settings): ChildProcess {
+  const [program, ...args] = settings.program ? [settings.program] : packedServer(context);
+  args.push(...settings.args);
   const cwd = context.globalStorageUri.fsPath;
   mkdirSync(cwd, { recursive: true });
   const env = isolatedEnv(
