@@ -271,6 +271,18 @@ def test_free_extra_models():
         assert with_unit("levy", max_models=4, groups=[clubs]).rules == rules
 
 
+@pytest.mark.parametrize("smallest", ["Wardens (5)", "Wardens"])
+def test_a_steps_models_are_not_called_free(smallest):
+    steps = [
+        unit("wardens-5", "levy", name=smallest, min_models=3, max_models=5, points=60),
+        unit("wardens-10", "levy", name="Wardens (10)", min_models=6, max_models=10, points=110),
+    ]
+    editor = Editor(fenland(units=steps))
+    assert editor.marks == []
+    editor.replace("Wardens (10)", "Wardens (12)")
+    assert ("free-extra-models", "10") in editor.marks
+
+
 def test_a_broken_group_does_not_decide_whether_models_are_free():
     clubs = group("clubs", option("oak"), min=2, max=2)
     rules = with_unit("levy", max_models=4, groups=[clubs]).rules

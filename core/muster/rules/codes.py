@@ -55,13 +55,16 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
-def free_code(code: str, name: str, siblings: Sequence[Named]) -> str:
-    """For one of the siblings, whose code is taken: from its name if that is its own."""
-    taken, from_name = {one.code for one in siblings}, valid_spelling(CODE, name)
-    if from_name and from_name not in taken and sum(one.name == name for one in siblings) == 1:
+def free_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[Named] = ()) -> str:
+    """Return a code for one of the rivals, whose own is taken: from its name if that is unique.
+
+    Old lists may still use the codes of `retired` entries, so those count as taken too.
+    """
+    taken, from_name = {entry.code for entry in (*rivals, *retired)}, valid_spelling(CODE, name)
+    if from_name and from_name not in taken and sum(rival.name == name for rival in rivals) == 1:
         return from_name
     numbered = (f"{code[: CODE.longest - 5]}-{number}" for number in count(2))
-    return next(one for one in numbered if one not in taken)
+    return next(candidate for candidate in numbered if candidate not in taken)
 
 
 def name_for(code: str) -> str:

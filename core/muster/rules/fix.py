@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Catalogue, Unit
+from muster.rules.codes import Named, free_code
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
 from muster.wording import shorten
@@ -96,6 +97,13 @@ class Site(Struct, frozen=True):
         unit = self.lookup.units.trusted(selection.unit)
         return None if unit is None else (selection, unit)
 
+    def unused_code(self, code: str) -> str:
+        """Return the code for the record at the mark, or another if a rival already has it."""
+        rivals = rivals_of(self.model, self.container)
+        if all(rival.code != code for rival in rivals):
+            return code
+        return free_code(code, str(self.at((*self.container, "name"))), rivals)
+
 
 Fixes = Callable[[Site], Iterable[Fix]]
 """Gives a fault's fixes, the likeliest first. It is called only when somebody asks for them."""
@@ -113,6 +121,15 @@ def value_at(value: object, path: Path) -> object:
         else:
             return None
     return value
+
+
+def rivals_of(model: object, path: Path) -> Sequence[Named]:
+    """Return the records, that at the path included, among which each code must be unique."""
+    owner = value_at(model, path[:2])
+    if isinstance(owner, Unit) and "options" in path:
+        return [option for group in owner.option_groups for option in group.options]
+    siblings = value_at(model, path[:-1])
+    return siblings if isinstance(siblings, tuple) else ()
 
 
 def adding(path: Path, value: object) -> Fix:
@@ -138,9 +155,17 @@ def retyping(site: Site, new: str, safe: bool = False) -> Fix:
     return Fix(title, [Retype(new)], safe)
 
 
+class ChangeTo(Struct, frozen=True):
+    """The usual fix: the value that was probably meant."""
+
+    value: object
+
+    def __call__(self, site: Site) -> list[Fix]:
+        return [setting(site, self.value)]
+
+
 def change_to(value: object) -> Fixes | None:
-    """The usual fix: the one value that was probably meant, if there is one."""
-    return None if value is None else lambda site: [setting(site, value)]
+    return None if value is None else ChangeTo(value)
 
 
 def retype_as(text: str | None, safe: bool = False) -> Fixes | None:

@@ -119,7 +119,7 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
     if key.name == "name" and code:
         return name_for(str(code))
     if key.name in ("code", "id") and name:
-        return valid_spelling(CODE, str(name)) or "new"
+        return site.unused_code(valid_spelling(CODE, str(name)) or "new")
     if key.name == "catalogue_version" and site.lookup and site.lookup.catalogue.version:
         return site.lookup.catalogue.version
     if isinstance(spec, Variants):
@@ -127,7 +127,8 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
     if key.name in ("catalogue", "type", "unit", "category"):
         return _only_choice(key.name, site)  # An invented code would only be a new error.
     value = SKELETONS[spec.cls].get(key.name, first_value(key))
-    return getattr(value, "default", value)
+    value = getattr(value, "default", value)
+    return site.unused_code(str(value)) if key.name == "code" else value
 
 
 def _only_choice(key: str, site: Site) -> str | None:

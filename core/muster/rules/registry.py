@@ -21,7 +21,7 @@ _MODULES = (
     "feature_rules",
     "catalogue.categories",
     "catalogue.contradictions",
-    "catalogue.model_prices",
+    "catalogue.price_slips",
     "catalogue.groups",
     "catalogue.copies",
     "catalogue.names",

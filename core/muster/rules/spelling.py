@@ -72,7 +72,7 @@ def badly_spelled(spec: Spelling, token: Token) -> Diagnostic:
 
 
 def with_existing_code(fault: Diagnostic, site: Site) -> Diagnostic:
-    """A bad code that refers to something is mended with that thing's code, not by respelling."""
+    """Mend a bad code that refers to something with that thing's code, and never take another's."""
     value = (site.marked or "").strip('"')
     with suppress(ValueError):
         value = json.loads(f'"{value}"')
@@ -91,6 +91,8 @@ def with_existing_code(fault: Diagnostic, site: Site) -> Diagnostic:
 def _code_meant_at(site: Site, word: str) -> str | None:
     lookup, selected = site.lookup, site.selected
     match site.path:
+        case (*_, "code") if valid := valid_spelling(CODE, word):
+            return site.unused_code(valid)
         case ("catalogue",):
             return meant_code(word, site.catalogues())
         case ("constraints", _, "unit") | ("detachments", _, "units", _, "unit") if lookup:

@@ -12,8 +12,9 @@ from operator import attrgetter
 
 from muster.model.catalogue import Unit
 from muster.model.fields import UNREAD_TEXT
+from muster.rules.catalogue.soundness import changing_selector
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
-from muster.rules.fix import Earlier, change_to
+from muster.rules.fix import Earlier, Fix, Site, change_to
 from muster.rules.lint import CatalogueLint
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
@@ -93,6 +94,10 @@ def _near(category: str, others: Collection[str], most_slips: int | None = None)
     return None if lettered else near
 
 
+def _select_unit(site: Site) -> Iterator[Fix]:
+    yield changing_selector(site, "unit")
+
+
 class _CategoryLints:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
@@ -119,6 +124,10 @@ class _CategoryLints:
             if category in self.held:
                 continue
             path, optional = min(places, key=lambda place: place[1])
+            if path[0] == "constraints" and self._lookup.units.get(category):
+                message = f'{quote(category)} is a unit, not a category, so its key must be "unit".'
+                yield Finding(EMPTY_CATEGORY, message, path=path, fixes=_select_unit)
+                continue
             siblings: Collection[str] = ()
             if path[0] == "detachment_types":
                 siblings = slots_by_category(self._catalogue.detachment_types[int(path[1])])

@@ -1,14 +1,14 @@
 """Lints on option groups, and on other mosts that can't be reached."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from muster.model.catalogue import Group, Unit
-from muster.rules.codes import free_code
+from muster.rules.catalogue.soundness import recoding_fixes
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
-from muster.rules.fix import Fix, Set, Site, change_to, setting
+from muster.rules.fix import Fix, Set, Site, change_to
 from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
-from muster.rules.lookup import Lookup
+from muster.rules.lookup import Lookup, group_capacity
 from muster.wording import plural, quote
 
 DUPLICATE_GROUP = Rule(
@@ -33,14 +33,7 @@ UNREACHABLE_MAX = Rule(
 
 
 @UnitLint
-def duplicate_groups(unit: Unit) -> Iterable[Finding]:
-    codes = set()
-    for group in unit.option_groups:
-        codes.add(group.code)
-    return () if len(codes) == len(unit.option_groups) else _duplicate_groups(unit)
-
-
-def _duplicate_groups(unit: Unit) -> Iterator[Finding]:
+def duplicate_groups(unit: Unit) -> Iterator[Finding]:
     seen: dict[str, int] = {}
     for index, group in enumerate(unit.option_groups):
         if (first := seen.setdefault(group.code, index)) != index:
@@ -49,46 +42,19 @@ def _duplicate_groups(unit: Unit) -> Iterator[Finding]:
                 f"{quote(unit.code)} already has an option group {quote(group.code)}.",
                 path=("option_groups", index, "code"),
                 causes=(Cause("It is first used here.", ("option_groups", first, "code")),),
-                fixes=partial(_rename_group, group, unit),
+                fixes=partial(_recode, first),
             )
 
 
-def _rename_group(group: Group, unit: Unit, site: Site) -> Iterator[Fix]:
-    yield setting(site, free_code(group.code, group.name, unit.option_groups))
+def _recode(first: int, site: Site) -> Iterator[Fix]:
+    return recoding_fixes((*site.path[:-2], first, "code"), site)
 
 
 @GroupLint
-def group_bounds(group: Group) -> Iterable[Finding]:
-    capacity = highest = 0
-    for option in group.options:
-        capacity += option.max
-        if option.max > highest:
-            highest = option.max
-    return () if highest <= group.max <= capacity else _bounds(group, capacity)
-
-
-def _bounds(group: Group, capacity: int) -> Iterator[Finding]:
-    def lower_both(site: Site) -> Iterator[Fix]:
-        edits = [Set((*site.path[:-1], key), capacity) for key in ("min", "max")]
-        yield Fix(f'Change "min" and "max" to {capacity}', edits)
-
-    supply = Cause(f"Together the options can be taken {plural(capacity, 'time')}.", ("options",))
-    if capacity < group.min:
-        message = (
-            f"{quote(group.code)} needs {plural(group.min, 'option')} taken, "
-            f"but its options allow only {capacity}."
-        )
-        yield Finding(
-            GROUP_UNSATISFIABLE, message, path=("min",), causes=(supply,), fixes=lower_both
-        )
-    elif capacity < group.max:
-        message = (
-            f"{quote(group.code)} allows {group.max} options, "
-            f"but its options can be taken only {plural(capacity, 'time')} in all."
-        )
-        yield Finding(
-            UNREACHABLE_MAX, message, path=("max",), causes=(supply,), fixes=change_to(capacity)
-        )
+def group_bounds(group: Group) -> Iterator[Finding]:
+    capacity = group_capacity(group)
+    if capacity < group.max:
+        yield _undersupplied(group, capacity)
     for index, option in enumerate(group.options):
         if option.max > group.max:
             yield Finding(
@@ -99,6 +65,29 @@ def _bounds(group: Group, capacity: int) -> Iterator[Finding]:
                 causes=(Cause(f"The group allows {group.max} in all.", ("max",)),),
                 fixes=change_to(group.max),
             )
+
+
+def _undersupplied(group: Group, capacity: int) -> Finding:
+    def lower_both(site: Site) -> Iterator[Fix]:
+        edits = [Set((*site.path[:-1], key), capacity) for key in ("min", "max")]
+        yield Fix(f'Change "min" and "max" to {capacity}', edits)
+
+    supply = Cause(f"Together the options can be taken {plural(capacity, 'time')}.", ("options",))
+    if capacity < group.min:
+        message = (
+            f"{quote(group.code)} needs {plural(group.min, 'option')} taken, "
+            f"but its options allow only {capacity}."
+        )
+        return Finding(
+            GROUP_UNSATISFIABLE, message, path=("min",), causes=(supply,), fixes=lower_both
+        )
+    message = (
+        f"{quote(group.code)} allows {group.max} options, "
+        f"but its options can be taken only {plural(capacity, 'time')} in all."
+    )
+    return Finding(
+        UNREACHABLE_MAX, message, path=("max",), causes=(supply,), fixes=change_to(capacity)
+    )
 
 
 @lint_when_changed(lambda lookup: (lookup.catalogue.detachment_types, lookup.detachment_range))

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import islice
 from typing import assert_never
 
+from msgspec.structs import asdict
+
 from muster.model.catalogue import (
     Catalogue,
     CatalogueConstraint,
@@ -17,11 +19,21 @@ from muster.model.catalogue import (
     PointsShare,
     Unit,
 )
-from muster.model.fields import CODE, UNREAD_TEXT, Record
-from muster.rules.codes import CodeFinder, free_code, name_for, valid_spelling
+from muster.model.fields import UNREAD_TEXT, Record
+from muster.rules.codes import CodeFinder, Named, free_code, name_for
 from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
-from muster.rules.fix import Append, Fix, Remove, Set, Site, change_to, setting
-from muster.rules.lookup import code_of
+from muster.rules.fix import (
+    Append,
+    Fix,
+    Remove,
+    RenameKey,
+    Set,
+    Site,
+    change_to,
+    rivals_of,
+    setting,
+)
+from muster.rules.lookup import Lookup, code_of
 from muster.rules.memo import Column, PerItem
 from muster.rules.values import OUT_OF_RANGE
 from muster.syntax.tree import Path
@@ -51,7 +63,7 @@ MISSING_CONSTRAINT_UNIT = Rule(
     "missing-constraint-unit",
     REFUSED,
     "A constraint names a unit that the catalogue lacks.",
-    "Correct the code, create the unit, or remove the constraint.",
+    "Correct the code, change the key to `category`, create the unit, or remove the constraint.",
 )
 
 
@@ -183,29 +195,56 @@ def _repeats(noun: str, within: str, places: Iterable[tuple[Path, str]]) -> Iter
 
 
 def _end_repeat(first: Path, site: Site) -> Iterator[Fix]:
-    code, owner = str(site.at(site.path)), site.at(site.path[:2])
     if site.path[-1] != "code":
         repeat = site.container if site.path[-1] == "category" else site.path
-        yield Fix(f"Remove this second {quote(code)}", [Remove(repeat)])
+        yield Fix(f"Remove this second {quote(str(site.at(site.path)))}", [Remove(repeat)])
         return
-    rivals = site.at(site.path[:1])
-    if isinstance(owner, Unit) and "options" in site.path:
-        rivals = tuple(option for group in owner.option_groups for option in group.options)
-    assert isinstance(rivals, tuple)
-    # The first one's path was found within its unit, or within the catalogue.
-    other = (*site.path[: len(site.path) - len(first)], *first)
-    name, other_name = (str(site.at((*path[:-1], "name"))) for path in (site.path, other))
-    fixes = [setting(site, free_code(code, name, rivals))]
-    if other_name not in (name, ""):
-        new = free_code(code, other_name, rivals)
-        fix = Fix(f"Change the code of {quote(other_name)} to {quote(new)}", [Set(other, new)])
-        # Lists use the code for the one that it was made for.
-        fixes.insert(int(not _fits(code, name) or _fits(code, other_name)), fix)
-    yield from fixes
+    # The first path was found within its unit, or within the catalogue.
+    yield from recoding_fixes((*site.path[: len(site.path) - len(first)], *first), site)
 
 
-def _fits(code: str, name: str) -> bool:
-    return fold(code) in fold(valid_spelling(CODE, name) or "")
+def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
+    """Yield fixes that give a new code to the marked record, or to the first with its code.
+
+    Lists mean the published record by that code, so it keeps it.
+    """
+    code, published = str(site.at(site.path)), _published_rivals(site)
+    original = next((entry for entry in published if entry.code == code), None)
+
+    def name(path: Path) -> str:
+        return str(site.at((*path[:-1], "name")))
+
+    def likeness(path: Path) -> tuple[bool, int]:
+        if not isinstance(original, Record):
+            return False, 0
+        record = site.at(path[:-1])
+        same = [key for key, value in asdict(original).items() if getattr(record, key) == value]
+        return "name" in same, len(same)
+
+    copies = sorted((site.path, first), key=lambda path: (likeness(path), _fit(code, name(path))))
+    for path in copies if likeness(first) == likeness(site.path) else copies[:1]:
+        new = free_code(code, name(path), rivals_of(site.model, site.container), published)
+        if path == site.path:
+            yield setting(site, new)
+        else:
+            which = quote(name(path)) if name(path) != name(site.path) else "the first one"
+            yield Fix(f"Change the code of {which} to {quote(new)}", [Set(path, new)])
+
+
+def _published_rivals(site: Site) -> Sequence[Named]:
+    published, path = site.earlier(), site.container
+    if published is not None and len(path) > 2:
+        # The unit may have moved since.
+        position = Lookup(published).units.positions.get(str(site.at((*path[:2], "code"))))
+        return () if position is None else rivals_of(published, ("units", position, *path[2:]))
+    return rivals_of(published, path)
+
+
+def _fit(code: str, name: str) -> float:
+    """Return how well a code suits a name, to tell which record it was made for."""
+    from rapidfuzz.fuzz import ratio
+
+    return ratio(fold(code), fold(name))
 
 
 def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
@@ -217,7 +256,11 @@ def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
 
 
 def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue) -> Finding:
+    is_category = any(code in unit.categories for unit in catalogue.units)
+
     def fixes(site: Site) -> Iterator[Fix]:
+        if is_category:
+            yield changing_selector(site, "category")
         if near is not None:
             yield setting(site, near)
         categories = _usual_categories(catalogue)
@@ -225,9 +268,18 @@ def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue)
         yield Fix(f"Create the unit {quote(code)}", [Append(("units",), unit)])
 
     message = f"This catalogue has no unit {quote(code)}{did_you_mean(near)}"
+    if is_category:
+        message = f'{quote(code)} is a category, not a unit, so its key must be "category".'
     return Finding(
         MISSING_CONSTRAINT_UNIT, message, path=("constraints", index, "unit"), fixes=fixes
     )
+
+
+def changing_selector(site: Site, key: str) -> Fix:
+    """Return the fix that turns a constraint's `unit` into its `category`, or the reverse."""
+    # The engine writes the unused key as null, which would override the renamed one.
+    edits = [Remove((*site.container, key)), RenameKey(site.path, key)]
+    return Fix(f'Change "{site.path[-1]}" to "{key}"', edits)
 
 
 def _usual_categories(catalogue: Catalogue) -> list[str]:

@@ -1,0 +1,164 @@
+"""Lints on prices: what extra models cost, and changes that look like slips of the hand."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from muster.model.catalogue import Catalogue, Group, Unit
+from muster.model.steps import is_step, plain_name
+from muster.rules.diagnostics import ODD, Cause, Finding, Rule, UnderItem
+from muster.rules.fix import Earlier, change_to
+from muster.rules.lint import CatalogueLint, UnitLint
+from muster.rules.lookup import Lookup, group_capacity
+from muster.rules.memo import PerItem
+from muster.syntax.tree import Path
+from muster.wording import plural, quote
+
+FREE_EXTRA_MODELS = Rule(
+    "free-extra-models",
+    ODD,
+    "The unit can take more than its fewest models, and they cost nothing.",
+    "Set `points_per_model`. If one price is meant for the whole range, end the name with its "
+    "largest size, as in `Wardens (10)`.",
+)
+UNUSED_POINTS_PER_MODEL = Rule(
+    "unused-points-per-model",
+    ODD,
+    "`points_per_model` prices the models beyond `min_models`, and the unit can have none.",
+    "Raise `max_models`, or put the whole price in `points`.",
+)
+PRICE_JUMP = Rule(
+    "price-jump",
+    ODD,
+    "A price has become three times, or a third of, the published one, and moved by 15 or more.",
+    "Look for a lost or doubled digit. If it is meant, the hint goes once it is published.",
+)
+MODEL_PRICE_LEFT_BEHIND = Rule(
+    "model-price-left-behind",
+    ODD,
+    "`points` was `min_models` × `points_per_model` when published, and only one of the two "
+    "prices has changed.",
+    "Change the other too. If it is meant, the hint goes once it is published.",
+)
+
+_JUMP_FACTOR = 3
+_JUMP_POINTS = 15
+
+
+@UnitLint
+def unused_points_per_model(unit: Unit) -> Iterator[Finding]:
+    if unit.points_per_model > 0 and not _grows(unit):
+        yield Finding(
+            UNUSED_POINTS_PER_MODEL,
+            f'"points_per_model" is never charged, since {quote(unit.code)} always has '
+            f"{plural(unit.min_models, 'model')}.",
+            path=("points_per_model",),
+            causes=(Cause("The unit can't grow.", ("max_models",)),),
+        )
+
+
+@CatalogueLint
+class FreeExtraModels:
+    """A step is a range of sizes at one price, so it is left alone."""
+
+    def __init__(self) -> None:
+        self._free = PerItem(_free_extra_models)
+        self._steps = PerItem[Unit, str](lambda unit: [plain_name(unit)] if is_step(unit) else ())
+        self._under = UnderItem("units")
+
+    def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
+        units = lookup.catalogue.units
+        if free := self._free(units):
+            # The smallest step is often written under the plain name.
+            stepped = {name for _, [name] in self._steps(units)}
+            for index, findings in free:
+                if units[index].name not in stepped and lookup.is_lintable(index):
+                    yield from self._under(index, findings)
+
+
+def _free_extra_models(unit: Unit) -> Iterator[Finding]:
+    if unit.points_per_model or not _grows(unit) or is_step(unit):
+        return
+    if not any(map(_charges_each_model, unit.option_groups)):
+        yield Finding(
+            FREE_EXTRA_MODELS,
+            f"{quote(unit.code)} can grow from {unit.min_models} to {unit.max_models} models "
+            'at no cost, since "points_per_model" is 0.',
+            path=("max_models",),
+            causes=(Cause("Extra models are free.", ("points_per_model",)),),
+        )
+
+
+def _grows(unit: Unit) -> bool:
+    return unit.max_models > unit.min_models
+
+
+def _charges_each_model(group: Group) -> bool:
+    free = sum(option.max for option in group.options if not (option.per_model and option.points))
+    return free < min(group.min, group_capacity(group))
+
+
+@CatalogueLint
+class PriceChanges:
+    """Compares each unit with the published unit of its code."""
+
+    def __init__(self) -> None:
+        self._published: Catalogue | None = None
+        self._under = UnderItem("units")
+
+    def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
+        if (published := earlier()) is None:
+            return
+        if published is not self._published:
+            self._published = published
+            self._slips = PerItem(partial(_slips, Lookup(published)))
+        for index, findings in self._slips(lookup.catalogue.units):
+            if lookup.is_lintable(index):
+                yield from self._under(index, findings)
+
+
+def _slips(published: Lookup, unit: Unit) -> Iterator[Finding]:
+    old = published.units.get(unit.code)
+    if old is None or old == unit:
+        return
+    jumps = list(_jump(unit.name, old.points_per_model, unit.points_per_model, "points_per_model"))
+    if old.min_models == unit.min_models:  # Otherwise it is the price of another size.
+        jumps += _jump(unit.name, old.points, unit.points, "points")
+    # Making one price follow the other would only spread a slip.
+    yield from jumps or _left_behind(old, unit)
+    offered = published.options(old)
+    for position, group in enumerate(unit.option_groups):
+        for index, option in enumerate(group.options):
+            _, was = offered.get(option.code, (position, option))
+            if was.points != option.points and was.per_model == option.per_model:
+                inside = ("option_groups", position, "options", index)
+                yield from _jump(option.name, was.points, option.points, "points", inside)
+
+
+def _jump(name: str, old: int, new: int, key: str, inside: Path = ()) -> Iterator[Finding]:
+    low, high = sorted((old, new))
+    # A first price is no multiple of anything.
+    if old > 0 and high >= _JUMP_FACTOR * low and high - low >= _JUMP_POINTS:
+        message = f'"{key}" of {quote(name)} has gone from {old} to {new}; is that meant?'
+        yield Finding(PRICE_JUMP, message, path=(*inside, key), fixes=change_to(old))
+
+
+def _left_behind(old: Unit, new: Unit) -> Iterator[Finding]:
+    models, points, each = new.min_models, new.points, new.points_per_model
+    was_even = 0 < old.points == old.min_models * old.points_per_model
+    if not (was_even and _grows(new) and min(points, each) > 0) or points == models * each:
+        return
+    if points != old.points and each == old.points_per_model:
+        changed, left, following = "points", "points_per_model", round(points / models)
+    elif points == old.points and each != old.points_per_model:
+        changed, left, following = "points_per_model", "points", models * each
+    else:
+        return
+    change = f'"{changed}" has gone from {getattr(old, changed)} to {getattr(new, changed)}'
+    yield Finding(
+        MODEL_PRICE_LEFT_BEHIND,
+        f'{change}, but "{left}" is still {getattr(new, left)}. '
+        f"Every model of {quote(new.name)} used to cost the same.",
+        path=(left,),
+        causes=(Cause(f"{change}.", (changed,)),),
+        fixes=None if following in (0, getattr(new, left)) else change_to(following),
+    )

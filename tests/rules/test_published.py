@@ -1,0 +1,145 @@
+"""Hints and fixes that compare a catalogue with what was published."""
+
+import json
+from copy import deepcopy
+
+import pytest
+
+from muster.check import Checker
+from muster.fixes import fixes_for
+from muster.project.config import Config
+from muster.project.linking import Linker
+from muster.project.project import Project
+from muster.project.source import Buffer
+from muster.reading.patching import text_edits
+from muster.syntax.text import apply_edits
+from tests.support.samples import edited, game, text
+
+
+def fixed(content, published):
+    """Return each diagnostic's rule, with the catalogues that its fixes leave."""
+
+    class Publishing(Checker):
+        def earlier(self, catalogue):
+            return earlier
+
+    earlier = published and Buffer("old.json", text(published)).reading.model
+    checker = Publishing(Linker(Project("/", Config())))
+    source = Buffer("game.catalogue.json", content)
+    report = checker.diagnose(source)
+    return {
+        fault.rule.name: [
+            json.loads(apply_edits(content, text_edits(source.reading, fix.edits, fault)))
+            for fix in fixes_for(checker, source, report, fault)
+        ]
+        for fault in report.diagnostics
+    }
+
+
+def items_at(data, path):
+    for step in path:
+        data = data[step]
+    return data
+
+
+@pytest.mark.parametrize("above", [True, False], ids=["above", "below"])
+@pytest.mark.parametrize(
+    ("path", "changes"),
+    [
+        (("units",), {"name": "Veteran Fen Reeve"}),
+        (("units",), {"name": "Reeve"}),
+        (("units",), {"points": 65}),
+        (("units", 0, "option_groups", 0, "options"), {"name": "Long bow"}),
+        (("units", 0, "option_groups", 0, "options"), {"points": 6}),
+        (("detachment_types",), {"name": "War band"}),
+        (("detachment_types",), {"max": 2}),
+    ],
+)
+def test_the_published_record_keeps_its_code_when_a_copy_is_pasted(path, changes, above):
+    data = game()
+    items = items_at(data, path)
+    original = deepcopy(items[0])
+    items.insert(0 if above else 1, original | changes)
+    [after] = fixed(text(data), game())["duplicate-code"]
+    assert items_at(after, path)[above] == original
+    assert len({item["code"] for item in items_at(after, path)}) == len(items)
+
+
+def test_with_nothing_published_the_code_stays_with_the_name_that_it_suits():
+    data = game()
+    data["units"].insert(0, data["units"][1] | {"name": "Veteran Reed Scouts"})
+    first, _ = fixed(text(data), None)["duplicate-code"]
+    assert [unit["code"] for unit in first["units"][:3]] == [
+        "veteran-reed-scouts",
+        "reeve",
+        "scouts",
+    ]
+
+
+def test_a_copy_does_not_take_the_code_of_a_unit_that_was_removed():
+    data = game(constraints=[])
+    data["units"][2] = data["units"][0] | {"name": "Wyrm"}
+    published = json.loads(edited(game(constraints=[]), "bog.wyrm-2", "wyrm"))
+    [after] = fixed(text(data), published)["duplicate-code"]
+    assert after["units"][2]["code"] == "reeve-2"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"points": 120', '"points": 12'),
+        ('"points": 120', '"points": 40'),
+        ('"points": 120', '"points": 360'),
+        (', "points": 120', ""),
+        ('"points": 5}', '"points": 20}'),
+        ('"points": 50', '"points": 500'),
+        ('"points_per_model": 10', '"points_per_model": 100'),
+    ],
+)
+def test_a_price_jump_has_the_published_price_as_its_fix(old, new):
+    assert fixed(edited(game(), old, new), game()) == {"price-jump": [game()]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"points": 120', '"points": 41'),
+        ('"points": 120', '"points": 359'),
+        ('"points": 5}', '"points": 19}'),
+        ('"name": "Staff"', '"name": "Staff", "points": 30'),
+        ('"points": 2, "per_model": true', '"points": 20'),
+        ('"points": 120', '"points": 360, "min_models": 3'),
+        ('"points": 50, "min_models": 5', '"points": 80, "min_models": 8'),
+    ],
+)
+def test_a_price_that_has_a_reason_is_left_alone(old, new):
+    assert fixed(edited(game(), old, new), game()) == {}
+
+
+def scouts_at(points, each):
+    data = game()
+    data["units"][1] |= {"points": points, "points_per_model": each}
+    return data
+
+
+@pytest.mark.parametrize(
+    ("now", "fixes"),
+    [((55, 10), [(55, 11)]), ((50, 9), [(45, 9)]), ((59, 10), [(59, 12)]), ((51, 10), [])],
+)
+def test_a_model_price_that_was_left_behind(now, fixes):
+    assert fixed(text(scouts_at(*now)), game()) == {
+        "model-price-left-behind": [scouts_at(*prices) for prices in fixes]
+    }
+
+
+@pytest.mark.parametrize(("published", "now"), [((50, 10), (55, 12)), ((60, 10), (65, 10))])
+def test_prices_that_both_moved_or_never_agreed_are_left_alone(published, now):
+    assert fixed(text(scouts_at(*now)), scouts_at(*published)) == {}
+
+
+def test_a_slip_is_hinted_at_until_it_is_published(repository, check):
+    repository.commit(game=game())
+    repository.write("game.json", scouts_at(5, 10) | {"version": "1.1"})
+    assert check().rules == {"game.json": ["price-jump"]}
+    repository.commit()
+    assert check().rules == {}
