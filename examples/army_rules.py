@@ -3,6 +3,7 @@
 Try: muster check examples --constraints examples/army_rules.py
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 from muster import ArmyList, Catalogue, Costing, Selection, Selector, Unit, Violation
@@ -46,23 +47,31 @@ class PointsAllowance:
 
 
 class OncePerArmy:
-    """Each of the options with these codes may be taken only once in the whole army."""
+    """Each option in the groups with these codes may be taken only once in the whole army.
 
-    def __init__(self, *options: str) -> None:
-        self.options = options
+    An option's own code will do too, for a rule about that option alone.
+    """
+
+    def __init__(self, *codes: str) -> None:
+        self.codes = codes
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterator[Violation]:
-        taken = dict.fromkeys(self.options, 0)
+        taken: Counter[str] = Counter()
         for path, selection, unit in selections(army, catalogue):
-            for option in (one for group in unit.option_groups for one in group.options):
+            limited = [
+                option
+                for group in unit.option_groups
+                for option in group.options
+                if group.code in self.codes or option.code in self.codes
+            ]
+            for option in limited:
                 code = option.code
-                if code in taken and code in selection.options:
-                    taken[code] += selection.options[code]
-                    if taken[code] > 1:
-                        message = f"An army may take {option.name} only once."
-                        yield Violation(
-                            "constraint", message, {"option": code}, (*path, "options", code)
-                        )
+                taken[code] += selection.options.get(code, 0)
+                if code in selection.options and taken[code] > 1:
+                    message = f"An army may take {option.name} only once."
+                    yield Violation(
+                        "constraint", message, {"option": code}, (*path, "options", code)
+                    )
 
 
 class PerThousandPoints:
@@ -88,6 +97,6 @@ class PerThousandPoints:
 
 CONSTRAINTS = [
     PointsAllowance(15, "relics"),
-    OncePerArmy("storm-glass", "banner"),
+    OncePerArmy("command", "storm-glass"),
     PerThousandPoints(1, Selector.category("monster")),
 ]

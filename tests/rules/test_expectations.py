@@ -48,12 +48,16 @@ def test_any_difference_is_one_error(expecting, check, entry, message):
     assert found["message"].startswith(message)
 
 
-def test_without_rules_any_rules_may_be_broken(expecting, check):
+def test_an_entry_with_only_points_excuses_no_rule(expecting, check, tmp_path):
     expecting("points = 132")
+    [found] = check().files["tests/dear-hero.json"]["diagnostics"]
+    assert found["message"].startswith(
+        'Expected a legal list of 132 points, but got a list of 132 points that breaks "constraint"'
+    )
+    write(tmp_path / "tests/dear-hero.json", army())
     assert check().rules == {}
     expecting("points = 1")
-    [found] = check().files["tests/dear-hero.json"]["diagnostics"]
-    assert found["message"] == "Expected 1 point, but got 132 points."
+    assert check().rules == {"tests/dear-hero.json": ["expectation"]}
 
 
 def test_a_test_that_does_not_load_fails(expecting, check, tmp_path):

@@ -25,6 +25,8 @@ def first_fixes(editor, tmp_path):
             context = {"diagnostics": [found], "only": ["quickfix"]}
             offered = editor.ask("codeAction", file, range=found["range"], context=context)
             own = [one for one in offered if one.get("diagnostics") == [found]]
+            # A remedy mends the list as a whole, and its title ends with the new total.
+            own = [action for action in own if not action["title"].endswith(" points")]
             if own:
                 assert [one["isPreferred"] for one in own[:2]] in ([True], [True, False])
                 results.append(apply(content, edits_by_uri(own[0]["edit"])[file.as_uri()]))

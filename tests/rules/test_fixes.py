@@ -7,6 +7,7 @@ import re
 import pytest
 
 import muster
+from tests.rules.test_remedies import stepped_game, wardens
 from tests.support import fuzz, workloads
 from tests.support.client import apply, position
 from tests.support.repository import write
@@ -119,6 +120,43 @@ def test_edits_keep_the_files_style(fixed, save):
     nameless = {key: value for key, value in game().items() if key != "name"}
     assert fixed(save(nameless))['Add "name": "Marsh"'] == save(game(name="Marsh"))
     assert fixed(save(game(note=1)))['Remove "note"'] == save(game())
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "code"), [("unit", "category", "hero"), ("category", "unit", "reeve")]
+)
+@pytest.mark.parametrize("nulls", [{}, {"unit": None, "category": None}], ids=["short", "engine"])
+def test_a_constraint_with_the_wrong_key_for_its_code(fixed, wrong, right, code, nulls):
+    before = game(constraints=[{"type": "count", "max": 1} | nulls | {wrong: code}])
+    title, after = next(iter(fixed(text(before)).items()))
+    assert title == f'Change "{wrong}" to "{right}"'
+    assert json.loads(after) == game(constraints=[{"type": "count", "max": 1, right: code}])
+
+
+def test_models_outside_a_step_take_the_step_that_holds_them(fixed, editor, tmp_path):
+    editor.open(write(tmp_path / "steps.json", stepped_game() | {"code": "steps"}))
+
+    def fielding(selection):
+        return army_with(f"{REEVE}, {text(selection)}", catalogue="steps")
+
+    assert next(iter(fixed(fielding(wardens(5, 7, bow=1))).items())) == (
+        'Take "wardens-10", which holds 7 models',
+        fielding(wardens(10, 7, bow=1)),
+    )
+    assert next(iter(fixed(fielding(wardens(5, 11))))) == "Change 11 to 5"
+
+
+@pytest.mark.parametrize(
+    ("members", "code"),
+    [
+        ('"code": "Scouts", "name": "Old Scouts"', "old-scouts"),
+        ('"code": "Scouts", "name": "Reed Scouts"', "scouts-2"),
+        ('"name": "Scouts"', "scouts-2"),
+    ],
+)
+def test_no_fix_offers_a_code_that_is_taken(fixed, members, code):
+    [after] = fixed(game_with("units", f'{{{members}, "categories": ["troops"]}}')).values()
+    assert muster.read_catalogue(after).units[-1].code == code
 
 
 def test_fix_all_takes_only_the_safe_fixes(fixed):

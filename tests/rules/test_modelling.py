@@ -62,6 +62,14 @@ def test_each_example_rule(muster, tmp_path, legal, illegal, message, remedy):
     assert f"\nNot legal\n- {message}\n\n" in done.out and f"legal:\n- {remedy}\n" in done.out
 
 
+@pytest.mark.parametrize(("code", "times"), [("kit", 1), ("bow", 2), ("weapon", 0)])
+def test_once_per_army_takes_a_groups_code_or_an_options(code, times):
+    once = runpy.run_path(str(RULES))["OncePerArmy"](code)
+    fielded = read_list(band(reeve(bow=1), scouts(bow=1), scouts(bow=1)))
+    found = validate(fielded, read_catalogue(game()), [once])
+    assert [violation.values for violation in found] == [{"option": "bow"}] * times
+
+
 def test_an_allowance_charges_for_each_model_and_passes_over_unknown_units():
     allowance = runpy.run_path(str(RULES))["PointsAllowance"](10, "kit")
     fielded = read_list(band(reeve(bow=1), scouts(5, bow=1), scouts(6, bow=1), {"unit": "ghost"}))

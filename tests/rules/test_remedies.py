@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from copy import deepcopy
 from itertools import product
 from random import Random
 
@@ -57,7 +58,7 @@ def test_the_fewest_points_are_given_up_first():
     [
         ([scouts()], "Add Fen Reeve (with Staff) to Band: 110"),
         ([reeve()], "Add Staff to Fen Reeve: 60"),
-        ([reeve(staf=1)], 'Swap "staf" for Staff on Fen Reeve: 60'),
+        ([reeve(wand=1)], 'Swap "wand" for Staff on Fen Reeve: 60'),
         ([reeve(staff=3)], "Drop 2 × Staff from Fen Reeve: 60"),
         ([reeve(staff=1), scouts(1)], "Take 5 models, not 1, in Reed Scouts: 110"),
         ([reeve(staff=1), {"unit": "ghost"}], 'Remove "ghost": 60'),
@@ -76,6 +77,76 @@ def test_a_detachment_too_many():
         "Remove Reserve: 132 of 500 points",
         "Remove Band: 60 of 500 points",
     ]
+
+
+@pytest.mark.parametrize(
+    ("data", "changes"),
+    [
+        (band(reeve(bow=1), {"unit": "scuots", "models": 5}), '"scuots" to "scouts"'),
+        (band(reeve(bwo=1), scouts()), '"bwo" to "bow"'),
+        (
+            army(detachments=[{"type": "bnad", "units": [reeve(bwo=1), scouts()]}]),
+            '"bnad" to "band" and "bwo" to "bow"',
+        ),
+    ],
+)
+def test_the_remedy_for_a_misspelling_is_the_right_spelling(data, changes):
+    meant = muster.read_list(band(reeve(bow=1), scouts()))
+    assert offered(data, game()) == {f"Change {changes}: 115 of 500 points": meant}
+
+
+def test_a_misspelt_unit_is_not_removed_to_save_its_points():
+    data = band(reeve(staff=1), {"unit": "scuots", "models": 5}, points_limit=100)
+    assert offered(data, game(constraints=[])) == {}
+
+
+def test_a_unit_moves_to_a_detachment_that_takes_it():
+    wyrm, data = {"unit": "bog.wyrm-2"}, band(reeve(staff=1), scouts(6, bow=1))
+    meant = army(detachments=[*data["detachments"], {"type": "lair", "units": [wyrm]}])
+    data = band(reeve(staff=1))
+    data["detachments"].append({"type": "lair", "units": [wyrm, scouts(6, bow=1)]})
+    first = next(iter(offered(data, game()).items()))
+    assert first == ("Move Reed Scouts to Band: 252 of 500 points", muster.read_list(meant))
+
+
+def test_an_empty_detachment_is_removed():
+    catalogue, data = game(), army()
+    catalogue["detachment_types"][1]["slots"][0]["min"] = 1
+    data["detachments"].append({"type": "lair"})
+    assert list(offered(data, catalogue)) == [
+        "Remove Lair: 132 of 500 points",
+        "Add Bog Wyrm to Lair: 252 of 500 points",
+    ]
+
+
+def stepped_game(*constraints):
+    """The game with Wardens at 60 points for 5 models, and 110 for 6 to 10."""
+    data = game(constraints=list(constraints))
+    scouts = data["units"][1] | {"points_per_model": 0}
+    for least, most, points in (5, 5, 60), (6, 10, 110):
+        step = {"code": f"wardens-{most}", "name": f"Wardens ({most})", "points": points}
+        data["units"].append(scouts | step | {"min_models": least, "max_models": most})
+    return data
+
+
+def wardens(step, models, **options):
+    return {"unit": f"wardens-{step}", "models": models, "options": options}
+
+
+def test_a_remedy_takes_another_step_and_keeps_the_options():
+    found = offered(band(reeve(staff=1), wardens(10, 10, bow=1), points_limit=150), stepped_game())
+    assert next(iter(found.items())) == (
+        "Take 5 models, not 10, in Wardens: 130 of 150 points",
+        muster.read_list(band(reeve(staff=1), wardens(5, 5, bow=1), points_limit=150)),
+    )
+    found = offered(band(reeve(staff=1), wardens(5, 7)), stepped_game())
+    assert "Pay for 7 models in Wardens: 170 of 500 points" in found
+
+
+def test_another_step_can_mend_a_count():
+    catalogue = stepped_game({"type": "count", "unit": "wardens-10", "max": 1})
+    found = offered(band(reeve(staff=1), wardens(10, 10), wardens(10, 10)), catalogue)
+    assert next(iter(found)) == "Take 5 models, not 10, in the 1st Wardens: 230 of 500 points"
 
 
 def test_the_same_edit_to_a_twin_is_offered_once():
@@ -171,6 +242,12 @@ def roomy_catalogue(random):
         for number, group in enumerate(unit["option_groups"], 3):
             group["options"] += brute_force.random_group(random, number)["options"]
             group["min"] = min(group["min"], 1)
+    # The first unit comes in two steps.
+    small = plain["units"][0]
+    most = small["max_models"] + 2
+    sizes = {"min_models": most - 1, "max_models": most, "points": small["points"] + 6}
+    plain["units"].append(small | sizes | {"code": "step", "name": f"Step ({most})"})
+    small["name"] = f"Step ({small['max_models']})"
     return plain
 
 
@@ -189,8 +266,9 @@ def nearly_legal_list(random, plain, catalogue, constraints):
 def edited_selections(selection, unit):
     groups = [[one["code"] for one in group["options"]] for group in unit["option_groups"]]
     known, taken = [code for group in groups for code in group], selection["options"]
-    for models in range(1, 8):
-        yield selection | {"models": models}
+    steps = ["unit-0", "step"] if unit["name"].startswith("Step") else [unit["code"]]
+    for code, models in product(steps, range(1, 9)):
+        yield selection | {"unit": code, "models": models}
     for old, new, times in product([*taken, None], [*known, None], range(1, 5)):
         is_across_groups = old in known and new and not any({old, new} <= {*one} for one in groups)
         if times <= taken.get(old, times) and not is_across_groups:
@@ -222,7 +300,19 @@ def every_single_edit(data, catalogue):
         for version in versions:
             edited = list(data["detachments"])
             edited[at] = detachment | {"units": version}
-            yield muster.read_list(data | {"detachments": edited})
+            yield edited
+        yield from moves(data["detachments"], at)
+        if not now:
+            yield data["detachments"][:at] + data["detachments"][at + 1 :]
+
+
+def moves(detachments, origin):
+    for index, destination in product(
+        range(len(detachments[origin]["units"])), range(len(detachments))
+    ):
+        edited = deepcopy(detachments)
+        edited[destination]["units"].append(edited[origin]["units"].pop(index))
+        yield edited
 
 
 @pytest.mark.parametrize("constraints", [[], [RoundTotal(3)]], ids=["plain", "own constraint"])
@@ -248,8 +338,11 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
             seen[title.split()[0]] += 1
         ranks = list(map(rank, found.values()))
         assert ranks == sorted(ranks) and len(ranks) <= 3
-        edits = every_single_edit(data, plain)
+        edits = [
+            muster.read_list(data | {"detachments": edited})
+            for edited in every_single_edit(data, plain)
+        ]
         legal = [one for one in edits if not muster.validate(one, catalogue, constraints)]
         if legal:
             assert ranks[:1] == [min(map(rank, legal))], seed
-    assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Remove", "Swap", "Take")), seen
+    assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Move", "Remove", "Swap", "Take")), seen

@@ -14,6 +14,7 @@ from muster.cli.results import FileResult, check_file, exit_status, result_of
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
 from muster.project.source import Source
+from muster.rules.feature_rules import CONSTRAINT_FAILED
 from muster.rules.lists.expectations import EXPECTATION
 from muster.sheets.content import Sheet, sheet_of_file
 from muster.sheets.formats import FORMATS
@@ -40,7 +41,7 @@ def run(options: Namespace) -> int:
     batch = Batch(targets, options, tables=())
     found = batch.map(partial(_show_file, with_remedies=format != "summary"))
     found += ((result, None) for result in batch.table_results())
-    found.sort(key=lambda one: one[0].path)
+    found.sort(key=lambda pair: pair[0].path)
     results = [result for result, _ in found]
     failures = batch.failures(results)
     if sheets := [sheet for _, sheet in found if sheet]:
@@ -51,11 +52,13 @@ def run(options: Namespace) -> int:
         if sheet is None and exit_status([result], strict=False):
             path = printable(result.path)
             print(f"muster: {path} has errors, which `muster check` shows.", file=sys.stderr)
-        for one in result.messages:
+        for message in result.messages:
             # A sheet gives the game's verdict, whatever muster.toml expects.
-            if one.rule == EXPECTATION.name and one.severity == "error":
-                why = f"muster: {result.path} fails its [expect] entry. {one.message}"
+            if message.rule == EXPECTATION.name and message.severity == "error":
+                why = f"muster: {result.path} fails its [expect] entry. {message.message}"
                 print(printable(why), file=sys.stderr)
+            elif message.rule == CONSTRAINT_FAILED.name:
+                failures.append(message.message)
     if failures:
         raise CannotCheck(*failures)
     return exit_status(results, strict=False)
@@ -68,6 +71,7 @@ def _show_file(
     if source.reading.kind != "list" or source.unreadable:
         return check_file(checker, source), None
     report = checker.diagnose(source)
-    result = result_of(source, report)
+    # A constraint that fails on one list must not cost the others their sheets.
+    result = result_of(source, report._replace(unchecked=None))
     sheet = sheet_of_file(checker, source, report, with_remedies)
     return result, replace(sheet, file=result.path)

@@ -122,6 +122,7 @@ class DetachmentCost:
         self.points: list[int] = []
         self.unpriced: set[int] = set()
         """Selections that count as 0 points only because something couldn't be read."""
+        self._selections, self._lookup = detachment.units, lookup
         self._by: dict[str, dict[str, list[int]]] = {"unit": {}, "category": {}}
         by_unit, by_category = self._by.values()
         units = lookup.units
@@ -142,6 +143,21 @@ class DetachmentCost:
         self.counts = [len(self._by[kind].get(code, ())) for kind, code in lookup.selectors]
         """How many units each of the catalogue's trusted constraints takes."""
 
+    def price(self, index: int) -> int | None:
+        """Return a selection's points, or None if a part of it is unread or unknown.
+
+        The engine counts an unknown unit or option as 0, which is no figure to show to a player.
+        """
+        unit = self.units[index]
+        if unit is None or index in self.unpriced:
+            return None
+        is_known = self._selections[index].options.keys() <= self._lookup.options(unit).keys()
+        return self.points[index] if is_known else None
+
+    @property
+    def is_priced(self) -> bool:
+        return None not in map(self.price, range(len(self.units)))
+
     def selected(self, selector: Selector) -> Sequence[int]:
         """The points of each unit that the selector takes."""
         return self._by[selector.kind].get(selector.code, ())
@@ -155,6 +171,11 @@ class Costing:
         self.total: int = sum(part.total for part in parts)
         self.exact = not any(part.unpriced for part in parts)
         """False while something is unread; every figure is then a lower bound."""
+
+    @property
+    def is_priced(self) -> bool:
+        """Whether every unit and option is read and known, so that the total is the real cost."""
+        return all(part.is_priced for part in self.parts)
 
     @property
     def detachments(self) -> list[int]:

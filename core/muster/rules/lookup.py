@@ -19,6 +19,7 @@ from muster.model.catalogue import (
 )
 from muster.model.fields import UNREAD_TEXT
 from muster.model.schema import is_whole
+from muster.model.steps import plain_name, steps_of
 from muster.rules.codes import CodeFinder
 from muster.syntax.tree import Path
 
@@ -142,6 +143,17 @@ class Lookup:
 
     def untaken_options(self, unit: Unit, taken: Collection[str]) -> list[Option]:
         return [option for code, (_, option) in self.options(unit).items() if code not in taken]
+
+    def steps(self, unit: Unit) -> list[Unit]:
+        """Return all the sizes that the unit comes in, smallest first, itself included."""
+        return steps_of(unit, self._namesakes[plain_name(unit)])
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[Unit]]:
+        namesakes: dict[str, list[Unit]] = {}
+        for unit in self.catalogue.units:
+            namesakes.setdefault(plain_name(unit), []).append(unit)
+        return namesakes
 
     def unit_path(self, code: str) -> Path:
         return ("units", self.units.positions[code])

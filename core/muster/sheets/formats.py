@@ -1,12 +1,14 @@
 """Sheets as text, Markdown, a web page and a summary."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 
+from muster.rules.lists.remedies import NO_REMEDY
 from muster.sheets.content import OptionLine, Section, Sheet, UnitLine
 from muster.wording import Bullets, Heading, Page, Table, plural, printable, render
 
 _COLUMNS = "Models", "Unit", "Options", "Points"
+_SHARES = "Shares of the limit"
 
 # In VS Code's preview, the variables give the page the colours of the editor's theme.
 _STYLE = """
@@ -28,14 +30,23 @@ tr > :first-child, tr > :last-child { width: 3.6rem; padding-left: 0; text-align
 tr > :nth-child(2) { width: 28%; }
 td bdi { display: inline-block; }
 tr, li { break-inside: avoid; }
-footer { margin-top: 1.3em; padding: .1em .9em .5em; border-left: 5px solid #c9372c;
-  break-inside: avoid; }
-footer.legal { border-color: #2a8a4a; }
-footer h2 { margin-top: .3em; }
+aside { margin-top: 1em; padding: .1em .9em .2em; border-left: 5px solid #c9372c; }
+aside.legal { border-color: #2a8a4a; }
+aside h2 { margin-top: .3em; }
+ul { padding-left: 1.3em; }
+@media screen and (max-width: 34em) {
+  body { padding: 0 .75em; }
+  tr { display: grid; grid-template-columns: 3.2rem 1fr 3.2rem; border-bottom: 1px solid #8886; }
+  tr > :nth-child(n) { width: auto; border: 0; }
+  tr > :nth-child(3) { grid-area: 2 / 2 / 3 / 4; padding-top: 0; font-size: .9em; }
+  th:nth-child(3), td:empty { display: none; }
+}
 @page { margin: 15mm; }
 @media print {
   body { padding: 0; max-width: none; font-size: 10pt; color: #000; background: none; }
-  article { padding: 0; }
+  /* Browsers repeat a table's header on every page. */
+  article { display: table; table-layout: fixed; width: 100%; padding: 0; }
+  header { display: table-header-group; break-inside: avoid; }
   article + article { border: 0; break-before: page; }
 }
 """
@@ -73,21 +84,32 @@ def _sentence(unit: UnitLine) -> str:
     return f"{name}{size}{options and ', with '}{options}: {_points(unit.points)}"
 
 
-def _remedies_title(sheet: Sheet) -> str:
+def _shares(sheet: Sheet) -> list[str]:
+    return [f"{line.name}: {_points(line.points)} spent; {line.allowed}" for line in sheet.shares]
+
+
+def _advice(sheet: Sheet) -> str:
+    """Return the line that leads the remedies, or that stands in their place."""
+    if not sheet.remedies:
+        return NO_REMEDY
     return f"{'Any one of these' if len(sheet.remedies) > 1 else 'This'} would make it legal:"
 
 
 def _text_lines(sheet: Sheet) -> Iterator[str]:
     """Nothing is set in columns, since messages are seldom shown in a fixed-width font."""
+
+    def paragraph(title: str, items: Iterable[str]) -> list[str]:
+        return ["", title, *(f"- {item}" for item in items)]
+
     yield from (sheet.name, _army(sheet), _total(sheet))
+    yield from paragraph(sheet.verdict, sheet.problems)
+    if sheet.remedies is not None:
+        yield from paragraph(_advice(sheet), sheet.remedies)
     for section in sheet.sections:
-        yield from ("", f"{section.name}: {_points(section.points)}")
-        yield from (f"- {_sentence(unit)}" for unit in section.units)
-    yield from ("", sheet.verdict)
-    yield from (f"- {problem}" for problem in sheet.problems)
-    if sheet.remedies:
-        yield from ("", _remedies_title(sheet))
-        yield from (f"- {remedy}" for remedy in sheet.remedies)
+        title = f"{section.name}: {_points(section.points)}"
+        yield from paragraph(title, map(_sentence, section.units))
+    if sheet.shares:
+        yield from paragraph(_SHARES, _shares(sheet))
 
 
 def as_text(sheets: Sequence[Sheet]) -> str:
@@ -99,24 +121,30 @@ def as_markdown(sheets: Sequence[Sheet]) -> str:
     page: Page = []
     for sheet in sheets:
         page += [Heading(sheet.name, 1), _army(sheet), Heading(_total(sheet))]
+        page.append(Heading(sheet.verdict, 2))
+        page += [Bullets(sheet.problems)] if sheet.problems else []
+        page += [] if sheet.remedies is None else [_advice(sheet)]
+        page += [Bullets(sheet.remedies)] if sheet.remedies else []
         for section in sheet.sections:
             page.append(Heading(f"{section.name}: {_points(section.points)}", 2))
             page += [Table(_COLUMNS, list(map(_cells, section.units)))] if section.units else []
-        page.append(Heading(sheet.verdict, 2))
-        page += [Bullets(sheet.problems)] if sheet.problems else []
-        page += [_remedies_title(sheet), Bullets(sheet.remedies)] if sheet.remedies else []
+        page += [Heading(_SHARES, 2), Bullets(_shares(sheet))] if sheet.shares else []
     return render(page, markdown=True) + "\n"
 
 
+def _summary_row(sheet: Sheet) -> list[str]:
+    version = sheet.outdated_version or sheet.version
+    verdict = "Outdated" if sheet.outdated_version else sheet.verdict
+    return [sheet.name, sheet.catalogue, version, _total(sheet), verdict, sheet.file]
+
+
 def as_summary(sheets: Sequence[Sheet]) -> str:
-    first, *others = (
-        [one.name, one.catalogue, one.version, _total(one), one.verdict, one.file] for one in sheets
-    )
+    first, *others = map(_summary_row, sheets)
     return render([Table(first, others)], markdown=False) + "\n"
 
 
 def _element(tag: str, *texts: str) -> str:
-    """Escapes names. <bdi> keeps a right-to-left one from turning its neighbours round."""
+    """Escape the texts. <bdi> keeps a right-to-left name from turning its neighbours round."""
     content = " ".join(f"<bdi>{escape(printable(text))}</bdi>" for text in texts)
     return f"<{tag}>{content}</{tag}>"
 
@@ -129,26 +157,31 @@ def _html_section(section: Section) -> Iterator[str]:
     total = _element("span", _points(section.points))
     yield f'<h2 class="split">{_element("span", section.name)} {total}</h2>'
     if section.units:
-        yield f"<table><thead><tr>{''.join(f'<th>{one}</th>' for one in _COLUMNS)}</tr></thead>"
+        headings = "".join(f"<th>{column}</th>" for column in _COLUMNS)
+        yield f"<table><thead><tr>{headings}</tr></thead>"
         for unit in section.units:
             models, name, _, points = _cells(unit)
             # An element for each option, so that lines break between them.
-            options = [f"{_option(one)}," for one in unit.options[:-1]]
+            options = [f"{_option(option)}," for option in unit.options[:-1]]
             cells = [models], [name], [*options, *map(_option, unit.options[-1:])], [points]
             yield f"<tr>{''.join(_element('td', *cell) for cell in cells)}</tr>"
         yield "</table>"
 
 
 def _html_sheet(sheet: Sheet) -> Iterator[str]:
-    yield "<article>" + _element("h1", sheet.name)
+    yield "<article><header>" + _element("h1", sheet.name)
     yield f'<p class="split">{_element("span", _army(sheet))} {_element("b", _total(sheet))}</p>'
+    yield "</header>"
+    yield '<aside class="legal">' if sheet.verdict == "Legal" else "<aside>"
+    yield _element("h2", sheet.verdict) + _html_list(sheet.problems)
+    if sheet.remedies is not None:
+        yield _element("p", _advice(sheet)) + _html_list(sheet.remedies)
+    yield "</aside>"
     for section in sheet.sections:
         yield from _html_section(section)
-    yield '<footer class="legal">' if sheet.verdict == "Legal" else "<footer>"
-    yield _element("h2", sheet.verdict) + _html_list(sheet.problems)
-    if sheet.remedies:
-        yield _element("p", _remedies_title(sheet)) + _html_list(sheet.remedies)
-    yield "</footer></article>"
+    if sheet.shares:
+        yield _element("h2", _SHARES) + _html_list(_shares(sheet))
+    yield "</article>"
 
 
 def as_html(sheets: Sequence[Sheet]) -> str:

@@ -77,6 +77,8 @@ def _check_share(index: int, rule: PointsShare, limit: int, costing: Costing) ->
     if spent > most:
         values["max_percent"] = rule.max_percent
         demand = f"may cost at most {plural(most, 'point')} ({rule.max_percent} % of {limit})"
+        if rule.max_percent == 100:  # The share has only a least.
+            demand = f"can't cost more than the whole limit of {plural(limit, 'point')}"
         path = _tipping(selector, costing, None, most, by_points=True)
     elif spent < least and costing.exact:
         values["min_percent"] = rule.min_percent

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.steps import plain_name
 from muster.rules.diagnostics import Finding
 from muster.rules.fix import value_at
 from muster.rules.lookup import Lookup
@@ -15,7 +16,7 @@ def name_of(part: Detachment | Selection, lookup: Lookup) -> str:
     """What the catalogue doesn't have goes by its code, in quotes."""
     if isinstance(part, Selection):
         unit = lookup.units.get(part.unit)
-        return unit.name if unit and unit.name else quote(part.unit)
+        return plain_name(unit) if unit and unit.name else quote(part.unit)
     kind = lookup.types.get(part.type)
     return part.name or (kind.name if kind and kind.name else quote(part.type))
 

@@ -1,59 +1,84 @@
 """What is the least that a player must change? Single edits that make an illegal list legal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from msgspec.structs import replace
 
 from muster.model.army import ArmyList
-from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set, value_at
+from muster.rules.diagnostics import Finding
+from muster.rules.fix import Append, ChangeTo, Fix, PathEdit, Remove, RenameKey, Set, value_at
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.player_words import place_names
+from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
-from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
+from muster.rules.lists.validation import CATALOGUE_VERSION, Validator, validate_list
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
-from muster.wording import plural, quote
+from muster.wording import listing, plural, quote
 
 MOST_REMEDIES = 3
+NO_REMEDY = "Muster found no single edit that makes this list legal."
 
 _OWN_CONSTRAINT_BUDGET = 100_000
 """Nothing tells which edit an application's constraints will accept, so they are asked about one
 after another, until they have turned down lists of this many selections in all."""
 
 
-def remedies(
-    army: ArmyList,
-    lookup: Lookup,
-    constraints: Sequence[Constraint] = (),
-    or_only_move: bool = False,
-) -> list[Fix]:
-    """Up to three, giving up the fewest points first. The list and its catalogue must load.
-
-    `or_only_move` also serves a list whose one fault is its version. Editors have a fix for that.
-    """
-    validator, version = Validator(), lookup.catalogue.version
-    violations = validator.check(army, lookup).violations
+def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] = ()) -> list[Fix]:
+    """Return up to three, giving up the fewest points first. The list and catalogue must load."""
+    violations, version = validate_list(army, lookup).violations, lookup.catalogue.version
     # A list that new prices broke is usually still on the old version, so it has to move too.
-    is_stale = any(one.rule is CATALOGUE_VERSION for one in violations)
-    move = [Set(("catalogue_version",), version)] if is_stale else []
-    and_move = f" and move to version {quote(version)}" if is_stale else ""
-    army = _edited(army, move)
+    is_outdated = any(violation.rule is CATALOGUE_VERSION for violation in violations)
+    move = [Set(("catalogue_version",), version)] if is_outdated else []
+    to_version = f"to version {quote(version)}"
+
+    def remedy(title: str, edits: Sequence[PathEdit], total: int) -> Fix:
+        return Fix(f"{title}: {total} of {plural(army.points_limit, 'point')}", [*edits, *move])
+
+    # The player meant the misspelt thing, so no other edit is offered in place of its spelling.
+    respelling = _respelling(army, violations)
+    army = _edited(army, [*move, *(respelling.edits if respelling else ())])
+    left, costing = validate_list(army, lookup, constraints)
+    if respelling is not None:
+        found = [] if left else [(respelling, costing.total)]
+    elif left:
+        found = _best_edits(army, lookup, constraints)
+    else:
+        return [remedy(f"Move the list {to_version}", [], costing.total)] if is_outdated else []
+    and_move = f" and move {to_version}" if is_outdated else ""
+    return [remedy(fix.title + and_move, fix.edits, total) for fix, total in found]
+
+
+def _respelling(army: ArmyList, violations: Iterable[Finding]) -> Fix | None:
+    """Return the fix that corrects every unknown code that is a slip or two from a real one."""
+    changes: dict[str, None] = {}
+    edits: list[PathEdit] = []
+    for violation in violations:
+        if violation.rule in UNKNOWN_CODES and isinstance(violation.fixes, ChangeTo):
+            path, meant, is_key = violation.path, str(violation.fixes.value), violation.on == "key"
+            written = str(path[-1] if is_key else value_at(army, path))
+            changes[f"{quote(written)} to {quote(meant)}"] = None
+            edits.append(RenameKey(path, meant) if is_key else Set(path, meant))
+    return Fix(f"Change {listing(changes)}", edits) if edits else None
+
+
+def _best_edits(
+    army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint]
+) -> list[tuple[Fix, int]]:
+    """Return the edits that the validator confirms, each with the list's new total."""
+    validator = Validator()
     verdict = validator.check(army, lookup)
-    own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-    of_limit = f"of {plural(army.points_limit, 'point')}"
-    if not (verdict.violations or own):
-        title = f"Move the list to version {quote(version)}: {verdict.costing.total} {of_limit}"
-        return [Fix(title, move)] if is_stale and or_only_move else []
     if not verdict.costing.exact:
         return []
-    size = 10 + sum(len(one.units) for one in army.detachments)
+    size = 10 + sum(len(detachment.units) for detachment in army.detachments)
     names = place_names(army, lookup)
     offered: set[object] = set()
 
-    def confirmed(edits: list[SingleEdit]) -> Iterator[tuple[tuple[int, int], Fix]]:
+    def confirmed(edits: list[SingleEdit]) -> Iterator[tuple[tuple[int, int], Fix, int]]:
         budget = _OWN_CONSTRAINT_BUDGET
         queue = [(_rank(edit, 0), order, 0) for order, edit in enumerate(edits)]
         heapify(queue)
@@ -75,21 +100,22 @@ def remedies(
                     heappush(queue, (_rank(edit, attempt + 1), order, attempt + 1))
                 continue
             offered.add(idea)
-            title = f"{fix.title} {names[edit.place]}{and_move}"
-            yield rank, Fix(f"{title}: {costing.total} {of_limit}", [*fix.edits, *move])
+            to = f" to {names[edit.destination]}" if edit.destination else ""
+            yield rank, Fix(f"{fix.title} {names[edit.place]}{to}", fix.edits), costing.total
 
     edits = list(promising_edits(army, lookup, verdict, everywhere=bool(constraints)))
     # The selections that the application's constraints mark get a budget of their own.
-    marked = {one.path[:4] for one in own}
+    own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
+    marked = {violation.path[:4] for violation in own}
     found = [
-        *islice(confirmed([one for one in edits if one.place in marked]), MOST_REMEDIES),
-        *islice(confirmed([one for one in edits if one.place not in marked]), MOST_REMEDIES),
+        *islice(confirmed([edit for edit in edits if edit.place in marked]), MOST_REMEDIES),
+        *islice(confirmed([edit for edit in edits if edit.place not in marked]), MOST_REMEDIES),
     ]
-    return [fix for _, fix in sorted(found, key=lambda one: one[0])[:MOST_REMEDIES]]
+    return [(fix, total) for _, fix, total in sorted(found, key=itemgetter(0))[:MOST_REMEDIES]]
 
 
 def _rank(edit: SingleEdit, attempt: int) -> tuple[int, int]:
-    """The points given up, and then the points added."""
+    """Return the points given up, and then the points added."""
     change = edit.price_change(edit.amounts[attempt])
     return max(0, -change), max(0, change)
 
@@ -102,7 +128,7 @@ def _edited(army: ArmyList, edits: Sequence[PathEdit]) -> ArmyList:
 
 
 def _with_edit(value: Any, path: Path, edit: Set | Remove | Append | RenameKey) -> Any:
-    """A copy of the value with the edit made at `path`. Untouched parts are shared."""
+    """Return a copy of the value with the edit made at `path`. Untouched parts are shared."""
     step: Any = path[0]
     if len(path) > 1:
         new = _with_edit(value_at(value, (step,)), path[1:], edit)
@@ -111,11 +137,11 @@ def _with_edit(value: Any, path: Path, edit: Set | Remove | Append | RenameKey) 
     elif isinstance(edit, Append):
         new = (*getattr(value, step), edit.value)
     elif isinstance(edit, RenameKey):
-        return {edit.name if key == step else key: one for key, one in value.items()}
+        return {edit.name if key == step else key: count for key, count in value.items()}
     elif isinstance(value, tuple):
         return value[:step] + value[step + 1 :]
     else:
-        return {key: one for key, one in value.items() if key != step}
+        return {key: count for key, count in value.items() if key != step}
     if isinstance(value, tuple):
         return (*value[:step], new, *value[step + 1 :])
     return value | {step: new} if isinstance(value, dict) else replace(value, **{step: new})

@@ -9,7 +9,7 @@ from muster.model.fields import UNREAD_TEXT
 from muster.rules.codes import meant_code
 from muster.rules.costing import DetachmentCost, by_price, cheapest_fill
 from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule
-from muster.rules.fix import Fix, RenameKey, Set, Site, change_to
+from muster.rules.fix import Fix, RenameKey, Set, Site, change_to, setting
 from muster.rules.lookup import Lookup, filled_slot
 from muster.rules.phrases import price, span
 from muster.syntax.tree import Path
@@ -32,7 +32,7 @@ MODELS = Rule(
     ILLEGAL,
     "The number of models is outside the unit's range. Left out, `models` is 1, not the unit's "
     "minimum.",
-    "Set `models` within the range.",
+    "Set `models` within the range, or take the step of the unit that holds that many.",
 )
 UNKNOWN_OPTION = Rule(
     "unknown-option",
@@ -66,6 +66,8 @@ SLOT = Rule(
     "categories that has one, even when that slot is full.",
     "Add or remove units of that category.",
 )
+
+UNKNOWN_CODES = UNKNOWN_DETACHMENT, UNKNOWN_UNIT, UNKNOWN_OPTION
 
 _MOST_CHOICES = 12
 
@@ -206,14 +208,23 @@ def _fill_group(group: Group, site: Site) -> Iterator[Fix]:
 def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
     rule = f"{quote(unit.code)} takes {span(unit.min_models, unit.max_models, 'model')}"
     bound = "min_models" if models < unit.min_models else "max_models"
+    steps = [step for step in lookup.steps(unit) if step.min_models <= models <= step.max_models]
+
+    def fixes(site: Site) -> Iterator[Fix]:
+        # A `models` that is left out says nothing of the size that the player wants.
+        for step in steps if site.marked is not None else ():
+            title = f"Take {quote(step.code)}, which holds {plural(models, 'model')}"
+            yield Fix(title, [Set(_path(place, "unit"), step.code)])
+        yield setting(site, getattr(unit, bound))
+
     return Finding(
         MODELS,
-        f"{rule}, but has {models}.",
+        f"{rule}, but has {models}{did_you_mean(steps[0].code if steps else None)}",
         _values(place, count=models, min=unit.min_models, max=unit.max_models),
         _path(place, "models"),
         causes=(Cause(f"{rule}.", (*lookup.unit_path(unit.code), bound)),),
         if_absent=f'{rule}, but "models" is left out, which means 1, not the unit\'s minimum.',
-        fixes=change_to(getattr(unit, bound)),
+        fixes=fixes,
     )
 
 

@@ -6,13 +6,14 @@ a count or a sum of points wrong are never made.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Option, Unit
 from muster.model.schema import MOST_OPTION_ENTRIES
+from muster.model.steps import plain_name
 from muster.rules.costing import cheapest_selection, option_points, selection_points
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set
 from muster.rules.lists import selections, validation
@@ -46,53 +47,83 @@ class SingleEdit(NamedTuple):
     price_change: Callable[[int], int]
     fix: Callable[[int], Fix]
     """Its title ends where the name of the place belongs."""
+    destination: Path = ()
+    """The detachment that a selection moves to."""
 
 
 def promising_edits(
     army: ArmyList, lookup: Lookup, verdict: validation.Verdict, everywhere: bool
 ) -> Iterator[SingleEdit]:
-    """Unless `everywhere`, a new unit goes only into the first detachment with room for it."""
+    """Yield the edits that are worth validating.
+
+    Unless `everywhere`, a unit goes only into the first detachment that has room for it.
+    """
     violations, costing = verdict
-    if any(one.rule is validation.WRONG_CATALOGUE for one in violations):
+    broken = {violation.rule for violation in violations}
+    if validation.WRONG_CATALOGUE in broken:
         return
-    if any(one.rule in _ABOUT_A_DETACHMENT for one in violations):
-        for at, points in enumerate(costing.detachments):
-            yield _removal(("detachments", at), points)
+    must_remove_detachment = not broken.isdisjoint(_ABOUT_A_DETACHMENT)
+    for at, part in enumerate(costing.parts):
+        if must_remove_detachment or not part.units:
+            yield _removal(("detachments", at), part.total)
+    if must_remove_detachment:
         return
-    faulty = {one.path[:4] for one in violations if one.rule in _ABOUT_A_SELECTION}
-    must_go = any(one.rule is selections.NOT_ALLOWED for one in violations)
+    faulty = {found.path[:4] for found in violations if found.rule in _ABOUT_A_SELECTION}
+    must_go = selections.NOT_ALLOWED in broken
     slack = Slack(army, costing, lookup)
+
+    @cache
+    def destinations(code: str, origin: int | None) -> list[Path]:
+        unit = lookup.units.get(code)
+        assert unit is not None
+        removed = None if origin is None else (origin, unit)
+        with_room = (
+            ("detachments", at)
+            for at in range(len(army.detachments))
+            if at != origin and slack.admits(at, unit) and slack.allows(removed, (at, unit))
+        )
+        return list(islice(with_room, None if everywhere else 1))
+
     for at, (detachment, part) in enumerate(zip(army.detachments, costing.parts, strict=True)):
         for index, selection in enumerate(detachment.units):
             place, unit = ("detachments", at, "units", index), part.units[index]
             if not (faulty <= {place} and (changes := slack.price_changes(unit))):
                 continue
             price = part.points[index]
-            if unit and slack.keeps_counts and not must_go and changes.stop > -price:
-                yield from _option_edits(place, selection, unit, lookup, changes)
-                yield from _resizings(place, selection, unit, lookup, changes)
-            if -price in changes and slack.allows(at, unit, -1):
+            if unit and changes.stop > -price:
+                keeps_counts = slack.keeps_counts and not must_go
+                if keeps_counts:
+                    yield from _option_edits(place, selection, unit, lookup, changes)
+                for step in lookup.steps(unit):
+                    if keeps_counts if step is unit else slack.allows((at, unit), (at, step)):
+                        yield from _resizings(place, selection, price, step, lookup, changes)
+            if unit and 0 in changes:
+                yield from (_move(place, selection, to) for to in destinations(unit.code, at))
+            if -price in changes and slack.allows(removed=(at, unit)):
                 yield _removal(place, price)
     for unit in () if faulty else lookup.catalogue.units:
-        if (changes := slack.price_changes(unit)) and changes.stop > unit.points:
-            with_room = (at for at in range(len(army.detachments)) if slack.allows(at, unit, 1))
-            places = [("detachments", at) for at in islice(with_room, None if everywhere else 1)]
-            if places:
-                yield from _additions(places, unit, lookup, changes)
+        changes = slack.price_changes(unit)
+        if changes and changes.stop > unit.points and (places := destinations(unit.code, None)):
+            yield from _additions(places, unit, lookup, changes)
 
 
 def _removal(place: Path, price: int) -> SingleEdit:
     return SingleEdit(place, range(1), lambda _: -price, lambda _: Fix("Remove", [Remove(place)]))
 
 
+def _move(place: Path, selection: Selection, destination: Path) -> SingleEdit:
+    fix = Fix("Move", [Remove(place), Append((*destination, "units"), selection)])
+    return SingleEdit(place, range(1), lambda _: 0, lambda _: fix, destination)
+
+
 def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
-    """The amounts that change the price as allowed. A greater amount must never cost less."""
+    """Return the amounts that change the price as allowed. More must never cost less."""
     start = bisect_left(amounts, changes.start, key=price_change)
     return amounts[start : bisect_left(amounts, changes.stop, start, key=price_change)]
 
 
 def _additions(
-    places: list[tuple[str, int]], unit: Unit, lookup: Lookup, changes: range
+    places: list[Path], unit: Unit, lookup: Lookup, changes: range
 ) -> Iterator[SingleEdit]:
     def price(models: int) -> int:
         return selection_points(cheapest_selection(unit, models), unit, lookup) or 0
@@ -105,7 +136,7 @@ def _additions(
         ]
         details = [plural(models, "model")] if unit.max_models > 1 else []
         details += [f"with {listing(options)}"] if options else []
-        what = shorten(unit.name) + (f" ({', '.join(details)})" if details else "")
+        what = shorten(plain_name(unit)) + (f" ({', '.join(details)})" if details else "")
         return Fix(f"Add {what} to", [Append((*place, "units"), selection)])
 
     sizes = _within(range(unit.min_models, unit.max_models + 1), price, changes)
@@ -114,35 +145,35 @@ def _additions(
 
 
 def _resizings(
-    place: Path, selection: Selection, unit: Unit, lookup: Lookup, changes: range
+    place: Path, selection: Selection, price: int, step: Unit, lookup: Lookup, changes: range
 ) -> Iterator[SingleEdit]:
-    now = selection.models
-    if unit.min_models == now == unit.max_models:
+    """Yield the changes of size within a step, which may be the selection's own unit."""
+    now, is_own = selection.models, step.code == selection.unit
+    if not selection.options.keys() <= lookup.options(step).keys():
         return
 
-    def price(models: int) -> int:
-        return selection_points(Selection(unit.code, models, selection.options), unit, lookup) or 0
-
-    # Within the unit's range, every model adds the same.
-    least = price(unit.min_models)
-    each, offset = price(unit.min_models + 1) - least, least - price(now)
-
     def change(models: int) -> int:
-        return offset + (models - unit.min_models) * each
+        resized = Selection(step.code, models, selection.options)
+        return (selection_points(resized, step, lookup) or 0) - price
 
     def fix(models: int) -> Fix:
+        edits = [] if is_own else [Set((*place, "unit"), step.code)]
+        if models == now:
+            return Fix(f"Pay for {plural(now, 'model')} in", edits)
         title = f"Take {plural(models, 'model')}, not {now}, in"
-        return Fix(title, [Set((*place, "models"), models)])
+        return Fix(title, [*edits, Set((*place, "models"), models)])
 
-    sizes = _within(range(unit.min_models, unit.max_models + 1), change, changes)
+    sizes = _within(range(step.min_models, step.max_models + 1), change, changes)
     fewer, more = overlap(sizes, range(now))[::-1], overlap(sizes, range(now + 1, sizes.stop))
-    yield from (SingleEdit(place, amounts, change, fix) for amounts in (fewer, more) if amounts)
+    same = range(0) if is_own else overlap(sizes, range(now, now + 1))
+    for amounts in filter(None, (same, fewer, more)):
+        yield SingleEdit(place, amounts, change, fix)
 
 
 def _option_edits(
     place: Path, selection: Selection, unit: Unit, lookup: Lookup, changes: range
 ) -> Iterator[SingleEdit]:
-    """Each moves some of the count of one option, or of none, to another option or to none."""
+    """Yield the edits that drop an option, add one, or swap one for another."""
     taken, models, groups = selection.options, selection.models, unit.option_groups
     if not unit.min_models <= models <= unit.max_models:
         return
@@ -150,13 +181,16 @@ def _option_edits(
     in_group = [0] * len(groups)
     for code in taken.keys() & offered.keys():
         in_group[offered[code][0]] += taken[code]
-    room = [range(one.min - n, one.max - n + 1) for one, n in zip(groups, in_group, strict=True)]
+    room = [
+        range(group.min - count, group.max - count + 1)
+        for group, count in zip(groups, in_group, strict=True)
+    ]
     wrong_groups = {at for at, counts in enumerate(room) if 0 not in counts}
     wrong = {code for code, n in taken.items() if code not in offered or n > offered[code][1].max}
 
-    def move(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
+    def swap(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
         name = shorten(offered[old][1].name) if old in offered else quote(old or "")
-        fix = partial(_moving, (*place, "options"), taken, old, name, new)
+        fix = partial(_swapping, (*place, "options"), taken, old, name, new)
         return SingleEdit(place, amounts, each.__mul__, fix)
 
     for old in [*taken, None] if not wrong else wrong if len(wrong) == 1 else ():
@@ -170,7 +204,7 @@ def _option_edits(
         if old is not None and wrong_groups <= {home}:
             amounts = movable if home is None else overlap(movable, _negated(room[home]))
             if amounts := _times_within(amounts, -saved, changes):
-                yield move(old, None, amounts, -saved)
+                yield swap(old, None, amounts, -saved)
         for at in range(len(groups)) if home is None else [home]:
             # A swap within a group leaves the group's count as it is.
             amounts = movable if at == home else overlap(movable, room[at])
@@ -184,7 +218,7 @@ def _option_edits(
                 if not had and len(taken) >= MOST_OPTION_ENTRIES:
                     fitting = overlap(fitting, range(count, count + 1))
                 if fitting := _times_within(fitting, each, changes):
-                    yield move(old, new, fitting, each)
+                    yield swap(old, new, fitting, each)
 
 
 def _negated(numbers: range) -> range:
@@ -195,7 +229,7 @@ def _times_within(amounts: range, each: int, changes: range) -> range:
     return _within(amounts, abs(each).__mul__, changes if each >= 0 else _negated(changes))
 
 
-def _moving(
+def _swapping(
     path: Path,
     taken: dict[str, int],
     old: str | None,

@@ -11,6 +11,8 @@ from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 
 _Counted = tuple[int | None, Selector | str]
 """A detachment's position, or None for the army; and a constraint's selector or a slot's name."""
+Placed = tuple[int, Unit | None]
+"""A unit, or an unknown one, in the detachment at a position."""
 _UNLIMITED = 1 << 62
 
 
@@ -49,7 +51,7 @@ class Slack:
         return not self._broken_counts
 
     def price_changes(self, unit: Unit | None) -> range:
-        """By how much the spending on a unit may change, for all the sums to be legal."""
+        """Return how far the spending on a unit may change, for all the sums to be legal."""
         selectors = _selectors(unit)
         if not self._broken_shares.issubset(selectors):
             return range(0)
@@ -59,18 +61,26 @@ class Slack:
                 changes = overlap(changes, self._shares[selector])
         return changes
 
-    def allows(self, position: int, unit: Unit | None, more: int) -> bool:
-        """Whether all the counts are legal with 1 or -1 more of a unit in a detachment."""
-        counted: list[_Counted] = [(at, one) for one in _selectors(unit) for at in (None, position)]
-        if slot := filled_slot(unit.categories if unit else (), self._slots[position]):
-            counted.append((position, slot))
-        if more > 0 and (
-            not slot or len(self._army.detachments[position].units) >= MOST_SELECTIONS
-        ):
-            return False
-        return self._broken_counts.issubset(counted) and all(
-            more in self._counts[key] for key in counted if key in self._counts
+    def allows(self, removed: Placed | None = None, added: Placed | None = None) -> bool:
+        """Whether all the counts are legal once a unit is removed, added, or both."""
+        changes = Counter(self._counted(*added) if added else ())
+        changes.subtract(self._counted(*removed) if removed else ())
+        return self._broken_counts.issubset(changes) and all(
+            change in self._counts[key] for key, change in changes.items() if key in self._counts
         )
+
+    def admits(self, position: int, unit: Unit) -> bool:
+        """Whether a detachment has a slot for the unit, and can hold another selection."""
+        is_full = len(self._army.detachments[position].units) >= MOST_SELECTIONS
+        return not is_full and filled_slot(unit.categories, self._slots[position]) is not None
+
+    def _counted(self, position: int, unit: Unit | None) -> list[_Counted]:
+        """Return the counts that a unit in a detachment is part of."""
+        counted: list[_Counted] = [
+            (scope, selector) for selector in _selectors(unit) for scope in (None, position)
+        ]
+        slot = filled_slot(unit.categories if unit else (), self._slots[position])
+        return [*counted, (position, slot)] if slot else counted
 
 
 def overlap(first: range, second: range) -> range:

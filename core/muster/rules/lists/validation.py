@@ -166,7 +166,7 @@ def _check_detachment_counts(army: ArmyList, lookup: Lookup) -> Iterator[Finding
 
 
 def _over_limit(limit: int, costing: Costing) -> Finding:
-    at_least = "" if costing.exact else "at least "
+    at_least = "" if costing.is_priced else "at least "
     return Finding(
         POINTS_LIMIT,
         f"This list costs {at_least}{plural(costing.total, 'point')}, "
