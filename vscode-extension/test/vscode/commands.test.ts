@@ -103,7 +103,7 @@ test("export a table, then preview, apply and undo its changes", async ({ open, 
     await expect(webview.locator("section")).toHaveText([/Bog Troll.*130 → 135/, /winter\.json/]);
     await window.screenshot("apply-table");
     await button(window, "Discard").click();
-    await expect(window.page.getByRole("tab")).toHaveCount(1);
+    await expect(window.page.locator(".tab")).toHaveCount(1);
     expect(isAsBefore()).toBe(true);
   });
 
@@ -151,13 +151,14 @@ test("the walkthrough leads through the sample game, with no git", async ({ open
   const window = await open(empty.folder, { env: { HOME: home.folder, PATH: "" } });
   const { page } = window;
   const step = async (title: string, action: string) => {
-    await page.getByRole("tab", { name: /Walkthrough|Welcome/ }).click();
+    await page.locator(".tab", { hasText: /Walkthrough|Welcome/ }).click();
     await page.locator(".getting-started-step .step-title", { hasText: title }).click();
     await window.screenshot(`walkthrough-${title}`);
     await page.locator(".getting-started-step.expanded").getByText(action, { exact: true }).click();
   };
-  await window.run("Close Folder");
-  await page.waitForEvent("load");
+  await page.goto(new URL("/?ew=true", page.url()).href); // A window with no folder.
+  await page.locator(".monaco-workbench .statusbar").waitFor();
+  await window.run("Help: Welcome");
   await page.getByText("Get Started with Muster").click();
   await step("Open the sample game", "Open the Sample Game");
   await page.waitForEvent("load");
