@@ -1,6 +1,5 @@
 """Muster's own requests about files, behind the extension's New commands."""
 
-from functools import cache
 from typing import Any
 
 from muster.model.catalogue import Catalogue
@@ -20,7 +19,6 @@ def catalogues(ls: MusterServer, params: Any) -> list[Json]:
     """List the workspace's catalogues, and mark the one that the file in front is or takes."""
     workspace = ls.session.workspace
     context = ls.session.context(params.uri) if getattr(params, "uri", None) else None
-    linkers = cache(lambda project: workspace.checker(project).linker)
     return [
         {
             "uri": workspace.uri_of(source.path),
@@ -29,7 +27,7 @@ def catalogues(ls: MusterServer, params: Any) -> list[Json]:
             "name": model.name,
             "version": model.version,
             "active": context is not None and source is context.catalogue,
-            "archived": is_archived(linkers(project), source),
+            "archived": is_archived(workspace.linker(project), source),
         }
         for project, source, model in workspace.catalogues()
     ]

@@ -78,8 +78,8 @@ def _catalogues(ls: MusterServer) -> tuple[list[tuple[Linker, Source]], list[str
     found = [
         (linker, source)
         for project in workspace.projects.values()
-        for linker in [workspace.checker(project).linker]
-        for source in linker.catalogues()
+        for linker in [workspace.linker(project)]
+        for source in linker.own_catalogues()
         if project.is_listed(source) and workspace.find(source.path)
     ]
     if not found:

@@ -54,17 +54,34 @@ async function converted(
   return edit;
 }
 
-/** Undo works from any of the edited files, so one of them is put in front. */
+/** Undo works from any of the edited files, so one of them gets the keyboard. */
 async function showOneOf(client: LanguageClient, changes: TextDocumentEdit[]): Promise<void> {
-  const uriOf = ({ textDocument }: TextDocumentEdit) =>
-    client.protocol2CodeConverter.asUri(textDocument.uri);
-  const active = String(vscode.window.activeTextEditor?.document.uri);
-  const [first] = changes;
-  if (!first || changes.some((change) => String(uriOf(change)) === active)) return;
-  const start = client.protocol2CodeConverter.asPosition(first.edits[0]?.range.start);
-  await vscode.window.showTextDocument(uriOf(first), {
-    selection: start && new vscode.Range(start, start),
-  });
+  const uris = changes.map(({ textDocument }) =>
+    client.protocol2CodeConverter.asUri(textDocument.uri),
+  );
+  const edited = new Set(uris.map(String));
+  const editor = editorsInSight().find(({ document }) => edited.has(String(document.uri)));
+  if (editor) {
+    await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+  } else if (uris[0]) {
+    const start = client.protocol2CodeConverter.asPosition(changes[0]?.edits[0]?.range.start);
+    const selection = start && new vscode.Range(start, start);
+    await vscode.window.showTextDocument(uris[0], {
+      selection,
+      viewColumn: textColumn(),
+      preview: false,
+    });
+  }
+}
+
+/** Where the user has their files, which may be beside a sheet or the walkthrough. */
+export function textColumn(): vscode.ViewColumn {
+  return editorsInSight()[0]?.viewColumn ?? vscode.ViewColumn.Active;
+}
+
+function editorsInSight(): vscode.TextEditor[] {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [...(activeTextEditor ? [activeTextEditor] : []), ...visibleTextEditors];
 }
 
 function isOutdated(client: LanguageClient, { textDocument }: TextDocumentEdit): boolean {

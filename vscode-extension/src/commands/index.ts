@@ -15,7 +15,10 @@ import { applyTable, exportTable, newCatalogueFromTable } from "./tables";
 
 const ALL_CHANGED = "All changed catalogues";
 
-export function registerCommands(server: Server, context = server["context"]): vscode.Disposable {
+export function registerCommands(
+  server: Server,
+  context: vscode.ExtensionContext,
+): vscode.Disposable {
   const sheet = new SheetPreview(server, context.workspaceState);
   const template = vscode.Uri.joinPath(context.extensionUri, "walkthrough/template.csv");
   void resumeWalkthrough(context);

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { tell } from "../advice";
 import { messageOf } from "../log";
-import { carryOut } from "./edits";
+import { carryOut, textColumn } from "./edits";
 import { showOutcome } from "./reports";
 import { requests, type TableChoices, type TablePlan } from "./requests";
 import { type PageMessage, tablePage } from "./tablePage";
@@ -27,18 +27,18 @@ export async function previewTable(
   }
   const title = `Apply ${path.posix.basename(table.path)}`;
   const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
-  const column = vscode.ViewColumn.Active;
-  const page = vscode.window.createWebviewPanel("muster.table", title, column, options);
+  const page = vscode.window.createWebviewPanel("muster.table", title, textColumn(), options);
   page.webview.html = tablePage(shown, firstChoices);
   panel = page;
   page.onDidDispose(() => (panel = undefined));
 
-  async function answer({ action, choices }: PageMessage): Promise<void> {
-    if (action === "discard") page.dispose();
-    if (panel !== page) return;
+  let latest: PageMessage;
+
+  async function answer(message: PageMessage): Promise<void> {
+    const { action, choices } = (latest = message);
     // The page may have been open for long, so even Apply plans again.
     const plan = await planFor(client, table, choices);
-    if (panel !== page) return;
+    if (panel !== page || message !== latest) return;
     if (action === "apply" && isDeepStrictEqual(plan.files, shown.files)) {
       page.dispose();
       return carryOut(client, plan);
@@ -47,11 +47,9 @@ export async function previewTable(
     page.webview.html = tablePage(plan, choices, action === "apply" ? OUTDATED : "");
   }
 
-  let answering = Promise.resolve();
   page.webview.onDidReceiveMessage((message: PageMessage) => {
-    answering = answering
-      .then(() => answer(message))
-      .catch((error: unknown) => tell("Error", messageOf(error)));
+    if (message.action === "discard") page.dispose();
+    else answer(message).catch((error: unknown) => tell("Error", messageOf(error)));
   });
 }
 

@@ -158,8 +158,8 @@ test("the walkthrough leads through the sample game, with no git", async ({ open
   };
   await page.goto(new URL("/?ew=true", page.url()).href); // A window with no folder.
   await page.locator(".monaco-workbench .statusbar").waitFor();
-  await window.run("Help: Welcome");
-  await page.getByText("Get Started with Muster").click();
+  await window.run("Welcome: Open Walkthrough");
+  await window.picks.filter({ hasText: "Get Started with Muster" }).click();
   await step("Open the sample game", "Open the Sample Game");
   await page.waitForEvent("load");
   const sample = new Workspace(home.path("Muster sample game"));
