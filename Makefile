@@ -5,7 +5,7 @@ READY := .venv/.installed
 # As pip does for a wheel. Where Python may not write bytecode, each start would compile it all.
 COMPILE := $(BIN)/python -m compileall -q core server
 
-.PHONY: install demo test lint lint-extension docs vsix vsix-all test-editors test-windows bench fuzz
+.PHONY: install demo test lint lint-extension docs vsix vsix-all test-editors test-windows bench bench-vscode fuzz
 
 install: $(READY)
 
@@ -52,7 +52,10 @@ test-windows: $(READY)
 lint-extension: $(READY)
 	$(MAKE) -C vscode-extension lint
 
-bench: $(READY)
+bench-vscode: $(READY)
+	$(MAKE) -C vscode-extension bench
+
+bench: $(READY) bench-vscode
 	$(COMPILE)
 	npm ci --prefix tests/bench --ignore-scripts --silent
 	$(BIN)/python -m tests.bench

@@ -6,7 +6,7 @@ EDITORS := ../tests/editors
 # Runs a command with no network but the loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 
-.PHONY: vsix vsix-all vsix-windows lint editors test-editors test-terminal-editors screenshots
+.PHONY: vsix vsix-all vsix-windows lint editors bench test-editors test-terminal-editors screenshots
 
 $(INSTALLED): package-lock.json
 	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || \
@@ -31,10 +31,13 @@ editors: $(INSTALLED)
 	$(EDITORS)/install-editors.sh .code-server
 
 test-editors: vsix test-terminal-editors
-	$(OFFLINE) $(BIN)/playwright test
+	$(OFFLINE) $(BIN)/playwright test --project unit --project vscode
 
 test-terminal-editors: editors
 	PATH="$(VENV)/bin:$$PATH" $(EDITORS)/run-terminal-editors.sh
+
+bench: vsix editors
+	$(BIN)/playwright test --project bench
 
 screenshots: vsix editors
 	SCREENSHOTS=../docs/images $(BIN)/playwright test --grep @screenshot

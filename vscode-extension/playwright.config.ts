@@ -7,24 +7,18 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 60_000 },
   reporter: "list",
-  projects: [
-    { name: "unit", testDir: "test/unit" },
-    {
-      name: "vscode",
-      testDir: "test/vscode",
-      use: {
-        viewport: { width: 1340, height: 720 },
-        actionTimeout: 60_000,
-        screenshot: "only-on-failure",
-        launchOptions: {
-          executablePath: execSync("command -v chromium || true", { encoding: "utf8" }).trim(),
-          args: [
-            "--disable-gpu",
-            "--disable-quic",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-          ],
-        },
-      },
+  use: {
+    viewport: { width: 1340, height: 720 },
+    actionTimeout: 60_000,
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: execSync("command -v chromium || true", { encoding: "utf8" }).trim(),
+      args: [
+        "--disable-gpu",
+        "--disable-quic",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ],
     },
-  ],
+  },
+  projects: ["unit", "vscode", "bench"].map((name) => ({ name, testDir: `test/${name}` })),
 });

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pytest
 
@@ -156,22 +156,32 @@ def test_show_writes_a_sheet(muster, folder):
     assert str(ARMY_POINTS) in sheet
 
 
-def test_the_server_keeps_to_the_editors_uris(runtime, folder, monkeypatch):
+def test_the_server_takes_vs_codes_uris(runtime, folder, monkeypatch):
     monkeypatch.setattr(client, "PATIENCE", 300)
     monkeypatch.chdir(runtime)
     catalogue, army_list = uri(folder / GAME), uri(folder / LIST)
     text = (folder / GAME).read_bytes().decode()
     command = [WINE / "wine", windows_path(runtime / "python.exe"), "-I", "-m", "muster_lsp"]
     with Client(command=command, rootUri=uri(folder)) as server:
-        assert codes(server.open(catalogue, text)) == []
+
+        def shown(file):
+            """As in VS Code, where `c:` and `c%3A` are one drive, and the last word counts."""
+            said = [each for each in server.publications if unquote(each["uri"]) == unquote(file)]
+            return codes(said[-1]["diagnostics"]) if said else []
+
+        assert server.open(catalogue, text) == []
         renaming = server.ask("rename", catalogue, text.index("scouts"), newName="rangers")
-        assert set(edits_by_uri(renaming)) == {catalogue, army_list}
+        assert set(map(unquote, edits_by_uri(renaming))) == {unquote(catalogue), unquote(army_list)}
 
         server.replace(catalogue, '"points": 50', '"points": 500')
-        server.until(lambda: server.shown(army_list))
-        assert set(server.latest) == {catalogue, army_list}
+        server.until(lambda: shown(army_list))
+        faults = shown(army_list)
+        assert codes(server.open(army_list, (folder / LIST).read_bytes().decode())) == faults
+        assert server.ask("documentSymbol", army_list)
+        assert shown(army_list) == faults
 
+        server.close(army_list)
         write(folder / LIST, with_crlf(army(points_limit=1000)))
         changes = [{"uri": army_list, "type": 2}]
         server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
-        server.expect(army_list)
+        server.until(lambda: not shown(army_list))

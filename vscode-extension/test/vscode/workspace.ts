@@ -15,6 +15,11 @@ export class Workspace {
   /** Fills it with the sample game, published on a main line. */
   withGame(): this {
     cpSync(path.join(EXTENSION, "../tests/editors/project"), this.folder, { recursive: true });
+    return this.published();
+  }
+
+  /** Commits its files to the main line of a new repository. */
+  published(): this {
     const git = (...args: string[]) =>
       execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@invalid", ...args], {
         cwd: this.folder,
