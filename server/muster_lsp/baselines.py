@@ -3,15 +3,22 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from muster.errors import CannotCheck
+from muster.check import Checker
+from muster.diff.report import CatalogueReport
+from muster.errors import CannotCheck, Refused
+from muster.project.paths import relative
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
 from muster.reading.kinds import Kind
-from muster.versions.baseline import Baseline, Content, Snapshot
-from muster.versions.blobs import Blobs, Wanted
-from muster.versions.published import Published, catalogue_codes
+from muster.versions.baseline import Baseline, Content, Snapshot, Wanted
+from muster.versions.bump import Bump, plan_bumps
+from muster.versions.comparing import Compared, change_reports, versions_in_lists
+from muster.versions.published import Published
+
+Answer = TypeVar("Answer")
 
 
 class FirstSights:
@@ -32,7 +39,7 @@ class FirstSights:
 
 
 class Baselines:
-    """Those of one project."""
+    """The baselines of one project's catalogues."""
 
     def __init__(
         self, project: Project, first_sights: FirstSights, warn: Callable[[str], None]
@@ -41,7 +48,6 @@ class Baselines:
         self._first_sights = first_sights
         self._warn = warn
         self._published: Published | None = None
-        self._blobs = Blobs(compress=True)
         self._asking_git = asyncio.Lock()
         self._gathered: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
         """The code that each file's baseline is up to date for."""
@@ -58,54 +64,66 @@ class Baselines:
         """The configuration, git or the catalogues' places changed. Old baselines serve for now."""
         async with self._asking_git:
             self._gathered.clear()
-            self._published = await asyncio.to_thread(
-                Published, self._project, blobs=self._blobs, strict=False
-            )
+            self._published = await asyncio.to_thread(Published, self._project, strict=False)
             if self._published.failure is not None:
                 self._warn(str(self._published.failure))
 
-    async def name_for(self, source: Source) -> str:
-        """What a catalogue's changes are since."""
-        if self._published is None:
-            raise CannotCheck("Muster is still starting; try again.")
-        async with self._asking_git:
-            return await asyncio.to_thread(self._published.name_for, source.path)
-
     async def committed_kind(self, source: Source) -> Kind | None:
-        """What a blank file was when it was committed."""
-        async with self._asking_git:
-            if self._published is None:
-                return None
-            return await asyncio.to_thread(self._published.committed_kind, source.path)
+        return await self._ask(lambda published: published.committed_kind(source.path))
 
     async def copies_changed(self) -> bool:
+        return bool(await self._ask(Published.is_outdated))
+
+    async def _ask(self, question: Callable[[Published], Answer]) -> Answer | None:
         async with self._asking_git:
-            if self._published is None:
-                return False
-            return await asyncio.to_thread(self._published.copies_changed)
+            return await asyncio.to_thread(question, self._published) if self._published else None
 
     async def gather(self, sources: Iterable[Source], changed: Callable[[Source], None]) -> None:
         """Bring the catalogues among these files up to date, and report those that weren't."""
-        present = None
         for source in sources:
             kind, code, version = source.identity
             if kind != "catalogue" or not code or self._gathered.get(source) == code:
                 continue
-            present = present or catalogue_codes(self._project)
-            wanted = Wanted(source.path, code, version)
             if isinstance(source, Buffer):
-                wanted = Wanted(source.path, code, None, source.saved_catalogue)
+                wanted = Wanted(source.path, code, None, source.saved_catalogue, compress=True)
+            else:
+                others = versions_in_lists(self._project, code)
+                wanted = Wanted(source.path, code, version, None, others, compress=True)
             async with self._asking_git:
-                baseline = await self._baseline(wanted, present) or self._first_sights.of(source)
+                baseline: Baseline | None = Baseline(code)
+                if self._published is not None:
+                    baseline = await asyncio.to_thread(self._published.baseline, wanted)
+                baseline = baseline or self._first_sights.of(source)
                 self._gathered[source] = code
             last, self._baselines[source] = self.of(source), baseline
-            if baseline != last and not all(one is None or one.is_idle for one in (last, baseline)):
+            if baseline != last and any(not state.is_idle for state in (last, baseline) if state):
                 changed(source)
         async with self._asking_git:
             if self._published is not None:
                 self._published.rest()
 
-    async def _baseline(self, wanted: Wanted, present: dict[str, str]) -> Baseline | None:
+    async def bumps(self, checker: Checker, source: Source | None) -> list[Bump]:
+        """Plan the bump of one catalogue, or of all that have changed."""
+        async with self._asking_git:
+            return plan_bumps(self._compared(checker, source), [source.path] if source else [])
+
+    async def reports(self, checker: Checker, source: Source | None) -> list[CatalogueReport]:
+        """Report the changes of one catalogue, or of the whole project."""
+        async with self._asking_git:
+            folders = [] if source else [self._project.root]
+            return change_reports(self._compared(checker, source), folders)
+
+    def _compared(self, checker: Checker, source: Source | None) -> Compared:
         if self._published is None:
-            return Baseline(wanted.code)
-        return await asyncio.to_thread(self._published.baseline, wanted, present)
+            raise CannotCheck("Muster is still starting; try again.")
+        if source and source.path in self.copies:
+            raise Refused("This is a published copy, which the others are compared with.")
+        project = self._project
+        return Compared(
+            checker.linker,
+            self._published,
+            [source] if source else list(filter(project.is_listed, project.sources())),
+            checker.constraints,
+            fallback=self._first_sights.of,
+            name=lambda path: relative(path, project.root) if os.path.isabs(path) else path,
+        )

@@ -151,7 +151,7 @@ def test_the_editors_command_and_quick_fix_are_the_same_job(season, tmp_path):
         fix, _ = server.ask("codeAction", file, range=found["range"], context={"diagnostics": []})
         answer = server.request("muster/bumpVersion", {"uri": file.as_uri()})
         assert answer["edit"] == fix["edit"]
-        assert '"tight.json". This list costs 282' in answer["message"]
+        assert "Left tight.json: This list costs 282" in answer["message"]
         take(server, answer["edit"], tmp_path)
         assert at(tmp_path, "1.1") == ["cheap", "game"]
         assert server.request("muster/bumpVersion", {"uri": file.as_uri()})["edit"] is None

@@ -12,7 +12,7 @@ import pytest
 from muster.project import git
 from muster.project.config import Config
 from muster.project.project import Project
-from muster.versions import file_log, history
+from muster.versions import git_base
 from muster.versions.main_line import MainLine
 from muster.versions.published import Published
 from tests.support.client import Client
@@ -206,14 +206,14 @@ def test_a_tip_that_a_branch_merged_before_a_fast_forward(origin, agreed, bumped
     assert agreed(origin) == WARNING
 
 
-def test_a_tagged_commit_that_was_never_merged_was_no_tip(origin, verdict):
+def test_a_tagged_commit_is_published_though_it_was_never_merged(origin, verdict):
     origin.git("switch", "-c", "trial")
     origin.git("tag", "playtest", origin.commit(game=repriced(99, version="1.1")))
     origin.git("switch", "main")
     bump_then_change(origin, "work")
     origin.git("switch", "main")
     origin.git("merge", "--no-ff", "--no-edit", "work")
-    assert verdict(origin) == SILENT
+    assert verdict(origin) == WARNING
 
 
 def test_a_pull_between_a_bump_and_a_change(origin, tmp_path, verdict, monkeypatch):
@@ -365,7 +365,7 @@ def test_a_clean_filter_gives_no_baseline(repository, found):
 
 
 def test_the_limit_on_revisions_gives_no_baseline(origin, verdict, monkeypatch):
-    monkeypatch.setattr(history, "MOST_REVISIONS", 3)
+    monkeypatch.setattr(git_base, "MOST_REVISIONS", 3)
     for spaces in range(5):
         origin.commit(game=text(repriced(55)) + " " * spaces)
     assert verdict(origin) == NO_BASELINE
@@ -377,7 +377,6 @@ def test_the_limit_on_revisions_gives_no_baseline(origin, verdict, monkeypatch):
 
 @pytest.mark.parametrize(("commits", "expected"), [(2_500, WARNING), (10_000, NO_BASELINE)])
 def test_a_change_behind_many_commits(origin, verdict, commits, expected):
-    assert commits > file_log.COMMITS_AT_ONCE
     tip = origin.commit(game=repriced(55))
     commit = "commit refs/heads/main\ncommitter A <a@example.invalid> 1 +0000\ndata 0\n"
     stream = f"{commit}from {tip}\n" + commit * commits

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from muster.versions.baseline import next_version
+from muster.versions.bump import next_version
 from tests.support.client import Client, apply, codes
 from tests.support.repository import Repository, write
 from tests.support.samples import army, game, repriced, text

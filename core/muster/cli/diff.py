@@ -1,79 +1,70 @@
 """`muster diff`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
-import msgspec
-
-from muster.cli.compared import Compared, compared_projects, name_of
 from muster.cli.formats import as_json
-from muster.cli.options import add_base, add_constraints, add_format, add_paths, own_constraints
+from muster.cli.options import (
+    add_base,
+    add_constraints,
+    add_format,
+    add_paths,
+    own_constraints,
+    require_text_name,
+    write_output,
+)
 from muster.cli.targets import find_targets
+from muster.cli.terminal import progress_line
 from muster.diff.changes import Change
 from muster.diff.report import CatalogueReport, report_page
 from muster.errors import CannotCheck
-from muster.project.paths import is_within, shown
-from muster.rules.lists.own_constraints import Constraint
-from muster.versions.comparing import lost_catalogues, report_changes, report_removal, took_place_of
+from muster.versions.comparing import Compared, change_reports
 from muster.wording import render
+
+_REPORT_KEYS = "path code name status since old_version new_version"
+_CHANGE_KEYS = "subject action code within key old new breaking"
+_LIST_KEYS = "path old_points new_points becomes_illegal reasons becomes_legal stays_on"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_format(parser, "json", "markdown")
+    parser.add_argument("--output", metavar="FILE", help="write the report to this file")
     add_base(parser)
     add_constraints(parser)
 
 
 def run(options: Namespace) -> int:
-    targets = find_targets(options.paths)
-    constraints = own_constraints(options)
-    with compared_projects(targets, options.base) as projects:
-        found = {
-            (one.path, one.code): one
-            for each in projects
-            for one in _reports(each, targets.folders, constraints)
-        }
+    require_text_name(options.output, "Write a .md or .txt file, and paste from that.")
+    targets, constraints, found = find_targets(options.paths), own_constraints(options), {}
+    with progress_line() as show:
+        for project, sources in targets.sources.items():
+            compared = Compared.saved(project, sources.values(), options.base, constraints, show)
+            for report in change_reports(compared, targets.folders):
+                found[report.path, report.code] = report
     if not found:
         besides = ", other than the base itself" if options.base else ""
         raise CannotCheck(f"Found no catalogue to compare{besides}.")
-    reports = sorted(found.values(), key=lambda one: (one.path, one.status != "removed"))
+    reports = sorted(found.values(), key=lambda report: (report.path, report.status != "removed"))
     if options.format == "json":
-        sys.stdout.write(as_json({"catalogues": list(map(_report_as_data, reports))}))
+        text = as_json({"catalogues": list(map(_report_as_data, reports))})
     else:
-        print(render(report_page(reports), markdown=options.format == "markdown"))
+        text = render(report_page(reports), markdown=options.format == "markdown") + "\n"
+    write_output(text, options.output, is_json=options.format == "json")
     return 0
 
 
-def _reports(
-    compared: Compared, folders: list[str], constraints: list[Constraint]
-) -> Iterator[CatalogueReport]:
-    project, published = compared.linker.project, compared.published
-    added = []
-    for source, baseline in compared.catalogues():
-        since = published.name_for(source.path)
-        report = report_changes(compared.linker, source, baseline, since, name_of, constraints)
-        added += [source] if report.status == "added" else []
-        yield report
-    whole = any(is_within(project.root, folder) for folder in folders)
-    since, removed = lost_catalogues(published, compared.present) if folders or added else ("", {})
-    for path, old in removed.items():
-        is_recoded = any(took_place_of(source, path, published.copies) for source in added)
-        if whole or is_recoded or any(is_within(path, folder) for folder in folders):
-            yield report_removal(project, shown(path), old, since, name_of)
+def _picked(record: object, keys: str) -> dict[str, object]:
+    return {key: getattr(record, key) for key in keys.split()}
 
 
 def _report_as_data(report: CatalogueReport) -> dict[str, object]:
-    data: dict[str, object] = msgspec.structs.asdict(report)
-    lists = list(map(msgspec.structs.asdict, report.lists))
-    for effect in lists:
-        del effect["name"], effect["is_priced"]
-    return data | {"changes": list(map(_change_as_data, report.changes)), "lists": lists}
+    return _picked(report, _REPORT_KEYS) | {
+        "changes": list(map(_change_as_data, report.changes)),
+        "lists": [_picked(effect, _LIST_KEYS) for effect in report.lists],
+    }
 
 
 def _change_as_data(change: Change) -> dict[str, object]:
     old, new = change.old, change.new
-    data: dict[str, object] = msgspec.structs.asdict(change)
-    del data["name"], data["within_name"], data["records"]
-    return data | {"difference": new - old if type(old) is int and type(new) is int else None}
+    difference = new - old if type(old) is int and type(new) is int else None
+    return _picked(change, _CHANGE_KEYS) | {"difference": difference}

@@ -8,11 +8,12 @@ import os
 import re
 import sys
 import weakref
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from muster.errors import CannotCheck
+from muster.project.paths import Stamp, stamp_at
 from muster.wording import printable
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ def run(folder: str, *arguments: str, feed: str = "") -> str:
 
 
 def blob_id(data: bytes, like: str) -> str:
-    """The id that git gives these bytes, in the format of another id."""
+    """Return the id that git gives these bytes, in the format of another id."""
     import hashlib
 
     digest = hashlib.new("sha1" if len(like) == 40 else "sha256", usedforsecurity=False)
@@ -135,10 +136,10 @@ class BlobReader:
         self._folder = folder
         self._largest = largest
         self._running: dict[int, tuple[Popen[bytes], Callable[[], bytes | None]]] = {}
-        """With the way to stop it, by our process id: a forked worker needs its own."""
+        """Git and the way to stop it, by our process id, since a forked worker needs its own."""
 
     def read(self, blob: str) -> bytes:
-        """One that is past the largest size comes back empty."""
+        """Return a blob's bytes, or none if it is past the largest size."""
         if os.getpid() not in self._running:
             process = _start(self._folder, "cat-file", "--batch")
             self._running[os.getpid()] = process, weakref.finalize(self, _stop, process)
@@ -158,7 +159,7 @@ class BlobReader:
         return data
 
     def close(self) -> bytes:
-        """Stop git until the next read. Gives what it wrote about errors."""
+        """Stop git until the next read, and return what it wrote about errors."""
         running = self._running.pop(os.getpid(), None)
         return (running and running[1]()) or b""
 
@@ -169,7 +170,7 @@ def _stop(process: "Popen[bytes]") -> bytes:
 
 
 def git_folders(root: str) -> tuple[str, str]:
-    """A checkout's own git folder, and the one that it shares with other worktrees."""
+    """Return a checkout's own git folder, and the one that it shares with other worktrees."""
 
     def pointer(path: str, folder: str) -> str | None:
         try:
@@ -180,3 +181,34 @@ def git_folders(root: str) -> tuple[str, str]:
 
     own = pointer(os.path.join(root, ".git"), root) or os.path.join(root, ".git")
     return own, pointer(os.path.join(own, "commondir"), own) or own
+
+
+def refs_stamp(root: str) -> list[tuple[str, Stamp | None]]:
+    """Return something that changes with every commit, fetch, tag and switch of branch."""
+    own, shared = git_folders(root)
+    paths = [os.path.join(own, "HEAD")]
+    paths += (os.path.join(shared, name) for name in ("packed-refs", "shallow"))
+    for top in ("refs", "reftable"):
+        # Git replaces a ref by renaming, which touches the folder that holds it.
+        paths += (folder for folder, _, _ in os.walk(os.path.join(shared, top)))
+    return [(path, stamp_at(path)) for path in paths]
+
+
+def clean_filter(root: str, paths: Collection[str]) -> str | None:
+    """Return the filter, such as `lfs`, that one of these files passes on its way into git."""
+    feed = "".join(path + "\0" for path in paths)
+    answer = feed and run(root, "check-attr", "-z", "--stdin", "filter", feed=feed)
+    names = answer.split("\0")[2::3]
+    return next((name for name in names if name not in ("unspecified", "unset", "set")), None)
+
+
+def staged_blobs(root: str) -> dict[str, str]:
+    """Return the blob of each JSON file in the index, by its path in git."""
+    return _staged_blobs(root, stamp_at(os.path.join(git_folders(root)[0], "index")))
+
+
+@lru_cache(maxsize=1)
+def _staged_blobs(root: str, _stamp: Stamp | None) -> dict[str, str]:
+    listed = run(root, "ls-files", "--stage", "-z", "--", ":(icase)*.json")
+    entries = (entry.split("\t", 1) for entry in listed.split("\0")[:-1])
+    return {path: about.split()[1] for about, path in entries}

@@ -1,10 +1,14 @@
-"""The version check itself. It never runs git: all that it needs was gathered beforehand."""
+"""The version warning's rule: a version names the content that was first published under it.
+
+Nothing here runs git, so it can follow a keystroke. `Published` gathers what it needs beforehand.
+"""
 
 import re
 import zlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from msgspec import Struct
 
@@ -17,24 +21,25 @@ from muster.rules.feature_rules import NO_BASELINE, VERSION_NOT_BUMPED
 from muster.wording import quote
 
 
-def next_version(version: str, taken: Container[str] = ()) -> str:
-    """`2026.1` → `2026.2`, `1.09` → `1.10`, `3.0-beta` → `3.0-beta.2`."""
-    while True:
-        stem = version.rstrip("0123456789")
-        digits = version[len(stem) :]
-        if not digits:
-            stem = stem if re.search(r"[_.+-]\Z", stem) or not stem else stem + "."
-            digits = "1"
-        number = str(int(digits) + 1).zfill(len(digits))[-VERSION.longest :]
-        version = stem[: VERSION.longest - len(number)] + number
-        if version not in taken:
-            return version
-
-
 def natural_order(version: str) -> list[str]:
-    """A sort key that puts `1.10` after `1.9`."""
+    """Return a sort key that puts `1.10` after `1.9`."""
     parts = re.split("([0-9]+)", version)
     return [part.zfill(VERSION.longest) if part.isdigit() else part for part in parts]
+
+
+class Wanted(NamedTuple):
+    """The catalogue to gather a baseline for."""
+
+    path: str
+    code: str
+    version: str | None
+    """None for a file that is being edited, whose text and version may yet become anything."""
+    saved: tuple[bytes, Catalogue] | None = None
+    """The saved file and its model, where the caller has them already."""
+    other_versions: Collection[str] = ()
+    """More versions whose contents are needed, such as those that its lists ask for."""
+    compress: bool = False
+    """Whether the baseline will be kept for long."""
 
 
 class Content:
@@ -51,7 +56,7 @@ class Content:
 
     @property
     def comparison(self) -> Comparison | None:
-        """None when the engine wouldn't have loaded it."""
+        """Return None if the engine wouldn't have loaded it."""
         if not isinstance(self._data, bytes):
             return self._data
         found = _decoded(self._data, self._compressed)
@@ -66,12 +71,24 @@ def _decoded(data: bytes, compressed: bool) -> Comparison | None:
     return None if catalogue is None else Comparison(catalogue)
 
 
+_in_use: WeakValueDictionary[tuple[str, bool], Content] = WeakValueDictionary()
+
+
+def shared_content(blob: str, wanted: Wanted, read: Callable[[str], bytes | Catalogue]) -> Content:
+    """Return the same object while it is in use, so that an unchanged baseline equals the last."""
+    is_edited = wanted.version is None
+    content = _in_use.get((blob, is_edited))
+    if content is None:
+        content = _in_use[blob, is_edited] = Content(read(blob), is_edited, wanted.compress)
+    return content
+
+
 class Snapshot(NamedTuple):
     label: str
     """Where it is from, to follow the word "since"."""
     version: str
     content: Content | None
-    """None when it is known to be that of the file being checked."""
+    """None when it is known to be the same as the file being checked."""
     certain: bool = True
     """False if the history can't tell whether it was ever published."""
 
@@ -84,7 +101,7 @@ class Snapshot(NamedTuple):
         comparison = self.content and self.content.comparison
         return comparison.old if comparison else None
 
-    def changes(self, catalogue: Catalogue) -> list[Change]:
+    def differences(self, catalogue: Catalogue) -> list[Change]:
         comparison = self.content and self.content.comparison
         return comparison.differences(catalogue) if comparison else []
 
@@ -93,11 +110,11 @@ class Gap(NamedTuple):
     """History that can't be read."""
 
     reason: str
-    """With the remedy."""
+    """The reason, with the remedy."""
     oldest_version: str = ""
-    """That of the oldest revision that can be. Empty if no version can be judged."""
+    """The oldest version that can be seen, which may have begun earlier. Empty if none can."""
     may_hide_any: bool = True
-    """False if the versions in the gap can be taken to come before that one."""
+    """False if the hidden versions can be taken to be lower than the oldest."""
 
 
 class Baseline(Struct, frozen=True):
@@ -105,82 +122,80 @@ class Baseline(Struct, frozen=True):
 
     code: str
     snapshots: Sequence[Snapshot] = ()
-    """Oldest first. For a file that isn't being edited, versions that don't matter are left out."""
+    """The published contents of the wanted versions, oldest first."""
     fork: Sequence[Snapshot] = ()
     """The files that held it where the checkout left the main line, the likeliest first."""
     versions: frozenset[str] = frozenset()
-    """Those that have been used."""
+    """All the versions that have been used."""
     on_branch: bool = False
     gap: Gap | None = None
 
     def check(self, catalogue: Catalogue) -> list[Finding]:
         if catalogue.code != self.code:
             return []
-        version, published = quote(catalogue.version), self.contradicted_by(catalogue)
+        published = self.contradicted_by(catalogue)
         if published is None:
             reason = self.hidden(catalogue.version)
             return [Finding(NO_BASELINE, reason, path=("version",))] if reason else []
         message = (
-            f"The content has changed, but the version is still {version}: "
-            f"{summary(published.changes(catalogue))} since {published.label}."
+            f"The content has changed, but the version is still {quote(catalogue.version)}: "
+            f"{summary(published.differences(catalogue))} since {published.label}."
         )
-        if not published.certain:
-            first = next(self._loading(catalogue.version))
-            message += (
-                " That is fine if the commit was only published along with the later ones."
-                if first is published
-                else f" That is fine if this content was published first, on {first.label}."
-            )
-        return [
-            Finding(
-                VERSION_NOT_BUMPED,
-                message,
-                path=("version",),
-                level=None if published.certain else "hint",
-            )
-        ]
+        if published.certain:
+            return [Finding(VERSION_NOT_BUMPED, message, path=("version",))]
+        first = next(_loading(self.snapshots, catalogue.version))
+        if first is published:
+            message += " That is fine if the commit was only published along with the later ones."
+        else:
+            message += f" That is fine if this content was published first, on {first.label}."
+        return [Finding(VERSION_NOT_BUMPED, message, path=("version",), level="hint")]
 
     def contradicted_by(self, catalogue: Catalogue) -> Snapshot | None:
-        """The other content that the catalogue's version names, or may name."""
-        same = self._loading(catalogue.version)
-        first = next(same, None)
+        """Return the other content that the catalogue's version names, or may name."""
+        same_version = _loading(self.snapshots, catalogue.version)
+        first = next(same_version, None)
         if first is None:
             return None
-        known = first if first.certain else next((one for one in same if one.certain), first)
-        differing = [one for one in dict.fromkeys([known, first]) if one.changes(catalogue)]
+        certain = (snapshot for snapshot in same_version if snapshot.certain)
+        known = first if first.certain else next(certain, first)
+        differing = [snapshot for snapshot in (known, first) if snapshot.differences(catalogue)]
         if not differing or self._is_untouched(catalogue):
             return None
         # Going back to the first content undoes a change, if that content was ever published.
         return differing[0] if first in differing else known._replace(certain=False)
 
-    def _loading(self, version: str) -> Iterator[Snapshot]:
-        return (one for one in self.snapshots if one.version == version and one.loads)
+    def _is_untouched(self, catalogue: Catalogue) -> bool:
+        at_fork = _loading(self.fork, catalogue.version)
+        return self.on_branch and any(not snapshot.differences(catalogue) for snapshot in at_fork)
 
     def reference(self, catalogue: Catalogue) -> Snapshot | None:
-        """What to report changes since: above all, what the version warning is about."""
-        if published := self.contradicted_by(catalogue):
-            return published
-        loading = [one for one in self.fork if one.loads]
-        fork = next((one for one in loading if one.version == catalogue.version), None)
-        if fork is not None or not loading:
-            return fork
+        """Return what to report changes since: above all, what the version warning is about."""
+        same = self.contradicted_by(catalogue) or next(_loading(self.fork, catalogue.version), None)
+        fork = next(_loading(self.fork), None)
+        if same or fork is None:
+            return same
         # A bump also releases what was committed to the main line under the old version.
-        old = loading[0].catalogue
-        published = self.contradicted_by(old) if old else None
-        return published if published and published.certain else loading[0]
+        published = self.contradicted_by(old) if (old := fork.catalogue) else None
+        return published if published and published.certain else fork
 
     @property
     def earlier(self) -> Catalogue | None:
-        """The content that edits are compared with. None if the file is known to be the same."""
-        return next((one.catalogue for one in self.fork if one.loads), None)
+        """Return the content that edits are compared with, unless the file is known to equal it."""
+        return next((snapshot.catalogue for snapshot in _loading(self.fork)), None)
+
+    def at_version(self, version: str) -> Catalogue | None:
+        """Return the latest content that a list with this version can have been built from."""
+        latest_first = _loading([*self.fork, *reversed(self.snapshots)], version)
+        return next((snapshot.catalogue for snapshot in latest_first), None)
 
     @property
     def is_idle(self) -> bool:
         """Whether the file is known to be just as published, so that this adds no diagnostic."""
-        return not (self.gap or any(one.content for one in (*self.snapshots, *self.fork)))
+        snapshots = *self.snapshots, *self.fork
+        return not (self.gap or any(snapshot.content for snapshot in snapshots))
 
     def hidden(self, version: str) -> str | None:
-        """Why it can't be seen what a version was published with."""
+        """Return why it can't be seen what a version was published with."""
         if self.gap is None:
             return None
         reason, oldest, may_hide_any = self.gap
@@ -189,12 +204,13 @@ class Baseline(Struct, frozen=True):
         return reason if is_unseen or oldest in ("", version) else None
 
     def is_unreadable_for(self, version: str) -> bool:
-        """Whether the version was published only in files that the engine would refuse."""
-        found = [one for one in self.snapshots if one.version == version]
-        return bool(found) and not any(one.loads for one in found)
+        """Return whether the version was published only in files that the engine would refuse."""
+        is_published = any(snapshot.version == version for snapshot in self.snapshots)
+        return is_published and not any(_loading(self.snapshots, version))
 
-    def _is_untouched(self, catalogue: Catalogue) -> bool:
-        return self.on_branch and any(
-            one.version == catalogue.version and one.loads and not one.changes(catalogue)
-            for one in self.fork
-        )
+
+def _loading(snapshots: Sequence[Snapshot], version: str | None = None) -> Iterator[Snapshot]:
+    """Yield the snapshots that the engine would load: all, or those of one version."""
+    for snapshot in snapshots:
+        if version in (None, snapshot.version) and snapshot.loads:
+            yield snapshot

@@ -1,78 +1,85 @@
-"""What git's blobs hold. An id names one content for ever, so nothing here goes out of date."""
+"""What git's commits changed and what its blobs hold, remembered from one run to the next.
 
-from collections.abc import Callable
-from typing import NamedTuple
-from weakref import WeakValueDictionary
+Telling that a version was never used before takes every old copy of a catalogue, which costs as
+much as the whole check. An id names one content for ever, so the answers are kept in git's folder.
+"""
 
-from muster.model.catalogue import Catalogue
+import os
+from contextlib import suppress
+
+import msgspec
+
 from muster.project import git
-from muster.project.paths import stamp_at
-from muster.project.source import Identity, glance, identify, read_file
-from muster.versions.baseline import Content
+from muster.project.paths import CONFIG_NAME
+from muster.project.source import Identity, glance, identify
+from muster.reading.document import LARGEST
+from muster.versions.baseline import Wanted as Wanted
+
+ENDINGS = (".json", CONFIG_NAME)
+"""The endings of the committed files that matter here."""
+
+FileChange = tuple[str, str, str]
+"""A file's path in git, and its old and new blob. A blob is empty if there was no regular file."""
 
 
-class Wanted(NamedTuple):
-    """The catalogue to gather a baseline for."""
-
-    path: str
-    code: str
-    version: str | None
-    """None for a file in an editor, whose text and version may yet become anything."""
-    saved: tuple[bytes, Catalogue] | None = None
-    """The saved file and its model, where the caller has them already."""
+class _Cache(msgspec.Struct):
+    identities: dict[str, Identity] = {}
+    changes: dict[str, tuple[FileChange, ...]] = {}
 
 
 class Blobs:
-    """The server keeps one of these, so that a commit costs only the blobs that it brought."""
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self.reader = git.BlobReader(root, LARGEST)
+        self._path = os.path.join(git.git_folders(root)[1], "muster-cache")
+        self._cache, self._has_grown = _Cache(), False
+        with suppress(OSError, ValueError, msgspec.MsgspecError):
+            if os.path.isfile(self._path):
+                with open(self._path, "rb") as file:
+                    self._cache = msgspec.msgpack.decode(file.read(), type=_Cache)
 
-    def __init__(self, compress: bool = False) -> None:
-        self._compress = compress
-        self._identities: dict[str, tuple[Identity, int]] = {}
-        self._contents: WeakValueDictionary[tuple[str, bool], Content] = WeakValueDictionary()
-        self._saved: dict[str, tuple[object, set[str]]] = {}
+    def identity(self, blob: str) -> Identity:
+        if blob not in self._cache.identities:
+            self._cache.identities[blob] = _identify(self.reader.read(blob))
+            self._has_grown = True
+        return self._cache.identities[blob]
 
-    def identity(self, blob: str, read: Callable[[str], bytes]) -> Identity:
-        if blob not in self._identities:
-            data = read(blob)
-            self._identities[blob] = _identify(data), len(data)
-        return self._identities[blob][0]
+    def changes(self, pairs: list[str]) -> list[tuple[FileChange, ...]]:
+        """Return what changed in each pair, which is a commit's id, a space and an older one's."""
+        known = self._cache.changes
+        if unknown := [pair for pair in pairs if pair not in known]:
+            known.update(zip(unknown, self._ask_for_changes(unknown), strict=True))
+            self._has_grown = True
+        return [known[pair] for pair in pairs]
 
-    def size(self, identified_blob: str) -> int:
-        return self._identities[identified_blob][1]
+    def _ask_for_changes(self, pairs: list[str]) -> list[tuple[FileChange, ...]]:
+        options = "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--always"
+        patterns = (f":(icase)*{ending}" for ending in ENDINGS)
+        feed = "\n".join(pairs) + "\n"
+        output = git.run(self._root, "diff-tree", *options, "--", *patterns, feed=feed)
+        found: list[list[FileChange]] = []
+        for field in (fields := iter(output.split("\0")[:-1])):
+            if field.startswith(":"):
+                old_mode, new_mode, old, new, _ = field[1:].split()
+                found[-1].append((next(fields), _regular(old_mode, old), _regular(new_mode, new)))
+            else:  # A commit's id comes before its changes.
+                found.append([])
+        return list(map(tuple, found))
 
-    def content(
-        self, blob: str, wanted: Wanted, read: Callable[[str], bytes | Catalogue]
-    ) -> Content:
-        """The same object each time, so that an unchanged baseline equals the last."""
-        is_edited = wanted.version is None
-        content = self._contents.get((blob, is_edited))
-        if content is None:
-            content = Content(read(blob), keep=is_edited, compress=self._compress)
-            self._contents[blob, is_edited] = content
-        return content
+    def close(self) -> None:
+        """Save what is new, and stop git until the next read: on Windows it locks its files."""
+        self.reader.close()
+        if self._has_grown:
+            self._has_grown = False
+            # Removing it first means that a link in its place is never written through.
+            with suppress(OSError):
+                os.remove(self._path)
+            with suppress(OSError, ValueError), open(self._path, "xb") as file:
+                file.write(msgspec.msgpack.encode(self._cache))
 
-    def saved_as(self, wanted: Wanted, like: str) -> set[str]:
-        """The ids that the saved file may have, which spares asking git for what is here."""
-        if wanted.saved is not None:
-            return self._ids(wanted.saved[0], like)
-        if wanted.version is None:
-            return set()
-        stamp = stamp_at(wanted.path), len(like)
-        if self._saved.get(wanted.path, [None])[0] != stamp:
-            try:
-                self._saved[wanted.path] = stamp, self._ids(read_file(wanted.path), like)
-            except OSError:
-                return set()
-        return self._saved[wanted.path][1]
 
-    def _ids(self, data: bytes, like: str) -> set[str]:
-        # On Windows, git usually commits a file with other line endings than it has on disk.
-        # Dropping one byte is three times faster than replacing two, and JSON takes it as space.
-        forms = [data, data.replace(b"\r", b"")] if b"\r" in data else [data]
-        found = {git.blob_id(form, like): form for form in forms}
-        for blob in found:
-            self.identity(blob, found.__getitem__)
-        return set(found)
+def _regular(mode: str, blob: str) -> str:
+    return blob if mode.startswith("100") else ""
 
 
 def _identify(data: bytes) -> Identity:

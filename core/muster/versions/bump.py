@@ -1,29 +1,50 @@
 """Giving a changed catalogue its next version, and moving the lists that stay legal to it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from muster.errors import ConstraintsFailed
-from muster.model.army import ArmyList
-from muster.project.linking import Linker, followers
+from muster.diff.renames import NewCodes, sure_renames
+from muster.errors import CannotCheck, ConstraintsFailed
+from muster.model.army import ArmyList, Selection
+from muster.model.fields import VERSION
+from muster.project.linking import Linker, followers, is_archived
+from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch
-from muster.rules.fix import Fix, Set
+from muster.rules.fix import Fix, RenameKey, Set
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
-from muster.versions.baseline import Baseline, natural_order, next_version
-from muster.wording import plural, quote
+from muster.rules.lookup import Lookup
+from muster.syntax.tree import Path
+from muster.versions.baseline import Baseline, natural_order
+from muster.versions.comparing import Compared, loaded_list
+from muster.wording import listing, plural, quote
+
+
+class Recoding(NamedTuple):
+    """The change of one code in a list, to follow a rename in its catalogue."""
+
+    edit: Set | RenameKey
+    old: str
+    new: str
 
 
 class Bump(NamedTuple):
     catalogue: Source
     version: str
-    """The one that it is to have, which may be the one that it has."""
+    """The version that the catalogue is to have, which may be the one that it has."""
     moved: Sequence[Source] = ()
     left: Sequence[tuple[Source, str]] = ()
     """The lists that keep another version, and why."""
+    carried: Mapping[Source, Sequence[Recoding]] = {}
+    """The moved lists that take new codes."""
+    doubt: str | None = None
+    """Why a catalogue that keeps its version may have changed all the same."""
+    patches: Sequence[Patch] = ()
 
     @property
     def is_new_version(self) -> bool:
@@ -35,17 +56,36 @@ class Bump(NamedTuple):
         if self.is_new_version:
             title = f"Bump the version to {version}" + f" and move {lists} to it" * bool(self.moved)
             edits = [Set(("version",), self.version)]
-        moves = {one.path: [Set(("catalogue_version",), self.version)] for one in self.moved}
-        return Fix(title, edits, elsewhere=moves)
+        move = Set(("catalogue_version",), self.version)
+        moves = {
+            army.path: [move, *(recoding.edit for recoding in self.carried.get(army, ()))]
+            for army in self.moved
+        }
+        return Fix(title, edits, elsewhere=moves, outcome=bump_outcome([self]))
 
-    def patches(self) -> list[Patch]:
+    def with_patches(self) -> "Bump":
         fix = self.fix()
-        own = [Patch.of(self.catalogue, fix.edits)] if fix.edits else []
-        return own + [Patch.of(one, fix.elsewhere[one.path]) for one in self.moved]
+        patches = [Patch.of(self.catalogue, fix.edits)] if fix.edits else []
+        patches += (Patch.of(army, fix.elsewhere[army.path]) for army in self.moved)
+        return self._replace(patches=patches)
+
+
+def next_version(version: str, taken: Container[str] = ()) -> str:
+    """Return `2026.2` for `2026.1`, `1.10` for `1.09`, and `3.0-beta.2` for `3.0-beta`."""
+    while True:
+        stem = version.rstrip("0123456789")
+        digits = version[len(stem) :]
+        if not digits:
+            stem = stem if re.search(r"[_.+-]\Z", stem) or not stem else stem + "."
+            digits = "1"
+        number = str(int(digits) + 1).zfill(len(digits))[-VERSION.longest :]
+        version = stem[: VERSION.longest - len(number)] + number
+        if version not in taken:
+            return version
 
 
 def version_due(linker: Linker, source: Source, baseline: Baseline | None, on_hint: bool) -> str:
-    """The next unused version if the catalogue's own names other content, else its own.
+    """Return the next unused version if the catalogue's own names other content, else its own.
 
     `on_hint` also bumps where the history can't tell.
     """
@@ -54,52 +94,201 @@ def version_due(linker: Linker, source: Source, baseline: Baseline | None, on_hi
     if baseline is None or published is None or not (published.certain or on_hint):
         return catalogue.version
     twins = linker.project.members("catalogue", catalogue.code)
-    return next_version(
-        catalogue.version, baseline.versions | {one.identity.version for one in twins}
-    )
+    in_use = {twin.identity.version for twin in twins}
+    return next_version(catalogue.version, baseline.versions | in_use)
+
+
+def plan_bumps(
+    compared: Compared, named: Container[str] = (), to: str | None = None, move_lists: bool = True
+) -> list[Bump]:
+    """Plan for each catalogue, with the patches. `named` are the files that the user picked."""
+    bumps = []
+    for source, baseline in compared.catalogues():
+        if to is None:
+            version = version_due(compared.linker, source, baseline, on_hint=source.path in named)
+        else:
+            version = _chosen_version(compared.linker, source, baseline, to, source.path in named)
+        bump = Bump(source, version)
+        if move_lists:
+            bump = plan_bump(compared.linker, source, version, compared.constraints, baseline)
+        if to is None and not bump.is_new_version:
+            bump = bump._replace(doubt=_doubt(compared, source, baseline))
+        bumps.append(bump.with_patches())
+    return bumps
+
+
+def _chosen_version(
+    linker: Linker, source: Source, baseline: Baseline | None, version: str, is_named: bool
+) -> str:
+    """A chosen version passes over a catalogue that is archived or unchanged, unless named."""
+    catalogue = source.required_catalogue
+    earlier = baseline.reference(catalogue) if baseline else None
+    is_unchanged = earlier and not (earlier.certain and earlier.differences(catalogue))
+    if not is_named and (is_unchanged or is_archived(linker, source)):
+        return catalogue.version
+    is_taken = baseline and version in baseline.versions
+    if (
+        baseline
+        and is_taken
+        and (version != catalogue.version or baseline.contradicted_by(catalogue))
+    ):
+        raise CannotCheck(
+            f"{shown(source.path)} was already published as version {quote(version)}."
+        )
+    return version
+
+
+def _doubt(compared: Compared, source: Source, baseline: Baseline | None) -> str | None:
+    if baseline is not None and compared.published.failure is None:
+        reason = baseline.hidden(source.identity.version)
+        return reason and f"{shown(source.path)}: {reason}"
+    try:
+        compared.published.name_for(source.path)
+    except CannotCheck as error:
+        return str(error)
+    return None  # It is new, and so needs no bump.
 
 
 def plan_bump(
-    linker: Linker, catalogue: Source, version: str, constraints: Sequence[Constraint] = ()
+    linker: Linker,
+    catalogue: Source,
+    version: str,
+    constraints: Sequence[Constraint] = (),
+    baseline: Baseline | None = None,
 ) -> Bump:
-    moved, left = [], []
-    for army, copy in followers(linker, catalogue):
-        if army.identity.version == version:
+    """Find the lists that can move to a version. The baseline tells which codes were renamed."""
+
+    @cache
+    def renames_since(old_version: str) -> NewCodes | None:
+        old = baseline.at_version(old_version) if baseline else None
+        return sure_renames(old, catalogue.required_catalogue) if old else None
+
+    moved, left, lookup = [], [], catalogue.reading.lookup
+    carried: dict[Source, list[Recoding]] = {}
+    for source, copy in followers(linker, catalogue):
+        if source.identity.version == version:
             continue
         if copy is not None:
             if natural_order(copy.identity.version) < natural_order(version):
-                left.append((army, f"It takes {quote(linker.project.name_of(copy))}."))
-        elif reason := _why_not_move(linker, army, catalogue, constraints):
-            left.append((army, reason))
+                left.append((source, f"It takes {quote(linker.project.name_of(copy))}."))
+            continue
+        army, recodings = loaded_list(source), list[Recoding]()
+        if army is None or not source.loads:
+            left.append((source, "The engine refuses the file."))
+            continue
+        reason = _why_not_move(linker, source, army, lookup, constraints)
+        if reason and (renames := renames_since(army.catalogue_version)):
+            army, recodings = _recoded(army, renames)
+            reason = _why_not_move(linker, source, army, lookup, constraints)
+        if reason:
+            left.append((source, reason))
         else:
-            moved.append(army)
-    return Bump(catalogue, version, moved, left)
+            moved.append(source)
+            carried |= {source: recodings} if recodings else {}
+    return Bump(catalogue, version, moved, left, carried)
 
 
 def _why_not_move(
-    linker: Linker, source: Source, catalogue: Source, constraints: Sequence[Constraint]
+    linker: Linker, source: Source, army: ArmyList, new: Lookup, constraints: Sequence[Constraint]
 ) -> str | None:
-    army, lookup = source.reading.model, catalogue.reading.lookup
-    if not isinstance(army, ArmyList) or not source.loads:
-        return "The engine refuses the file."
-    army = replace(army, catalogue_version=lookup.catalogue.version)
     try:
-        verdict = validate_list(army, lookup, constraints)
+        army = replace(army, catalogue_version=new.catalogue.version)
+        verdict = validate_list(army, new, constraints)
     except ConstraintsFailed:
         return "The application's own constraints can't be checked."
-    expectation = linker.project.config.expectation(linker.project.name_of(source))
+    project = linker.home_of(source).project
+    expectation = project.config.expectation(project.name_of(source))
     faults = verdict.violations if expectation is None else expectation.check(verdict)
     more = f" And {len(faults) - 1} more." if len(faults) > 1 else ""
     return faults[0].message + more if faults else None
 
 
+def _recoded(army: ArmyList, renames: NewCodes) -> tuple[ArmyList, list[Recoding]]:
+    """Return the list with the new codes, and the edits that make its file so."""
+    recodings = []
+
+    def new_value(path: Path, old: str, codes: Mapping[str, str]) -> str:
+        if old in codes:
+            recodings.append(Recoding(Set(path, codes[old]), old, codes[old]))
+        return codes.get(old, old)
+
+    def new_selection(path: Path, selection: Selection) -> Selection:
+        unit = new_value((*path, "unit"), selection.unit, renames.units)
+        options = dict(selection.options)
+        for old in selection.options:
+            if (new := renames.options.get((unit, old), old)) not in options:
+                options[new] = options.pop(old)
+                recodings.append(Recoding(RenameKey((*path, "options", old), new), old, new))
+        return replace(selection, unit=unit, options=options)
+
+    detachments = []
+    for at, detachment in enumerate(army.detachments):
+        kind = new_value(("detachments", at, "type"), detachment.type, renames.types)
+        units = (
+            new_selection(("detachments", at, "units", index), selection)
+            for index, selection in enumerate(detachment.units)
+        )
+        detachments.append(replace(detachment, type=kind, units=tuple(units)))
+    return replace(army, detachments=tuple(detachments)), recodings
+
+
 def bump_fixes(
     linker: Linker, source: Source, baseline: Baseline, constraints: Sequence[Constraint]
 ) -> Iterator[Fix]:
-    """For a catalogue that has changed and kept its version."""
+    """Yield the fixes for a catalogue that has changed and kept its version."""
     if source.loads:
         version = version_due(linker, source, baseline, on_hint=True)
-        bump = plan_bump(linker, source, version, constraints)
+        bump = plan_bump(linker, source, version, constraints, baseline)
         yield bump.fix()
         if bump.moved:
-            yield Bump(source, version).fix()
+            kept = [(army, "It could move.") for army in bump.moved]
+            yield Bump(source, version, left=[*kept, *bump.left]).fix()
+
+
+def bump_patches(bumps: Sequence[Bump]) -> list[Patch]:
+    """A list that two copies of a catalogue both claim is changed once."""
+    return list({patch.path: patch for bump in bumps for patch in bump.patches}.values())
+
+
+def bump_doubts(bumps: Sequence[Bump]) -> list[str]:
+    return list(dict.fromkeys(bump.doubt for bump in bumps if bump.doubt))
+
+
+def bump_lines(bump: Bump, dry_run: bool = False) -> Iterator[str]:
+    """Say what becomes of a catalogue, and of each of its lists."""
+    name, old = shown(bump.catalogue.path), bump.catalogue.identity.version
+    moved, left = ("would move", "would leave") if dry_run else ("moved", "left")
+    if bump.is_new_version:
+        yield f"{name}: {old} → {bump.version}"
+    elif bump.moved or bump.left:
+        yield f"{name}: already {old}"
+    for army in bump.moved:
+        yield f"  {moved} {shown(army.path)}{_new_codes(bump, army)}"
+    for army, reason in bump.left:
+        yield f"  {left} {shown(army.path)} at {army.identity.version or '?'}: {reason}"
+
+
+def _new_codes(bump: Bump, army: Source) -> str:
+    changes = (f"{quote(old)} to {quote(new)}" for _, old, new in bump.carried.get(army, ()))
+    return f", changing {listing(dict.fromkeys(changes))}" if army in bump.carried else ""
+
+
+def bump_outcome(bumps: Sequence[Bump]) -> str:
+    """Sum up some bumps in a line, and add one for each list that took new codes or was left."""
+    bumped = [bump for bump in bumps if bump.is_new_version]
+    lists = plural(len({army for bump in bumps for army in bump.moved}), "list")
+    if len(bumped) == 1:
+        total = (
+            f"Bumped {shown(bumped[0].catalogue.path)} to {bumped[0].version}, and moved {lists}."
+        )
+    elif bumped:
+        total = f"Bumped {plural(len(bumped), 'catalogue')}, and moved {lists}."
+    elif any(bump.moved for bump in bumps):
+        total = f"No version needed a bump. Moved {lists}."
+    else:
+        total = "Nothing was bumped or moved." if bump_doubts(bumps) else "Nothing to bump or move."
+    lines = [total, *bump_doubts(bumps)]
+    for bump in bumps:
+        lines += (f"Moved {shown(army.path)}{_new_codes(bump, army)}." for army in bump.carried)
+        lines += (f"Left {shown(army.path)}: {reason}" for army, reason in bump.left)
+    return "\n".join(lines)

@@ -1,7 +1,8 @@
-"""The change report behind `muster diff` and Show Changes."""
+"""Going through a project's catalogues with their baselines, and reporting what has changed."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from muster.errors import CannotCheck
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.linking import Linker, followers
+from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
 from muster.rules.lists.own_constraints import Constraint
@@ -18,96 +20,141 @@ from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
 from muster.versions.baseline import Baseline
 from muster.versions.published import Published
-from muster.wording import quote
-
-NameOf = Callable[[Source], str]
+from muster.wording import Progress, quote
 
 
-def report_changes(
-    linker: Linker,
-    source: Source,
-    baseline: Baseline | None,
-    since: str,
-    name_of: NameOf,
-    constraints: Sequence[Constraint] = (),
-) -> CatalogueReport:
-    """`since` names the base, for a catalogue that has no earlier content there."""
-    new = source.required_catalogue
-    report = CatalogueReport(name_of(source), new.code, new.name, "added", since, None, new.version)
-    earlier = baseline.reference(new) if baseline else None
+class Compared(NamedTuple):
+    """The files of one project that a bump or a change report is for."""
+
+    linker: Linker
+    published: Published
+    sources: Collection[Source]
+    constraints: Sequence[Constraint] = ()
+    progress: Progress = lambda task: None
+    fallback: Callable[[Source], Baseline | None] = lambda source: None
+    """Gives the baseline of a catalogue that has never been published."""
+    name: Callable[[str], str] = shown
+    """Gives a path as the report is to show it."""
+
+    @classmethod
+    def saved(
+        cls,
+        project: Project,
+        sources: Collection[Source],
+        base: str | None,
+        constraints: Sequence[Constraint],
+        progress: Progress,
+    ) -> "Compared":
+        published = Published(project, base)
+        return cls(Linker(project, published.copies), published, sources, constraints, progress)
+
+    def catalogues(self) -> Iterator[tuple[Source, Baseline | None]]:
+        """Yield each catalogue with its baseline. One that is refused raises `CannotCheck`."""
+        project, published = self.linker.project, self.published
+        for source in self.sources:
+            if source.unreadable:
+                raise CannotCheck(f"Can't read {self.name(source.path)}: {source.unreadable}.")
+        published.refuse_emptied(self.sources)
+        catalogues = [
+            source
+            for source in self.sources
+            if source.identity.kind == "catalogue" and source.path not in published.copies
+        ]
+        for number, source in enumerate(catalogues, 1):
+            self.progress(f"Comparing catalogue {number} of {len(catalogues)}")
+            code = source.required_catalogue.code
+            baseline = published.baseline_of(source, versions_in_lists(project, code))
+            baseline = baseline or self.fallback(source)
+            yield source, baseline if baseline and baseline.code == code else None
+            source.release()
+        published.rest()
+
+
+def versions_in_lists(project: Project, code: str) -> set[str]:
+    return {army.identity.version for army in project.members("list", code)}
+
+
+def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[CatalogueReport]:
+    """Report on each catalogue, and on those that were removed from the folders."""
+    published, root = compared.published, compared.linker.project.root
+    since, removed = published.removed()
+    reported = {
+        path
+        for path in removed
+        if any(is_within(root, folder) or is_within(path, folder) for folder in folders)
+    }
+    reports = []
+    for source, baseline in compared.catalogues():
+        is_new = baseline is None or baseline is compared.fallback(source)
+        replaced = [path for path in removed if _took_place_of(source.path, path, published.copies)]
+        if is_new and replaced:
+            # Under a new code it has no history, however it was when it was opened.
+            baseline = None
+            reported.update(replaced)
+        reports.append(_report(compared, source, baseline))
+    removals = (_removal(compared, path, removed[path], since) for path in reported)
+    return sorted([*removals, *reports], key=lambda report: report.path)
+
+
+def _report(compared: Compared, source: Source, baseline: Baseline | None) -> CatalogueReport:
+    new, path = source.required_catalogue, compared.name(source.path)
+    earlier, gap = (baseline.reference(new), baseline.gap) if baseline else (None, None)
+    since = compared.published.name_for(source.path) if gap or not earlier else ""
+    report = CatalogueReport(path, new.code, new.name, "added", since, None, new.version)
     if earlier is None:
         if baseline and baseline.fork:
             report.status = "mended"
-        elif baseline and baseline.gap and not baseline.gap.oldest_version:
-            raise CannotCheck(f"{report.path}: {baseline.gap.reason}")
+        elif gap and not gap.oldest_version:
+            raise CannotCheck(f"{path}: {gap.reason}")
         return report
     report.since, report.old_version = earlier.label, earlier.version
-    report.changes = Comparison(old).changes(new) if (old := earlier.catalogue) else []
-    is_same = not report.changes and earlier.version == new.version
-    # On the main line, a change may have been committed where an incomplete clone can't see it.
-    if is_same and baseline and not baseline.on_branch and baseline.gap:
-        reason = baseline.hidden(new.version)
-        if reason and baseline.gap.may_hide_any:
-            raise CannotCheck(f"{report.path}: {reason}")
-    report.status = "unchanged" if is_same else "changed"
-    if report.changes and (old := earlier.catalogue):
-        report.lists = list(_effects(linker, source, Lookup(old), name_of, constraints))
+    if earlier.differences(new) and (old := earlier.catalogue):
+        report.changes = Comparison(old).changes(new)
+        report.lists = list(_effects(compared, source, Lookup(old)))
         names = {unit.code: unit.name for unit in (*old.units, *new.units)}
         report.changes = [
-            replace(one, name=names.get(one.code, "")) if one.subject == "constraint" else one
-            for one in report.changes
+            replace(c, name=names.get(c.code, "")) if c.subject == "constraint" else c
+            for c in report.changes
         ]
+    is_same = not report.changes and earlier.version == new.version
+    report.status = "unchanged" if is_same else "changed"
+    # On the main line, a change may have been committed where an incomplete clone can't see it.
+    may_hide_change = gap and gap.may_hide_any and baseline and not baseline.on_branch
+    if is_same and may_hide_change and baseline and (reason := baseline.hidden(new.version)):
+        raise CannotCheck(f"{path}: {reason}")
     return report
 
 
-def _effects(
-    linker: Linker, source: Source, old: Lookup, name_of: NameOf, constraints: Sequence[Constraint]
-) -> Iterator[ListEffect]:
-    for follower, copy in followers(linker, source):
-        army = _loaded_list(follower)
+def _effects(compared: Compared, source: Source, old: Lookup) -> Iterator[ListEffect]:
+    for follower, copy in followers(compared.linker, source):
+        army, path = loaded_list(follower), compared.name(follower.path)
         if army is None or (copy and copy.identity.version != old.catalogue.version):
             continue
-        if effect := effect_on(name_of(follower), army, old, source.reading.lookup, constraints):
-            effect.stays_on = name_of(copy) if copy else None
+        if effect := effect_on(path, army, old, source.reading.lookup, compared.constraints):
+            effect.stays_on = compared.name(copy.path) if copy else None
             yield effect
 
 
-def lost_catalogues(
-    published: Published, present: Mapping[str, str]
-) -> tuple[str, dict[str, Catalogue]]:
-    """As `Published.removed`. A code that lives on only in the base is lost all the same."""
-    copies = set(map(os.path.realpath, published.copies))
-    return published.removed({path: code for path, code in present.items() if path not in copies})
-
-
-def took_place_of(source: Source, lost: str, published_copies: Collection[str]) -> bool:
-    """Whether a catalogue's file held the one that was lost at this path, under another code."""
+def _took_place_of(path: str, lost: str, published_copies: Collection[str]) -> bool:
+    """Return whether a catalogue's file held the one that was lost, under another code."""
     if lost in published_copies:
-        return len(published_copies) == 1 or os.path.basename(lost) == os.path.basename(source.path)
-    return os.path.realpath(lost) == os.path.realpath(source.path)
+        return len(published_copies) == 1 or os.path.basename(lost) == os.path.basename(path)
+    return os.path.realpath(lost) == os.path.realpath(path)
 
 
-def report_removal(
-    project: Project, path: str, old: Catalogue, since: str, name_of: NameOf
-) -> CatalogueReport:
-    lookup, reason = Lookup(old), f"Its catalogue is gone: none has the code {quote(old.code)} now."
-    effects = [
-        ListEffect(
-            name_of(one),
-            validate_list(army, lookup).costing.total,
-            0,
-            True,
-            [reason],
-            name=army.name,
-        )
-        for one in sorted(project.members("list", old.code), key=name_of)
-        if (army := _loaded_list(one))
-    ]
-    return CatalogueReport(
-        path, old.code, old.name, "removed", since, old.version, None, [], effects
+def _removal(compared: Compared, path: str, old: Catalogue, since: str) -> CatalogueReport:
+    report = CatalogueReport(
+        compared.name(path), old.code, old.name, "removed", since, old.version, None
     )
+    lookup, reason = Lookup(old), f"Its catalogue is gone: none has the code {quote(old.code)} now."
+    for source in compared.linker.project.members("list", old.code):
+        if army := loaded_list(source):
+            points, name = validate_list(army, lookup).costing.total, compared.name(source.path)
+            report.lists.append(ListEffect(name, points, 0, True, [reason], name=army.name))
+    report.lists.sort(key=lambda effect: effect.path)
+    return report
 
 
-def _loaded_list(source: Source) -> ArmyList | None:
+def loaded_list(source: Source) -> ArmyList | None:
     model = source.reading.model
     return model if isinstance(model, ArmyList) and source.reading.loads else None

@@ -10,40 +10,38 @@ from muster.project.config import Config
 from muster.project.discovery import discover
 from muster.project.paths import Stamp, stamp_at
 from muster.project.source import Source, loaded_catalogue
-from muster.versions.baseline import Baseline, Snapshot, natural_order
-from muster.versions.blobs import Blobs, Wanted
+from muster.versions.baseline import Baseline, Snapshot, Wanted, natural_order, shared_content
 from muster.wording import printable, quote
 
 
-class Copies:
-    def __init__(self, files: Iterable[str], name: str, blobs: Blobs) -> None:
+class FolderBase:
+    def __init__(self, files: Iterable[str], name: str) -> None:
         self.name = printable(name)
-        self._blobs = blobs
-        sources = (Source(os.path.realpath(one), frugal=True) for one in files)
-        self._sources = [one for one in sources if one.identity.kind == "catalogue"]
-        self.paths = {one.path for one in self._sources}
-        if not self._sources:
+        sources = (Source(os.path.realpath(path), frugal=True) for path in files)
+        self._copies = [source for source in sources if source.identity.kind == "catalogue"]
+        self.paths = {copy.path for copy in self._copies}
+        if not self._copies:
             raise CannotCheck(f"The base {quote(name)} holds no catalogue.")
 
     def baseline(self, wanted: Wanted) -> Baseline | None:
         snapshots = [
-            self._snapshot(one, wanted)
-            for one in self._sources
-            if one.identity.code == wanted.code and one.path != wanted.path
+            self._snapshot(copy, wanted)
+            for copy in self._copies
+            if copy.identity.code == wanted.code and copy.path != wanted.path
         ]
-        latest_first = sorted(snapshots, key=lambda one: natural_order(one.version), reverse=True)
-        versions = frozenset(one.version for one in snapshots)
+        latest_first = sorted(snapshots, key=lambda copy: natural_order(copy.version), reverse=True)
+        versions = frozenset(snapshot.version for snapshot in snapshots)
         return Baseline(wanted.code, snapshots, latest_first, versions) if snapshots else None
 
     def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
-        lost = (one for one in self._sources if one.identity.code not in codes)
-        return {one.path: loaded_catalogue(one.saved_bytes) for one in lost}
+        lost = (copy for copy in self._copies if copy.identity.code not in codes)
+        return {copy.path: loaded_catalogue(copy.saved_bytes) for copy in lost}
 
-    def _snapshot(self, source: Source, wanted: Wanted) -> Snapshot:
-        data = source.saved_bytes
-        source.release()
-        content = self._blobs.content(git.blob_id(data, like=""), wanted, lambda _: data)
-        return Snapshot(self.name, source.identity.version, content)
+    def _snapshot(self, copy: Source, wanted: Wanted) -> Snapshot:
+        data = copy.saved_bytes
+        copy.release()
+        content = shared_content(git.blob_id(data, like=""), wanted, lambda _: data)
+        return Snapshot(self.name, copy.identity.version, content)
 
 
 def files_in(path: str) -> dict[str, Stamp | None]:

@@ -1,23 +1,38 @@
-"""The main line of a git repository, and where the checkout stands against it."""
+"""The main line of a git repository: its commits, and which of them were published.
+
+A commit's age is how many came after it on the line. A commit was published if it is tagged, or
+was once the line's tip. Git doesn't record tips, but reflogs, merges and CI each tell of some.
+"""
 
 import os
-from collections.abc import Collection
-from functools import cached_property, lru_cache
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
 
 from muster.project import git
-from muster.project.git import git_folders
-from muster.project.paths import CONFIG_NAME, Stamp, relative, stamp_at
+from muster.project.paths import CONFIG_NAME
+from muster.versions.blobs import ENDINGS
 
 MOST_COMMITS = 10_000
-ENDINGS = (".json", CONFIG_NAME)
-"""Those of the committed files that matter here."""
 
-_ORIGIN, _LOCAL = "refs/remotes/origin/", "refs/heads/"
+_ORIGIN, _LOCAL, _REMOTE, _TAG = (
+    "refs/remotes/origin/",
+    "refs/heads/",
+    "refs/remotes/",
+    "refs/tags/",
+)
 _USUAL_LINES = (
     *(_ORIGIN + name for name in ("HEAD", "main", "master")),
     *(_LOCAL + name for name in ("main", "master")),
     _ORIGIN + "trunk",
     _LOCAL + "trunk",
+)
+_MERGED_BRANCH = (
+    r"Merge (?:remote-tracking )?branch(?:es)? '(?P<source>[^']*)'.*?(?: into (?P<target>\S+))?"
 )
 
 
@@ -25,11 +40,20 @@ class UnknownRef(Exception):
     pass
 
 
-def _branch(ref: str) -> str | None:
-    """`main`, for both `refs/heads/main` and `refs/remotes/origin/main`."""
-    if ref.startswith(_LOCAL):
-        return ref.removeprefix(_LOCAL)
-    return ref.split("/", 3)[-1] if ref.startswith("refs/remotes/") else None
+class _Move(NamedTuple):
+    """A move of the line's tip from one commit to another."""
+
+    old: str
+    new: str
+    is_one_step: bool
+    """False for a fetch, which may take in several moves that were made elsewhere."""
+
+
+class _GitHubEvent(msgspec.Struct):
+    before: str = ""
+    after: str = ""
+    ref: str = ""
+    pull_request: msgspec.Raw = msgspec.Raw()
 
 
 class MainLine:
@@ -38,72 +62,86 @@ class MainLine:
     def __init__(self, root: str, base: str | None) -> None:
         self.root = root
         self._files: dict[str, dict[str, str]] = {"": {}}
-        fields = "--format=%(refname) %(objectname) %(symref)"
-        listed = git.run(root, "for-each-ref", fields, "refs/heads", "refs/remotes")
-        rows = (line.split(" ") for line in listed.split("\n") if line)
-        refs = {name: (commit, target or name) for name, commit, target in rows}
+        self.tags: dict[str, str] = {}
+        """The name of each tagged commit's tag."""
+        refs = {}
+        fields = "--format=%(refname) %(objectname) %(*objectname) %(symref)"
+        for row in self._lines("for-each-ref", fields, _LOCAL, _REMOTE, _TAG):
+            name, commit, tagged, target = row.split(" ")
+            if name.startswith(_TAG):
+                self.tags[tagged or commit] = name.removeprefix(_TAG)
+            else:
+                refs[name] = commit, target or name
         self.head, self._head_ref = self._resolve("HEAD")
         if base is None:
-            self.tip, self.ref = refs[self._choose(refs)] if refs else (self.head, "HEAD")
+            self.tip, self._ref = refs[self._choose(refs)] if refs else (self.head, "HEAD")
         else:
-            self.tip, self.ref = self._resolve(base)
+            self.tip, self._ref = self._resolve(base)
             if not self.tip:
                 raise UnknownRef(base)
-        self.name = base or self.ref.removeprefix(_LOCAL).removeprefix("refs/remotes/")
-        self.branch = _branch(self.ref)
+        self.name = base or self._ref.removeprefix(_LOCAL).removeprefix(_REMOTE)
+        self._branch = _branch(self._ref)
         self.is_guess = base is None and not refs
         """With no branch at all, the checkout's own history stands in for the line."""
 
+    def _lines(self, *arguments: str, feed: str = "") -> list[str]:
+        return git.run(self.root, *arguments, feed=feed).split("\n")[:-1]
+
     def _choose(self, refs: dict[str, tuple[str, str]]) -> str:
-        others_default = (name for name, (_, target) in refs.items() if target != name)
-        if usual := next((one for one in (*_USUAL_LINES, *others_default) if one in refs), None):
+        remote_heads = (name for name, (_, target) in refs.items() if target != name)
+        if usual := next((name for name in (*_USUAL_LINES, *remote_heads) if name in refs), None):
             return usual
         branches = set(map(_branch, refs))
         branch = branches.pop() if len(branches) == 1 else self._first_branch()
-        if branch is None:
-            raise git.GitError(
-                f'No branch is clearly the main line; name it as "base" in {CONFIG_NAME}.'
-            )
-        return next((one for one in (_ORIGIN + branch, _LOCAL + branch) if one in refs), min(refs))
+        return next(
+            (name for name in (_ORIGIN + branch, _LOCAL + branch) if name in refs), min(refs)
+        )
 
-    def _first_branch(self) -> str | None:
-        """The branch that the repository began with, while its reflog remembers."""
-        for line in reversed(self.reflog("%gD %gs", "--branches")):
-            entry, _, action = line.partition(" ")
+    def _first_branch(self) -> str:
+        """Return the branch that the repository began with, while its reflog remembers."""
+        for entry, action in reversed(self._reflog("%gD", "--branches")):
             if action.startswith(("commit (initial)", "clone:")):
                 return entry.rpartition("@{")[0].removeprefix(_LOCAL)
-        return None
+        raise git.GitError(
+            f'No branch is clearly the main line; name it as "base" in {CONFIG_NAME}.'
+        )
 
-    def reflog(self, fields: str, ref: str) -> list[str]:
-        """Newest first."""
-        options = "--walk-reflogs", "--encoding=UTF-8", f"--format={fields}"
-        return git.run(self.root, "log", *options, ref, "--").split("\n")[:-1]
+    def _reflog(self, field: str, ref: str) -> list[list[str]]:
+        """Return a field and the action of each entry, newest first."""
+        options = "--walk-reflogs", "--encoding=UTF-8", f"--format={field} %gs"
+        return [row.split(" ", 1) for row in self._lines("log", *options, ref, "--")]
 
     def _resolve(self, name: str) -> tuple[str, str]:
-        """A commit, and the full name of the ref if it is one. Both are empty if there is none."""
-        if name.startswith(("-", "^")) or ".." in name:
-            return "", ""
-        try:
-            output = git.run(
-                self.root, "rev-parse", f"{name}^{{commit}}", "--symbolic-full-name", name, "--"
-            )
-        except git.GitError:
-            return "", ""
-        commit, ref, *_ = output.split("\n")
-        return commit, ref
+        """Return a name's commit, and its full name if it is a ref. Both are empty if unknown."""
+        if not (name.startswith(("-", "^")) or ".." in name):
+            with suppress(git.GitError):
+                commit = f"{name}^{{commit}}"
+                found = self._lines("rev-parse", commit, "--symbolic-full-name", name, "--")
+                return found[0], found[1]
+        return "", ""
 
-    def first_parents(self, *arguments: str, most: int = MOST_COMMITS) -> list[str]:
-        """The lines of `git rev-list` along first parents, newest first."""
-        options = "--first-parent", f"--max-count={most}"
-        return git.run(self.root, "rev-list", *options, *arguments, "--").split("\n")[:-1]
+    @cached_property
+    def _log(self) -> list[tuple[list[str], str]]:
+        """Each commit's id with its parents' ids, and its subject. Newest first."""
+        options = "--first-parent", "--parents", "--encoding=UTF-8", "--format=:%s"
+        rows = self._lines("rev-list", *options, f"--max-count={MOST_COMMITS}", self.tip, "--")
+        pairs = zip(rows[::2], rows[1::2], strict=True)
+        return [(header.split()[1:], subject[1:]) for header, subject in pairs]
+
+    @cached_property
+    def commits(self) -> list[str]:
+        return [ids[0] for ids, _ in self._log]
+
+    @property
+    def commits_with_parents(self) -> list[str]:
+        return [" ".join(ids[:2]) for ids, _ in self._log]
 
     @cached_property
     def ages(self) -> dict[str, int]:
-        """For each commit of the line, how many came after it."""
-        return {commit: age for age, commit in enumerate(self.first_parents(self.tip))}
+        return {commit: age for age, commit in enumerate(self.commits)}
 
     def files_at(self, commit: str) -> dict[str, str]:
-        """The blob of each JSON file and muster.toml in a commit."""
+        """Return the blob of each JSON file and muster.toml in a commit."""
         if commit not in self._files:
             files = {}
             for entry in git.run(self.root, "ls-tree", "-r", "-z", commit).split("\0"):
@@ -113,30 +151,34 @@ class MainLine:
             self._files[commit] = files
         return self._files[commit]
 
+    def absolute(self, path: str) -> str:
+        # The root of a drive already ends with a separator.
+        return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep)
+
     @cached_property
     def merge_base(self) -> str:
-        """Empty if the checkout shares no commit with the line."""
+        """The commit where the checkout left the line. Empty if they share none."""
         if self.head in (self.tip, ""):
             return self.head
-        try:
-            return git.run(self.root, "merge-base", self.tip, self.head).strip()
-        except git.GitError:
-            return ""
+        with suppress(git.GitError):
+            return self._lines("merge-base", self.tip, self.head)[0]
+        return ""
 
     @cached_property
     def checked_out(self) -> bool:
         """Whether the checkout is on the line itself, and not on a branch from it."""
-        if self.branch and (branch := _branch(self._head_ref)):
-            return self.branch == branch
-        return self.head == self.tip or (self.head == self.merge_base and self.head in self.ages)
+        if self._branch and (branch := _branch(self._head_ref)):
+            return self._branch == branch
+        return self.head in self.ages
 
     @cached_property
     def shallow_commits(self) -> set[str]:
-        try:
-            with open(os.path.join(git_folders(self.root)[1], "shallow")) as file:
-                return set(file.read().split())
-        except OSError:
-            return set()
+        with (
+            suppress(OSError),
+            open(os.path.join(git.git_folders(self.root)[1], "shallow")) as file,
+        ):
+            return set(file.read().split())
+        return set()
 
     @property
     def shallow_advice(self) -> str:
@@ -146,50 +188,108 @@ class MainLine:
         return f"This shallow clone hides what the version was published with; run `{command}`."
 
     @cached_property
-    def left_out(self) -> set[str]:
-        """The files that a sparse checkout has, but doesn't put on disk."""
-        entries = git.run(self.root, "ls-files", "-t", "-z").split("\0")
-        return {self.absolute(entry[2:]) for entry in entries if entry.startswith("S ")}
+    def was_published(self) -> dict[int, bool]:
+        """Whether the commit of each age was published, where that is known."""
+        ages, known = self.ages, {}
+        for age, (ids, subject) in enumerate(self._log):
+            if len(ids) > 2 and _merges_into(self._branch, subject):
+                known[age] = known[age + 1] = True
+        for old, new, is_one_step in self._moves:
+            if is_one_step and new in ages:
+                start = ages.get(old, self._branched_off.get(old, (0, False))[0])
+                known |= dict.fromkeys(range(ages[new] + 1, start), False)
+        return known | {ages[commit]: True for commit in self._published if commit in ages}
 
-    def staged(self, path: str) -> str | None:
-        """A file's blob in the index."""
-        stamp = stamp_at(os.path.join(git_folders(self.root)[0], "index"))
-        return _index(self.root, stamp).get(relative(path, self.root))
+    @property
+    def published_aside(self) -> dict[str, int]:
+        """The published commits off the line, oldest first, with the age where each left it.
 
-    def filter_of(self, paths: Collection[str]) -> str | None:
-        """The clean filter, such as `lfs`, that one of these files passes on its way into git."""
-        feed = "".join(path + "\0" for path in paths)
-        answer = feed and git.run(self.root, "check-attr", "-z", "--stdin", "filter", feed=feed)
-        names = answer.split("\0")[2::3]
-        return next((one for one in names if one not in ("unspecified", "unset", "set")), None)
+        They are tags on other branches, and tips that a pull has made a merge's second parent.
+        A tip that was amended or rebased away doesn't count.
+        """
+        found = self._branched_off.items()
+        return {commit: age for commit, (age, merged) in found if merged or commit in self.tags}
 
-    def absolute(self, path: str) -> str:
-        # The root of a drive already ends with a separator.
-        return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep)
+    @cached_property
+    def _published(self) -> set[str]:
+        tips = (commit for move in self._moves for commit in (move.old, move.new) if commit)
+        return {self.tip, *self.tags, *tips}
+
+    @cached_property
+    def _branched_off(self) -> dict[str, tuple[int, bool]]:
+        """For each tag and tip off the line, the age where it left, and whether it was merged."""
+        aside = self._published.difference(self.ages)
+        if not aside:
+            return {}
+        feed = "\n".join([*sorted(aside), self.tip, f"^{self.commits[-1]}", ""])
+        options = "--parents", "--topo-order", "--ignore-missing", "--stdin"
+        graph = [row.split() for row in self._lines("rev-list", *options, feed=feed)]
+        merged, forks, oldest = {self.tip}, dict(self.ages), len(self.commits) - 1
+        for commit, *parents in graph:
+            merged.update(parents if commit in merged else ())
+        for commit, *parents in reversed(graph):
+            fork = min((forks.get(parent, oldest) for parent in parents), default=oldest)
+            forks.setdefault(commit, fork)
+        return {commit: (age, commit in merged) for commit, age in forks.items() if commit in aside}
+
+    @cached_property
+    def _moves(self) -> list[_Move]:
+        return [*self._moves_in_reflog(), *self._push_in_ci()]
+
+    def _moves_in_reflog(self) -> Iterator[_Move]:
+        entries = self._reflog("%H", self._ref) if self._branch else []
+        if not entries:
+            return
+        old = ""
+        with suppress(git.GitError):
+            old = self._lines("rev-parse", f"{self._ref}@{{{len(entries)}}}")[0]
+        fetched = rf"^(fetch|pull|clone)|@{{u|/{re.escape(self._branch)}(:|$)"
+        for new, action in reversed(entries):
+            if self._ref.startswith(_REMOTE):
+                yield _Move(old, new, action == "update by push")
+            else:
+                yield _Move(old, new, not re.search(fetched, action))
+            old = new
+
+    def _push_in_ci(self) -> Iterator[_Move]:
+        """Yield the push that GitHub's or GitLab's CI is running for, if it went to the line."""
+        setting, event = os.environ.get, _GitHubEvent()
+        with (
+            suppress(OSError, ValueError, msgspec.MsgspecError),
+            open(setting("GITHUB_EVENT_PATH", ""), "rb") as file,
+        ):
+            event = msgspec.json.decode(file.read(), type=_GitHubEvent)
+        old = event.before or setting("CI_COMMIT_BEFORE_SHA", "")
+        branch = event.ref.removeprefix(_LOCAL) or setting("CI_COMMIT_BRANCH")
+        branch = branch or setting("CI_COMMIT_REF_NAME")
+        elsewhere = len(event.pull_request) or branch not in (None, self._branch or branch)
+        # A branch's first push, and a run for anything but a push, have an id of zeros.
+        if old.strip("0") and re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", old) and not elsewhere:
+            yield _Move(old, event.after or setting("CI_COMMIT_SHA") or self.head, True)
 
 
-@lru_cache(maxsize=1)
-def _index(root: str, _stamp: Stamp | None) -> dict[str, str]:
-    listed = git.run(root, "ls-files", "--stage", "-z", "--", ":(icase)*.json")
-    entries = (entry.split("\t", 1) for entry in listed.split("\0")[:-1])
-    return {path: about.split()[1] for about, path in entries}
+def _branch(ref: str) -> str:
+    """Return `main` for both `refs/heads/main` and `refs/remotes/origin/main`."""
+    if ref.startswith(_LOCAL):
+        return ref.removeprefix(_LOCAL)
+    return ref.split("/", 3)[-1] if ref.startswith(_REMOTE) else ""
 
 
-def git_stamp(root: str) -> list[tuple[str, int, int]]:
-    """Changes whenever a commit, a fetch or a branch switch may have moved the line."""
-    own, shared = git_folders(root)
-    paths = [
-        os.path.join(own, "HEAD"),
-        *(os.path.join(shared, one) for one in ("packed-refs", "shallow")),
-    ]
-    for top in ("refs", "reftable"):
-        # Git replaces a ref by renaming, which touches the folder that holds it.
-        paths += (folder for folder, _, _ in os.walk(os.path.join(shared, top)))
-    stamps = []
-    for path in paths:
-        try:
-            status = os.stat(path)
-            stamps.append((path, status.st_mtime_ns, status.st_ino))
-        except OSError:
-            continue
-    return stamps
+def _merges_into(line: str, subject: str) -> bool:
+    """Return whether a subject is git's, GitHub's or GitLab's for merging a branch into the line.
+
+    Any other merge may have been made to catch up with the line, and been pushed only later.
+    """
+    merge = re.fullmatch(_MERGED_BRANCH, subject)
+    if merge is None:
+        return subject.startswith("Merge pull request ")
+    source, target = merge.groups()
+    # Git leaves out the target if it has one of the usual names.
+    names = {line} if line and target else {line, "main", "master"}
+    if target and target.startswith("'"):  # GitLab's, where the source may be a fork's main line.
+        return target.strip("'") in names
+    is_own = source in names or ("remote-tracking" in subject and source.partition("/")[2] in names)
+    return not is_own and (target is None or target in names)
+
+
+git_stamp = git.refs_stamp

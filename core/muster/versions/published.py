@@ -1,21 +1,21 @@
-"""What counts as published for a project: a git line, or a file or folder."""
+"""What counts as published for a project: a git line with its tags, or a file or folder."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 
 from muster.errors import CannotCheck, RefusedFile
 from muster.model.catalogue import Catalogue
 from muster.project import git
-from muster.project.paths import Stamp, nearest_with, shown, stamp_at
+from muster.project.paths import Stamp, nearest_with, shown
 from muster.project.project import Project
-from muster.project.source import Source, is_blank
+from muster.project.source import Buffer, Source, is_blank
 from muster.reading.kinds import Kind
-from muster.versions.baseline import Baseline, Gap
-from muster.versions.blobs import Blobs, Wanted
-from muster.versions.file_log import FileLog
-from muster.versions.folder_base import Copies, files_in
-from muster.versions.history import History, failed
+from muster.versions.baseline import Baseline, Wanted
+from muster.versions.blobs import Blobs
+from muster.versions.folder_base import FolderBase, files_in
+from muster.versions.git_base import GitBase, unreadable
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording import printable, quote
 
@@ -23,22 +23,17 @@ from muster.wording import printable, quote
 class Published:
     """Everything here may run git, so the server calls it off the keystroke path."""
 
-    def __init__(
-        self,
-        project: Project,
-        base: str | None = None,
-        blobs: Blobs | None = None,
-        strict: bool = True,
-    ) -> None:
+    def __init__(self, project: Project, base: str | None = None, strict: bool = True) -> None:
         """`base` overrides muster.toml's, and a path in it counts from the working directory.
 
         An unusable base raises `CannotCheck` if `strict`, and is otherwise kept in `failure`.
         """
         self._project = project
         self._base = base or project.config.base
-        self._blobs = blobs or Blobs()
-        self._histories: dict[tuple[str, str | None], History | git.GitError] = {}
-        self._copies: Copies | None = None
+        self._blobs: dict[str, Blobs] = {}
+        self._git_bases: dict[tuple[str, str | None], GitBase | git.GitError] = {}
+        """By repository, since a project may have submodules, and by base."""
+        self._folder: FolderBase | None = None
         self._base_files: tuple[str, dict[str, Stamp | None]] | None = None
         """The path that a base which is no git ref stands for, and what was there."""
         self.failure: CannotCheck | None = None
@@ -49,13 +44,13 @@ class Published:
             if strict:
                 raise
             self.failure = error
-        self.copies: set[str] = self._copies.paths if self._copies else set()
+        self.copies: set[str] = self._folder.paths if self._folder else set()
         """The files that `base` names, if it is no git ref."""
 
     def _find_base(self, base: str, folder: str) -> None:
         problem = f"The base {quote(base)} is no file or folder here, and"
         try:
-            self._history(self._project.root)
+            self._git_base(self._project.root)
         except UnknownRef:
             problem += " no git ref; if it is a branch, fetch it first."
         except git.GitError as error:
@@ -63,107 +58,121 @@ class Published:
         else:
             return
         path = os.path.abspath(os.path.join(folder, base))
-        sources = [*self._project.saved.values()]
-        files = files_in(path)
-        self._base_files = path, files
+        self._base_files = path, files_in(path)
         if os.path.exists(path):
-            self._copies = Copies(files, base, self._blobs)
+            self._folder = FolderBase(self._base_files[1], base)
         # One base serves every project in a run, and a submodule may have no use for it.
-        elif self._project.buffers or any(one.identity.kind == "catalogue" for one in sources):
+        elif self._project.buffers or self._present:
             raise CannotCheck(problem)
 
-    def _history(self, folder: str, base: str | None = None) -> History:
+    @cached_property
+    def _present(self) -> dict[str, str]:
+        return catalogue_codes(self._project)
+
+    def _git_base(self, folder: str, base: str | None = None) -> GitBase:
         root, base = nearest_with(".git", folder), base or self._base
         if root is None:
             raise git.NoRepository("This is not a git repository.")
-        if (root, base) not in self._histories:
+        if (root, base) not in self._git_bases:
             try:
-                log = FileLog(MainLine(root, base))
-                self._histories[root, base] = History(log, self._project, self._blobs)
+                line = MainLine(root, base)
+                blobs = self._blobs[root] = self._blobs.get(root) or Blobs(root)
+                self._git_bases[root, base] = GitBase(line, blobs, self._project, self._present)
             except git.GitError as error:
-                self._histories[root, base] = error
-        history = self._histories[root, base]
-        if isinstance(history, git.GitError):
-            raise history
-        return history
+                self._git_bases[root, base] = error
+        found = self._git_bases[root, base]
+        if isinstance(found, git.GitError):
+            raise found
+        return found
 
-    def copies_changed(self) -> bool:
-        """Whether a file has changed that a baseline depends on, outside git and the project."""
+    def baseline(self, wanted: Wanted, _present: object = None) -> Baseline | None:
+        """Return None when there is nothing to compare with: no git, or not committed yet."""
+        wanted = wanted._replace(path=os.path.realpath(wanted.path))
+        if self.failure is not None:
+            return Baseline(wanted.code)
+        if self._folder is not None:
+            # A published copy lacks no baseline, unless the copies are all that there is to check.
+            is_copy = wanted.path in self.copies and not self._present.keys() <= self.copies
+            return self._folder.baseline(wanted) or (Baseline(wanted.code) if is_copy else None)
+        try:
+            base = self._git_base(os.path.dirname(wanted.path))
+            return base.baseline(wanted) if base.line.tip else None
+        except (git.NoRepository, git.NotInstalled, UnknownRef):
+            return None
+        except git.GitError as error:
+            return Baseline(wanted.code, gap=unreadable(error))
+
+    def baseline_of(self, source: Source, other_versions: Iterable[str] = ()) -> Baseline | None:
+        """Return the baseline of a file as it is now, if it is a catalogue that loads."""
+        catalogue = source.loaded_catalogue
+        if catalogue is None:
+            return None
+        # An editor's text stands in for its file.
+        data = source.text.content.encode() if isinstance(source, Buffer) else source.saved_bytes
+        saved = data, catalogue
+        return self.baseline(
+            Wanted(source.path, catalogue.code, catalogue.version, saved, {*other_versions})
+        )
+
+    def prepare(self, sources: Iterable[Source] | None = None) -> None:
+        """Read these catalogues' history once, for all workers. A failure shows in `baseline`."""
+        for source in self._project.saved.values() if sources is None else sources:
+            kind, code, _ = source.identity
+            if kind == "catalogue" and self._base_files is None:
+                path = os.path.realpath(source.path)
+                with suppress(git.GitError, UnknownRef):
+                    base = self._git_base(os.path.dirname(path))
+                    if base.line.tip:
+                        base.history(path, code)
+                        base.line.files_at(base.line.merge_base)
+        self.rest()
+
+    def rest(self) -> None:
+        """Stop git until it is needed again."""
+        for blobs in self._blobs.values():
+            blobs.close()
+
+    def is_outdated(self) -> bool:
+        """Return whether a baseline rests on a file outside the project that has changed."""
         if self._base_files is not None:
             base, files = self._base_files
             return files_in(base) != files
-        histories = (one for one in self._histories.values() if isinstance(one, History))
-        looked_at = (item for one in histories for item in one.lineage.looked_at.items())
-        return any(stamp_at(path) != stamp for path, stamp in looked_at)
+        bases = self._git_bases.values()
+        return any(isinstance(base, GitBase) and base.is_outdated() for base in bases)
 
     @property
     def advice(self) -> str | None:
         """How to get baselines, where a repository has none only for want of git."""
-        missing = (one for one in self._histories.values() if isinstance(one, git.NotInstalled))
-        return next(map(str, missing), None)
-
-    def prepare(self) -> None:
-        """Ask git now for what most catalogues will need. Any failure shows in `baseline`."""
-        files = self._project.discovery.files if self._project.discovery else {}
-        with suppress(git.GitError, UnknownRef):
-            if self._copies is None and files:
-                history = self._history(self._project.root)
-                # The largest file is likely to be a catalogue, and stands for them all.
-                largest = max(files, key=lambda path: files[path][1])
-                if largest in history.log.files:
-                    history.log.arrival(next(history.log.revisions(largest)))
-                history.line.files_at(history.line.merge_base)
-                _ = history.side_tips
-
-    def rest(self) -> None:
-        """Stop git until it is needed again, since on Windows it locks the repository's files."""
-        for history in self._histories.values():
-            if isinstance(history, History):
-                history.reader.close()
-
-    def baseline(self, wanted: Wanted, present: Mapping[str, str]) -> Baseline | None:
-        """None when there is nothing to compare with: no git, or not committed yet."""
-        wanted = wanted._replace(path=os.path.realpath(wanted.path))
-        if self.failure is not None:
-            return Baseline(wanted.code)
-        if self._copies is not None:
-            return self._copies.baseline(wanted)
-        try:
-            history = self._history(os.path.dirname(wanted.path))
-            return history.baseline(wanted, present) if history.line.tip else None
-        except (git.NoRepository, git.NotInstalled, UnknownRef):
-            return None
-        except git.GitError as error:
-            return Baseline(wanted.code, gap=Gap(failed(error)))
+        errors = self._git_bases.values()
+        return next((str(error) for error in errors if isinstance(error, git.NotInstalled)), None)
 
     def committed_kind(self, path: str) -> Kind | None:
-        """What a file that is blank now was when it was last committed with something in it."""
+        """Return what a blank file was when it was last committed with something in it."""
         path = os.path.realpath(path)
-        try:
-            return self._history(os.path.dirname(path), "HEAD").committed_kind(path)
-        except (git.GitError, UnknownRef):
-            return None
+        with suppress(git.GitError, UnknownRef):
+            return self._git_base(os.path.dirname(path), "HEAD").committed_kind(path)
+        return None
 
     def emptied(self, sources: Iterable[Source]) -> dict[str, Kind]:
-        """The `committed_kind` of those files that are blank and have one, by path."""
-        blank = (one.path for one in sources if one.identity.kind is None and is_blank(one))
-        return {path: kind for path in blank if (kind := self.committed_kind(path))}
+        """Return the `committed_kind` of those files that are blank and have one, by path."""
+        blank = (source for source in sources if source.identity.kind is None and is_blank(source))
+        return {source.path: kind for source in blank if (kind := self.committed_kind(source.path))}
 
     def refuse_emptied(self, sources: Iterable[Source]) -> None:
-        """Raises `CannotCheck` if one of these files is a catalogue that has lost its content."""
+        """Raise `CannotCheck` if one of these files is a catalogue that has lost its content."""
         for path, kind in self.emptied(sources).items():
             if kind == "catalogue":
                 raise RefusedFile(shown(path))
 
     def name_for(self, path: str) -> str:
-        """What a file's changes are since. Raises `CannotCheck` if there is nothing to go by."""
+        """Return what a file's changes are since, or raise `CannotCheck` if there is nothing."""
         if self.failure is not None:
             raise CannotCheck(*self.failure.args)
-        if self._copies is not None:
-            return self._copies.name
+        if self._folder is not None:
+            return self._folder.name
         advice = "An older file or folder can serve as the base instead."
         try:
-            line = self._history(os.path.dirname(os.path.realpath(path))).line
+            line = self._git_base(os.path.dirname(os.path.realpath(path))).line
         except git.GitError as error:
             raise CannotCheck(f"There is nothing to compare with. {error} {advice}") from None
         except UnknownRef:
@@ -174,21 +183,23 @@ class Published:
             raise CannotCheck(f"No commit is shared with {printable(line.name)}. {advice}")
         return line.name
 
-    def removed(self, present: Mapping[str, str]) -> tuple[str, dict[str, Catalogue]]:
-        """Since what, and the catalogues by their old paths whose codes the project has lost."""
-        codes = set(present.values())
-        if self._copies is not None:
-            since, found = self._copies.name, self._copies.lost_catalogues(codes)
+    def removed(self) -> tuple[str, dict[str, Catalogue]]:
+        """Return the base's name, and its catalogues whose codes the project has lost, by path."""
+        own = (source for source in self._project.catalogues() if source.path not in self.copies)
+        codes = {source.identity.code for source in own}
+        if self._folder is not None:
+            since, lost = self._folder.name, self._folder.lost_catalogues(codes)
         else:
             try:
-                history = self._history(self._project.root)
+                base = self._git_base(self._project.root)
             except (git.GitError, UnknownRef):
                 return "", {}
-            since, found = history.line.name, history.lost_catalogues(codes)
-        return since, {path: one for path, one in found.items() if one}
+            since, lost = base.line.name, base.lost_catalogues(codes)
+        return since, {path: catalogue for path, catalogue in lost.items() if catalogue}
 
 
 def catalogue_codes(project: Project) -> dict[str, str]:
-    """The `present` argument: the code of each of the project's saved catalogues, by real path."""
-    catalogues = (one for one in project.saved.values() if one.identity.kind == "catalogue")
-    return {os.path.realpath(one.path): one.identity.code for one in catalogues}
+    """Return the code of each of the project's saved catalogues, by its real path."""
+    sources = [*project.saved.values()]  # The server may add to them meanwhile.
+    catalogues = (source for source in sources if source.identity.kind == "catalogue")
+    return {os.path.realpath(source.path): source.identity.code for source in catalogues}
