@@ -85,7 +85,7 @@ def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[Cata
     }
     reports = []
     for source, baseline in compared.catalogues():
-        is_new = baseline is None or baseline is compared.fallback(source)
+        is_new = not (baseline and baseline.fork) or baseline is compared.fallback(source)
         replaced = [path for path in removed if _took_place_of(source.path, path, published.copies)]
         if is_new and replaced:
             # Under a new code it has no history, however it was when it was opened.
