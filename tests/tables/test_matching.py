@@ -17,7 +17,7 @@ def test_a_name_that_looks_the_same_is_the_same(applied):
     [
         ((1, 1, 1), ",Shield,3", (3, 3, 3)),
         ((1, 1, 2), "*,Shield,3", (3, 3, 3)),
-        ((1, 1, 2), "u2,Shield,4\n,Shield,3", (3, 3, 4)),
+        ((1, 1, 2), ",Shield,3\nu2,Shield,4", (3, 3, 4)),
         ((1, 1, 2), "*,shield,3\nUnit 0,shield,1\n*,Shield,3", (1, 3, 3)),
         ((1, 1, 2), "u1,*,0", (1, 0, 2)),
     ],

@@ -23,7 +23,7 @@ from tests.support.tables import workbook
         ("unit,categories\nscouts,a a", "each once"),
         ('unit,name\nscouts,"Two\nlines"', "a name is one line"),
         ("unit,max\nscouts,2", 'a unit, which has no "max"'),
-        ("unit,group,points\nscouts,kit,2", "names a group but no option"),
+        ("unit,group,points\nscouts,kit,2", 'a group, which has no "points"'),
         ("unit,points\n,2", "names no unit or option"),
         ("unit,min_models\nscouts,11", 'refuse "Reed Scouts" in game.json: "max_models" must'),
         ("unit,points\nReed Scots,2", 'no unit "Reed Scots"; did you mean "Reed Scouts"?'),
@@ -50,7 +50,7 @@ def test_a_table_with_no_rows_says_so(applied):
 
 
 def test_other_columns_are_named_once(applied):
-    run, _ = applied("unit,Page,points,Notes\nscouts,1,70,x\nreeve,2,60,y\n")
+    run, _ = applied("unit,Page,points,Notes\nscouts,1,70,x\nreeve,2,60,y\nBog Wyrm,3,120,\n")
     assert run.err == 't.csv: The columns "Page" and "Notes" are ignored.\n'
 
 

@@ -9,12 +9,14 @@ from muster.cli.targets import current_catalogues
 from muster.cli.terminal import progress_line
 from muster.diff.changes import Comparison
 from muster.diff.folding import folded_lines
-from muster.project.paths import shown
+from muster.errors import CannotCheck
+from muster.project.paths import folder_of, shown
 from muster.project.writing import write_patches
-from muster.tables.apply import TablePlan, tables_beside
-from muster.tables.check import Tables
+from muster.tables.apply import TablePlan, extent, read_table
+from muster.tables.columns import NEW
 from muster.tables.export import TableExport
-from muster.wording import printable
+from muster.tables.revision import Update
+from muster.wording import plural, printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,8 +27,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output", required=True, metavar="FILE.csv|FILE.xlsx", help="the table to write"
     )
     apply = actions.add_parser("apply", help="give units and options a table's values")
-    apply.add_argument("table", metavar="TABLE", help="a .csv or .xlsx file")
+    apply.add_argument(
+        "table", metavar="TABLE", help="a .csv or .xlsx file, or a price list in .txt"
+    )
     add_paths(apply)
+    apply.add_argument("--add", action="store_true", help="take rows that match nothing as new")
+    apply.add_argument(
+        "--partial", action="store_true", help="apply the rows that are clear, and name the others"
+    )
     apply.add_argument("--dry-run", action="store_true", help="show the changes, and write nothing")
 
 
@@ -43,21 +51,39 @@ def _export(options: Namespace) -> int:
 
 
 def _apply(options: Namespace) -> int:
-    path, chosen = os.path.abspath(options.table), current_catalogues(options.paths)
+    chosen = current_catalogues(options.paths, may_be_empty=True)
     with progress_line() as progress:
         progress("Reading the table")
-        plan = TablePlan(Tables.read([path], tables_beside(path, chosen)), chosen, progress)
-        if not (plan.refusals or options.dry_run):
-            progress(f"Changing {plan.extent}")
+        tables = read_table(os.path.abspath(options.table), chosen)
+        if not (chosen or options.add or any(row.status == NEW for row in tables.rows)):
+            where = ", ".join(options.paths) or "this folder"
+            raise CannotCheck(f"Found no catalogue in {where}. To start one, use --add.")
+        folder = os.path.abspath(folder_of(options.paths[0]) if options.paths else ".")
+        plan = TablePlan(tables, chosen, options.add, options.partial, folder, progress)
+        if not options.dry_run:
+            progress(f"Changing {extent(plan.updates)}")
             write_patches([update.patch for update in plan.updates])
     for note in plan.notes:
         print(printable(note), file=sys.stderr)
-    if plan.refusals or not plan.updates:
-        lines = [f"{shown(row.file.path)}, {row.label}: {why}" for row, why in plan.refusals]
-        lines.append(plan.verdict)
+    lines = _change_lines(plan.updates) + plan.refusal_lines()
+    if plan.updates:
+        done = f"{'Would change' if options.dry_run else 'Changed'} {extent(plan.updates)}."
+        lines.append(f"{done} {plan.left_out}" if plan.refusals else done)
     else:
-        changes = [(one.new.name, Comparison(one.old).changes(one.new)) for one in plan.updates]
-        lines = folded_lines(changes)
-        lines.append(f"{'Would change' if options.dry_run else 'Changed'} {plan.extent}.")
+        lines.append(plan.verdict)
+    if plan.refusals and not options.partial:
+        lines.append("Use --partial to apply the other rows.")
+    if plan.can_add:
+        lines.append("Use --add to take the rows that match nothing as new.")
     print("\n".join(map(printable, lines)))
     return 1 if plan.refusals else 0
+
+
+def _change_lines(updates: list[Update]) -> list[str]:
+    changes = [(it.new.name, Comparison(it.old).changes(it.new)) for it in updates if it.old]
+    return folded_lines(changes) + [
+        f"New catalogue {it.new.name} in {shown(it.patch.path)}, "
+        f"with {plural(len(it.new.units), 'unit')}"
+        for it in updates
+        if it.old is None
+    ]

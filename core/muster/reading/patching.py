@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from muster.model.fields import Record
 from muster.model.schema import RecordOf, Variants, spec_at, to_dict
 from muster.reading.document import Reading
@@ -15,6 +17,8 @@ from muster.syntax.lexer import Token
 from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Array, Node, Object, Path, child
+
+Removed = set[int]
 
 
 def text_edits(
@@ -59,6 +63,8 @@ class _Patcher:
         """By their offsets. The commas depend on all that is added to and removed from one."""
         self._rewritten: dict[tuple[int, int], dict[str, object]] = {}
         """The new content of each span that holds `null` or `[]` where an object belongs."""
+        self._numbered: dict[Path, tuple[Removed, list[object]]] = {}
+        """What is removed from and added to each array that is written as an object."""
 
     def set(self, path: Path, value: object) -> None:
         start, end, written = self._reading.locator.place(path, "whole")
@@ -72,8 +78,7 @@ class _Patcher:
         if isinstance(node, Array):
             self._container(node, path).new_items.append((len(node.items), value))
         elif isinstance(node, Object) and node.members:  # The engine reads {"0": …} as an array.
-            added = self._container(node, path).new_members
-            added[str(len({one.name for one in node.members}) + len(added))] = value
+            self._numbered.setdefault(path, (set(), []))[1].append(value)
         else:
             holder, name = self._pending(path[:-1]), str(path[-1])
             items = holder.get(name)
@@ -94,17 +99,16 @@ class _Patcher:
             else:
                 self._container(node, path[:-1]).removed.add(int(step))
         elif isinstance(node, Object):
-            found = [index for index, one in enumerate(node.members) if one.name == str(step)]
+            found = [index for index, member in enumerate(node.members) if member.name == str(step)]
             self._container(node, path[:-1]).removed.update(found[:-1] if shadowed else found)
-            if isinstance(step, int):  # An array written as {"0": …} must have no gap.
-                for later in range(step + 1, len(node.members)):
-                    self.rename((*path[:-1], later), str(later - 1))
+            if isinstance(step, int):
+                self._numbered.setdefault(path[:-1], (set(), []))[0].add(step)
 
     def rename(self, path: Path, name: str) -> None:
         node = self._node(path[:-1])
         if isinstance(node, Array):
             counts = self._pending(path[:-1])
-            renamed = {name if key == path[-1] else key: one for key, one in counts.items()}
+            renamed = {name if key == path[-1] else key: count for key, count in counts.items()}
             counts.clear()
             counts.update(renamed)
         # An ignored repeat that was left behind would start to count.
@@ -113,11 +117,24 @@ class _Patcher:
                 self.edits.append(Edit(member.key.start, member.key.end, f'"{name}"'))
 
     def finish(self) -> Iterator[Edit]:
+        for path, (removed, added) in self._numbered.items():
+            self._renumber(path, removed, added)
         yield from self.edits
         for container in self._containers.values():
             yield from container.edits(self._text, self._style)
         for (start, end), members in self._rewritten.items():
             yield replace_span(self._text, start, end, members, self._style)
+
+    def _renumber(self, path: Path, removed: Removed, added: list[object]) -> None:
+        """Leave no gap in an array that is written as {"0": …}."""
+        node = self._node(path)
+        assert isinstance(node, Object)
+        kept = [old for old in range(len({it.name for it in node.members})) if old not in removed]
+        for new, old in enumerate(kept):
+            if new != old:
+                self.rename((*path, old), str(new))
+        container = self._container(node, path)
+        container.new_members |= {str(new): value for new, value in enumerate(added, len(kept))}
 
     def _pending(self, path: Path) -> dict[str, object]:
         """Where to put the new members of the object at a path, which may itself be new."""
@@ -156,9 +173,9 @@ class _Patcher:
 _GROUP_DEPTH = 4
 
 
-def text_edits_in_copies(reading: Reading, edits: Iterable[Set]) -> list[Edit]:
-    """As `text_edits` gives, but groups with the same text and edits are only parsed once."""
-    by_group: dict[Path, list[Set]] = {}
+def text_edits_in_copies(reading: Reading, edits: Iterable[Set | Append | Remove]) -> list[Edit]:
+    """Return what `text_edits` does, but parse groups with the same text and edits only once."""
+    by_group: dict[Path, list[Set | Append | Remove]] = {}
     outside = []
     for edit in edits:
         if len(edit.path) > _GROUP_DEPTH:
@@ -169,11 +186,11 @@ def text_edits_in_copies(reading: Reading, edits: Iterable[Set]) -> list[Edit]:
     done: dict[object, tuple[int, list[Edit]]] = {}
     for path, inside in by_group.items():
         start, end, _ = reading.locator.place(path, "whole")
-        changes = [(edit.path[_GROUP_DEPTH:], edit.value) for edit in inside]
+        changes = [replace(edit, path=edit.path[_GROUP_DEPTH:]) for edit in inside]
         key = (reading.text.content[start:end], *changes)
         if key not in done:
             done[key] = start, text_edits(reading, inside)
         first_start, first_edits = done[key]
         shift = start - first_start
-        found += (Edit(one.start + shift, one.end + shift, one.text) for one in first_edits)
+        found += (Edit(edit.start + shift, edit.end + shift, edit.text) for edit in first_edits)
     return sorted(found, key=lambda edit: edit[:2])

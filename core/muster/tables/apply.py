@@ -1,190 +1,371 @@
-"""Export Table and Apply Table, for the command line and the editor alike."""
+"""Apply Table, for the command line and the editor alike: a plan for all the catalogues."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from muster.errors import RefusedFile
-from muster.model.catalogue import Catalogue, Unit
-from muster.project.linking import Chosen, Linker
+from muster.model.catalogue import Catalogue
+from muster.model.fields import NAME
+from muster.project.linking import Chosen
 from muster.project.paths import shown
-from muster.project.project import configured_tables
+from muster.project.project import Project, configured_tables
 from muster.project.source import Source
-from muster.project.writing import Patch
-from muster.reading.document import Document
-from muster.reading.patching import text_edits_in_copies
+from muster.rules.codes import valid_spelling
 from muster.rules.feature_rules import TABLE_UNMATCHED
-from muster.rules.keys import DUPLICATE_KEY
-from muster.tables.cells import in_words
-from muster.tables.check import Summary, TableComparison, Tables, edits_for
-from muster.tables.columns import ALL
-from muster.tables.matching import Cover
+from muster.tables.adding import (
+    Growth,
+    empty_catalogue,
+    near_spelling,
+    target_to_add,
+    what_it_lacks,
+)
+from muster.tables.agreement import Agreement
+from muster.tables.check import RowFault, Summary, TableComparison, Tables, explainer_for
+from muster.tables.columns import NEW, RETIRED
+from muster.tables.files import TableFile
+from muster.tables.matching import stands_for
+from muster.tables.record import exported_values
+from muster.tables.revision import Cause, Refusal, Revision, Update
 from muster.tables.rows import Row
+from muster.tables.unmatched import Words
 from muster.wording import Progress, listing, plural, quote
 
-_MOST_LISTED = 5
+_LONG_REFUSAL = 10
+_MOST_NAMED = 20
 
 
-def _loaded(source: Source) -> Catalogue:
-    catalogue = source.loaded_catalogue
-    if catalogue is None or not source.writable_back:
-        raise RefusedFile(shown(source.path))
-    return catalogue
-
-
-def tables_beside(path: str, chosen: Chosen) -> list[str]:
-    """The tables that muster.toml lists along with this one, which may hold its exceptions."""
+def read_table(path: str, chosen: Chosen) -> Tables:
+    """Read a table to apply, with those that muster.toml lists beside it as its exceptions."""
     others: list[str] = []
-    for project in dict.fromkeys(linker.project for linker, _ in chosen):
-        tables = {_file_at(one): one for one in configured_tables(project)}
-        if tables.pop(_file_at(path), None):
-            others += tables.values()
-    return others
+    is_listed = False
+    for project in _projects(chosen):
+        listed = {_file_at(table): table for table in configured_tables(project)}
+        if listed.pop(_file_at(path), None):
+            others, is_listed = [*others, *listed.values()], True
+    catalogues = [source for project in _projects(chosen) for source in project.catalogues()]
+    file, *exceptions = (TableFile(table, None, catalogues) for table in [path, *others])
+    tables = Tables([file], exceptions)
+    for row in () if is_listed else tables.rows:
+        row.exported = exported_values(row.cells)
+    return tables
+
+
+def _projects(chosen: Chosen) -> list[Project]:
+    return list(dict.fromkeys(linker.project for linker, _ in chosen))
 
 
 def _file_at(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
 
 
-class Update(NamedTuple):
-    patch: Patch
+def extent(updates: Sequence[Update]) -> str:
+    """Say how much the updates change, as in "3 values and 1 addition in 2 files"."""
+    counts = {
+        "value": sum(update.values for update in updates),
+        "addition": sum(update.added for update in updates),
+        "removal": sum(update.retired for update in updates),
+    }
+    parts = [plural(number, noun) for noun, number in counts.items() if number] or ["0 values"]
+    return f"{listing(parts)} in {plural(len(updates), 'file')}"
+
+
+class _Draft(NamedTuple):
+    """A catalogue that the table is for. One that it makes has no source, and no units yet."""
+
+    path: str
+    source: Source | None
     old: Catalogue
-    new: Catalogue
-    values: int
-    """How many of them change."""
-
-
-class Refusal(NamedTuple):
-    row: Row
-    reason: str
+    comparison: TableComparison
 
 
 class TablePlan:
-    """What applying tables would change. If any row is refused, nothing may be written."""
+    """What applying a table would change. Unless it is `partial`, one refusal stops all of it."""
 
     def __init__(
-        self, tables: Tables, chosen: Chosen, progress: Progress = lambda task: None
+        self,
+        tables: Tables,
+        chosen: Chosen,
+        add: bool = False,
+        partial: bool = False,
+        folder: str = "",
+        progress: Progress = lambda task: None,
     ) -> None:
-        self.updates: list[Update] = []
-        self.refusals: list[Refusal] = []
-        self.notes = list(tables.notes)
-        self._tables = tables
-        self._found: dict[tuple[Row, str], dict[object, list[str]]] = {}
-        """For a key of a row with no unit, each value that its copies hold, and on which units."""
-        summaries = []
+        """`add` takes unmatched rows as new. New catalogues go in `folder`."""
+        self._tables, self._chosen, self._add, self._progress = tables, chosen, add, progress
+        self._rows = [row for row in tables.rows if not row.only_overrides]
+        self._codes = {code for it in _projects(chosen) for code in it.codes("catalogue")}
+        self._drafts: list[_Draft] = []
+        self._before: list[Summary] = []
         for number, (linker, source) in enumerate(chosen, 1):
             progress(f"Comparing catalogue {number} of {len(chosen)}")
-            summaries.append(self._add(linker, source))
-            linker.project.release_if_large(source.identity.code)
-        self.refusals += self._unusable_rows(summaries, chosen)
-        self.refusals += self._ambiguous_rows()
-        self.refusals = sorted(dict.fromkeys(self.refusals), key=lambda one: one.row.index)
+            self._compare(source, linker.project)
+        self.refusals: list[Refusal] = []
+        self._to_add = self._rows_to_add()
+        self._is_for_one = len(chosen) + self._add_catalogues(folder or os.getcwd()) == 1
+        self.updates: list[Update] = []
+        self.notes: list[str] = []
+        left_out = {refusal.row for refusal in self.refusals} if partial else set()
+        # Leaving a row out can change what others do, so the rest are planned again.
+        while refused := [it for it in self._plan(left_out) if it.row not in left_out]:
+            self.refusals += refused
+            if not partial:
+                break
+            left_out.update(refusal.row for refusal in refused)
+        self.refusals = _one_cause_each(self.refusals)
+        if self.refusals and not partial:
+            self.updates = []
 
     @property
-    def extent(self) -> str:
-        values = plural(sum(update.values for update in self.updates), "value")
-        return f"{values} in {plural(len(self.updates), 'file')}"
+    def can_add(self) -> bool:
+        """Whether `add` would try a row that was refused."""
+        unmatched = (it.row for it in self.refusals if it.cause is Cause.UNMATCHED)
+        return not self._add and any(row.status != NEW for row in unmatched)
 
     @property
     def verdict(self) -> str:
-        """When there is nothing to write."""
-        if not self.refusals:
-            return "The catalogues already agree with the table."
-        rows = len({refusal.row for refusal in self.refusals})
-        return f"Nothing was changed, because {plural(rows, 'row')} can't be applied."
+        """The last word when there is nothing to write."""
+        if self.refusals:
+            return f"Nothing was changed, because {self._refused_rows} can't be applied."
+        if self._has_moved_on:
+            return "The table has no edits to apply."
+        return "The catalogues already agree with the table."
 
-    def _add(self, linker: Linker, source: Source) -> Summary:
-        comparison = self._tables.compare(linker, source)
-        if comparison is not None and source.identity.code and not comparison.has_rows:
-            return comparison.summary(source.reading.loads)
-        old = _loaded(source)
-        assert comparison is not None
-        summary, stale = comparison.summary(True), list(comparison.stale())
-        self._note_values(old, comparison)
-        for cover in stale:
-            if damage := cover.damage():
-                row = cover.rows["name"]
-                renaming = f"{quote(cover.item.name)} to {in_words(row.values['name'])}"
-                self.refusals.append(Refusal(row, f"This would rename {renaming}. {damage}"))
-        if stale:
-            edits = [edit for one in stale for edit in edits_for(one, one.rows)]
-            patch = Patch(source, text_edits_in_copies(source.reading, edits))
-            if (new := self._reread(patch, stale)) is not None:
-                values = sum(len(cover.stale_keys()) for cover in stale)
-                self.updates.append(Update(patch, old, new, values))
-                if any(edit.path[-1] == "name" for edit in edits):
-                    self.refusals += self._lost_by_renaming(linker, new, summary)
-        return summary
+    @property
+    def left_out(self) -> str:
+        return f"Left out {self._refused_rows}."
 
-    def _note_values(self, catalogue: Catalogue, comparison: TableComparison) -> None:
-        for unit, matches in zip(catalogue.units, comparison.units, strict=False):
-            for cover in matches.covers:
-                for key, row in cover.rows.items():
-                    if row.needs_agreement:
-                        found = self._found.setdefault((row, key), {})
-                        found.setdefault(getattr(cover.item, key), []).append(unit.name)
+    @property
+    def _refused_rows(self) -> str:
+        return plural(len({refusal.row for refusal in self.refusals}), "row")
 
-    def _reread(self, patch: Patch, stale: list[Cover]) -> Catalogue | None:
-        """The new catalogue, unless values that are each fine don't go together."""
-        reading = Document(patch.content, "catalogue").reading
-        for fault in reading.faults:
-            if fault.rule is not DUPLICATE_KEY:
-                place = (fault.path or ())[:2]
-                cover = next((one for one in stale if one.path == place), stale[0])
-                keys = cover.stale_keys()
-                row = cover.rows[next((key for key in keys if key.endswith("models")), keys[0])]
-                what = quote(cover.item.name) if isinstance(cover.item, Unit) and place else "it"
-                reason = f"The engine would refuse {what} in {shown(patch.path)}: {fault.message}"
-                self.refusals.append(Refusal(row, reason))
-        return reading.model if reading.loads and isinstance(reading.model, Catalogue) else None
+    def refusal_lines(self) -> list[str]:
+        """Name each refused row. Many are grouped by cause, with each reason given once."""
+        if len(self.refusals) <= _LONG_REFUSAL:
+            return [f"{_place([row])}: {reason}" for row, _, reason in self.refusals]
+        lines = []
+        for cause in Cause:
+            by_reason: dict[tuple[str, object], list[Row]] = {}
+            for row, _, reason in (it for it in self.refusals if it.cause is cause):
+                by_reason.setdefault((reason, row.sheet), []).append(row)
+            if by_reason:
+                lines.append(f"{plural(len(set().union(*by_reason.values())), 'row')} {cause}:")
+                lines += (f"  {_place(rows)}: {reason}" for (reason, _), rows in by_reason.items())
+        return lines
 
-    def _lost_by_renaming(self, linker: Linker, new: Catalogue, old: Summary) -> Iterator[Refusal]:
-        """Checking against an applied table must be clean, whatever names it changed."""
-        after = self._tables.compare_model(linker, new)
-        summary = after.summary(True)
-        lost = {
-            *old.matched - summary.matched,
-            *(one.row for one in summary.conflicts - old.conflicts),
-        }
-        lost.update(one.rows[key].index for one in after.stale() for key in one.stale_keys())
-        reason = "This row goes by a name that the table changes. Write the code in its place."
-        return (Refusal(self._tables.rows[index], reason) for index in lost)
+    def _compare(self, source: Source, project: Project) -> None:
+        catalogue, loads = source.reading.model, source.reading.loads
+        if not isinstance(catalogue, Catalogue):
+            raise RefusedFile(shown(source.path))
+        comparison = self._tables.compare(catalogue, project.codes("catalogue"))
+        self._before.append(comparison.summary(loads))
+        if loads and source.writable_back:
+            self._drafts.append(_Draft(source.path, source, catalogue, comparison))
+        elif not catalogue.code or any(not it.only_overrides for it in comparison.rows.values()):
+            raise RefusedFile(shown(source.path))
 
-    def _unusable_rows(self, summaries: list[Summary], chosen: Chosen) -> Iterator[Refusal]:
-        faults = list(self._tables.row_faults(summaries))
-        unmatched = {row.index for row, fault in faults if fault.rule is TABLE_UNMATCHED}
-        elsewhere = unmatched and unmatched & self._matched_in_others(chosen)
-        if elsewhere:
-            rows = plural(len(elsewhere), "row")
-            self.notes.append(f"Left out {rows} about the project's other catalogues.")
-        return (Refusal(row, one.message) for row, one in faults if row.index not in elsewhere)
-
-    def _matched_in_others(self, chosen: Chosen) -> set[int]:
-        """One catalogue may take its part of a table that is for the whole project."""
-        sources = {source for _, source in chosen}
-        return {
-            index
-            for linker in {linker.project: linker for linker, _ in chosen}.values()
+    @cached_property
+    def _elsewhere(self) -> list[Summary]:
+        """The summaries of the other catalogues, since one may take its part of a whole table."""
+        chosen = {source for _, source in self._chosen}
+        return [
+            self._tables.summary(linker, source)
+            for linker in {linker.project: linker for linker, _ in self._chosen}.values()
             for source in linker.project.catalogues()
-            if source not in sources and source.reading.loads
-            for index in self._tables.summary(linker, source).matched
-        }
+            if source not in chosen and source.reading.loads
+        ]
 
-    def _ambiguous_rows(self) -> Iterator[Refusal]:
-        for (row, key), found in self._found.items():
-            if len(found) > 1:
-                by_count = sorted(found.items(), key=lambda one: -len(one[1]))
-                values = [f"{in_words(value)} on {_some(units)}" for value, units in by_count]
-                if len(values) > _MOST_LISTED:
-                    values[_MOST_LISTED:] = [plural(len(values) - _MOST_LISTED, "other value")]
-                name = row.targets[-1].option or row.targets[-1].unit or ALL
-                yield Refusal(
-                    row,
-                    f'The copies of {quote(name)} differ in "{key}": '
-                    f'{listing(values)}. In a "unit" column, name the unit that you mean, '
-                    "or write * to set them all.",
+    def _rows_to_add(self) -> list[Row]:
+        sound = [row for row in self._rows if not row.flaws and row.status != RETIRED]
+        matched = _matched(self._before)
+        unmatched = {row for row in sound if row.index not in matched and _was_typed(row)}
+        if not self._add or not unmatched:
+            return [row for row in sound if row.status == NEW]
+        matched = _matched(self._elsewhere)
+        unmatched = {row for row in unmatched if row.index not in matched}
+        return [row for row in sound if row.status == NEW or row in unmatched]
+
+    def _add_catalogues(self, folder: str) -> int:
+        """Start a catalogue for each that a new unit names, and return how many there are."""
+        rows = [row for row in self._to_add if target_to_add(row).kind == "unit"]
+        if not rows:
+            return 0
+        titles = (it.vocabulary.catalogue for it in self._before + self._elsewhere if it.vocabulary)
+        known, made = Words(pair for title in titles for pair in title), list[Catalogue]()
+        by_cell: dict[str, list[Row]] = {}
+        for row in rows:
+            by_cell.setdefault(target_to_add(row).catalogue, []).append(row)
+        if not self._chosen and list(by_cell) == [""]:
+            table = os.path.splitext(os.path.basename(rows[0].file.path))[0]
+            by_cell = {table: rows}
+        for cell, its_rows in by_cell.items():
+            if not cell or cell in known or any(stands_for(cell, other) for other in made):
+                continue
+            new = empty_catalogue(valid_spelling(NAME, cell) or "New catalogue", self._codes)
+            path = os.path.join(folder, f"{new.code}.json")
+            near = known.misspelt_as(cell) or known.shortened_to(cell) or known.lengthened_to(cell)
+            if near and all(row.status != NEW for row in its_rows):
+                reason = near_spelling(cell, near, "catalogue")
+                self.refusals += (Refusal(row, Cause.UNCLEAR, reason) for row in its_rows)
+            elif os.path.lexists(path):
+                reason = f"The new catalogue would replace {shown(path)}. Move that file away."
+                self.refusals += (Refusal(row, Cause.ILLEGAL, reason) for row in its_rows)
+            else:
+                made.append(new)
+                self._codes.add(new.code)
+                self._drafts.append(_Draft(path, None, new, self._tables.compare(new, self._codes)))
+        return len(made)
+
+    def _plan(self, left_out: set[Row]) -> list[Refusal]:
+        """Work out the updates and notes without some rows, and return what is refused."""
+        self.updates, self.notes = [], list(self._tables.notes)
+        to_add = {row.index for row in self._to_add if row not in left_out}
+        refusals: list[Refusal] = []
+        agreement, summaries, moved_on = Agreement(), [], []
+        revised: list[tuple[_Draft, Revision, Update | None]] = []
+        for number, draft in enumerate(self._drafts, 1):
+            self._progress(f"Working on catalogue {number} of {len(self._drafts)}")
+            comparison, added = draft.comparison, {}
+            comparison.update(draft.old)
+            self._note_rowless_units(comparison)
+            if indexes := sorted(to_add.intersection(comparison.rows)):
+                growth = Growth(
+                    comparison, map(comparison.rows.__getitem__, indexes), self._is_for_one
                 )
+                refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in growth.doubts.items())
+                comparison.update(growth.catalogue)
+                added = growth.added
+            revision = Revision(comparison, added, left_out)
+            revised.append((draft, revision, update := revision.update(draft.source, draft.path)))
+            self.updates += [update] if update else []
+            refusals += revision.refusals
+            moved_on += revision.moved_on
+            summaries.append(comparison.summary())
+            agreement.add(comparison, added)
+            if along := revision.retirement.taken_along:
+                self.notes.append(f"{shown(draft.path)}: Retiring takes along {listing(along)}.")
+        self._has_moved_on = bool(moved_on)
+        if moved_on:
+            values = plural(len(moved_on), "value")
+            self.notes.append(f"Left {values} that changed since the export: {_some(moved_on)}.")
+        refusals += self._refused_for(self._faults(summaries))
+        refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in agreement.doubts())
+        self._note_other_rows(summaries)
+        if any(refusal.row not in left_out for refusal in refusals):
+            return refusals
+        return list(self._unfit_afterwards(revised))
+
+    def _faults(self, summaries: list[Summary]) -> list[RowFault]:
+        faults = self._tables.row_faults(summaries)
+        if faults and self._elsewhere:
+            faults = self._tables.row_faults(summaries + self._elsewhere)
+        # A row that an export wrote is no fault of the user's, whatever has become of its subject.
+        return [
+            it for it in faults if it.diagnostic.rule is not TABLE_UNMATCHED or _was_typed(it.row)
+        ]
+
+    def _refused_for(self, faults: list[RowFault]) -> Iterator[Refusal]:
+        to_add = set(self._to_add)
+        for row, fault in faults:
+            if fault.rule is not TABLE_UNMATCHED:
+                yield Refusal(row, Cause.UNUSABLE if row.flaws else Cause.DISPUTED, fault.message)
+            elif row in to_add and (lack := self._what_it_lacks(row)):
+                yield Refusal(row, Cause.UNMATCHED, f"{fault.message} {lack}")
+            else:
+                yield Refusal(row, Cause.UNMATCHED, fault.message)
+
+    def _what_it_lacks(self, row: Row) -> str | None:
+        if self._tables.misses[row].column == "models":
+            return 'Give the unit other "min_models" or "max_models".'
+        needs_catalogue = not self._is_for_one and "catalogue" not in row.cells
+        if (lack := what_it_lacks(row)) or target_to_add(row).kind != "unit":
+            return lack
+        return 'A new unit needs its "catalogue".' if needs_catalogue else None
+
+    def _note_rowless_units(self, comparison: TableComparison) -> None:
+        catalogue, own = comparison.catalogue, set(self._rows)
+        with_rows = (unit.decisions[0][1] for unit in comparison.units if unit.has_own_row)
+        if (positions := comparison.left_out()) and all(
+            any(row in own for row, _ in decision.claims) for decision in with_rows
+        ):
+            names = _some([quote(catalogue.units[index].name) for index in positions])
+            self.notes.append(f"In {quote(catalogue.name)}, the table has no row for {names}.")
+
+    def _note_other_rows(self, summaries: list[Summary]) -> None:
+        """Count the rows that match nothing here and aren't refused for it."""
+        matched = _matched(summaries)
+        rows = [row for row in self._rows if row.index not in matched and not row.flaws]
+        elsewhere = _matched(self._elsewhere) if rows else set()
+        if number := sum(row.index in elsewhere for row in rows):
+            rows = [row for row in rows if row.index not in elsewhere]
+            self.notes.append(
+                f"Left out {plural(number, 'row')} about the project's other catalogues."
+            )
+        if number := sum(not _was_typed(row) for row in rows):
+            self._has_moved_on = True
+            self.notes.append(
+                f"Left out {plural(number, 'row')} about things gone since the export."
+            )
+        retired = [row for row in rows if row.status == RETIRED]
+        for row, miss in zip(retired, map(explainer_for(summaries).explain, retired), strict=True):
+            self.notes.append(f"{_place([row])}: Nothing to retire. {miss.message}")
+
+    def _unfit_afterwards(
+        self, revised: list[tuple[_Draft, Revision, Update | None]]
+    ) -> Iterator[Refusal]:
+        """Refuse the rows that the applied table would no longer check clean with."""
+        if not any(revision.changes_matches for _, revision, _ in revised):
+            return
+        retiring: set[int] = set()
+        unfit: set[Row] = set()
+        for draft, revision, update in revised:
+            if update and revision.changes_matches:
+                comparison = draft.comparison
+                for index in {path[1] for path in revision.retirement.retired}:
+                    retiring |= comparison.units[int(index)].rows
+                comparison.update(update.new)
+                stale = ((it.rows[key], key) for _, it in comparison.stale() for key in it.stale)
+                unfit.update(rows[0] for rows, key in stale if revision.would_write(rows, key))
+        faults = self._faults([draft.comparison.summary() for draft in self._drafts])
+        for row in unfit.union(row for row, _ in faults):
+            if row.index in retiring:
+                reason = "This row is about something that the table retires. Retire it here too."
+            else:
+                reason = (
+                    "This row goes by a name that the table changes. Write the code in its place."
+                )
+            yield Refusal(row, Cause.DISPUTED, reason)
 
 
-def _some(units: list[str]) -> str:
-    return quote(units[0]) if len(units) == 1 else f"{len(units)} units like {quote(units[0])}"
+def _matched(summaries: list[Summary]) -> set[int]:
+    return set[int]().union(*(summary.matched for summary in summaries))
+
+
+def _was_typed(row: Row) -> bool:
+    """Whether a person wrote or edited the row, and not an export alone."""
+    return row.exported is None or any(map(row.is_edited, row.values))
+
+
+def _one_cause_each(refusals: list[Refusal]) -> list[Refusal]:
+    """Put the refusals in the table's order. A row's later causes mostly follow from its first."""
+    first: dict[Row, Refusal] = {}
+    for refusal in refusals:
+        first.setdefault(refusal.row, refusal)
+    kept = (it for it in refusals if it is first[it.row] or it.cause is Cause.UNUSABLE)
+    return sorted(dict.fromkeys(kept), key=lambda refusal: refusal.row.index)
+
+
+def _place(rows: list[Row]) -> str:
+    """Name rows of one sheet."""
+    label = rows[0].label
+    if len(rows) > 1:
+        noun, _, *sheet = label.split(" ", 2)
+        label = " ".join([f"{noun}s", listing(str(row.line.number) for row in rows), *sheet])
+    return f"{shown(rows[0].file.path)}, {label}"
+
+
+def _some(words: list[str]) -> str:
+    named = list(dict.fromkeys(words))
+    more = [f"{len(named) - _MOST_NAMED} more"] if len(named) > _MOST_NAMED else []
+    return listing(named[:_MOST_NAMED] + more)

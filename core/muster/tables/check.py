@@ -1,7 +1,7 @@
 """Tables as a second source of truth: what they find in catalogues, and catalogues in them."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,128 +9,168 @@ from weakref import WeakKeyDictionary
 
 from muster.model.catalogue import Catalogue, Group
 from muster.project.linking import Linker, is_archived
+from muster.project.paths import shown
 from muster.project.source import Source
 from muster.reading.document import Document
 from muster.rules.catalogue.copies import COPIES_DIFFER, COPY_LEFT_BEHIND
 from muster.rules.catalogue.copies_editing import edits_between
-from muster.rules.diagnostics import Diagnostic, Finding, Note
-from muster.rules.feature_rules import BAD_TABLE_ROW, TABLE_MISMATCH, TABLE_UNMATCHED
+from muster.rules.catalogue.price_slips import MODEL_PRICE_LEFT_BEHIND, PRICE_JUMP
+from muster.rules.diagnostics import Diagnostic, Finding, Note, UnderItem
+from muster.rules.feature_rules import BAD_TABLE_ROW, TABLE_MISMATCH, TABLE_MISSING, TABLE_UNMATCHED
 from muster.rules.fix import Fix, Set, Site, value_at
 from muster.rules.memo import PerItem
 from muster.syntax.tree import Path
-from muster.tables.cells import in_words
+from muster.tables.cells import fold_name, in_words
+from muster.tables.columns import RETIRED
+from muster.tables.deciding import Claim, Decision, Dispute
 from muster.tables.files import TableFile
-from muster.tables.matching import Cells, Claim, Conflict, Cover, Matcher, Matches
-from muster.tables.rows import Row, read_rows
-from muster.tables.unmatched import Explainer, Vocabulary
-from muster.wording import quote
+from muster.tables.matching import Cells, Matcher, Matches, Placed
+from muster.tables.retiring import Retirement
+from muster.tables.rows import Row, Size, read_rows
+from muster.tables.unmatched import Explainer, Miss, Vocabulary
+from muster.wording import listing, plural, quote
+
+_YIELDING_HINTS = (COPIES_DIFFER, PRICE_JUMP, MODEL_PRICE_LEFT_BEHIND)
+"""The hints that don't object to a value that a table gives."""
+_MOST_NAMED = 3
 
 
 class Summary(NamedTuple):
-    """What one catalogue means for the tables' rows, as plain data."""
+    """What one catalogue means for the tables' rows, as plain data. Rows are given by index."""
 
     matched: frozenset[int] = frozenset()
-    conflicts: frozenset[Conflict] = frozenset()
+    deciding: frozenset[int] = frozenset()
+    disputes: frozenset[Dispute] = frozenset()
+    other_sizes: frozenset[tuple[int, Size]] = frozenset()
     vocabulary: Vocabulary | None = None
 
 
 class TableComparison:
     """One catalogue against the rows that are about it. An edit costs only what it changed."""
 
-    def __init__(self, claims: Sequence[Claim], cells: list[str]) -> None:
+    def __init__(self, catalogue: Catalogue, claims: Sequence[Claim], cells: list[str]) -> None:
         self.cells = cells
         """The `catalogue` cells that stand for it."""
-        self._rows = {row.index for row, _ in claims}
-        self.has_rows = not all(row.only_overrides for row, _ in claims)
+        self.rows = {row.index: row for row, _ in claims}
+        self.catalogue = catalogue
         self._matcher = Matcher(claims)
-        self._findings = PerItem(self._mismatches)
-        self._catalogue: Catalogue | None = None
+        self._findings, self._under_unit = PerItem(self._mismatches), UnderItem("units")
         self._summary: Summary | None = None
-        self.units: list[Matches] = []
+        self.units = self._matcher.match(catalogue)
 
     def update(self, catalogue: Catalogue) -> None:
-        if catalogue is not self._catalogue:
+        if catalogue is not self.catalogue:
             self.units = self._matcher.match(catalogue)
-            self._catalogue, self._summary = catalogue, None
+            self.catalogue, self._summary = catalogue, None
 
-    def findings(self) -> list[Finding]:
-        by_unit = self._findings(self.units)
-        return [one.under("units", index) for index, found in by_unit for one in found]
-
-    def summary(self, is_whole: bool) -> Summary:
+    def summary(self, is_whole: bool = True) -> Summary:
         """A row may well match the part of a half-typed catalogue that can't be read."""
-        assert self._catalogue is not None
-        matched = frozenset(self._rows)
         if not is_whole:
-            return Summary(matched, vocabulary=Vocabulary.of(self._catalogue, False))
+            rows = frozenset(self.rows)
+            return Summary(rows, rows, vocabulary=Vocabulary.of(self.catalogue, False))
         if self._summary is None:
             matched = frozenset().union(*(unit.rows for unit in self.units))
-            conflicts = frozenset().union(*(unit.conflicts for unit in self.units))
-            vocabulary = Vocabulary.of(self._catalogue, whole=matched != self._rows)
-            self._summary = Summary(matched, conflicts, vocabulary)
+            self._summary = Summary(
+                matched,
+                frozenset().union(*(unit.deciding for unit in self.units)),
+                frozenset().union(*(unit.disputes for unit in self.units)),
+                frozenset().union(*(unit.other_sizes for unit in self.units)),
+                Vocabulary.of(self.catalogue, whole=len(matched) < len(self.rows)),
+            )
         return self._summary
 
-    def stale(self) -> Iterator[Cover]:
-        """With paths that count from the catalogue."""
+    def stale(self) -> Iterator[Placed]:
+        """Give the decisions that the catalogue differs from, with paths from its root."""
         for index, unit in enumerate(self.units):
-            for path, item, rows in unit.stale:
-                yield Cover(("units", index, *path), item, rows)
+            for path, decision in unit.stale:
+                yield ("units", index, *path), decision
+
+    def left_out(self) -> list[int]:
+        """Return the positions of the units with no row, if most units have one."""
+        rowless = [index for index, unit in enumerate(self.units) if not unit.has_own_row]
+        return rowless if 2 * len(rowless) < len(self.units) else []
+
+    def findings(self, is_whole: bool) -> list[Finding]:
+        by_unit = self._findings(self.units)
+        found = [finding for index, own in by_unit for finding in self._under_unit(index, own)]
+        for index in self.left_out() if is_whole else ():
+            name = quote(self.catalogue.units[index].name)
+            message = f"{name} has no row in the tables, though most units here have one."
+            found.append(Finding(TABLE_MISSING, message, path=("units", index, "name")))
+        return found
 
     def overrules(self, finding: Finding) -> bool:
-        """Whether it is a hint about copies that objects only to values which the table gives."""
+        """Whether it is a hint that objects only to values which the table gives."""
         if finding.rule is COPY_LEFT_BEHIND:
             group, changed = finding.path[:4], finding.causes[0].path[:4]
-            old, new = value_at(self._catalogue, group), value_at(self._catalogue, changed)
+            old, new = value_at(self.catalogue, group), value_at(self.catalogue, changed)
             assert isinstance(old, Group) and isinstance(new, Group)
             edits = edits_between(old, new)
-            return all(isinstance(one, Set) and self._confirms(group + one.path) for one in edits)
-        return finding.rule is COPIES_DIFFER and self._confirms(finding.path)
+            return all(isinstance(it, Set) and self._confirms(group + it.path) for it in edits)
+        return finding.rule in _YIELDING_HINTS and self._confirms(finding.path)
 
     def _confirms(self, path: Path) -> bool:
-        covers = self.units[int(path[1])].covers if self.units else ()
-        cover = next((one for one in covers if one.path == path[2:-1]), None)
-        return cover is not None and path[-1] in cover.rows.keys() - cover.stale_keys()
+        decisions = self.units[int(path[1])].decisions if self.units else ()
+        return any(at == path[2:-1] and decision.confirms(path[-1]) for at, decision in decisions)
 
     def _mismatches(self, unit: Matches) -> list[Finding]:
-        return [self._mismatch(cover, key) for cover in unit.stale for key in cover.stale_keys()]
+        return [self._mismatch(path, it, key) for path, it in unit.stale for key in it.stale]
 
-    def _mismatch(self, cover: Cover, key: str) -> Finding:
-        row, item = cover.rows[key], cover.item
-        wanted = in_words(row.values[key])
-        damage = cover.damage() if key == "name" else None
+    def _mismatch(self, path: Path, decision: Decision, key: str) -> Finding:
+        row, item, doubt = decision.rows[key][0], decision.item, decision.doubts.get(key)
+        name, table = quote(item.name or item.code), os.path.basename(row.file.path)
+        wanted = in_words(decision.values.get(key, row.values.get(key)))
+        if key == "status":
+            message = f"{table} says that {name} is retired."
+        elif key in decision.values:
+            message = f'{name} has "{key}": {in_words(getattr(item, key))}, '
+            message += f"but {table} says {wanted}."
+        else:
+            message = f"{name} doesn't cost what {table} says."
         return Finding(
             TABLE_MISMATCH,
-            f'{quote(item.name or item.code)} has "{key}": {in_words(getattr(item, key))}, '
-            f"but {os.path.basename(row.file.path)} says {wanted}. {damage or ''}".rstrip(),
-            path=(*cover.path, key),
-            notes=(Note(f"The table says {wanted} in {row.label}.", row.start, row.end, row.file),),
-            fixes=None if damage else partial(self._fixes, cover, key),
+            f"{message} {doubt}" if doubt else message,
+            path=(*path, "code" if key == "status" else key),
+            notes=(row.note(f"The table says {wanted} in {row.label}."),),
+            fixes=None if doubt else partial(self._fixes, decision, key),
         )
 
-    def _fixes(self, cover: Cover, key: str, site: Site) -> Iterator[Fix]:
-        row, now = cover.rows[key], getattr(cover.item, key)
-        title = f'Change "{key}" to {in_words(row.values[key])}'
-
-        def edits(one: Cover) -> list[Set]:
-            # Either bound by itself could end up on the wrong side of the other.
-            bounds = ("min_models", "max_models")
-            return edits_for(one, bounds if key in bounds else (key,))
-
-        yield Fix(title, edits(cover._replace(path=site.path[:-1])))
+    def _fixes(self, decision: Decision, key: str, site: Site) -> Iterator[Fix]:
+        row, now = decision.rows[key][0], getattr(decision.item, key, None)
         alike = [
-            one
-            for one in self.stale()
-            if one.rows.get(key) is row and getattr(one.item, key) == now
+            (path, other)
+            for path, other in self.stale()
+            if key in other.stale and key not in other.doubts and other.rows[key][0] is row
+            if getattr(other.item, key, None) == now
         ]
+        yield self._fix([(site.path[:-1], decision)], key, "")
         if len(alike) > 1:
-            every = [edit for one in alike for edit in edits(one)]
-            yield Fix(f"{title} in all {len(alike)} such copies in this catalogue", every)
+            yield self._fix(alike, key, f" in all {len(alike)} such copies in this catalogue")
+
+    def _fix(self, places: list[Placed], key: str, where: str) -> Fix:
+        first = places[0][1]
+        if key == "status":
+            retirement = Retirement(self.catalogue, [path for path, _ in places])
+            title = f"Remove {quote(first.item.name)}{where}"
+            along = retirement.taken_along
+            return Fix(f"{title}, with {listing(along)}" if along else title, retirement.edits())
+        # Either bound by itself could end up on the wrong side of the other.
+        keys = next(
+            (it for it in (("min_models", "max_models"), ("min", "max")) if key in it), [key]
+        )
+        edits = [
+            Set((*path, name), value)
+            for path, decision in places
+            for name, value in decision.new_values(
+                [it for it in decision.stale if it in keys]
+            ).items()
+        ]
+        return Fix(f'Change "{key}" to {in_words(first.values[key])}{where}', edits)
 
 
-def edits_for(cover: Cover, keys: Collection[str]) -> list[Set]:
-    """Bring these keys of a unit or option in line with the table."""
-    values = cover.new_values(key for key in cover.stale_keys() if key in keys)
-    return [Set((*cover.path, key), value) for key, value in values.items()]
+class RowFault(NamedTuple):
+    row: Row
+    diagnostic: Diagnostic
 
 
 class Tables:
@@ -139,90 +179,156 @@ class Tables:
     def __init__(self, files: Sequence[TableFile], exceptions: Sequence[TableFile] = ()) -> None:
         """The rows of `exceptions` count only for the values that `files` give too."""
         self.files = files
-        self.rows: list[Row] = []
-        self.notes = [note for file in files for note in read_rows(file, self.rows)]
-        """On the columns and sheets that are ignored."""
-        own = len(self.rows)
+        rows: list[Row] = []
+        self.placed_notes: list[Note] = [note for file in files for note in read_rows(file, rows)]
+        """On what was passed over, such as other columns."""
+        own = len(rows)
         for file in exceptions:
-            read_rows(file, self.rows)
-        for row in self.rows[own:]:
-            row.only_overrides, row.needs_agreement = True, False
-        self._claims: dict[str, list[Claim]] = {}
-        for row in self.rows:
-            for target in row.targets:
-                self._claims.setdefault(target.catalogue, []).append((row, target))
-        self._catalogues = Cells(self._claims)
-        self._comparisons: WeakKeyDictionary[Document, TableComparison] = WeakKeyDictionary()
+            read_rows(file, rows)
+        for row in rows[own:]:
+            row.only_overrides = True
+        self._take(rows)
 
     @classmethod
-    def read(cls, paths: Iterable[str], exceptions: Iterable[str] = ()) -> "Tables":
-        """Raises `CannotCheck` for a file that is no usable table."""
-        return cls(*(list(map(TableFile, dict.fromkeys(each))) for each in (paths, exceptions)))
+    def read(cls, paths: Iterable[str], catalogues: Sequence[Source] = ()) -> "Tables":
+        """Raise `CannotCheck` for an unusable file. A price list needs the `catalogues`."""
+        return cls([TableFile(path, catalogues=catalogues) for path in dict.fromkeys(paths)])
+
+    @classmethod
+    def of_rows(cls, rows: list[Row]) -> "Tables":
+        tables = cls([])
+        tables._take(rows)
+        return tables
+
+    def _take(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self.misses: dict[Row, Miss] = {}
+        """Why each row matched nothing, when the rows were last judged."""
+        self._claims: dict[str, list[Claim]] = {}
+        for row in rows:
+            for target in row.targets:
+                self._claims.setdefault(target.catalogue, []).append(Claim(row, target))
+        self._catalogues = Cells(self._claims)
+        self._comparisons: WeakKeyDictionary[Document, TableComparison] = WeakKeyDictionary()
+        self._retired_units = {
+            (fold_name(target.catalogue), fold_name(target.unit))
+            for row in rows
+            if row.status == RETIRED and row.size is None
+            for target in row.targets
+            if target.kind == "unit"
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{shown(it.file.path)}: {it.message}" for it in self.placed_notes if it.file]
 
     def check(self, linker: Linker, source: Source, lints: list[Finding]) -> list[Finding]:
-        """The lints that the tables leave standing, and then the mismatches."""
-        comparison = self._covering(linker, source)
+        """Return the lints that the tables leave standing, and then the tables' own findings."""
+        comparison = self.comparison(linker, source)
         if comparison is None:
             return lints
         # Following an overruled hint would cause a mismatch, whose fix would bring the hint back.
-        return [one for one in lints if not comparison.overrules(one)] + comparison.findings()
+        standing = [lint for lint in lints if not comparison.overrules(lint)]
+        return standing + comparison.findings(source.reading.loads)
 
     def summary(self, linker: Linker, source: Source) -> Summary:
-        comparison = self._covering(linker, source)
+        comparison = self.comparison(linker, source)
         return Summary() if comparison is None else comparison.summary(source.reading.loads)
 
-    def _covering(self, linker: Linker, source: Source) -> TableComparison | None:
-        return None if is_archived(linker, source) else self.compare(linker, source)
-
-    def compare(self, linker: Linker, source: Source) -> TableComparison | None:
-        """None unless the file is a catalogue."""
+    def comparison(self, linker: Linker, source: Source) -> TableComparison | None:
+        """Return a current catalogue's comparison, which is kept from edit to edit."""
+        if is_archived(linker, source):
+            return None
         catalogue = source.reading.model
         if not isinstance(catalogue, Catalogue):
             return None
-        comparison = self._comparisons.get(source.document)
-        fresh = self.compare_model(linker, catalogue, comparison)
-        self._comparisons[source.document] = fresh
-        return fresh
+        last = self._comparisons.get(source.document)
+        comparison = self.compare(catalogue, linker.project.codes("catalogue"), last)
+        self._comparisons[source.document] = comparison
+        return comparison
 
-    def compare_model(
-        self, linker: Linker, catalogue: Catalogue, last: TableComparison | None = None
+    def compare(
+        self, catalogue: Catalogue, codes: set[str], last: TableComparison | None = None
     ) -> TableComparison:
-        self._catalogues.settled = linker.project.codes("catalogue")
+        """`codes` are those of all the project's catalogues."""
+        self._catalogues.settled = codes
         cells = self._catalogues.naming(catalogue)
-        if last is None or last.cells != cells:
-            last = TableComparison(
-                [one for cell in cells for one in self._claims.get(cell, ())], cells
-            )
-        last.update(catalogue)
-        return last
+        if last is not None and last.cells == cells:
+            last.update(catalogue)
+            return last
+        claims = [claim for cell in cells for claim in self._claims.get(cell, ())]
+        return TableComparison(catalogue, claims, cells)
 
     def faults(self, summaries: Iterable[Summary]) -> dict[TableFile, list[Diagnostic]]:
-        """Of each file, given the summaries of all the catalogues that the tables are for."""
+        """Return each file's faults, given the summaries of all the catalogues."""
         found: dict[TableFile, list[Diagnostic]] = {file: [] for file in self.files}
         for row, fault in self.row_faults(list(summaries)):
             found[row.file].append(fault)
         return {file: sorted(faults, key=attrgetter("start")) for file, faults in found.items()}
 
-    def row_faults(self, summaries: Sequence[Summary]) -> Iterator[tuple[Row, Diagnostic]]:
-        matched = set[int]().union(*(one.matched for one in summaries))
-        explainer = Explainer([one.vocabulary for one in summaries if one.vocabulary])
-        for row in (one for one in self.rows if not one.only_overrides):
-            for flaw in row.flaws:
-                yield row, Diagnostic(BAD_TABLE_ROW, flaw, row.start, row.end)
-            if row.targets and row.index not in matched:
-                yield row, Diagnostic(TABLE_UNMATCHED, explainer.explain(row), row.start, row.end)
-        for conflict in sorted(set[Conflict]().union(*(one.conflicts for one in summaries))):
-            yield self.rows[conflict.row], self._conflict(conflict)
-
-    def _conflict(self, conflict: Conflict) -> Diagnostic:
-        row, other, key = self.rows[conflict.row], self.rows[conflict.earlier], conflict.key
-        place = other.label
-        if other.file is not row.file:
-            place += f" of {os.path.basename(other.file.path)}"
-        message = (
-            f'"{key}" is {in_words(row.values[key])} here and {in_words(other.values[key])} in '
-            f"{place}, and neither row is narrower. Remove one, or make it name all that the "
-            "other names and more."
+    def row_faults(self, summaries: Sequence[Summary]) -> list[RowFault]:
+        matched = set[int]().union(*(summary.matched for summary in summaries))
+        deciding = set[int]().union(*(summary.deciding for summary in summaries))
+        own, explainer = (
+            [row for row in self.rows if not row.only_overrides],
+            explainer_for(summaries),
         )
-        note = Note("The other row.", other.start, other.end, other.file)
-        return Diagnostic(BAD_TABLE_ROW, message, row.start, row.end, (note,))
+        faults = [_bad_row(row, flaw) for row in own for flaw in row.flaws]
+        self.misses = {
+            row: explainer.explain(row)
+            for row in own
+            if row.index not in matched and not row.flaws and not self._should_be_gone(row)
+        }
+        for row, miss in self.misses.items():
+            fault = Diagnostic(TABLE_UNMATCHED, miss.message, row.line.start, row.line.end)
+            faults.append(RowFault(row, fault))
+        overridden: dict[Row, list[Dispute]] = {}
+        for dispute in sorted(set[Dispute]().union(*(summary.disputes for summary in summaries))):
+            row = self.rows[dispute.row]
+            if not dispute.is_overridden:
+                faults.append(_disagreement(row, self.rows[dispute.other], dispute.key))
+            elif not (row.index in deciding or row.only_overrides or row.flaws):
+                overridden.setdefault(row, []).append(dispute)
+        return faults + [self._overridden(row, disputes) for row, disputes in overridden.items()]
+
+    def _should_be_gone(self, row: Row) -> bool:
+        """Whether the row retires what it is about, or is about a part of a retired unit."""
+        target = row.targets[0]
+        units = {
+            (fold_name(catalogue), fold_name(target.unit)) for catalogue in (target.catalogue, "")
+        }
+        is_part = target.kind != "unit" and not units.isdisjoint(self._retired_units)
+        return is_part or row.status == RETIRED
+
+    def _overridden(self, row: Row, disputes: list[Dispute]) -> RowFault:
+        winners = {self.rows[dispute.other]: dispute.key for dispute in disputes}
+        named = list(winners.items())[:_MOST_NAMED]
+        places = [
+            f'{other.label_from(row)} gives "{key}": {in_words(other.values.get(key, "…"))}'
+            for other, key in named
+        ]
+        if len(winners) > len(named):
+            places.append(f"so on, in {plural(len(winners), 'row')}")
+        message = (
+            "This row has no effect, because narrower rows override it wherever it matches: "
+            f"{listing(places)}. Change those rows, or remove this one."
+        )
+        return _bad_row(row, message, *(other.note("A narrower row.") for other, _ in named))
+
+
+def explainer_for(summaries: Sequence[Summary]) -> Explainer:
+    vocabularies = [summary.vocabulary for summary in summaries if summary.vocabulary]
+    return Explainer(vocabularies, (size for summary in summaries for size in summary.other_sizes))
+
+
+def _bad_row(row: Row, message: str, *notes: Note) -> RowFault:
+    return RowFault(row, Diagnostic(BAD_TABLE_ROW, message, row.line.start, row.line.end, notes))
+
+
+def _disagreement(row: Row, other: Row, key: str) -> RowFault:
+    message = (
+        f'"{key}" is {in_words(row.values[key])} here and {in_words(other.values[key])} in '
+        f"{other.label_from(row)}, and neither row is narrower. Remove one, or make it name all "
+        "that the other names and more."
+    )
+    return _bad_row(row, message, other.note("The other row."))

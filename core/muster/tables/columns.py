@@ -3,27 +3,50 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from muster.tables.record import RECORD
 from muster.wording import fold
 
-Kind = Literal["unit", "option"]
+Kind = Literal["unit", "group", "option"]
 
 WHICH = ("catalogue", "unit", "group", "option")
 """The columns that say what a row is about."""
 KEYS: dict[Kind, tuple[str, ...]] = {
     "unit": ("name", "points", "points_per_model", "min_models", "max_models", "categories"),
     "option": ("name", "points", "per_model", "max"),
+    "group": ("name", "min", "max"),
 }
-"""The columns that say what a unit or an option should hold."""
+"""The columns that give a value to the key of the same name."""
 WHAT = tuple(dict.fromkeys(KEYS["unit"] + KEYS["option"]))
 COLUMNS = WHICH + WHAT
+VALUES = (*WHAT, "min", "status")
+"""The columns that say what should be."""
 ALL = "*"
+NEW, RETIRED = "new", "retired"
 HEADINGS_WITHIN = 50
 """The headings are looked for in this many rows, not counting empty ones."""
 
-_BY_HEADING = {fold(column): column for column in COLUMNS} | {"catalog": "catalogue"}
+_PROPER = {fold(column): column for column in (*WHICH, *VALUES, "models", RECORD)}
+_PROPER["catalog"] = "catalogue"
+_STAND_INS = {
+    "faction": "catalogue",
+    "army": "catalogue",
+    "size": "models",
+    "cost": "points",
+    "pts": "points",
+    "price": "points",
+}
 
 
 def known_columns(headings: Sequence[str]) -> dict[int, str]:
-    """By their positions."""
-    folded = (fold("".join(heading.split())).strip("\ufeff:") for heading in headings)
-    return {index: _BY_HEADING[one] for index, one in enumerate(folded) if one in _BY_HEADING}
+    """Return the columns that the headings name, by position."""
+    words = [fold("".join(heading.split())).strip("\ufeff:.") for heading in headings]
+    present = set(map(_PROPER.get, words))
+    known = _PROPER | {word: column for word, column in _STAND_INS.items() if column not in present}
+    return {position: known[word] for position, word in enumerate(words) if word in known}
+
+
+def are_headings(cells: Sequence[str]) -> bool:
+    """Whether one cell heads a column that finds things, and another a column of values."""
+    columns = set(known_columns(cells).values())
+    finders = columns & {"unit", "option"} or columns & {"name"} or columns & {"group"}
+    return bool(finders) and not (columns - finders).isdisjoint(VALUES)

@@ -1,4 +1,4 @@
-"""Which rows speak for each unit and option of a catalogue, kept up to date as it is edited."""
+"""Which rows speak for each unit, group and option of a catalogue, as it is edited."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -6,117 +6,45 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue, Group, Option, Unit
-from muster.model.fields import CODE, UNREAD_NUMBER, UNREAD_TEXT
+from muster.model.fields import CODE
+from muster.model.steps import is_step, plain_name
 from muster.rules.lookup import distinct_groups
-from muster.rules.memo import PerItem
+from muster.rules.memo import Column, PerItem
 from muster.syntax.tree import Path
-from muster.tables.cells import Value, as_seen, fold_name
-from muster.tables.damage import damage_to
-from muster.tables.rows import Row, Target
+from muster.tables.cells import fold_name
+from muster.tables.deciding import SIZED_KEYS, Claim, Decision, Dispute
+from muster.tables.rows import Size
 
 Named = Catalogue | Unit | Group | Option
-Claim = tuple[Row, Target]
+Placed = tuple[Path, Decision]
+"""A decision, and the path to its item from the unit. That is empty for the unit itself."""
 
 
-class Cover(NamedTuple):
-    """A unit or an option, and the row that decides each of its keys."""
-
-    path: Path
-    """From the unit, so that it is empty for the unit itself."""
-    item: Unit | Option
-    rows: dict[str, Row]
-
-    def stale_keys(self) -> list[str]:
-        return [
-            key
-            for key, row in self.rows.items()
-            if (value := getattr(self.item, key)) != row.values[key]
-            and _differs(value, row.values[key])
-        ]
-
-    def damage(self) -> str | None:
-        """Why the name that the table gives is a spreadsheet's accident, if it is one."""
-        if "name" not in self.stale_keys():
-            return None
-        return damage_to(self.item.name, str(self.rows["name"].values["name"]))
-
-    def new_values(self, keys: Iterable[str]) -> dict[str, Value]:
-        values = {key: self.rows[key].values[key] for key in keys}
-        # An unwritten "max_models" follows "min_models", away from what the table says.
-        if "min_models" in values and "max_models" in self.rows:
-            most = self.rows["max_models"].values["max_models"]
-            if most != values["min_models"]:
-                values["max_models"] = most
-        return values
+def names_of(item: Named) -> list[str]:
+    """Return the folded names that an item goes by. A step also has its unit's plain name."""
+    if isinstance(item, Unit) and is_step(item):
+        return [fold_name(item.name), fold_name(plain_name(item))]
+    return [fold_name(item.name)]
 
 
-def _differs(value: object, wanted: object) -> bool:
-    if isinstance(value, str):
-        return value != UNREAD_TEXT and as_seen(value) != as_seen(str(wanted))
-    return UNREAD_TEXT not in value if isinstance(value, tuple) else value != UNREAD_NUMBER
+def stands_for(cell: str, item: Named) -> bool:
+    return cell == item.code or fold_name(cell) in names_of(item)
 
 
-class Conflict(NamedTuple):
-    """Two rows that disagree, of which neither is narrower. They are given by their indexes."""
-
-    row: int
-    earlier: int
-    key: str
-
-
-class Matches:
-    """What the rows say of one unit, or of one group."""
-
-    __slots__ = ("conflicts", "covers", "rows", "stale")
-
-    def __init__(self) -> None:
-        self.rows: set[int] = set()
-        """The indexes of those that match, even if narrower ones beat them."""
-        self.covers: list[Cover] = []
-        self.stale: list[Cover] = []
-        """The covers whose item differs from its rows."""
-        self.conflicts: list[Conflict] = []
-
-    def add(self, path: Path, item: Unit | Option, claims: Sequence[Claim]) -> None:
-        self.rows.update(row.index for row, _ in claims)
-        if len(claims) == 1 and not claims[0][0].only_overrides:
-            deciding = dict.fromkeys(claims[0][0].values, claims[0][0])
-        else:
-            deciding = dict(self._decide(claims))
-        if deciding:
-            self.covers.append(cover := Cover(path, item, deciding))
-            if cover.stale_keys():
-                self.stale.append(cover)
-
-    def _decide(self, claims: Sequence[Claim]) -> Iterator[tuple[str, Row]]:
-        given = (key for row, _ in claims if not row.only_overrides for key in row.values)
-        for key in dict.fromkeys(given):
-            rivals = [claim for claim in claims if key in claim[0].values]
-            targets = {target for _, target in rivals}
-            beaten = {one for one in targets if any(it.is_narrower_than(one) for it in targets)}
-            best = (row for row, target in rivals if target not in beaten)
-            first, *others = sorted(best, key=lambda row: row.index)
-            if against := [row for row in others if row.values[key] != first.values[key]]:
-                self.conflicts += (Conflict(row.index, first.index, key) for row in against)
-            else:
-                yield key, first
-
-    def include(self, position: int, group: "Matches") -> None:
-        def placed(covers: list[Cover]) -> Iterator[Cover]:
-            for path, item, rows in covers:
-                yield Cover(("option_groups", position, *path), item, rows)
-
-        self.rows |= group.rows
-        self.conflicts += group.conflicts
-        self.covers += placed(group.covers)
-        self.stale += placed(group.stale)
+def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
+    """Return all that a cell of the column could stand for, with some repeats."""
+    if column in ("catalogue", "unit"):
+        return catalogue.units if column == "unit" else [catalogue]
+    groups = distinct_groups(catalogue.units)
+    return groups if column == "group" else chain.from_iterable(group.options for group in groups)
 
 
 class Cells:
     """The cells of one column, by the codes and names that they stand for.
 
     Some have a second meaning, for a catalogue in which the first finds nothing. A cell that looks
-    like a code may be a name, and a name that the table changes may have been changed already.
+    like a code may be a name, or the code that a unit's steps start with. A name that the table
+    changes may have been changed already.
     """
 
     def __init__(self, cells: Iterable[str], renames: Iterable[tuple[str, str]] = ()) -> None:
@@ -128,7 +56,7 @@ class Cells:
                 self._codes.add(cell)
             by_name = self._second_meanings if is_code else self._names
             by_name.setdefault(fold_name(cell), []).append(cell)
-        for old, new in renames:
+        for old, new in dict.fromkeys(renames):
             if old and old not in self._codes:
                 self._second_meanings.setdefault(fold_name(new), []).append(old)
         self.fell_back: set[str] = set()
@@ -137,58 +65,111 @@ class Cells:
         """The cells whose first meaning is known to match, and which so have no second."""
 
     def first_naming(self, item: Named) -> list[str]:
-        by_name = self._names.get(fold_name(item.name), []) if self._names else []
+        by_name = [cell for name in names_of(item) for cell in self._names.get(name, ())]
         return [item.code, *by_name] if item.code in self._codes else by_name
 
     def naming(self, item: Named) -> list[str]:
-        """Those that stand for an item, after the empty one, which stands for any."""
-        found = ["", *self.first_naming(item)]
-        for cell in self._second_meanings.get(fold_name(item.name), ()):
-            if cell not in found and cell not in self.settled:
-                found.append(cell)
-                self.fell_back.add(cell)
+        """Return the cells that stand for an item, after the empty one, which stands for any."""
+        found, words = ["", *self.first_naming(item)], names_of(item)
+        if len(words) > 1 and isinstance(item, Unit):
+            words.append(item.code.removesuffix(f"-{item.max_models}"))
+        for word in words:
+            for cell in self._second_meanings.get(word, ()):
+                if cell not in found and cell not in self.settled:
+                    found.append(cell)
+                    self.fell_back.add(cell)
         return found
 
 
-def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
-    """All that a cell of the column could stand for, with some repeats."""
-    if column in ("catalogue", "unit"):
-        return catalogue.units if column == "unit" else [catalogue]
-    groups = distinct_groups(catalogue.units)
-    return groups if column == "group" else chain.from_iterable(one.options for one in groups)
+class Matches:
+    """What the rows say of one unit, or of one group."""
+
+    __slots__ = ("deciding", "decisions", "disputes", "other_sizes", "rows", "stale", "steps_of")
+
+    def __init__(self) -> None:
+        self.rows: set[int] = set()
+        """The indexes of the rows that match, even if narrower ones beat them."""
+        self.deciding: set[int] = set()
+        """Those among them that have a say."""
+        self.decisions: list[Placed] = []
+        self.stale: list[Placed] = []
+        """The decisions whose item differs from its rows."""
+        self.disputes: list[Dispute] = []
+        self.other_sizes: list[tuple[int, Size]] = []
+        """The rows that name the unit at a size that it lacks, each with the unit's range."""
+        self.steps_of = ""
+        """The unit's plain name, if it is one of several steps."""
+
+    @property
+    def has_own_row(self) -> bool:
+        return bool(self.decisions) and not self.decisions[0][0]
+
+    def add(self, path: Path, decision: Decision) -> None:
+        self.rows.update(row.index for row, _ in decision.claims)
+        self.deciding.update(row.index for rows in decision.rows.values() for row in rows)
+        self.disputes += decision.disputes
+        self.decisions.append((path, decision))
+        if decision.stale:
+            self.stale.append((path, decision))
+
+    def include(self, position: int, group: "Matches") -> None:
+        prefix = ("option_groups", position)
+        self.rows |= group.rows
+        self.deciding |= group.deciding
+        self.disputes += group.disputes
+        self.decisions += [(prefix + path, decision) for path, decision in group.decisions]
+        self.stale += [(prefix + path, decision) for path, decision in group.stale]
+
+
+class _Step(NamedTuple):
+    name: str
+    """The plain name."""
+    most: int
+    fewest: int
+    code: str
+    is_numbered: bool
+
+    @classmethod
+    def of(cls, unit: Unit) -> "_Step":
+        return cls(plain_name(unit), unit.max_models, unit.min_models, unit.code, is_step(unit))
 
 
 class Matcher:
     """Matches one catalogue, as it changes, with the rows that are about it."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:
-        self.claims = claims
-        self._on_units: dict[str, list[Claim]] = {}
-        self._on_options: dict[tuple[str, str, str], list[Claim]] = {}
+        self._claims: dict[tuple[str, ...], list[Claim]] = {}
+        """By their cells, from the unit down to what they are about."""
         self._options_of: dict[str, set[str]] = {}
-        """The option cells that go with each unit cell."""
+        """The option cells that go with each unit cell. A row about a group has an empty one."""
         for claim in claims:
-            kind, _, unit, group, option = claim[1]
-            if kind == "unit":
-                self._on_units.setdefault(unit, []).append(claim)
-            else:
-                self._on_options.setdefault((unit, group, option), []).append(claim)
+            kind, _, unit, group, option = claim.target
+            cells = (unit, group, option)[: ("unit", "group", "option").index(kind) + 1]
+            self._claims.setdefault(cells, []).append(claim)
+            if kind != "unit":
                 self._options_of.setdefault(unit, set()).add(option)
         self._columns = {
-            column: Cells((getattr(one, column) for _, one in claims), _renames(claims, column))
+            column: Cells(
+                (getattr(target, column) for _, target in claims), _renames(claims, column)
+            )
             for column in ("unit", "group", "option")
         }
+        self._sizes, self._last_sizes = Column(_Step.of), list[_Step]()
+        self._steps: dict[str, list[_Step]] = {}
+        """The sizes of each unit that comes in steps, smallest first, by its plain name."""
         self._forget()
 
     def _forget(self) -> None:
         self._per_unit = PerItem[Unit, Matches](lambda unit: [self._match_unit(unit)])
         self._option_cells = lru_cache(maxsize=4096)(self._name_options)
         self._group_matches = lru_cache(maxsize=4096)(self._match_group)
+        self._naming_option = lru_cache(maxsize=4096)(self._columns["option"].naming)
 
     def match(self, catalogue: Catalogue) -> list[Matches]:
-        """For each unit in turn."""
-        if not self.claims:
+        """Return each unit's matches in turn."""
+        if not self._claims:
             return []
+        self._find_steps(catalogue.units)
         found = self._per_unit(catalogue.units)
         # Second meanings are rare, so the whole catalogue is searched only once one was used.
         for column, cells in self._columns.items():
@@ -200,10 +181,23 @@ class Matcher:
                     return self.match(catalogue)
         return [matches[0] for _, matches in found]
 
+    def _find_steps(self, units: Sequence[Unit]) -> None:
+        sizes = self._sizes(units)
+        if sizes is not self._last_sizes:
+            self._last_sizes = sizes
+            steps: dict[str, list[_Step]] = {size.name: [] for size in sizes if size.is_numbered}
+            for size in sorted(size for size in sizes if size.name in steps):
+                steps[size.name].append(size)
+            if steps != self._steps:
+                self._steps = steps
+                self._forget()
+
     def _match_unit(self, unit: Unit) -> Matches:
         matches, cells = Matches(), self._columns["unit"].naming(unit)
-        if claims := [claim for cell in cells for claim in self._on_units.get(cell, ())]:
-            matches.add((), unit, claims)
+        steps = self._steps.get(plain_name(unit), [])
+        matches.steps_of = plain_name(unit) if steps else ""
+        if claims := self._claims_on(unit, cells, steps, matches):
+            matches.add((), Decision(unit, claims, is_stepped=bool(steps)))
         cells = [cell for cell in cells if cell in self._options_of]
         for position, group in enumerate(unit.option_groups if cells else ()):
             # Copies of a group share their matches, unless a row names the unit of one.
@@ -213,18 +207,64 @@ class Matcher:
                 matches.include(position, self._group_matches(group, apt))
         return matches
 
+    def _claims_on(
+        self, unit: Unit, cells: list[str], steps: list[_Step], matches: Matches
+    ) -> list[Claim]:
+        """Return the claims on the unit itself, which for a step depend on their sizes."""
+        named = [claim for cell in cells for claim in self._claims.get((cell,), ())]
+        claims = [claim for claim in named if claim.row.size is None]
+        sized = [claim for claim in named if claim.row.size]
+        if steps:
+            by_code = (
+                self._claims.get((step.code,), ()) for step in steps if step.code not in cells
+            )
+            sized += [claim for claim in chain.from_iterable(by_code) if claim.row.size]
+            ranges = [(step.fewest, step.most) for step in steps]
+            own = unit.min_models, unit.max_models
+            if is_step(unit) and not all(step.is_numbered for step in steps):
+                # A price with no size is for the step that has the plain name.
+                claims = [claim for claim in claims if not _prices_plain_name(claim, unit)]
+        else:
+            given = {key: value for row, _ in named for key, value in row.values.items()}
+            fewest, most = (given.get(key) for key in ("min_models", "max_models"))
+            own = (
+                fewest if isinstance(fewest, int) else unit.min_models,
+                most if isinstance(most, int) else unit.max_models,
+            )
+            ranges = [own := (own[0], max(own))]
+        for claim in sized:
+            low, high = claim.row.size or own
+            holding = (size for size in ranges if size[0] <= low and high <= size[1])
+            if next(holding, None) == own:
+                claims.append(claim)
+            else:
+                matches.other_sizes.append((claim.row.index, own))
+        return claims
+
     def _name_options(self, group: Group) -> tuple[list[list[str]], set[str]]:
-        """The cells that stand for each option, and all of them together."""
-        cells = list(map(self._columns["option"].naming, group.options))
+        """Return the cells that stand for each option, and all of them together."""
+        cells = list(map(self._naming_option, group.options))
         return cells, set().union(*cells)
 
     def _match_group(self, group: Group, unit_cells: tuple[str, ...]) -> Matches:
         matches, group_cells = Matches(), self._columns["group"].naming(group)
+        if claims := self._claims_at(unit_cells, group_cells):
+            matches.add((), Decision(group, claims))
+        wanted = set().union(*map(self._options_of.__getitem__, unit_cells))
         for position, option_cells in enumerate(self._option_cells(group)[0]):
-            keys = product(unit_cells, group_cells, option_cells)
-            if claims := [claim for key in keys for claim in self._on_options.get(key, ())]:
-                matches.add(("options", position), group.options[position], claims)
+            cells = [cell for cell in option_cells if cell in wanted]
+            if cells and (claims := self._claims_at(unit_cells, group_cells, cells)):
+                matches.add(("options", position), Decision(group.options[position], claims))
         return matches
+
+    def _claims_at(self, *cells: Sequence[str]) -> list[Claim]:
+        return [claim for key in product(*cells) for claim in self._claims.get(key, ())]
+
+
+def _prices_plain_name(claim: Claim, step: Unit) -> bool:
+    cell = claim.target.unit
+    is_plain = cell != step.code and fold_name(cell) == fold_name(plain_name(step))
+    return is_plain and not claim.row.values.keys().isdisjoint(SIZED_KEYS)
 
 
 def _renames(claims: Sequence[Claim], column: str) -> Iterator[tuple[str, str]]:

@@ -1,19 +1,42 @@
-"""A table's rows as statements about units and options."""
+"""A table's rows as statements about units, groups and options."""
 
+import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from muster.errors import CannotCheck
 from muster.project.paths import shown
-from muster.tables.cells import BadCell, Value, text_in, value_in
-from muster.tables.columns import ALL, HEADINGS_WITHIN, KEYS, WHAT, WHICH, Kind, known_columns
+from muster.rules.diagnostics import Note
+from muster.tables.cells import BadCell, Value, size_in, text_in, value_in
+from muster.tables.columns import (
+    ALL,
+    HEADINGS_WITHIN,
+    KEYS,
+    NEW,
+    RETIRED,
+    VALUES,
+    WHICH,
+    Kind,
+    are_headings,
+    known_columns,
+)
 from muster.tables.files import Line, TableFile, Worksheet
+from muster.tables.record import RECORD, was_exported
 from muster.wording import listing, quote
 
+Size = tuple[int, int]
+"""The fewest and the most models that a `models` cell names."""
+
 _MISREAD_MARK = BOM_UTF8.decode("cp1252")
+_SPLIT_NUMBER = re.compile(r"[1-9]\d?,\d{3}(?!\d)")
+_SAYING_NOTHING = {"catalogue", "group", RECORD}
+"""A row that fills in only these is a title."""
+_MOST_NAMED = 8
 
 
 class Target(NamedTuple):
@@ -27,171 +50,308 @@ class Target(NamedTuple):
 
     def is_narrower_than(self, other: "Target") -> bool:
         """Whether it fills in every column that the other does, and more."""
-        mine, theirs = ({at for at, cell in enumerate(one) if cell} for one in (self, other))
+        mine, theirs = ({at for at, cell in enumerate(cells) if cell} for cells in (self, other))
         return mine > theirs
 
 
 class Row(Struct, eq=False):
     index: int
-    """Among the rows of all the tables that were read together."""
-    file: TableFile
-    label: str
-    """Such as "row 5"."""
-    start: int
-    end: int
+    """Its position among the rows of all the tables that were read together."""
+    sheet: "Sheet"
+    line: Line
+    cells: dict[str, str]
+    """The filled cells, by column."""
     targets: tuple[Target, ...] = ()
     """Two for a row that is found by its name alone, which may be a unit's or an option's."""
     values: dict[str, Value] = {}
-    needs_agreement: bool = False
-    """Whether `unit` is empty, so that it may set only copies that now agree."""
+    size: Size | None = None
+    above: dict[str, str] = {}
+    """What its first cells, which are empty, would hold if they meant "the same as above"."""
+    exported: dict[str, Value] | None = None
+    """What an export wrote in this row, if only the edits since then are to be applied."""
     only_overrides: bool = False
     """Whether it counts only against another row, as an exception to a table being applied."""
     flaws: list[str] = []
-    """Why the row can't be used. It then has no targets."""
+    """Why the row can't be used. It still keeps broader rows off what it is about."""
+
+    @property
+    def file(self) -> TableFile:
+        return self.sheet.file
+
+    @property
+    def status(self) -> Value | None:
+        return self.values.get("status")
+
+    @property
+    def label(self) -> str:
+        return _label(self.sheet.worksheet, self.line)
+
+    def label_from(self, other: "Row") -> str:
+        """Return the label, with the file's name unless the other row is in the same file."""
+        is_near = other.file is self.file
+        return self.label if is_near else f"{self.label} of {os.path.basename(self.file.path)}"
+
+    def note(self, message: str) -> Note:
+        return Note(message, self.line.start, self.line.end, self.file)
+
+    def is_edited(self, key: str) -> bool:
+        """Whether a person gave the value, and not an export."""
+        return key not in self.values or not self.had(key, self.values[key])
+
+    def had(self, key: str, value: Value) -> bool:
+        """Whether an export wrote this value in the row."""
+        exported = (self.exported or {}).get(key)
+        return value == () if exported is None else was_exported(value, exported)
 
 
-def read_rows(file: TableFile, rows: list[Row]) -> list[str]:
-    """Add a file's rows to `rows`. Gives a note on each part that was passed over."""
-    notes = [f"The sheet {quote(title)} is hidden, and is ignored." for title in file.hidden]
-    usable = False
-    ignored: list[str] = []
-    for sheet in file.sheets:
-        if (position := _heading_row(sheet)) is None:
-            notes.append(f"The sheet {quote(sheet.title)} has no headings, and is ignored.")
-            continue
-        usable, headings = True, sheet.lines[position]
-        columns = _columns(file, sheet, headings)
-        ignored += (one.strip() for at, one in enumerate(headings.cells) if at not in columns)
-        headed = {at for at, heading in enumerate(headings.cells) if heading.strip()}
-        unheaded: set[int] = set()
-        for line in sheet.lines[position + 1 :]:
-            cells = {
-                column: text
-                for at, column in columns.items()
-                if at < len(line.cells) and (text := text_in(line.cells[at]))
-            }
-            strays = {
-                at: one for at, one in enumerate(line.cells) if at not in headed and one.strip()
-            }
-            is_title = cells.keys() <= {"catalogue", "group"}
-            if is_title and not any(one.strip()[0].isdigit() for one in strays.values()):
-                unheaded.update(strays)
-                continue
-            if line.cells == headings.cells:
+def read_rows(file: TableFile, rows: list[Row]) -> list[Note]:
+    """Add a file's rows to `rows`, and return a note on each part that was passed over."""
+    notes, rows_before = list(file.notes), len(rows)
+    sheets = []
+    for worksheet in file.sheets:
+        lines = enumerate(worksheet.lines[:HEADINGS_WITHIN])
+        position = next((at for at, line in lines if are_headings(line.cells)), None)
+        if position is None:
+            message = f"The sheet {quote(worksheet.title)} has no headings, and is ignored."
+            notes.append(Note(message, 0, 0, file))
+        else:
+            sheets.append(Sheet(file, worksheet, position))
+    if not sheets:
+        raise CannotCheck(f"{shown(file.path)}: {_why_no_headings(file)}")
+    for sheet in sheets:
+        sheet.read(rows)
+        for message in sheet.passed_over():
+            if all(note.message != message for note in notes):
+                notes.append(Note(message, sheet.headings.start, sheet.headings.end, file))
+    if len(rows) == rows_before:
+        notes.append(Note("This table has headings, but no rows.", 0, 0, file))
+    return notes
+
+
+class Sheet:
+    """A worksheet whose headings have been found."""
+
+    def __init__(self, file: TableFile, worksheet: Worksheet, position: int) -> None:
+        self.file, self.worksheet = file, worksheet
+        self.headings = worksheet.lines[position]
+        self._before, self._after = worksheet.lines[:position], worksheet.lines[position + 1 :]
+        self._headed = {at for at, heading in enumerate(self.headings.cells) if heading.strip()}
+        self._unheaded: set[int] = set()
+        self._other_statuses: dict[str, None] = {}
+        self._holds_numbers = cache(self._mostly_numbers)
+        if "".join(self.headings.cells).startswith(_MISREAD_MARK):
+            raise CannotCheck(
+                f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "
+                "garbled its first heading and its accents. Open the original as UTF-8."
+            )
+        self.positions: dict[str, int] = {}
+        for at, column in known_columns(self.headings.cells).items():
+            if self.positions.setdefault(column, at) != at:
+                raise CannotCheck(
+                    f"{shown(file.path)}: Two columns of {_label(worksheet, self.headings)} are "
+                    f"headed {quote(column)}. Rename the one that doesn't count."
+                )
+
+    def read(self, rows: list[Row]) -> None:
+        for line in self._before:
+            row = Row(len(rows), self, line, self._cells(line))
+            _interpret(row)
+            # Sorting a sheet with its headings leaves rows above them. Anything else is a title.
+            if row.targets and row.values and not row.flaws:
+                row.flaws.append("This row is above the headings. Move the headings to the top.")
+                rows.append(row)
+        above: dict[str, str] = {}
+        for line in self._after:
+            if line.cells == self.headings.cells:
                 continue  # They are repeated on a new page.
-            row = Row(len(rows), file, _label(sheet, line), line.start, line.end)
-            if sheet.comma_separated and "".join(line.cells[len(headings.cells) :]).strip():
-                row.flaws.append(
+            row = Row(len(rows), self, line, self._cells(line))
+            if not self.worksheet.is_price_list:
+                row.above = _inherited(row.cells, above)
+                above = row.above | row.cells
+            if not row.cells.keys() <= _SAYING_NOTHING:
+                _interpret(row)
+            if flaw := line.flaw or self._misplaced_cells(row):
+                row.flaws = [flaw]
+            if row.targets or row.flaws:
+                rows.append(row)
+
+    def passed_over(self) -> Iterator[str]:
+        if letters := list(map(_letter, sorted(self._unheaded))):
+            title = self.worksheet.title
+            where = f" of the sheet {quote(title)}" if title else ""
+            which = f"column{'s' * (len(letters) > 1)} {listing(letters)}{where}"
+            yield f"The values in {which} have no heading, and are ignored."
+        others = sorted(self._headed.difference(self.positions.values()))
+        if names := list(dict.fromkeys(quote(self.headings.cells[at].strip()) for at in others)):
+            subject = "columns {} are" if len(names) > 1 else "column {} is"
+            yield f"The {subject.format(listing(names))} ignored."
+        if words := list(map(quote, self._other_statuses))[:_MOST_NAMED]:
+            yield f'A status of {listing(words, "or")} says nothing; only "new" and "retired" do.'
+
+    def _cells(self, line: Line) -> dict[str, str]:
+        cells = {
+            column: text
+            for column, at in self.positions.items()
+            if at < len(line.cells) and (text := text_in(line.cells[at]))
+        }
+        if "status" in cells and cells["status"].lower() not in (NEW, RETIRED):
+            self._other_statuses[cells.pop("status")] = None
+        return cells
+
+    def _misplaced_cells(self, row: Row) -> str | None:
+        """Say how the row's text has missed its columns, if it has."""
+        cells = row.line.cells
+        filled = {at: cell.strip() for at, cell in enumerate(cells) if cell.strip()}
+        if len(filled) == 1 and self._is_whole_row(*filled.values()):
+            return "This whole row is in one cell. Separate its cells as the headings are."
+        if self.worksheet.comma_separated:
+            if max(filled, default=0) >= len(self.headings.cells):
+                return (
                     "This row has more cells than there are headings. "
                     "Put quotation marks around a name or number that has a comma."
                 )
-            elif not is_title:
-                _interpret(row, cells)
-            if strays and not (row.values or row.flaws):
-                at, stray = next(iter(strays.items()))
-                row.targets = ()
-                row.flaws.append(
-                    f"This row has {quote(stray.strip())} in column {_letter(at)}, which has no "
-                    "heading, and no other value. Move it under its heading."
+            if number := self._split_price(row):
+                price, rest = number.split(",")
+                return (
+                    f"{quote(number)} could be {price + rest} points, or {price} points with "
+                    f'"{rest}" in the next column. Write {price + rest}, or {price},"{rest}".'
                 )
-            elif not row.flaws:
-                unheaded.update(strays)
-            rows.append(row)
-        if letters := list(map(_letter, sorted(unheaded))):
-            where = f" of the sheet {quote(sheet.title)}" if sheet.title else ""
-            which = f"column{'s' * (len(letters) > 1)} {listing(letters)}{where}"
-            notes.append(f"The values in {which} have no heading, and are ignored.")
-    if not usable:
-        raise CannotCheck(f"{shown(file.path)}: {_why_no_headings(file)}")
-    if not rows or rows[-1].file is not file:
-        notes.append("This table has headings, but no rows.")
-    if names := [quote(name) for name in dict.fromkeys(ignored) if name]:
-        subject = "columns {} are" if len(names) > 1 else "column {} is"
-        notes.append(f"The {subject.format(listing(names))} ignored.")
-    return [f"{shown(file.path)}: {note}" for note in notes]
+        strays = {at: text for at, text in filled.items() if at not in self._headed}
+        has_number = any(text[0].isdigit() for text in strays.values())
+        if strays and not (row.values or row.flaws) and (row.targets or has_number):
+            at, text = next(iter(strays.items()))
+            return (
+                f"This row has {quote(text)} in column {_letter(at)}, which has no "
+                "heading, and no other value. Move it under its heading."
+            )
+        self._unheaded.update(strays)
+        return None
+
+    def _is_whole_row(self, text: str) -> bool:
+        """Whether another separator would part the text into cells that reach the values."""
+        first_value = min(self.positions.get(column, len(text)) for column in VALUES[1:])
+        return any(
+            len(parts) >= len(self.headings.cells)
+            or (len(parts) > first_value and re.search(r"\d", "".join(parts[1:])))
+            for parts in map(text.split, ";,\t")
+            if len(parts) > 1
+        )
+
+    def _split_price(self, row: Row) -> str | None:
+        """Return a price such as 1,200, whose comma has pushed its end into an ignored column."""
+        for column in ("points", "points_per_model"):
+            if column in row.cells and (at := self.positions[column]) + 1 < len(row.line.cells):
+                found = _split_number(row.line, at)
+                if found and at + 1 not in self.positions.values() and not self._holds_numbers(at):
+                    text = self.file.text.content[row.line.start : row.line.end]
+                    return found if found in text else None
+        return None
+
+    def _mostly_numbers(self, price_at: int) -> bool:
+        """Whether the column after a price is one of numbers, such as pages or earlier prices."""
+        lines = [line for line in self._after if "".join(line.cells[price_at + 1 :][:1]).isdigit()]
+        is_certain = not all(_split_number(line, price_at) for line in lines)
+        return is_certain and 2 * len(lines) > len(self._after)
+
+
+def _split_number(line: Line, at: int) -> str | None:
+    found = _SPLIT_NUMBER.match(",".join(line.cells[at : at + 2]))
+    return found[0] if found else None
+
+
+def _inherited(cells: dict[str, str], above: dict[str, str]) -> dict[str, str]:
+    """Return the cells of the row above that stand over this row's first, empty cells."""
+    inherited = {}
+    for column in WHICH[:-1]:
+        if column in cells:
+            break
+        if above.get(column, ALL) != ALL:
+            inherited[column] = above[column]
+    return inherited
+
+
+def _interpret(row: Row) -> None:
+    """Fill in what the row is about, and the values that it gives."""
+    targets = _targets(row)
+    if not targets:
+        row.flaws.append("This row has values, but names no unit or option.")
+        return
+    given = {column: row.cells[column] for column in (*VALUES, "models") if column in row.cells}
+    if len(targets) > 1:
+        del given["name"]
+    fitting = [target for target in targets if not _misfit(target.kind, given)]
+    if not fitting:
+        kind = targets[0].kind
+        row.flaws.append(
+            f"This row is about {'an' if kind == 'option' else 'a'} {kind}, which has no "
+            f'"{_misfit(kind, given)}". Leave that cell empty'
+            + (", or name the option." if kind == "group" else ".")
+        )
+        return
+    row.targets = tuple(
+        target for target in fitting if not (target.kind == "unit" and target.group)
+    )
+    if status := given.pop("status", "").lower():
+        row.values["status"] = status
+    for column, text in given.items():
+        try:
+            if column == "models":
+                row.size = size_in(text)
+            elif status != RETIRED:
+                row.values[column] = value_in(column, text)
+        except BadCell as why:
+            row.flaws.append(f'"{column}" is {quote(text)}, {why}.')
+            row.values[column] = text
+    if not row.targets:
+        row.flaws.append("This row is about a unit, which is in no group. Leave that cell empty.")
+
+
+def _targets(row: Row) -> list[Target]:
+    cells = row.cells
+    catalogue, unit, group, option = (
+        "" if (cell := cells.get(column, "")) == ALL else cell for column in WHICH
+    )
+    if "option" in cells:
+        return [Target("option", catalogue, unit, group, option)]
+    # Beside a group, a name is an option's, unless the table has other ways to say so.
+    may_be_group = "group" in cells and "points" not in cells and "per_model" not in cells
+    renames_group = may_be_group and ("min" in cells or "option" in row.sheet.positions)
+    if "name" in cells and not unit and not renames_group:
+        name = cells["name"]
+        return [
+            Target("option", catalogue, "", group, name),
+            Target("unit", catalogue, name, group),
+        ]
+    if group or (may_be_group and not cells.keys().isdisjoint(("min", "max"))):
+        return [Target("group", catalogue, unit, group)]
+    return [Target("unit", catalogue, unit)] if "unit" in cells else []
+
+
+def _misfit(kind: Kind, given: dict[str, str]) -> str | None:
+    """Return a column that things of this kind don't have."""
+    others = ("status", "models") if kind == "unit" else ("status",)
+    return next((name for name in given if name not in KEYS[kind] and name not in others), None)
 
 
 def _letter(position: int) -> str:
-    """A column as a spreadsheet names it."""
+    """Return a column's name in a spreadsheet."""
     before, last = divmod(position, 26)
     return (_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def _label(sheet: Worksheet, line: Line) -> str:
-    return f"row {line.number}" + (f" on the sheet {quote(sheet.title)}" if sheet.title else "")
-
-
-def _heading_row(sheet: Worksheet) -> int | None:
-    """The first with a column that finds a unit or option, and another that says what it holds."""
-    for position, line in enumerate(sheet.lines[:HEADINGS_WITHIN]):
-        columns = set(known_columns(line.cells).values())
-        finders = columns & {"unit", "option"} or columns & {"name"}
-        if finders and not (columns - finders).isdisjoint(WHAT):
-            return position
-    return None
+    noun = "line" if sheet.is_price_list else "row"
+    return f"{noun} {line.number}" + (f" on the sheet {quote(sheet.title)}" if sheet.title else "")
 
 
 def _why_no_headings(file: TableFile) -> str:
     lines = [(sheet, line) for sheet in file.sheets for line in sheet.lines[:HEADINGS_WITHIN]]
     if not lines:
         return "This table is empty."
-    sheet, line = max(lines, key=lambda one: len(known_columns(one[1].cells)))
+    sheet, line = max(lines, key=lambda placed: len(known_columns(placed[1].cells)))
     cells = [quote(cell.strip()) for cell in line.cells if cell.strip()]
     return (
-        f"Found no usable headings; {_label(sheet, line)} has {listing(cells[:8])}. A table needs "
-        'a column headed "unit", "option" or "name", and one with values, such as "points".'
+        f"Found no usable headings; {_label(sheet, line)} has {listing(cells[:_MOST_NAMED])}. "
+        'A table needs a column headed "unit", "option" or "name", and one with values, such as '
+        f'"points", in its first {HEADINGS_WITHIN} rows.'
     )
-
-
-def _columns(file: TableFile, sheet: Worksheet, headings: Line) -> dict[int, str]:
-    if "".join(headings.cells).startswith(_MISREAD_MARK):
-        raise CannotCheck(
-            f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "
-            "garbled its first heading and its accents. Open the original as UTF-8."
-        )
-    columns = known_columns(headings.cells)
-    for column in columns.values():
-        if list(columns.values()).count(column) > 1:
-            raise CannotCheck(
-                f"{shown(file.path)}: Two columns of {_label(sheet, headings)} are headed "
-                f"{quote(column)}. Rename the one that doesn't count."
-            )
-    return columns
-
-
-def _interpret(row: Row, cells: dict[str, str]) -> None:
-    row.needs_agreement = "unit" not in cells
-    has_unit, has_option = "unit" in cells, "option" in cells
-    which = (cells.pop(column, "") for column in WHICH)
-    catalogue, unit, group, option = ("" if cell == ALL else cell for cell in which)
-    if has_option:
-        targets = [Target("option", catalogue, unit, group, option)]
-    elif not unit and (name := cells.pop("name", "")):
-        targets = [
-            Target("unit", catalogue, name, group),
-            Target("option", catalogue, "", group, name),
-        ]
-    elif has_unit:
-        targets = [Target("unit", catalogue, unit, group)]
-    else:
-        row.flaws.append("This row has values, but names no unit or option.")
-        return
-    for column, text in cells.items():
-        try:
-            row.values[column] = value_in(column, text)
-        except BadCell as why:
-            row.flaws.append(f'"{column}" is {quote(text)}, {why}.')
-    misfits = {target: next(_misfits(target, cells), None) for target in targets}
-    if all(misfits.values()):
-        row.flaws.append(str(misfits[targets[0]]))
-    if not row.flaws:
-        row.targets = tuple(target for target in targets if not misfits[target])
-
-
-def _misfits(target: Target, cells: dict[str, str]) -> Iterator[str]:
-    if target.kind == "unit" and target.group:
-        yield "This row names a group but no option. A table can't change a group itself."
-    for column in cells:
-        if column not in KEYS[target.kind]:
-            noun = "a unit" if target.kind == "unit" else "an option"
-            yield f'This row is about {noun}, which has no "{column}". Leave that cell empty.'

@@ -1,18 +1,29 @@
 """Why a row matches nothing, and what it may have meant."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from muster.model.catalogue import Catalogue
+from muster.model.catalogue import Catalogue, Unit
+from muster.model.steps import plain_name
 from muster.tables.cells import fold_name
 from muster.tables.columns import WHICH
-from muster.tables.matching import items_in
-from muster.tables.rows import Row
-from muster.wording import listing, quote
+from muster.tables.matching import Named, items_in
+from muster.tables.rows import Row, Size
+from muster.tables.sizes import size_in_words
+from muster.wording import closest, listing, quote
 
 _MOST_SUGGESTED = 3
 _LEAST_LIKENESS = 65
+
+
+def spellings(items: Iterable[Named]) -> Iterator[tuple[str, str]]:
+    """Give each item's code with its name. A step also comes with its plain name."""
+    for item in items:
+        yield item.code, item.name
+        if isinstance(item, Unit):
+            yield item.code, plain_name(item)
 
 
 class Vocabulary(NamedTuple):
@@ -25,11 +36,21 @@ class Vocabulary(NamedTuple):
 
     @classmethod
     def of(cls, catalogue: Catalogue, whole: bool) -> "Vocabulary":
-        columns = (items_in(catalogue, column) for column in (WHICH if whole else WHICH[:1]))
-        return cls(*(frozenset((one.code, one.name) for one in items) for items in columns))
+        columns = WHICH if whole else WHICH[:1]
+        return cls(*(frozenset(spellings(items_in(catalogue, column))) for column in columns))
 
 
-class _Words:
+def _words_of(name: str) -> tuple[str, ...]:
+    return tuple(map(fold_name, re.findall(r"[\w'’]+", name)))
+
+
+def _without_a_word(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+    return {words[:at] + words[at + 1 :] for at in range(len(words))} - {()}
+
+
+class Words:
+    """Codes and names, and the ones that a cell is close to."""
+
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         ordered = sorted(set(pairs))
         self._codes = {fold_name(code): code for code, _ in ordered}
@@ -39,7 +60,43 @@ class _Words:
     def __contains__(self, cell: str) -> bool:
         return fold_name(cell) in self._codes or fold_name(cell) in self._names
 
+    def misspelt_as(self, cell: str) -> list[str]:
+        """Return the word that is a slip or two from the cell. Another number is no slip."""
+        words = self._by_numbers.get(_numbers_in(cell), {})
+        found = closest(fold_name(cell), words)
+        return [] if found is None else [words[found]]
+
+    def shortened_to(self, cell: str) -> list[str]:
+        """Return the names that have one word more than the cell."""
+        return self._by_fewer_words.get(_words_of(cell), [])
+
+    def lengthened_to(self, cell: str) -> list[str]:
+        """Return the names that have one word fewer than the cell."""
+        shorter = sorted("".join(words) for words in _without_a_word(_words_of(cell)))
+        return [self._names[name] for name in shorter if name in self._names]
+
+    @cached_property
+    def _by_numbers(self) -> dict[tuple[str, ...], dict[str, str]]:
+        found: dict[tuple[str, ...], dict[str, str]] = {}
+        for folded, word in (self._codes | self._names).items():
+            found.setdefault(_numbers_in(word), {})[folded] = word
+        return found
+
+    @cached_property
+    def _by_fewer_words(self) -> dict[tuple[str, ...], list[str]]:
+        found: dict[tuple[str, ...], list[str]] = {}
+        for name in self._names.values():
+            for words in _without_a_word(_words_of(name)):
+                found.setdefault(words, []).append(name)
+        return found
+
     def _near(self, cell: str) -> list[str]:
+        similar, reworded = self._similar(cell), self.shortened_to(cell) + self.lengthened_to(cell)
+        is_slip = similar and closest(fold_name(cell), [fold_name(similar[0])])
+        found = similar + reworded if is_slip else reworded or similar
+        return list(dict.fromkeys(found))[:_MOST_SUGGESTED]
+
+    def _similar(self, cell: str) -> list[str]:
         from rapidfuzz import fuzz, process
 
         # Somebody who wrote a code wants a code, and otherwise a name.
@@ -57,41 +114,63 @@ class _Words:
         return []
 
 
-class Explainer:
-    def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
-        self._vocabularies = [(_Words(one.catalogue), one) for one in vocabularies]
-        self._words: dict[tuple[str, tuple[str, ...]], _Words] = {}
+def _numbers_in(word: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\d+", word))
 
-    def explain(self, row: Row) -> str:
-        """Names the first of the row's cells that stands for nothing."""
-        target = row.targets[-1]
+
+class Miss(NamedTuple):
+    """Why a row matches nothing."""
+
+    message: str
+    column: str = ""
+    """The column whose cell stands for nothing, if one does."""
+    near: Sequence[str] = ()
+
+
+class Explainer:
+    def __init__(
+        self, vocabularies: Sequence[Vocabulary], other_sizes: Iterable[tuple[int, Size]]
+    ) -> None:
+        self._vocabularies = [(Words(words.catalogue), words) for words in vocabularies]
+        self._words_in = cache(self._collect)
+        self._ranges: dict[int, list[Size]] = {}
+        for index, size in sorted(set(other_sizes)):
+            self._ranges.setdefault(index, []).append(size)
+
+    def explain(self, row: Row) -> Miss:
+        """Name the first of the row's cells that stands for nothing."""
+        target = row.targets[0]
+        if row.size and row.index in self._ranges:
+            sizes = listing(map(size_in_words, self._ranges[row.index]), "or")
+            message = f"{quote(target.unit)} comes with {sizes}, not {size_in_words(row.size)}."
+            return Miss(message, "models")
         catalogue = target.catalogue
         if catalogue and catalogue not in (words := self._words_in("", "catalogue")):
-            return _missing("There is no catalogue", catalogue, words)
+            return _miss("There is no catalogue", row, "catalogue", words)
         start = f"The catalogue {quote(catalogue)} has no" if catalogue else "There is no"
         if len(row.targets) > 1:
             words = self._words_in(catalogue, "unit", "option")
-            return _missing(f"{start} unit or option", target.option, words)
-        for column in WHICH[1:]:
-            cell = getattr(target, column)
-            if cell and cell not in (words := self._words_in(catalogue, column)):
-                return _missing(f"{start} {column}", cell, words)
-        cells = [(column, getattr(target, column)) for column in reversed(WHICH[1:])]
-        named = [f"{column} {quote(cell)}" for column, cell in cells if cell]
-        return f"{start} {' in the '.join(named) or target.kind}."
+            return _miss(f"{start} unit or option", row, "name", words)
+        cells = {column: cell for column in WHICH[1:] if (cell := getattr(target, column))}
+        for column, cell in cells.items():
+            if cell not in (words := self._words_in(catalogue, column)):
+                is_own = row.cells.get(column) == cell
+                return _miss(f"{start} {column}", row, column if is_own else "name", words)
+        named = [f"{column} {quote(cell)}" for column, cell in reversed(cells.items())]
+        return Miss(f"{start} {' in the '.join(named) or target.kind}.")
 
-    def _words_in(self, catalogue: str, *columns: str) -> _Words:
-        if (catalogue, columns) not in self._words:
-            self._words[catalogue, columns] = _Words(
-                pair
-                for title, vocabulary in self._vocabularies
-                if not catalogue or catalogue in title
-                for column in columns
-                for pair in getattr(vocabulary, column)
-            )
-        return self._words[catalogue, columns]
+    def _collect(self, catalogue: str, *columns: str) -> Words:
+        return Words(
+            pair
+            for title, vocabulary in self._vocabularies
+            if not catalogue or catalogue in title
+            for column in columns
+            for pair in getattr(vocabulary, column)
+        )
 
 
-def _missing(start: str, cell: str, words: _Words) -> str:
-    near = [quote(word) for word in words.near(cell)]
-    return f"{start} {quote(cell)}" + (f"; did you mean {listing(near, 'or')}?" if near else ".")
+def _miss(start: str, row: Row, column: str, words: Words) -> Miss:
+    cell = row.cells[column]
+    near = words.near(cell)
+    end = f"; did you mean {listing(map(quote, near), 'or')}?" if near else "."
+    return Miss(f"{start} {quote(cell)}{end}", column, near)

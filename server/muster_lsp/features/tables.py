@@ -10,8 +10,7 @@ from muster.errors import Refused
 from muster.project.linking import Linker, without_archived
 from muster.project.paths import is_within, shown
 from muster.project.source import Source
-from muster.tables.apply import TablePlan, tables_beside
-from muster.tables.check import Tables
+from muster.tables.apply import TablePlan, extent, read_table
 from muster.tables.export import TableExport
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
@@ -34,7 +33,7 @@ async def export_table(ls: MusterServer, params: Any) -> Json:
 
 async def apply_table(ls: MusterServer, params: Any) -> Json:
     path = _path(ls, params.table)
-    tables = await asyncio.to_thread(Tables.read, [path], tables_beside(path, _catalogues(ls)[0]))
+    tables = await asyncio.to_thread(read_table, path, _catalogues(ls)[0])
     chosen, notes = _catalogues(ls)  # Files may have been opened or closed meanwhile.
     # A table that is kept in one project isn't for the workspace's others.
     root = ls.session.workspace.root_for(os.path.dirname(path))
@@ -50,14 +49,14 @@ async def apply_table(ls: MusterServer, params: Any) -> Json:
         }
         for update in plan.updates
     ]
-    refusals = [f"{shown(row.file.path)}, {row.label}: {why}" for row, why in plan.refusals]
+    refusals = [f"{shown(row.file.path)}, {row.label}: {why}" for row, _, why in plan.refusals]
     unticked = set(map(ls.session.workspace.path_of, getattr(params, "without", ())))
     plan.updates = [update for update in plan.updates if update.patch.path not in unticked]
     patches = [] if refusals else [update.patch for update in plan.updates]
     return {
         "edit": ls.session.workspace_edit(patches) if patches else None,
-        "summary": f"This changes {plan.extent}." if files and not refusals else plan.verdict,
-        "message": f"Changed {plan.extent}.",
+        "summary": f"This changes {extent(plan.updates)}." if files and not refusals else plan.verdict,
+        "message": f"Changed {extent(plan.updates)}.",
         "files": files,
         "refusals": refusals,
         "notes": notes + plan.notes,

@@ -1,0 +1,279 @@
+"""Making the units, groups, options and catalogues that rows ask for.
+
+They are made bare, with little but a code and a name. Matching the grown catalogue with the table
+then gives them their values, by the same rules as everything else.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, count
+
+from msgspec.structs import replace
+
+from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Slot, Unit
+from muster.model.fields import CODE
+from muster.model.steps import is_step, plain_name, step_name
+from muster.rules.codes import valid_spelling
+from muster.rules.lookup import distinct_groups
+from muster.syntax.tree import Path
+from muster.tables.cells import fold_name
+from muster.tables.check import TableComparison
+from muster.tables.columns import NEW
+from muster.tables.matching import Named, names_of, stands_for
+from muster.tables.rows import Row, Target
+from muster.tables.sizes import ranges_for, step_after
+from muster.tables.unmatched import Words, spellings
+from muster.wording import quote
+
+FIRST_VERSION = "1"
+
+
+def target_to_add(row: Row) -> Target:
+    """A row that is found by its name alone adds an option if it has a group, or else a unit."""
+    return row.targets[-1]
+
+
+def what_it_lacks(row: Row) -> str | None:
+    """Say what a row must also give before it can add anything."""
+    target = target_to_add(row)
+    if len(row.targets) > 1:
+        return 'A new unit needs its "categories", and a new option its "group".'
+    if not getattr(target, target.kind):
+        return "A * adds nothing."
+    if target.kind == "unit" and "categories" not in row.values:
+        return 'A new unit needs its "categories".'
+    if target.kind == "option" and not target.group:
+        return 'A new option needs its "group".'
+    return "A new group needs a row for an option." if target.kind == "group" else None
+
+
+def near_spelling(cell: str, near: Sequence[str], kind: str) -> str:
+    return (
+        f"{quote(cell)} could be a new {kind}, or stand for {quote(near[0])}. "
+        f'Write {quote(near[0])}, or put "new" in a "status" column.'
+    )
+
+
+@lru_cache(maxsize=4096)
+def code_for(cell: str, kind: str) -> str:
+    """Make a code from a name. A name with no Latin letters leaves only the kind to go by."""
+    return valid_spelling(CODE, cell[: CODE.longest]) or kind
+
+
+def free_code(code: str, taken: Container[str]) -> str:
+    numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
+    return next(free for free in chain([code], numbered) if free not in taken)
+
+
+def empty_catalogue(name: str, taken: Container[str]) -> Catalogue:
+    return Catalogue(free_code(code_for(name, "catalogue"), taken), name, FIRST_VERSION, (), ())
+
+
+def with_open_detachment(catalogue: Catalogue) -> Catalogue:
+    """Give a new catalogue one detachment type, with room for any number of each of its units."""
+    firsts = dict.fromkeys(unit.categories[0] for unit in catalogue.units if unit.categories)
+    main = DetachmentType("main", "Main detachment", tuple(map(Slot, firsts)))
+    return replace(catalogue, detachment_types=(main,))
+
+
+class Growth:
+    """One catalogue with the things that some rows ask for, each after those of its kind."""
+
+    def __init__(self, comparison: TableComparison, rows: Iterable[Row], takes_units: bool) -> None:
+        """`takes_units` says that it is the only catalogue that a row with none can mean."""
+        self._old, self._matches = comparison.catalogue, comparison.units
+        self._is_nearly_complete = bool(comparison.left_out())
+        self._units: list[Unit] = []
+        self._by_code: dict[str, int] = {}
+        self._by_name: dict[str, list[int]] = {}
+        self._option_codes: dict[int, set[str]] = {}
+        self._rowless: dict[Path, Words] = {}
+        self.added: dict[Path, Row] = {}
+        """Each new thing's path, with the row that made it."""
+        self.doubts: dict[Row, str] = {}
+        """Why some rows may not be meant as new."""
+        for unit in self._old.units:
+            self._append(unit)
+        units: dict[str, list[Row]] = {}
+        parts = []
+        for row in rows:
+            target = target_to_add(row)
+            if target.kind != "unit":
+                parts.append(row)
+            elif target.unit and (takes_units or "catalogue" in row.cells):
+                cell = target.unit
+                units.setdefault(cell if CODE.matches(cell) else fold_name(cell), []).append(row)
+        for its_rows in units.values():
+            self._add_unit(its_rows)
+        # A row for every group of a name is also for the groups that other rows make.
+        for row in sorted(parts, key=lambda row: not target_to_add(row).unit):
+            self._add_part(row)
+        self.catalogue = replace(self._old, units=tuple(self._units)) if self.added else self._old
+
+    def _append(self, unit: Unit) -> None:
+        self._by_code.setdefault(unit.code, len(self._units))
+        for name in {*names_of(unit), *_stem(unit)}:
+            self._by_name.setdefault(name, []).append(len(self._units))
+        self._units.append(unit)
+
+    def _units_named(self, cell: str) -> Sequence[int]:
+        if cell in self._by_code:
+            return [self._by_code[cell]]
+        return self._by_name.get(fold_name(cell), ()) if cell else range(len(self._units))
+
+    def _add_unit(self, rows: list[Row]) -> None:
+        """The rows are all about one unit, at any sizes."""
+        first, cell = rows[0], target_to_add(rows[0]).unit
+        values = {key: value for row in reversed(rows) for key, value in row.values.items()}
+        has_code = "name" in values and CODE.matches(cell)
+        present = () if has_code and cell not in self._by_code else self._units_named(cell)
+        if present := present or self._steps_coded(cell):
+            for row in sorted((row for row in rows if row.size), key=lambda row: row.size or ()):
+                self._add_step(self._units[present[0]], row)
+            return
+        categories = values.get("categories")
+        if not isinstance(categories, tuple) or self._is_doubted(rows, cell, ("units",)):
+            return
+        name, code = str(values.get("name", cell)), code_for(cell, "unit")
+        prices = {row.size: _number(row.values.get("points"), 0) for row in rows if row.size}
+        ranges = ranges_for(prices) if prices else [(1, 0)]
+        if len(ranges) == 1:
+            fewest = _number(values.get("min_models"), ranges[0][0])
+            most = _number(values.get("max_models"), ranges[0][1])
+            self._make(Unit(code, name, categories, min_models=fewest, max_models=most), first)
+            return
+        for fewest, most in ranges:
+            step = Unit(f"{code}-{most}", step_name(name, most), categories)
+            self._make(replace(step, min_models=fewest, max_models=most), first)
+
+    def _steps_coded(self, cell: str) -> list[int]:
+        named = self._by_name.get(cell, ())
+        return [index for index in named if cell in _stem(self._units[index])]
+
+    def _add_step(self, unit: Unit, row: Row) -> None:
+        """Copy the nearest step of a unit that has steps, if none holds the row's size."""
+        assert row.size is not None
+        name, (low, high) = plain_name(unit), row.size
+        steps = [self._units[index] for index in self._by_name[fold_name(name)]]
+        if any(map(is_step, steps)) and all(
+            step.max_models < low or high < step.min_models for step in steps
+        ):
+            nearest = min(steps, key=lambda step: abs(step.max_models - high))
+            before = [step.max_models for step in steps if step.max_models < low]
+            fewest, most = step_after(max(before), row.size) if before else row.size
+            code = f"{(_stem(nearest) or [nearest.code])[0]}-{most}"
+            step = replace(nearest, code=code, name=step_name(name, most), points=0)
+            if "points" in row.values:
+                self._make(replace(step, min_models=fewest, max_models=most), row)
+
+    def _make(self, unit: Unit, row: Row) -> None:
+        self.added["units", len(self._units)] = row
+        self._append(replace(unit, code=free_code(unit.code, self._by_code)))
+
+    def _add_part(self, row: Row) -> None:
+        target = target_to_add(row)
+        if not target.group or (target.kind == "option" and not target.option):
+            return
+        for index in self._units_named(target.unit):
+            groups = self._units[index].option_groups
+            places = [at for at, group in enumerate(groups) if group.code == target.group]
+            if not places and not (target.kind == "group" and _gives_code(row, target.group)):
+                places = [at for at, group in enumerate(groups) if stands_for(target.group, group)]
+            path = ("units", index, "option_groups")
+            if target.unit and not places and not self._is_doubted([row], target.group, path):
+                code, name = self._identity(row, "group", {group.code for group in groups})
+                places = [len(groups)]
+                self._set_group(index, len(groups), Group(code, name, ()))
+                self.added[*path, len(groups)] = row
+            for place in places if target.option else ():
+                self._add_option(index, place, row)
+
+    def _add_option(self, index: int, place: int, row: Row) -> None:
+        unit, cell = self._units[index], target_to_add(row).option
+        group, path = unit.option_groups[place], ("units", index, "option_groups", place, "options")
+        names = () if _gives_code(row, cell) else (cell, str(row.values.get("name", cell)))
+        folded = set(map(fold_name, names))
+        if any(option.code == cell or fold_name(option.name) in folded for option in group.options):
+            return
+        if index not in self._option_codes:
+            options = (option for group in unit.option_groups for option in group.options)
+            self._option_codes[index] = {option.code for option in options}
+        taken = self._option_codes[index]
+        if cell in taken:
+            self.doubts[row] = (
+                f"{quote(unit.name)} has an option {quote(cell)} in another group. "
+                "Name that group, or give the new option a code of its own."
+            )
+        elif not self._is_doubted([row], cell, path):
+            option = Option(*self._identity(row, "option", taken))
+            taken.add(option.code)
+            self.added[*path, len(group.options)] = row
+            self._set_group(index, place, replace(group, options=(*group.options, option)))
+
+    def _set_group(self, index: int, place: int, group: Group) -> None:
+        groups = self._units[index].option_groups
+        groups = (*groups[:place], group, *groups[place + 1 :])
+        self._units[index] = replace(self._units[index], option_groups=groups)
+
+    def _identity(self, row: Row, kind: str, taken: Container[str]) -> tuple[str, str]:
+        """Return a new part's code and name. A copy takes those that its other copies have."""
+        target = target_to_add(row)
+        cell = getattr(target, kind)
+        if target.kind == kind and "name" in row.values:
+            return free_code(code_for(cell, kind), taken), str(row.values["name"])
+        known = self._parts[kind]
+        namesake = known.get(cell) or known.get(fold_name(cell))
+        code, name = (namesake.code, namesake.name) if namesake else (code_for(cell, kind), cell)
+        return free_code(code, taken), name
+
+    @cached_property
+    def _parts(self) -> dict[str, dict[str, Named]]:
+        """The old groups and options, by code and by folded name."""
+        groups = distinct_groups(self._old.units)
+        options = [option for group in groups for option in group.options]
+        return {"group": _by_word(groups), "option": _by_word(options)}
+
+    def _is_doubted(self, rows: list[Row], cell: str, array: Path) -> bool:
+        """Whether the cell is a near spelling of an item of the array that has no row."""
+        if any(row.status == NEW for row in rows):
+            return False
+        if array not in self._rowless:
+            self._rowless[array] = Words(spellings(self._without_rows(array)))
+        words, kind = self._rowless[array], str(array[-1]).removeprefix("option_")[:-1]
+        near = words.misspelt_as(cell) or words.shortened_to(cell)
+        if kind == "unit" and self._is_nearly_complete:
+            near = near or words.lengthened_to(cell)
+        if near:
+            self.doubts |= dict.fromkeys(rows, near_spelling(cell, near, kind))
+        return bool(near)
+
+    def _without_rows(self, array: Path) -> list[Named]:
+        if len(array) == 1:
+            units = zip(self._old.units, self._matches, strict=True)
+            return [unit for unit, matches in units if not matches.has_own_row]
+        index, inner = int(array[1]), array[2:]
+        if index >= len(self._old.units):
+            return []
+        items: Sequence[Named] = (groups := self._old.units[index].option_groups)
+        if len(inner) > 1:
+            items = groups[int(inner[1])].options if int(inner[1]) < len(groups) else ()
+        with_rows = {path[: len(inner) + 1] for path, _ in self._matches[index].decisions}
+        return [item for at, item in enumerate(items) if (*inner, at) not in with_rows]
+
+
+def _stem(unit: Unit) -> list[str]:
+    """Return ["wardens"] for the step "wardens-10", and nothing for any other unit."""
+    return [unit.code.removesuffix(f"-{unit.max_models}")] if is_step(unit) else []
+
+
+def _gives_code(row: Row, cell: str) -> bool:
+    return "name" in row.values and CODE.matches(cell)
+
+
+def _by_word(items: Sequence[Named]) -> dict[str, Named]:
+    by_name = {fold_name(item.name): item for item in reversed(items)}
+    return by_name | {item.code: item for item in reversed(items)}
+
+
+def _number(value: object, default: int) -> int:
+    return value if isinstance(value, int) else default

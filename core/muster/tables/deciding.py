@@ -1,0 +1,193 @@
+"""What one unit, group or option should hold, given all the rows that match it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from muster.model.catalogue import Group, Option, Unit
+from muster.model.fields import UNREAD_NUMBER, UNREAD_TEXT
+from muster.model.steps import is_step, step_name
+from muster.tables.cells import Value, as_seen, fold_name
+from muster.tables.columns import RETIRED
+from muster.tables.damage import damage_to
+from muster.tables.rows import Row, Size, Target
+from muster.tables.sizes import PriceLine, UnclearSizes, price_of, size_in_words
+from muster.wording import quote
+
+Item = Unit | Group | Option
+
+SIZED_KEYS = ("points", "points_per_model", "min_models", "max_models")
+"""The keys in which the steps of one unit differ."""
+
+
+class Claim(NamedTuple):
+    row: Row
+    target: Target
+
+
+class Dispute(NamedTuple):
+    """Two rows, given by their indexes, that want different values for a key."""
+
+    row: int
+    other: int
+    key: str
+    is_overridden: bool = False
+    """Whether the other row is narrower, and so wins. Otherwise neither does."""
+
+
+class Decision:
+    __slots__ = ("claims", "disputes", "doubts", "item", "rows", "stale", "values")
+
+    def __init__(self, item: Item, claims: Sequence[Claim], is_stepped: bool = False) -> None:
+        self.item, self.claims = item, claims
+        self.rows: dict[str, list[Row]] = {}
+        """The narrowest rows that give each key."""
+        self.values: dict[str, Value] = {}
+        """What they give, where they are sound and agree."""
+        self.disputes: list[Dispute] = []
+        self.doubts: dict[str, str] = {}
+        """Why a key can't be given what its rows say, and what to type instead."""
+        if len(claims) == 1 and not (claims[0].row.only_overrides or claims[0].row.flaws):
+            self.values.update(claims[0].row.values)
+            self.rows = {key: [claims[0].row] for key in self.values}
+        else:
+            given = (key for row, _ in claims if not row.only_overrides for key in row.values)
+            for key in dict.fromkeys(given):
+                self._decide(key)
+        if self.is_retired:
+            self.values = {"status": RETIRED}
+        if isinstance(item, Unit):
+            self._fit_size(item, is_stepped)
+        if len(claims) > 1:
+            self._note_overridden()
+        self.stale = [key for key, value in self.values.items() if _differs(item, key, value)]
+        """The keys in which the item differs from its rows."""
+        if "name" in self.stale and (doubt := self._doubt_name()):
+            self.doubts["name"] = doubt
+        self.stale += [key for key in self.doubts if key not in self.stale]
+
+    @property
+    def is_retired(self) -> bool:
+        return self.values.get("status") == RETIRED
+
+    def confirms(self, key: object) -> bool:
+        """Whether a table gives the key the value that it has."""
+        return key in self.values and key not in self.stale
+
+    def new_values(self, keys: Collection[str]) -> dict[str, Value]:
+        """Return what to write in order to change these keys."""
+        values = {key: self.values[key] for key in keys}
+        # An unwritten "max_models" follows "min_models", away from what the table says.
+        if isinstance(self.item, Unit) and "max_models" in self.rows:
+            most = self.item.max_models
+            if values.get("min_models", most) != most:
+                values.setdefault("max_models", most)
+        return values
+
+    def _decide(self, key: str) -> None:
+        rivals = [claim for claim in self.claims if key in claim.row.values]
+        targets = {target for _, target in rivals}
+        beaten = {wide for wide in targets if any(it.is_narrower_than(wide) for it in targets)}
+        best = {row.index: row for row, target in rivals if target not in beaten}
+        rows = self.rows[key] = [best[index] for index in sorted(best)]
+        if any(row.flaws for row in rows):
+            return
+        firsts: dict[Size | None, Row] = {}
+        disputes = [
+            Dispute(row.index, first.index, key)
+            for row in rows
+            for first in [firsts.setdefault(self._size(row) if key == "points" else None, row)]
+            if row.values[key] != first.values[key]
+        ]
+        self.disputes += disputes
+        if not disputes:
+            self.values[key] = rows[0].values[key]
+
+    def _size(self, row: Row) -> Size | None:
+        """Return the size that a row prices a unit at, which is by default the smallest."""
+        if row.size or not isinstance(self.item, Unit):
+            return row.size
+        return self.item.min_models, self.item.min_models
+
+    def _wanted(self, unit: Unit) -> Unit:
+        return replace(unit, **{key: self.values[key] for key in SIZED_KEYS if key in self.values})
+
+    def _fit_size(self, unit: Unit, is_stepped: bool) -> None:
+        if self.is_retired:
+            size, whole = self.rows["status"][0].size, (unit.min_models, unit.max_models)
+            if size and size != whole and not is_stepped:
+                self.doubts["status"] = (
+                    f"This could retire all of {quote(unit.name)}, or only its size of "
+                    f'{size_in_words(size)}. Empty "models", or give it a new "max_models".'
+                )
+            return
+        if "points" in self.values and any(row.size for row in self.rows["points"]):
+            self._price_by_size(unit, is_stepped)
+        if "name" in self.values and is_step(unit):
+            row, name = self.rows["name"][0], str(self.values["name"])
+            cell = row.cells["unit"]
+            is_for_all = row.size or (cell != unit.code and fold_name(cell) != fold_name(unit.name))
+            if is_for_all and not name.endswith(step_name("", unit.max_models)):
+                self.values["name"] = step_name(name, unit.max_models)
+
+    def _price_by_size(self, unit: Unit, is_stepped: bool) -> None:
+        del self.values["points"]
+        unit, rows = self._wanted(unit), self.rows["points"]
+        if UNREAD_NUMBER in (unit.points, unit.points_per_model, unit.min_models):
+            return
+        smallest = unit.min_models, unit.min_models
+        prices = {row.size or smallest: _price(row) for row in rows}
+        try:
+            values = price_of(unit, prices, is_stepped, "points_per_model" in self.rows)
+        except UnclearSizes as why:
+            self.doubts["points"] = str(why)
+        else:
+            self.values |= values
+            self.rows |= dict.fromkeys(values, rows)
+
+    def _note_overridden(self) -> None:
+        for row, _ in self.claims:
+            for key, value in row.values.items():
+                if key == "status" or key not in self.values or row in self.rows[key]:
+                    continue
+                winning = self.values[key]
+                if key == "points" and row.size and isinstance(self.item, Unit):
+                    unit = self._wanted(self.item)
+                    line = PriceLine(unit.min_models, unit.points, unit.points_per_model)
+                    winning = line.at(row.size[0])
+                if value != winning:
+                    self.disputes.append(Dispute(row.index, self.rows[key][0].index, key, True))
+
+    def _doubt_name(self) -> str | None:
+        item, row, name = self.item, self.rows["name"][0], str(self.values["name"])
+        if isinstance(item, Option):
+            return damage_to(item.name, name)
+        kind, groups = ("unit", item.option_groups) if isinstance(item, Unit) else ("group", [item])
+        words = (word for group in groups for it in group.options for word in (it.name, it.code))
+        is_clear = "option" in row.sheet.positions and row.cells.get(kind) == item.code
+        if not is_clear and fold_name(name) in map(fold_name, words):
+            return (
+                f"It could also mean the {kind}'s option of that name. For the option, put the "
+                f'name in an "option" column. To rename, leave that column empty, and write the '
+                f'code {quote(item.code)} under "{kind}".'
+            )
+        return damage_to(item.name, name)
+
+
+def _price(row: Row) -> int:
+    price = row.values["points"]
+    assert isinstance(price, int)
+    return price
+
+
+def _differs(item: Item, key: str, wanted: Value) -> bool:
+    """Whether the item is known to hold something else. What is unread may yet be right."""
+    if key == "status":
+        return wanted == RETIRED
+    value = getattr(item, key)
+    if value == wanted:
+        return False
+    if isinstance(value, str):
+        return value != UNREAD_TEXT and as_seen(value) != as_seen(str(wanted))
+    return UNREAD_TEXT not in value if isinstance(value, tuple) else bool(value != UNREAD_NUMBER)
