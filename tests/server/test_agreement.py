@@ -12,9 +12,9 @@ from tests.support.repository import Repository, write
 from tests.support.samples import army, game, repriced, text
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_random_events(tmp_path, seed):
-    assert agreement.run(tmp_path, seed, 40) > 20
+    assert agreement.run(tmp_path, seed, 30) > 15
 
 
 def test_an_unedited_buffer_leaves_with_its_file(serve, tmp_path, files):

@@ -107,9 +107,8 @@ def test_a_failure_names_its_line(tmp_path, lists, muster, content, reason):
     assert reason in muster("check", "--constraints", write(tmp_path / "club.py", content)).err
 
 
-def test_muster_toml_cannot_load_code(tmp_path, lists, muster):
+def test_muster_toml_cannot_load_code(tmp_path, lists, muster, serve):
     write(tmp_path / "club.py", f"open({str(tmp_path / 'marker')!r}, 'w')")
     write(tmp_path / "muster.toml", 'constraints = "club.py"')
-    with Client(tmp_path) as server:
-        server.open(lists[0])
+    serve(tmp_path).open(lists[0])
     assert (muster("check").status, (tmp_path / "marker").exists()) == (2, False)

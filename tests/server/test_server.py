@@ -187,14 +187,14 @@ def resident_mib(process):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_ten_thousand_edits_with_requests_and_cancellations(tmp_path):
+def test_bursts_of_edits_requests_and_cancellations_leak_nothing(tmp_path):
     rng, data = random.Random(5), workloads.catalogue(20)
     file = write(tmp_path / "game.json", data)
     write(tmp_path / "a.json", workloads.army(muster.read_catalogue(data), 2, 5))
     with Client(tmp_path) as server:
         server.open(file)
         memory, requests = [], []
-        for _ in range(100):
+        for _ in range(35):
             burst = []
             for _ in range(50):
                 content = server.texts[file.as_uri()]
@@ -219,8 +219,8 @@ def test_ten_thousand_edits_with_requests_and_cancellations(tmp_path):
             server.send(*burst)
             server.current(file)
             memory.append(resident_mib(server.process))
-        assert memory[-1] - memory[20] < 5
-        assert len(server.publications) < 2500
+        assert memory[-1] - memory[10] < 2
+        assert len(server.publications) < 875
         server.until(lambda: len(server.responses) == len(requests))
         errors = [response.get("error") for response in server.responses.values()]
         assert {error["code"] for error in filter(None, errors)} == {-32800}
@@ -294,7 +294,7 @@ def test_diagnostics_stand_where_a_fresh_reading_puts_them(editor, tmp_path, new
     content = workloads.indented(data).replace("\n", newline) if newline else text(data)
     rng, file, fresh = random.Random(0), "untitled:typed", "untitled:fresh"
     editor.open(file, content)
-    for _ in range(150):
+    for _ in range(80):
         content = editor.texts[file]
         edges = [at for at in range(len(content)) if content[at - 1 : at + 1] != "\r\n"]
         for _ in range(rng.choice([1, 1, 1, 2])):

@@ -41,14 +41,17 @@ async def published(client, uri, send):
     return client.diagnostics[uri]
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-async def test_a_typo_after_emoji_and_a_line_separator(client, tmp_path, layout):
+async def test_a_typo_after_emoji_and_a_line_separator(client, tmp_path):
+    for layout in LAYOUTS:
+        await mend_a_typo(client, (tmp_path / f"{layout}.json").as_uri(), layout)
+
+
+async def mend_a_typo(client, uri, layout):
     text = (
         LAYOUTS[layout](army(name="🐉é\u2028🐉"))
         .replace('"scouts"', '"🐉": 1, "unit": "scuots"')
         .replace('"unit": "🐉"', '"🐉"')
     )
-    uri = (tmp_path / "a.json").as_uri()
     document = types.TextDocumentIdentifier(uri)
     opening = types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "js", 1, text))
     found = await published(client, uri, lambda: client.text_document_did_open(opening))
