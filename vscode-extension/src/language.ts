@@ -143,7 +143,7 @@ export class LanguageChooser implements vscode.Disposable {
 
 /** Asks the window something, so that all that it has already announced arrives first. */
 async function caughtUp(): Promise<void> {
-  await vscode.languages.getLanguages();
+  await vscode.commands.getCommands();
 }
 
 /** The server knows our files through worse damage than a look at their keys can. */

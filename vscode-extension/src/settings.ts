@@ -10,7 +10,6 @@ const FOLDER_VARIABLE = /^\$\{workspaceFolder(?::(?<name>[^}]+))?\}[\\/]?/;
 
 export interface Settings {
   program: string | undefined;
-  constraints: string | undefined;
   /** The server's arguments. */
   args: string[];
 }
@@ -26,7 +25,6 @@ export function currentSettings(): Settings {
   const constraints = resolved(pathIn(settings.get(CONSTRAINTS_SETTING)));
   return {
     program: isNameOnPath ? program : resolved(program),
-    constraints,
     args: [
       ...(constraints ? ["--constraints", constraints] : []),
       ...folderConstraints(),
