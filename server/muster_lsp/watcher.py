@@ -14,13 +14,13 @@ from muster.check import Report
 from muster.errors import CannotCheck
 from muster.project.config import Config, load_config
 from muster.project.discovery import Discovery, discover, excludes_file
+from muster.project.git import refs_stamp
 from muster.project.paths import Stamp, is_within, nearest_with, shown, stamp_at
 from muster.project.project import Project
 from muster.project.source import Source, changed_sources, is_blank, read_file
 from muster.rules.diagnostics import Diagnostic, File
 from muster.rules.feature_rules import BAD_CONFIGURATION
 from muster.syntax.text import Text
-from muster.versions.main_line import git_stamp
 from muster_lsp.live_tables import PlainFile
 from muster_lsp.publisher import Publisher
 from muster_lsp.workspace import Workspace
@@ -236,7 +236,7 @@ def _scan(
     roots = {
         nearest_with(".git", folder) for folder in (project.root, *(last.ignored if last else ()))
     }
-    git: list[object] = [git_stamp(root) for root in sorted(filter(None, roots))]
+    git: list[object] = [refs_stamp(root) for root in sorted(filter(None, roots))]
     git += (stamp_at(path) for root in sorted(filter(None, roots)) for path in _excludes_file(root))
     found = discover(project.root, project.config, folders, last if git == last_git else None)
     # A file that appeared just after git was asked may be one that it ignores.
