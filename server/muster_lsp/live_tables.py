@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from muster.assist.actions import Action
 from muster.check import Report, graded
 from muster.errors import CannotCheck
-from muster.project.linking import Linker
+from muster.project.linking import Linker, without_archived
 from muster.project.paths import Stamp, shown, stamp_at
 from muster.project.project import Project, tables_of_entry
 from muster.project.source import Buffer, Source
@@ -19,8 +19,10 @@ from muster.rules.feature_rules import TABLE_IGNORED, UNREADABLE_TABLE
 from muster.syntax.text import Edit, Text
 from muster.tables.check import Summary, Tables
 from muster.tables.files import TableFile
+from muster.tables.row_fixes import row_fixes
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
+_MOST_FIXED_ROWS = 10
 
 
 @dataclass
@@ -48,13 +50,19 @@ class PlainFile(NamedTuple):
 class TableContext(NamedTuple):
     """A table under `tables`, with all that its quick fixes look at."""
 
-    file: File
+    file: TableFile
     diagnostics: list[Diagnostic]
     tables: Tables
     linker: Linker
 
     def actions(self, start: int, end: int) -> list[Action]:
-        return []
+        here = [fault for fault in self.diagnostics if fault.start <= end and start <= fault.end]
+        chosen, _ = without_archived([(self.linker, own) for own in self.linker.own_catalogues()])
+        return [
+            Action(fix.title, "quickfix", fix.patches, fault, index == 0, edits_other_files=True)
+            for fault in here[:_MOST_FIXED_ROWS]
+            for index, fix in enumerate(row_fixes(self.tables, chosen, self.file, fault))
+        ]
 
 
 def typed_text(table: OpenTable | None) -> str | None:
@@ -174,14 +182,16 @@ class LiveTables:
         if summaries != snapshot.judged:
             snapshot.judged, snapshot.faults = summaries, tables.faults(summaries)
         hints = [
-            Diagnostic(TABLE_IGNORED, note.removeprefix(prefix), *file.text.line_span(0))
-            for note in tables.notes
-            if note.startswith(prefix := f"{shown(path)}: ")
+            Diagnostic(TABLE_IGNORED, note.message, note.start, note.end)
+            for note in tables.placed_notes
+            if note.file is file
         ]
         return file, Report(graded(self._project, file, hints + snapshot.faults[file]))
 
-    def context(self, linker: Linker, path: str) -> TableContext:
+    def context(self, linker: Linker, path: str) -> TableContext | None:
         file, report = self.diagnose(linker, path)
+        if not isinstance(file, TableFile):
+            return None
         return TableContext(file, report.diagnostics, self._current().tables, linker)
 
 

@@ -87,6 +87,12 @@ def test_changes_on_disk_are_followed(server, files, tmp_path):
     server.expect(moved, "unknown-catalogue")
 
 
+def test_the_status_has_no_total_in_which_an_unknown_unit_counts_nothing(server, files):
+    server.open(files[1], text(army()).replace("scouts", "scuots"))
+    status = server.request("muster/status", {"uri": files[1].as_uri()})
+    assert (status["points"], status["legal"], status["checked"]) == (None, False, True)
+
+
 def test_messages_give_paths_from_the_workspace(server, tmp_path):
     table = write(tmp_path / "points/empty.csv", "")
     with pytest.raises(RequestFailed, match=r"^points/empty\.csv: "):

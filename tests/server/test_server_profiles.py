@@ -3,7 +3,6 @@
 import asyncio
 import json
 
-import pytest
 import pytest_lsp
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities

@@ -24,7 +24,7 @@ def status(ls: MusterServer, params: Any) -> Json | None:
     return {
         "kind": context.reading.kind,
         "code": model.id if isinstance(model, ArmyList) else model.code,
-        "points": costing.total if costing and costing.exact else None,
+        "points": costing.total if costing and costing.is_priced else None,
         "limit": limit if limit > 0 else None,
         "legal": report.is_legal if is_list else not errors,
         "checked": not is_list or (report.loads and report.unchecked is None),
