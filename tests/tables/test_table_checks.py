@@ -19,7 +19,10 @@ def test_a_stale_price_and_a_unit_that_was_never_entered(check, tmp_path):
     write(tmp_path / "t.csv", "Spring\nunit,points\nReed Scouts,70\nreeve,60\nBog Worm,9\n")
     run = check("--table", "t.csv")
     assert (run.status, check("--table", "t.csv", "--strict").status) == (0, 1)
-    assert run.rules == {"game.json": ["table-mismatch", "table-missing"], "t.csv": ["table-unmatched"]}
+    assert run.rules == {
+        "game.json": ["table-mismatch", "table-missing"],
+        "t.csv": ["table-unmatched"],
+    }
     stale, _ = run.files["game.json"]["diagnostics"]
     assert stale["message"] == '"Reed Scouts" has "points": 50, but t.csv says 70.'
     assert messages(run, "t.csv") == [

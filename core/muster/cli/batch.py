@@ -17,9 +17,7 @@ from muster.project.project import Project, configured_tables
 from muster.project.source import Source
 from muster.rules.diagnostics import Diagnostic, File
 from muster.tables.check import Summary, Tables
-from muster.versions.baseline import Baseline
-from muster.versions.blobs import Wanted
-from muster.versions.published import Published, catalogue_codes
+from muster.versions.published import Published
 from muster.wording import listing, printable
 
 Result = TypeVar("Result")
@@ -135,23 +133,12 @@ class Batch:
         paths = [] if self._tables is None else [*configured_tables(project), *self._tables]
         if not paths:
             return None
-        return Tables.read(paths)
+        return Tables.read(paths, project.catalogues())
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
-        published, present = Published(project, self._base), {}
-        if any(source.identity.kind == "catalogue" for source in sources):
-            present = catalogue_codes(project)
-            published.prepare()  # Once here, and not in each worker.
-
-        @lru_cache(maxsize=1)
-        def baseline_of(source: Source) -> Baseline | None:
-            catalogue = source.loaded_catalogue
-            if catalogue is None:
-                return None
-            saved = source.saved_bytes, catalogue
-            wanted = Wanted(source.path, catalogue.code, catalogue.version, saved)
-            return published.baseline(wanted, present)
-
+        published = Published(project, self._base)
+        published.prepare(sources)  # Once here, and not in each worker.
+        baseline_of = lru_cache(maxsize=1)(published.baseline_of)
         if published.advice is not None:
             self._notes[published.advice] = None
         emptied = published.emptied(sources)

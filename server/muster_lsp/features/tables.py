@@ -55,7 +55,9 @@ async def apply_table(ls: MusterServer, params: Any) -> Json:
     patches = [] if refusals else [update.patch for update in plan.updates]
     return {
         "edit": ls.session.workspace_edit(patches) if patches else None,
-        "summary": f"This changes {extent(plan.updates)}." if files and not refusals else plan.verdict,
+        "summary": f"This changes {extent(plan.updates)}."
+        if files and not refusals
+        else plan.verdict,
         "message": f"Changed {extent(plan.updates)}.",
         "files": files,
         "refusals": refusals,
