@@ -6,6 +6,15 @@ import { LIST } from "./workspace";
 
 const WRONG_PROGRAM = [/can't run the program that muster\.server\.path names/];
 
+test("a package with no Python for this computer names the right one", async ({ open, game }) => {
+  const settings = { "muster.server.path": "" };
+  const window = await open(game.folder, { universal: true, settings });
+  await expect(window.messages).toHaveText([/Install muster-linux-\w+\.vsix/]);
+  game.write(".vscode/settings.json", { "muster.server.path": `${VENV}/muster-lsp` });
+  await window.openOurs(LIST);
+  await expect(window.points).toHaveText("427 / 500 · Legal");
+});
+
 test("a server that hangs is named, and clearing the setting recovers", async ({ open, game }) => {
   game.write("tools/server", `#!/bin/sh\necho $$ >"${game.path("pid")}"\nexec sleep 900\n`, 0o755);
   game.write(".vscode/settings.json", { "muster.server.path": "tools/server" });

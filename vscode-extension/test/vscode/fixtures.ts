@@ -28,6 +28,8 @@ export const SETTINGS = {
 
 interface Options {
   install?: boolean;
+  /** Installs the package that carries no Python. */
+  universal?: boolean;
   askForTrust?: boolean;
   settings?: object;
   env?: NodeJS.ProcessEnv;
@@ -53,6 +55,11 @@ async function waitForWatcher(page: Page, workspace: Workspace): Promise<void> {
   await expect(shown).toHaveCount(0);
 }
 
+function packUniversal(): string {
+  execFileSync(process.execPath, ["scripts/pack.mjs", "universal"], { cwd: EXTENSION });
+  return "muster-universal.vsix";
+}
+
 /** Fills a folder with links to all the system's programs but Python's. */
 function linkProgramsWithoutPython(folder: string): void {
   mkdirSync(folder);
@@ -65,10 +72,7 @@ export const test = base.extend<Fixtures, { shared: string }>({
   shared: [
     ({}, use) =>
       withScratch((folder) => {
-        if (FROM_CHECKOUT) {
-          execFileSync(process.execPath, ["scripts/pack.mjs", "universal"], { cwd: EXTENSION });
-        }
-        const file = FROM_CHECKOUT ? "muster-universal.vsix" : "muster.vsix";
+        const file = FROM_CHECKOUT ? packUniversal() : "muster.vsix";
         installExtension(file, folder, path.join(folder, "extensions"));
         linkProgramsWithoutPython(path.join(folder, "bin"));
         return use(folder);
@@ -83,11 +87,13 @@ export const test = base.extend<Fixtures, { shared: string }>({
 
   open: async ({ page, scratch, shared }, use) => {
     const servers: CodeServer[] = [];
-    await use(async (target, { askForTrust = false, settings, env = {} } = {}) => {
+    await use(async (target, { universal, askForTrust = false, settings, env = {} } = {}) => {
       const profile = new Workspace(path.join(scratch, "profile"));
       const program = FROM_CHECKOUT ? { "muster.server.path": path.join(VENV, "muster-lsp") } : {};
       profile.write("User/settings.json", { ...SETTINGS, ...program, ...settings });
-      const server = new CodeServer(profile.folder, path.join(shared, "extensions"), askForTrust, {
+      const extensions = path.join(universal ? scratch : shared, "extensions");
+      if (universal) installExtension(packUniversal(), profile.folder, extensions);
+      const server = new CodeServer(profile.folder, extensions, askForTrust, {
         PATH: path.join(shared, "bin"),
         ...env,
       });
