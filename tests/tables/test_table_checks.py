@@ -83,7 +83,8 @@ def test_a_table_is_checked_as_you_type(tmp_path):
     with Client(tmp_path) as editor:
         editor.open(file)
         editor.replace(file, '"points": 50', '"points": 55')
-        _, stale = editor.expect(file, "version-not-bumped", "table-mismatch")
+        rules = "version-not-bumped", "table-mismatch", "model-price-left-behind"
+        _, stale, _ = editor.expect(file, *rules)
         row = stale["relatedInformation"][0]["location"]
         assert row["uri"] == table.as_uri()
         assert covered(table.read_text(), row["range"]) == "Reed Scouts,50"

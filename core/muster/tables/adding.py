@@ -4,9 +4,11 @@ They are made bare, with little but a code and a name. Matching the grown catalo
 then gives them their values, by the same rules as everything else.
 """
 
+import re
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, count
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -56,8 +58,12 @@ def near_spelling(cell: str, near: Sequence[str], kind: str) -> str:
 
 @lru_cache(maxsize=4096)
 def code_for(cell: str, kind: str) -> str:
-    """Make a code from a name. A name with no Latin letters leaves only the kind to go by."""
-    return valid_spelling(CODE, cell[: CODE.longest]) or kind
+    """Make a code from a name. One in another script gets a number that is always the same."""
+    plain = " ".join(map(fold_name, cell.split()))
+    code = valid_spelling(CODE, plain[: CODE.longest])
+    if code and (plain.isascii() or re.search("[a-z]", code)):
+        return code
+    return f"{kind}-{crc32(plain.encode()) % 1_000_000}"
 
 
 def free_code(code: str, taken: Container[str]) -> str:
@@ -151,20 +157,18 @@ class Growth:
         return [index for index in named if cell in _stem(self._units[index])]
 
     def _add_step(self, unit: Unit, row: Row) -> None:
-        """Copy the nearest step of a unit that has steps, if none holds the row's size."""
+        """Copy the unit's nearest step, if none holds the row's size. Only `new` starts steps."""
         assert row.size is not None
         name, (low, high) = plain_name(unit), row.size
         steps = [self._units[index] for index in self._by_name[fold_name(name)]]
-        if any(map(is_step, steps)) and all(
-            step.max_models < low or high < step.min_models for step in steps
-        ):
+        is_free = all(step.max_models < low or high < step.min_models for step in steps)
+        if is_free and "points" in row.values and (row.status == NEW or any(map(is_step, steps))):
             nearest = min(steps, key=lambda step: abs(step.max_models - high))
             before = [step.max_models for step in steps if step.max_models < low]
             fewest, most = step_after(max(before), row.size) if before else row.size
             code = f"{(_stem(nearest) or [nearest.code])[0]}-{most}"
-            step = replace(nearest, code=code, name=step_name(name, most), points=0)
-            if "points" in row.values:
-                self._make(replace(step, min_models=fewest, max_models=most), row)
+            step = replace(nearest, code=code, name=step_name(name, most), points_per_model=0)
+            self._make(replace(step, min_models=fewest, max_models=most), row)
 
     def _make(self, unit: Unit, row: Row) -> None:
         self.added["units", len(self._units)] = row

@@ -61,14 +61,16 @@ def _file_at(path: str) -> str:
 
 
 def extent(updates: Sequence[Update]) -> str:
-    """Say how much the updates change, as in "3 values and 1 addition in 2 files"."""
+    """Say how much the updates change, as in "3 values in 2 files", after "Changed"."""
     counts = {
-        "value": sum(update.values for update in updates),
+        "new value": sum(update.values for update in updates),
         "addition": sum(update.added for update in updates),
         "removal": sum(update.retired for update in updates),
     }
-    parts = [plural(number, noun) for noun, number in counts.items() if number] or ["0 values"]
-    return f"{listing(parts)} in {plural(len(updates), 'file')}"
+    files = plural(len(updates), "file")
+    if not (counts["addition"] or counts["removal"]):
+        return f"{plural(counts['new value'], 'value')} in {files}"
+    return f"{files}, with {listing(plural(n, noun) for noun, n in counts.items() if n)}"
 
 
 class _Draft(NamedTuple):
@@ -277,7 +279,7 @@ class TablePlan:
 
     def _what_it_lacks(self, row: Row) -> str | None:
         if self._tables.misses[row].column == "models":
-            return 'Give the unit other "min_models" or "max_models".'
+            return 'Change its "min_models" or "max_models", or price a step with the status "new".'
         needs_catalogue = not self._is_for_one and "catalogue" not in row.cells
         if (lack := what_it_lacks(row)) or target_to_add(row).kind != "unit":
             return lack
