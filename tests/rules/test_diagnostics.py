@@ -149,15 +149,17 @@ LISTS = [
 ]
 
 
-@pytest.mark.parametrize(("marked", "rules", "words"), CATALOGUES + LISTS, ids=lambda one: one[:30])
+@pytest.mark.parametrize(
+    ("marked", "rules", "words"), CATALOGUES + LISTS, ids=lambda text: text[:30]
+)
 def test_a_slip_is_reported_once_on_its_token(tmp_path, check, marked, rules, words):
     content, spans = ranges(marked)
     if "catalogue_version" in content:
         write(tmp_path / "game.json", game())
     write(tmp_path / "it.json", content)
     found = check("it.json").files["it.json"]["diagnostics"]
-    assert [one["rule"] for one in found] == rules.split()
-    assert [(one["column"] - 1, one["end_column"] - 1) for one in found] == spans
+    assert [fault["rule"] for fault in found] == rules.split()
+    assert [(fault["column"] - 1, fault["end_column"] - 1) for fault in found] == spans
     assert words in found[0]["message"]
 
 
@@ -186,12 +188,14 @@ def with_unit(**members):
 
 
 def groups(count):
-    return [{"code": f"g{one['code']}", "name": "G", "options": [one]} for one in options(count)]
+    return [
+        {"code": f"g{entry['code']}", "name": "G", "options": [entry]} for entry in options(count)
+    ]
 
 
 def types(count, slots=1):
     each = [{"category": f"c{index}"} for index in range(slots)]
-    return game(detachment_types=[one | {"slots": each} for one in options(count)])
+    return game(detachment_types=[entry | {"slots": each} for entry in options(count)])
 
 
 @pytest.mark.parametrize(
@@ -201,7 +205,7 @@ def types(count, slots=1):
         (50, types),
         (50, lambda count: types(1, count)),
         (200, lambda count: game(constraints=game()["constraints"][:1] * count)),
-        (20, lambda count: with_unit(categories=[one["code"] for one in options(count)])),
+        (20, lambda count: with_unit(categories=[entry["code"] for entry in options(count)])),
         (50, lambda count: with_unit(option_groups=groups(count))),
         (100, lambda count: with_unit(option_groups=[groups(1)[0] | {"options": options(count)}])),
         (20, lambda count: army(detachments=[{"type": "band"}] * count)),
@@ -209,7 +213,7 @@ def types(count, slots=1):
         (
             100,
             lambda count: army_with(
-                text({"unit": "x", "options": {one["code"]: 1 for one in options(count)}})
+                text({"unit": "x", "options": {entry["code"]: 1 for entry in options(count)}})
             ),
         ),
     ],

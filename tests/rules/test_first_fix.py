@@ -24,11 +24,11 @@ def first_fixes(editor, tmp_path):
         for found in editor.open(file, content):
             context = {"diagnostics": [found], "only": ["quickfix"]}
             offered = editor.ask("codeAction", file, range=found["range"], context=context)
-            own = [one for one in offered if one.get("diagnostics") == [found]]
+            own = [action for action in offered if action.get("diagnostics") == [found]]
             # A remedy mends the list as a whole, and its title ends with the new total.
             own = [action for action in own if not action["title"].endswith(" points")]
             if own:
-                assert [one["isPreferred"] for one in own[:2]] in ([True], [True, False])
+                assert [action["isPreferred"] for action in own[:2]] in ([True], [True, False])
                 results.append(apply(content, edits_by_uri(own[0]["edit"])[file.as_uri()]))
         problems = [code for fixed in results for code in codes(editor.open(file, fixed))]
         editor.close(file)
@@ -133,7 +133,7 @@ def test_a_created_unit_has_a_slot(first_fixes):
     ],
 )
 def test_removing_a_key_keeps_the_lines_apart(first_fixes, before, after):
-    slipped, meant = (edited(army(), '"id": "a", "name"', one) for one in (before, after))
+    slipped, meant = (edited(army(), '"id": "a", "name"', keys) for keys in (before, after))
     assert first_fixes(slipped) == ([meant], [])
 
 
@@ -152,15 +152,15 @@ def renamed(record, old, new):
 
 def slipped_list(data, catalogue, rng):
     detachment = rng.choice(data["detachments"])
-    selection = rng.choice([one for one in detachment["units"] if "options" in one])
-    unit = next(one for one in catalogue.units if one.code == selection["unit"])
-    options = {one.code: one for group in unit.option_groups for one in group.options}
+    selection = rng.choice([entry for entry in detachment["units"] if "options" in entry])
+    unit = next(unit for unit in catalogue.units if unit.code == selection["unit"])
+    options = {option.code: option for group in unit.option_groups for option in group.options}
     taken = rng.choice(list(selection["options"]))
     match rng.randrange(7):
         case 0:
             selection["unit"] = unit.name
         case 1:
-            names = {one.code: one.name for one in catalogue.detachment_types}
+            names = {kind.code: kind.name for kind in catalogue.detachment_types}
             detachment["type"] = names[detachment["type"]]
         case 2:
             data["catalogue"] = catalogue.name
@@ -181,7 +181,9 @@ def slipped_catalogue(data, rng):
             renamed(data["constraints"][0], "max_percent", "max")
         case 1:
             rule = rng.choice(data["constraints"][1:])
-            rule["unit"] = next(one["name"] for one in data["units"] if one["code"] == rule["unit"])
+            rule["unit"] = next(
+                unit["name"] for unit in data["units"] if unit["code"] == rule["unit"]
+            )
         case 2:
             key = rng.choice(list(unit))
             renamed(unit, key, key[:2] + key[1:])

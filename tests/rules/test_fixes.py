@@ -28,7 +28,8 @@ def fixed(editor, tmp_path):
             "codeAction", file, range=whole, context={"diagnostics": [], "only": [only]}
         )
         return {
-            one["title"]: apply(content, one["edit"]["changes"][file.as_uri()]) for one in actions
+            action["title"]: apply(content, action["edit"]["changes"][file.as_uri()])
+            for action in actions
         }
 
     return run

@@ -46,11 +46,13 @@ class Editor:
     @property
     def diagnostics(self):
         report = Checker(Linker(Project("/", Config()))).diagnose(self._buffer)
-        return [(one.severity, one) for one in report.diagnostics]
+        return [(fault.severity, fault) for fault in report.diagnostics]
 
     @property
     def marks(self):
-        return [(one.rule.name, self.text[one.start : one.end]) for _, one in self.diagnostics]
+        return [
+            (fault.rule.name, self.text[fault.start : fault.end]) for _, fault in self.diagnostics
+        ]
 
     @property
     def rules(self):
@@ -207,8 +209,8 @@ def test_constraints_that_meet_or_measure_different_things(rules):
 
 
 def scoped(army, each, fewest=1, most=1, of_type=None):
-    rules = [counted(unit="rat", **one) for one in army]
-    rules += [counted(unit="rat", scope="detachment", **one) for one in each]
+    rules = [counted(unit="rat", **bounds) for bounds in army]
+    rules += [counted(unit="rat", scope="detachment", **bounds) for bounds in each]
     kinds = [kind("swarm", max=of_type, levy=(0, None))]
     numbers = {"min_detachments": fewest, "max_detachments": most}
     return Editor(game([unit("rat", "levy")], kinds, rules, **numbers))

@@ -56,7 +56,7 @@ def test_no_homeless_unit_broken_group_or_unfillable_slot_is_missed():
         units = [unit for unit in catalogue["units"] if unit["code"] not in truth.banned]
         held = {category for unit in catalogue["units"] for category in unit["categories"]}
         expected = {
-            "unit-fits-no-slot": [u for u in units if not any(landing(u, one) for one in kinds)],
+            "unit-fits-no-slot": [u for u in units if not any(landing(u, kind) for kind in kinds)],
             "group-unsatisfiable": [unit for unit in units if not prices(unit)],
             "slot-unfillable": [
                 kind

@@ -143,3 +143,14 @@ def test_a_slip_is_hinted_at_until_it_is_published(repository, check):
     assert check().rules == {"game.json": ["price-jump"]}
     repository.commit()
     assert check().rules == {}
+
+
+@pytest.mark.parametrize("edited_unit", [2, 3])
+def test_the_first_fix_for_namesakes_repeats_the_edit(edited_unit):
+    published = game()
+    published["units"].append(published["units"][2] | {"code": "other-wyrm"})
+    data = deepcopy(published)
+    data["units"][edited_unit]["points"] = 130
+    repeated, reverted = fixed(text(data), published)["copies-differ"]
+    assert [unit["points"] for unit in repeated["units"][2:]] == [130, 130]
+    assert reverted == published

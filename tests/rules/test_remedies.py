@@ -218,9 +218,9 @@ def random_list(random, catalogue):
 
     def detachment(kind):
         units = [
-            one
-            for one in catalogue["units"]
-            if brute_force.landing(one, kind) or random.random() < 0.05
+            unit
+            for unit in catalogue["units"]
+            if brute_force.landing(unit, kind) or random.random() < 0.05
         ]
         chosen = random.choices(units, k=random.randint(0, 3)) if units else []
         return {"type": kind["code"], "units": list(map(selection, chosen))}
@@ -264,13 +264,15 @@ def nearly_legal_list(random, plain, catalogue, constraints):
 
 
 def edited_selections(selection, unit):
-    groups = [[one["code"] for one in group["options"]] for group in unit["option_groups"]]
+    groups = [[option["code"] for option in group["options"]] for group in unit["option_groups"]]
     known, taken = [code for group in groups for code in group], selection["options"]
     steps = ["unit-0", "step"] if unit["name"].startswith("Step") else [unit["code"]]
     for code, models in product(steps, range(1, 9)):
         yield selection | {"unit": code, "models": models}
     for old, new, times in product([*taken, None], [*known, None], range(1, 5)):
-        is_across_groups = old in known and new and not any({old, new} <= {*one} for one in groups)
+        is_across_groups = (
+            old in known and new and not any({old, new} <= {*group} for group in groups)
+        )
         if times <= taken.get(old, times) and not is_across_groups:
             counts = Counter(taken) - Counter({old: times}) + Counter({new: times} if new else {})
             yield selection | {"options": dict(counts)}
@@ -281,21 +283,23 @@ def cheapest_selections(unit):
         taken = Counter()
         for group in unit["option_groups"]:
             each = [
-                (one["points"] * (models if one["per_model"] else 1), one["code"])
-                for one in group["options"]
-                for _ in range(one["max"])
+                (option["points"] * (models if option["per_model"] else 1), option["code"])
+                for option in group["options"]
+                for _ in range(option["max"])
             ]
             taken.update(code for _, code in sorted(each)[: group["min"]])
         yield {"unit": unit["code"], "models": models, "options": dict(taken)}
 
 
 def every_single_edit(data, catalogue):
-    units = {one["code"]: one for one in catalogue["units"]}
+    units = {unit["code"]: unit for unit in catalogue["units"]}
     for at, detachment in enumerate(data["detachments"]):
         now = detachment["units"]
         versions = [[*now, new] for unit in units.values() for new in cheapest_selections(unit)]
         for index, selection in enumerate(now):
-            replacements = [[one] for one in edited_selections(selection, units[selection["unit"]])]
+            replacements = [
+                [edited] for edited in edited_selections(selection, units[selection["unit"]])
+            ]
             versions += (now[:index] + new + now[index + 1 :] for new in [[], *replacements])
         for version in versions:
             edited = list(data["detachments"])
@@ -342,7 +346,7 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
             muster.read_list(data | {"detachments": edited})
             for edited in every_single_edit(data, plain)
         ]
-        legal = [one for one in edits if not muster.validate(one, catalogue, constraints)]
+        legal = [edited for edited in edits if not muster.validate(edited, catalogue, constraints)]
         if legal:
             assert ranks[:1] == [min(map(rank, legal))], seed
     assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Move", "Remove", "Swap", "Take")), seen

@@ -39,7 +39,7 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.attributes, self.texts = [], set(), []
         self.feed(html)
-        self.texts = [one.strip() for one in self.texts]
+        self.texts = [content.strip() for content in self.texts]
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
@@ -140,14 +140,16 @@ def test_the_sums_and_the_verdict_are_those_of_cost_and_validate():
         assert (verdict == "Legal") == (validate(fielded, catalogue) == [])
         page = Page(sheet(fielded, catalogue, format="html"))
         tags = [tag for tag in page.tags if tag != "bdi"]
-        cells = [one for tag, one in zip(tags, page.texts, strict=True) if tag == "td"]
-        assert list(map(int, cells[3::4])) == [one for units in costing.units for one in units]
+        cells = [content for tag, content in zip(tags, page.texts, strict=True) if tag == "td"]
+        assert list(map(int, cells[3::4])) == [
+            points for units in costing.units for points in units
+        ]
 
 
 def test_own_constraints_count_in_the_verdict_and_the_remedies():
     class NoBows:
         def check(self, army, catalogue, costing):
-            if any("bow" in one.options for one in army.detachments[0].units):
+            if any("bow" in selection.options for selection in army.detachments[0].units):
                 yield Violation("constraint", "No bows.")
 
     assert (

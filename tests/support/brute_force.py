@@ -58,7 +58,7 @@ def selects(rule, code, categories):
 
 def landing(unit, kind):
     slots = [slot["category"] for slot in kind["slots"]]
-    return next((one for one in unit["categories"] if one in slots), None)
+    return next((category for category in unit["categories"] if category in slots), None)
 
 
 def prices(unit):
@@ -105,7 +105,7 @@ def detachments(catalogue):
 def share_limits(spent, least, most):
     assert not most or spent * 100 < HORIZON * most
     fitting = (least * limit <= spent * 100 <= most * limit for limit in range(HORIZON, 0, -1))
-    return int("".join("01"[one] for one in fitting) + "0", 2)
+    return int("".join("01"[fits] for fits in fitting) + "0", 2)
 
 
 def legal_limits(catalogue, army):
@@ -114,7 +114,7 @@ def legal_limits(catalogue, army):
         return 0
     limits = share_limits(sum(pick.price for _, picks in army for pick in picks), 0, 100)
     for rule in catalogue["constraints"]:
-        chosen = [[one for one in picks if selects(rule, *one[:2])] for _, picks in army]
+        chosen = [[pick for pick in picks if selects(rule, *pick[:2])] for _, picks in army]
         if rule["type"] == "points-share":
             spent = sum(pick.price for picks in chosen for pick in picks)
             limits &= share_limits(spent, rule["min_percent"], rule["max_percent"])
@@ -152,7 +152,9 @@ def random_unit(random, number, categories):
         "points_per_model": random.choice([0, 2, 5]),
         "min_models": fewest,
         "max_models": fewest + random.choice([0, 0, 1, 2]),
-        "option_groups": [random_group(random, one) for one in range(random.choice([0, 0, 1, 2]))],
+        "option_groups": [
+            random_group(random, index) for index in range(random.choice([0, 0, 1, 2]))
+        ],
     }
 
 
@@ -180,7 +182,7 @@ def random_constraint(random, selector):
 def random_catalogue(random):
     categories = random.sample(CATEGORIES, random.randint(2, 4))
     units = [random_unit(random, number, categories) for number in range(random.randint(2, 5))]
-    selectors = [{"category": one} for one in categories] + [{"unit": units[0]["code"]}]
+    selectors = [{"category": category} for category in categories] + [{"unit": units[0]["code"]}]
     fewest = random.choice([0, 1, 1, 1, 2])
     return {
         "code": "tiny",

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Protocol
 
 from muster.model.fields import CODE, NAME, Spelling
-from muster.wording import closest
+from muster.wording import closest, fold
 
 
 class Named(Protocol):
@@ -20,16 +20,16 @@ class Named(Protocol):
 
 
 class CodeFinder:
-    """Prepared once for many words, since a catalogue may have thousands of units."""
+    """Finds the codes that words were meant to be, among what may be thousands of units."""
 
     def __init__(self, entries: Iterable[Named]) -> None:
-        self._entries = [one for one in entries if one.code]
-        self._codes = tuple(one.code for one in self._entries)
-        self._names = tuple(_letters(one.name) for one in self._entries)
+        self._entries = [entry for entry in entries if entry.code]
+        self._codes = tuple(entry.code for entry in self._entries)
+        self._names = tuple(_letters(entry.name) for entry in self._entries)
         self._found: dict[str, str | None] = {}
 
     def meant(self, word: str) -> str | None:
-        """The code of the entry that the word names, or else that it is a slip or two from."""
+        """Return the code of the entry that the word names, or is a slip or two from."""
         if word not in self._found:
             self._found[word] = self._search(word)
         return self._found[word]
@@ -37,7 +37,7 @@ class CodeFinder:
     def _search(self, word: str) -> str | None:
         letters = _letters(word)
         if letters and letters in self._names:
-            exact = (one for one in self._entries if one.name == word)
+            exact = (entry for entry in self._entries if entry.name == word)
             return next(exact, self._entries[self._names.index(letters)]).code
         if code := closest(valid_spelling(CODE, word) or word, self._codes):
             return code
@@ -51,7 +51,7 @@ def meant_code(word: str, entries: Iterable[Named]) -> str | None:
 
 @lru_cache(maxsize=8192)
 def _letters(name: str) -> str:
-    """A name without its case, accents, spaces and punctuation."""
+    """Return a name without its case, accents, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
@@ -67,6 +67,13 @@ def free_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[N
     return next(candidate for candidate in numbered if candidate not in taken)
 
 
+def fit(code: str, name: str) -> float:
+    """Return how well a code suits a name, to tell which record it was made for."""
+    from rapidfuzz.fuzz import ratio
+
+    return ratio(fold(code), fold(name))
+
+
 def name_for(code: str) -> str:
     return " ".join(code.replace("_", " ").replace("-", " ").split()).capitalize()
 
@@ -78,7 +85,7 @@ def valid_spelling(spec: Spelling, value: str) -> str | None:
         mended = re.sub(f"(?:(?!{spec.rest}).)+", " ", value, flags=re.DOTALL).strip(" ")
     else:
         letters = unicodedata.normalize("NFKD", value.casefold() if spec is CODE else value)
-        mended = "".join(one for one in letters if not unicodedata.combining(one))
+        mended = "".join(letter for letter in letters if not unicodedata.combining(letter))
         mended = re.sub(f"(?:(?!{spec.rest}).)+", " ", mended.replace("'", ""), flags=re.DOTALL)
         mended = "-".join(mended.split()).lstrip("_.+:/-")
     return mended if spec.matches(mended) else None

@@ -1,6 +1,7 @@
 """What a selection and a list cost, and the cheapest way to make a selection legal."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from muster.model.army import ArmyList, Detachment, Selection
@@ -11,21 +12,21 @@ from muster.rules.lookup import Lookup
 class PricedOption(NamedTuple):
     code: str
     option: Option | None
-    """None for a code that the unit doesn't offer, which costs nothing."""
+    """The option, or None for a code that the unit doesn't offer, which costs nothing."""
     times: int
     points: int
 
 
 class Price(NamedTuple):
     base: int
-    """For the unit's fewest models."""
+    """The price of the unit's fewest models."""
     extra_models: int
     extra_points: int
     options: list[PricedOption]
 
     @property
     def total(self) -> int:
-        return self.base + self.extra_points + sum(one.points for one in self.options)
+        return self.base + self.extra_points + sum(option.points for option in self.options)
 
 
 def extra_models(unit: Unit, models: int) -> int:
@@ -37,7 +38,7 @@ def option_points(option: Option, times: int, models: int) -> int:
 
 
 def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int | None:
-    """The total alone, without building its items. None if a part of the selection is unread."""
+    """Return what a selection costs, or None if a part of it is unread."""
     models, points = selection.models, unit.points
     if unit.points_per_model:
         points += extra_models(unit, models) * unit.points_per_model
@@ -62,14 +63,14 @@ def itemised_price(selection: Selection, unit: Unit, lookup: Lookup) -> Price:
 
 
 def by_price(group: Group, models: int) -> list[Option]:
-    """The group's options, cheapest first for a unit of so many models."""
+    """Return the group's options, cheapest first for a unit of so many models."""
     return sorted(group.options, key=lambda option: option_points(option, 1, models))
 
 
 def take_in_order(
     options: list[Option], wanted: int, taken: Mapping[str, int] = {}
 ) -> dict[str, int]:
-    """The new counts after taking so many more of the options, each up to its `max`."""
+    """Return the new counts after taking so many more of the options, each up to its `max`."""
     counts = {}
     for option in options:
         already = taken.get(option.code, 0)
@@ -83,14 +84,14 @@ def take_in_order(
 def cheapest_fill(
     group: Group, models: int, taken: Mapping[str, int] = {}, first: Option | None = None
 ) -> dict[str, int]:
-    """The counts to set so that a group has its fewest options, starting with `first`."""
+    """Return the counts to set so that a group has its fewest options, starting with `first`."""
     lacking = group.min - sum(taken.get(option.code, 0) for option in group.options)
     options = sorted(by_price(group, models), key=lambda option: option is not first)
     return take_in_order(options, lacking, taken)
 
 
 def cheapest_selection(unit: Unit, models: int | None = None) -> Selection:
-    """The unit with its compulsory options, and by default its fewest models."""
+    """Return the unit with its compulsory options, and by default its fewest models."""
     models = unit.min_models if models is None else models
     options: dict[str, int] = {}
     for group in unit.option_groups:
@@ -107,7 +108,7 @@ def dearest_selection(unit: Unit) -> Selection:
 
 
 def starting_selection(unit: Unit) -> dict[str, object]:
-    """The cheapest selection as JSON data, with `models` wherever there is a number to know."""
+    """Return the cheapest selection as JSON data, with `models` unless it is always 1."""
     cheapest = cheapest_selection(unit)
     data: dict[str, object] = {"unit": unit.code}
     if unit.max_models > 1 and unit.min_models > 0:
@@ -154,12 +155,12 @@ class DetachmentCost:
         is_known = self._selections[index].options.keys() <= self._lookup.options(unit).keys()
         return self.points[index] if is_known else None
 
-    @property
+    @cached_property
     def is_priced(self) -> bool:
         return None not in map(self.price, range(len(self.units)))
 
     def selected(self, selector: Selector) -> Sequence[int]:
-        """The points of each unit that the selector takes."""
+        """Return the points of each unit that the selector takes."""
         return self._by[selector.kind].get(selector.code, ())
 
 
@@ -170,7 +171,7 @@ class Costing:
         self.parts = parts
         self.total: int = sum(part.total for part in parts)
         self.exact = not any(part.unpriced for part in parts)
-        """False while something is unread; every figure is then a lower bound."""
+        """Whether everything was read. If not, every figure is a lower bound."""
 
     @property
     def is_priced(self) -> bool:
@@ -186,11 +187,11 @@ class Costing:
         return [list(part.points) for part in self.parts]
 
     def count(self, selector: Selector, detachment: int | None = None) -> int:
-        """How many units the selector takes, in the army or in one detachment (counted from 0)."""
+        """Count the units that the selector takes, in the army or one detachment (from 0)."""
         return sum(len(part.selected(selector)) for part in self._parts_in(detachment))
 
     def points(self, selector: Selector, detachment: int | None = None) -> int:
-        """What the units that the selector takes cost."""
+        """Return what the units that the selector takes cost."""
         return sum(sum(part.selected(selector)) for part in self._parts_in(detachment))
 
     def _parts_in(self, detachment: int | None) -> Sequence[DetachmentCost]:

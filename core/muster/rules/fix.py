@@ -73,16 +73,16 @@ class Site(Struct, frozen=True):
     """Where a fault stands, and what its fixes may look at."""
 
     path: Path
-    """Of the marked key or value."""
+    """The path of the marked key or value."""
     container: Path
-    """Of the innermost object or array around the mark."""
+    """The path of the innermost object or array around the mark."""
     marked: str | None
     """The marked text. None when the file leaves the path's key out."""
     model: Catalogue | ArmyList
     lookup: Lookup | None
     """The catalogue itself, or the one that the list takes."""
     catalogues: Callable[[], Iterable[Catalogue]]
-    """All that a list could take."""
+    """Gives all the catalogues that a list could take."""
     earlier: Earlier
 
     def at(self, path: Path) -> object:
@@ -97,6 +97,15 @@ class Site(Struct, frozen=True):
         unit = self.lookup.units.trusted(selection.unit)
         return None if unit is None else (selection, unit)
 
+    def published_rivals(self) -> Sequence[Named]:
+        """Return the published records among which the marked record's code must be unique."""
+        published, path = self.earlier(), self.container
+        if published is not None and len(path) > 2:
+            # The unit may have moved since.
+            position = Lookup(published).units.positions.get(str(self.at((*path[:2], "code"))))
+            return () if position is None else rivals_of(published, ("units", position, *path[2:]))
+        return rivals_of(published, path)
+
     def unused_code(self, code: str) -> str:
         """Return the code for the record at the mark, or another if a rival already has it."""
         rivals = rivals_of(self.model, self.container)
@@ -110,7 +119,7 @@ Fixes = Callable[[Site], Iterable[Fix]]
 
 
 def value_at(value: object, path: Path) -> object:
-    """The part of a model at a path, or None."""
+    """Return the part of a model at a path, or None."""
     for step in map(str, path):
         if isinstance(value, tuple):
             value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None

@@ -58,7 +58,7 @@ _OTHER_WORDS = {
 
 
 def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
-    """The key of this record that an unknown one was meant to be."""
+    """Return the key of this record that an unknown one was meant to be."""
     longer = [key for key in spec.keys if name in key.split("_")]
     near = closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
     return near or next((key for key in spec.keys if name in _OTHER_WORDS.get(key, ())), None)
@@ -115,7 +115,7 @@ def missing_key(
 
 
 def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site: Site) -> object:
-    code, name = (site.at((*site.container, one)) for one in ("code", "name"))
+    code, name = (site.at((*site.container, field)) for field in ("code", "name"))
     if key.name == "name" and code:
         return name_for(str(code))
     if key.name in ("code", "id") and name:
@@ -134,5 +134,5 @@ def _likely_value(key: Key, spec: RecordOf | Variants, present: list[str], site:
 def _only_choice(key: str, site: Site) -> str | None:
     catalogue = site.lookup.catalogue if site.lookup else None
     types = catalogue.detachment_types if catalogue and key == "type" else ()
-    codes = [one.code for one in (site.catalogues() if key == "catalogue" else types)]
+    codes = [entry.code for entry in (site.catalogues() if key == "catalogue" else types)]
     return codes[0] if len(codes) == 1 else None

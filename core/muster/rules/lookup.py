@@ -36,12 +36,9 @@ class Bans:
         return bool(self._positions)
 
     def on(self, unit: Unit) -> int | None:
-        """The position of a constraint that bans the unit."""
-        if self._positions:
-            for selector in Selector.all_of(unit):
-                if selector in self._positions:
-                    return self._positions[selector]
-        return None
+        """Return the position of a constraint that bans the unit."""
+        selectors = Selector.all_of(unit) if self._positions else ()
+        return next((self._positions[key] for key in selectors if key in self._positions), None)
 
 
 code_of = attrgetter("code")
@@ -58,12 +55,12 @@ class ByCode(Generic[Coded]):
         self.doubtful = {entries[index].code for index in doubtful}
 
     def get(self, code: str) -> Coded | None:
-        """The entry as far as it could be read."""
+        """Return the entry as far as it could be read."""
         index = self.positions.get(code)
         return None if index is None else self.entries[index]
 
     def trusted(self, code: str) -> Coded | None:
-        """The entry, if nothing in it is unread or refused."""
+        """Return the entry, if nothing in it is unread or refused."""
         index = self.positions.get(code)
         return None if index is None or code in self.doubtful else self.entries[index]
 
@@ -102,14 +99,15 @@ class Lookup:
 
     @cached_property
     def constraints(self) -> list[tuple[int, CatalogueConstraint]]:
-        """Those that can be trusted, with their positions."""
+        """The constraints that can be trusted, with their positions."""
         doubts = self.doubts("constraints")
-        return [one for one in enumerate(self.catalogue.constraints) if one[0] not in doubts]
+        numbered = enumerate(self.catalogue.constraints)
+        return [(index, rule) for index, rule in numbered if index not in doubts]
 
     @cached_property
-    def selectors(self) -> list[tuple[str, str]]:
-        """Those of the trusted constraints, as plain tuples, which unpack much faster."""
-        return [(*rule.selector,) for _, rule in self.constraints]
+    def selectors(self) -> list[Selector]:
+        """The selector of each trusted constraint."""
+        return [rule.selector for _, rule in self.constraints]
 
     @cached_property
     def detachment_range(self) -> tuple[int, int] | None:
@@ -118,7 +116,7 @@ class Lookup:
 
     @property
     def army_rules(self) -> object:
-        """All but the units, to tell whether an edit has changed any of it."""
+        """The rules on detachments and armies, to tell whether an edit has changed any."""
         catalogue = self.catalogue
         return catalogue.detachment_types, catalogue.constraints, self.detachment_range
 
@@ -132,14 +130,14 @@ class Lookup:
         return index not in self.doubts("units") and self.bans.on(unit) is None
 
     def options(self, unit: Unit) -> dict[str, tuple[int, Option]]:
-        """Each option of a unit by code, with its group's position."""
-        options = self._options.get(unit.code)
-        if options is None:
-            options = self._options[unit.code] = {}
-            for position, group in enumerate(unit.option_groups):
-                for option in group.options:
-                    options[option.code] = position, option
-        return options
+        """Return each option of a unit by code, with its group's position."""
+        if unit.code not in self._options:
+            self._options[unit.code] = {
+                option.code: (position, option)
+                for position, group in enumerate(unit.option_groups)
+                for option in group.options
+            }
+        return self._options[unit.code]
 
     def untaken_options(self, unit: Unit, taken: Collection[str]) -> list[Option]:
         return [option for code, (_, option) in self.options(unit).items() if code not in taken]
@@ -175,8 +173,12 @@ def filled_slot(categories: Iterable[str], slots: Collection[str]) -> str | None
 
 
 def distinct_groups(units: Iterable[Unit]) -> list[Group]:
-    """Copies that the reader made one object come once."""
+    """Return the units' groups. Copies that the reader made one object come once."""
     return list({id(group): group for unit in units for group in unit.option_groups}.values())
+
+
+def has_repeats(values: Collection[object]) -> bool:
+    return len(set(values)) < len(values)
 
 
 def group_capacity(group: Group) -> int:

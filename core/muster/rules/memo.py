@@ -34,7 +34,7 @@ _last_compared: tuple[Sequence[object], Sequence[object], list[int]] = (), (), [
 
 
 def _replaced(old: Sequence[object], new: Sequence[object]) -> list[int]:
-    """The positions in `new` that hold another object than in `old`.
+    """Return the positions in `new` that hold another object than in `old`.
 
     The reader hands back the very same object for a unit that it didn't re-read. Many rules ask
     about the same two tuples after an edit, so the last answer is kept.
@@ -73,7 +73,7 @@ class Column(Generic[Item, Result]):
 def each(
     function: Callable[[Item], Iterable[Result]], items: Iterable[Item]
 ) -> Iterator[tuple[int, Sequence[Result]]]:
-    """The index and the results of each item that has any."""
+    """Return the index and the results of each item that has any."""
     results = list(map(tuple, map(function, items)))
     return zip(compress(count(), results), filter(None, results), strict=True)
 
@@ -84,14 +84,14 @@ class InBulk(Generic[Item, Result]):
     def __init__(
         self, work: Callable[[Sequence[Item]], Iterable[tuple[int, Sequence[Result]]]]
     ) -> None:
-        """`work` answers as `each` does."""
+        """`work` gives the index and the results of each item that has any."""
         self._work = work
         self._items: Sequence[Item] = ()
         self._found: dict[int, Sequence[Result]] = {}
         self._listed: list[tuple[int, Sequence[Result]]] = []
 
     def __call__(self, items: Sequence[Item]) -> list[tuple[int, Sequence[Result]]]:
-        """The index and the results of each item that has any. The same list, if none changed."""
+        """Return the index and results of each item that has any, as the same list if unchanged."""
         old, self._items = self._items, items
         if not old:
             self._listed = list(self._work(items))
@@ -116,7 +116,7 @@ class InBulk(Generic[Item, Result]):
 
 
 class PerItem(InBulk[Item, Result]):
-    """The same for a function of one item."""
+    """Calls a function on each item, except those that it was given last time."""
 
     def __init__(self, function: Callable[[Item], Iterable[Result]]) -> None:
         super().__init__(partial(each, function))

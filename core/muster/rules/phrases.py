@@ -6,7 +6,7 @@ from muster.wording import plural, quote
 
 
 def span(low: int, high: int | None, noun: str) -> str:
-    """`exactly 1 model`, `5 to 10 models`, `at least 2 units`."""
+    """Return a phrase such as `exactly 1 model`, `5 to 10 models` or `at least 2 units`."""
     if high is None:
         return f"at least {plural(low, noun)}" if low else f"any number of {noun}s"
     if low == high:
@@ -15,7 +15,7 @@ def span(low: int, high: int | None, noun: str) -> str:
 
 
 def selected(selector: Selector) -> str:
-    """`"hero" unit` for a category, `"ogre" selection` for a unit."""
+    """Return `"hero" unit` for a category, `"ogre" selection` for a unit."""
     return f"{quote(selector.code)} {'unit' if selector.kind == 'category' else 'selection'}"
 
 

@@ -1,13 +1,13 @@
 """The ordered list of rules behind `muster explain`, the docs, SARIF and `muster.toml`."""
 
-from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from typing import TypeVar
 
 from muster.rules.diagnostics import FAMILIES, Rule
-from muster.rules.lint import Lint
 
-# By name, so that a run imports only the rules that it uses.
+Declared = TypeVar("Declared")
+
 _MODULES = (
     "json_text",
     "keys",
@@ -28,18 +28,14 @@ _MODULES = (
 )
 
 
-def _declared_in(modules: Iterable[str]) -> Iterator[object]:
-    for name in modules:
-        yield from vars(import_module(f"muster.rules.{name}")).values()
+def declared(kind: type[Declared]) -> list[Declared]:
+    """Return every rule, or every lint of a kind, that the modules declare."""
+    modules = (import_module(f"muster.rules.{name}") for name in _MODULES)
+    values = (value for module in modules for value in vars(module).values())
+    return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    rules = [one for one in _declared_in(_MODULES) if isinstance(one, Rule)]
-    return {rule.name: rule for rule in sorted(rules, key=lambda one: FAMILIES.index(one.family))}
-
-
-@cache
-def all_lints() -> list[Lint]:
-    declared = _declared_in(name for name in _MODULES if name.startswith("catalogue."))
-    return list(dict.fromkeys(one for one in declared if isinstance(one, Lint)))
+    rules = sorted(declared(Rule), key=lambda rule: FAMILIES.index(rule.family))
+    return {rule.name: rule for rule in rules}

@@ -46,7 +46,7 @@ _RULES = {CODE: BAD_CODE, VERSION: BAD_VERSION, ID: BAD_ID, NAME: BAD_NAME}
 
 
 def why_badly_spelled(spec: Spelling, value: str) -> str:
-    """A sentence without its end."""
+    """Return the reason as a sentence with no full stop, so that a suggestion can follow."""
     noun = with_article(spec.noun).capitalize()
     stray = re.search(f"(?!{spec.rest}).", value, re.DOTALL)
     if not value:
@@ -78,7 +78,7 @@ def with_existing_code(fault: Diagnostic, site: Site) -> Diagnostic:
         value = json.loads(f'"{value}"')
     several = [valid_spelling(CODE, word) for word in value.split(",")]
     if site.container[-1:] == ("categories",) and len(several) > 1 and all(several):
-        written = ", ".join(f'"{one}"' for one in several)
+        written = ", ".join(f'"{code}"' for code in several)
         message = f"Each category needs quotes of its own, as in {shorten(written)}."
         return replace(fault, message=message, fixes=retype_as(written))
     code = _code_meant_at(site, value)

@@ -71,7 +71,7 @@ def expectation(spec: Spec) -> str:
 
 
 def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Diagnostic:
-    """`node` is refused as a whole. A container is marked on its opening bracket."""
+    """Report a node of the wrong type. A container is marked on its opening bracket."""
     start, end = node.start, node.end if isinstance(node, Token) else node.start + 1
     wanted = f"{label} must be {expectation(spec)}"
     if not isinstance(node, Token):
@@ -105,7 +105,7 @@ def wrong_type(label: str, spec: Spec, node: Node, text: str) -> Diagnostic:
 
 
 def _take_each_once(node: Object | Array) -> Fixes | None:
-    """For options that are written as `["bow", "shield"]`."""
+    """Return the fix for options that are written as `["bow", "shield"]`."""
     items = node.items if isinstance(node, Array) else ()
     codes = [
         item.value for item in items if isinstance(item, Token) and isinstance(item.value, str)
@@ -134,7 +134,7 @@ def out_of_range(label: str, spec: Integer, token: Token, text: str) -> Diagnost
 
 
 def _useful_range(site: Site, spec: Integer) -> tuple[int, int]:
-    """The format's bounds, narrowed so that a value within them breaks no other rule."""
+    """Return the format's bounds, narrowed so that a value within them breaks no other rule."""
     key, selected = str(site.path[-1]), site.selected
     if selected and site.lookup:
         unit = selected[1]

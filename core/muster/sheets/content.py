@@ -39,7 +39,7 @@ class UnitLine(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
-    """A detachment."""
+    """A detachment, with a line for each of its units."""
 
     name: str
     units: list[UnitLine]
@@ -65,7 +65,7 @@ class Sheet(Struct, frozen=True):
     verdict: Literal["Legal", "Not legal", "Can't be checked"] = "Can't be checked"
     problems: Sequence[str] = ()
     remedies: Sequence[str] | None = None
-    """None if none were sought."""
+    """The remedies' titles, or None if none were sought."""
     outdated_version: str | None = None
     """The list's own version, when that is its only fault."""
     file: str = ""

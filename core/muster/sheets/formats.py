@@ -36,6 +36,7 @@ aside h2 { margin-top: .3em; }
 ul { padding-left: 1.3em; }
 @media screen and (max-width: 34em) {
   body { padding: 0 .75em; }
+  header .split { flex-direction: column; gap: 0; }
   tr { display: grid; grid-template-columns: 3.2rem 1fr 3.2rem; border-bottom: 1px solid #8886; }
   tr > :nth-child(n) { width: auto; border: 0; }
   tr > :nth-child(3) { grid-area: 2 / 2 / 3 / 4; padding-top: 0; font-size: .9em; }
@@ -96,8 +97,7 @@ def _advice(sheet: Sheet) -> str:
 
 
 def _text_lines(sheet: Sheet) -> Iterator[str]:
-    """Nothing is set in columns, since messages are seldom shown in a fixed-width font."""
-
+    # Nothing is set in columns, since messages are seldom shown in a fixed-width font.
     def paragraph(title: str, items: Iterable[str]) -> list[str]:
         return ["", title, *(f"- {item}" for item in items)]
 

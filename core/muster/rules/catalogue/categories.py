@@ -15,7 +15,7 @@ from muster.model.fields import UNREAD_TEXT
 from muster.rules.catalogue.soundness import changing_selector
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
 from muster.rules.fix import Earlier, Fix, Site, change_to
-from muster.rules.lint import CatalogueLint
+from muster.rules.linter import CatalogueLint
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
 from muster.syntax.tree import Path
@@ -86,7 +86,7 @@ def _lint_categories(lookup: Lookup) -> list[Finding]:
 
 
 def _near(category: str, others: Collection[str], most_slips: int | None = None) -> str | None:
-    """`tier-1` and `tier-2`, or `wing-a` and `wing-b`, are a series and no slip."""
+    """Return the category that was meant. A series, such as `tier-1` and `tier-2`, is no slip."""
     near = closest(category, others, most_slips)
     if near is None or _NUMBERS.sub("", near) == _NUMBERS.sub("", category):
         return None
@@ -131,10 +131,12 @@ class _CategoryLints:
             siblings: Collection[str] = ()
             if path[0] == "detachment_types":
                 siblings = slots_by_category(self._catalogue.detachment_types[int(path[1])])
-            near = _near(category, [one for one in held.near(category) if one not in siblings])
+            near = _near(
+                category, [other for other in held.near(category) if other not in siblings]
+            )
             if optional and near is None:
                 continue  # Catalogues often share their detachment types, used or not.
-            causes = [Cause("It is named here too.", one) for one, _ in places if one != path]
+            causes = [Cause("It is named here too.", place) for place, _ in places if place != path]
             if near is not None:
                 self._explained.add(near)
                 index, unit = next(self._holders(near))
@@ -150,7 +152,7 @@ class _CategoryLints:
 
     def homeless_units(self) -> Iterator[Finding]:
         slotted, empty = map(Vocabulary, map(sorted, (self._slotted, self._slotted - {*self.held})))
-        mended = {one for one in self._explained if _near(one, empty.near(one))}
+        mended = {category for category in self._explained if _near(category, empty.near(category))}
         for index in compress(count(), map(self._slotted.isdisjoint, self._categories)):
             unit = self._catalogue.units[index]
             if not self._lookup.is_lintable(index) or not mended.isdisjoint(unit.categories):
@@ -204,7 +206,9 @@ class _CategoryLints:
         ]
 
     def similar(self) -> Iterator[Finding]:
-        used = [one for one, units in self.held.items() if units > 1 or one in self.named]
+        used = [
+            category for category, units in self.held.items() if units > 1 or category in self.named
+        ]
         lone, real = self.held.keys() - used - self._explained, Vocabulary(used)
         for index, categories in enumerate(self._categories if lone else ()):
             for position, category in enumerate(categories):

@@ -6,7 +6,7 @@ from typing import NamedTuple, assert_never
 
 from muster.model.catalogue import Count, PointsShare, Selector
 from muster.rules.diagnostics import WRONG, Cause, Finding, Rule
-from muster.rules.lint import lint_when_changed
+from muster.rules.linter import lint_when_changed
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.wording import listing
@@ -56,7 +56,9 @@ def contradictions(lookup: Lookup) -> Iterator[Finding]:
         known = ranges.setdefault(rule.selector, {}).get(measure, _Range())
         ranges[rule.selector][measure] = _Range(max(least, known.least), min(most, known.most))
     for measures in ranges.values():
-        clashes = {name: one for name, one in measures.items() if one.least.value > one.most.value}
+        clashes = {
+            name: span for name, span in measures.items() if span.least.value > span.most.value
+        }
         for name, bounds in clashes.items():
             # A list with no detachments keeps every rule on detachments.
             yield _contradiction(lookup, bounds, "detachment" if name == "detachment" else "list")
@@ -86,7 +88,7 @@ def _contradiction(
         Cause(constraint_sentence(lookup.catalogue.constraints[at]), ("constraints", at, keys[at]))
         for at in sorted(keys)
     )
-    yet = listing(f"{one.message[0].lower()}{one.message[1:-1]}" for one in others)
+    yet = listing(f"{cause.message[0].lower()}{cause.message[1:-1]}" for cause in others)
     them = "both" if len(others) == 1 else "them all"
     return Finding(
         CONTRADICTORY_CONSTRAINTS,

@@ -7,11 +7,10 @@ narrow: wider ones raised false alarms on real catalogues.
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import compress, count, permutations
+from itertools import compress, count
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.rules.catalogue.copies_editing import (
@@ -21,12 +20,12 @@ from muster.rules.catalogue.copies_editing import (
     would_clash,
 )
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule
-from muster.rules.fix import Earlier, Fix, PathEdit, Remove, Set, Site, change_to
-from muster.rules.lint import CatalogueLint, GroupLint
-from muster.rules.lookup import Lookup, group_capacity
+from muster.rules.fix import Earlier, Fix, PathEdit, Set, Site, change_to, setting
+from muster.rules.linter import CatalogueLint
+from muster.rules.lookup import Lookup, has_repeats
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.syntax.tree import Path
-from muster.wording import fold, quote
+from muster.wording import quote
 
 COPIES_DIFFER = Rule(
     "copies-differ",
@@ -43,70 +42,16 @@ COPY_LEFT_BEHIND = Rule(
     "have changed alike, and this one hasn't changed.",
     "Make the same change here. If it is meant to stay, the hint goes once the rest is published.",
 )
-DUPLICATE_OPTION = Rule(
-    "duplicate-option",
-    ODD,
-    "Two options of a group are the same but for their codes, so players can't tell them apart.",
-    "Remove one, or give it the name and price that it should have.",
-)
 
 _LONG_GROUP = 5
-_name_of = attrgetter("name")
-
-
-@GroupLint
-def duplicate_options(group: Group) -> Iterable[Finding]:
-    names = set()
-    for option in group.options:
-        names.add(option.name)
-    return () if len(names) == len(group.options) else _duplicate_options(group)
-
-
-def _duplicate_options(group: Group) -> Iterator[Finding]:
-    seen: dict[object, int] = {}
-    for index, option in enumerate(group.options):
-        first = seen.setdefault(replace(option, code=""), index)
-        if first != index and option.name:
-            yield Finding(
-                DUPLICATE_OPTION,
-                f"{quote(option.name)} is already in this group at the same price, "
-                f"with the code {quote(group.options[first].code)}.",
-                path=("options", index, "code"),
-                causes=(Cause("The same option.", ("options", first, "code")),),
-                fixes=partial(_remove_either, group, (index, first)),
-            )
-
-
-def _remove_either(group: Group, twins: tuple[int, int], site: Site) -> Iterator[Fix]:
-    """First the one that lists are less likely to use."""
-    from rapidfuzz.fuzz import ratio
-
-    baseline, unit = site.earlier(), str(site.at((*site.path[:2], "code")))
-    was = Lookup(baseline).units.get(unit) if baseline else None
-    published = {one.code for old in was.option_groups for one in old.options} if was else set()
-
-    def worth_keeping(index: int) -> tuple[bool, float]:
-        option = group.options[index]
-        return option.code in published, ratio(fold(option.code), fold(option.name))
-
-    for gone, kept in permutations(sorted(twins, key=worth_keeping)):
-        option = group.options[gone]
-        title = f"Remove the option {quote(option.code)}"
-        edits: list[PathEdit] = [Remove((*site.path[:-2], gone))]
-        if group_capacity(group) - option.max < group.max:
-            # The group could no longer be filled, so the twin takes over its share.
-            most = min(2 * option.max, group.max)
-            title += f", and allow {quote(group.options[kept].code)} {most} times"
-            edits.append(Set((*site.path[:-2], kept, "max"), most))
-        yield Fix(title, edits)
 
 
 @CatalogueLint
 class Namesakes:
-    """Units of one name and size."""
+    """Finds units of one name and size that differ in price."""
 
     def __init__(self) -> None:
-        self._column = Column(_name_of)
+        self._column = Column(attrgetter("name"))
         self._names: list[str] = []
         self._namesakes: list[int] = []
 
@@ -114,7 +59,7 @@ class Namesakes:
         units = lookup.catalogue.units
         if (names := self._column(units)) is not self._names:
             self._names, self._namesakes = names, []
-            if len(set(names)) < len(names):
+            if has_repeats(names):
                 shared = {name for name, times in Counter(names).items() if times > 1 and name}
                 self._namesakes = list(compress(count(), map(shared.__contains__, names)))
         firsts: dict[object, int] = {}
@@ -130,8 +75,24 @@ class Namesakes:
                         "of the same size.",
                         path=("units", index, key),
                         causes=(Cause(f"It is {usual} here.", ("units", first, key)),),
-                        fixes=change_to(usual),
+                        fixes=partial(_match_prices, ("units", first, key)),
                     )
+
+
+def _match_prices(other: Path, site: Site) -> Iterator[Fix]:
+    """Yield both ways to make two units agree, first the one that keeps the author's intent."""
+    price, key = site.at(site.path), str(other[-1])
+    name = quote(str(site.at((*other[:2], "name"))))
+    fixes = [
+        setting(site, site.at(other)),
+        Fix(f'Change "{key}" of the other {name} to {price}', [Set(other, price)]),
+    ]
+    earlier = site.earlier()
+    published = {unit.code: getattr(unit, key) for unit in earlier.units} if earlier else {}
+    code, other_code = (str(site.at((*path[:2], "code"))) for path in (site.path, other))
+    # This price leads if it was just edited, or if the other unit is an unpublished copy.
+    leads = code in published and (published[code] != price or other_code not in published)
+    yield from reversed(fixes) if leads else fixes
 
 
 @CatalogueLint
@@ -148,13 +109,17 @@ class DriftedGroups:
             left_behind += self._left_behind.check(lookup)
         # One hint for a group is enough, and the one that knows the history says more.
         marked = {finding.path[:4] for finding in left_behind}
-        odd = (one for one in self._odd_prices.check(lookup) if one.path[:4] not in marked)
-        return [one for one in (*left_behind, *odd) if lookup.is_lintable(int(one.path[1]))]
+        odd = (
+            finding for finding in self._odd_prices.check(lookup) if finding.path[:4] not in marked
+        )
+        return [
+            finding for finding in (*left_behind, *odd) if lookup.is_lintable(int(finding.path[1]))
+        ]
 
 
 class _PriceList(Struct, frozen=True, cache_hash=True):
     codes: tuple[str, frozenset[str]]
-    """The group's and its options'. Groups with the same are copies."""
+    """The codes of the group and of its options. Groups with the same codes are copies."""
     prices: frozenset[tuple[str, int, bool]]
     """Each option's code, points and `per_model`."""
 
@@ -171,11 +136,11 @@ def _price_list(group: Group) -> _PriceList:
 
 
 def _long_groups(unit: Unit) -> Sequence[tuple[int, _PriceList]]:
-    found = []
-    for position, group in enumerate(unit.option_groups):
-        if len(group.options) >= _LONG_GROUP:
-            found.append((position, _price_list(group)))
-    return found
+    return [
+        (position, _price_list(group))
+        for position, group in enumerate(unit.option_groups)
+        if len(group.options) >= _LONG_GROUP
+    ]
 
 
 class _OddPrices:
@@ -189,7 +154,7 @@ class _OddPrices:
         # A finding quotes an option's name and place, which its price list leaves out.
         if self._findings or (groups, doubtful) != self._inputs:
             self._inputs = groups, doubtful
-            trusted = (one for one in groups if one[0] not in doubtful)
+            trusted = ((index, lists) for index, lists in groups if index not in doubtful)
             self._findings = list(self._find(lookup, trusted))
         return self._findings
 
@@ -206,16 +171,18 @@ class _OddPrices:
         for lists in variants.values():
             if len(lists) == 1:
                 continue
-            usual = max(lists, key=lambda one: len(places[one]))
+            usual = max(lists, key=lambda variant: len(places[variant]))
             for odd in lists if len(agreeing := places[usual]) >= 3 else ():
                 differing = odd.prices - usual.prices
                 if len(differing) != 1:
                     continue  # The usual one, or a price list of its own, as for heroes.
                 [price] = differing
                 code, _, per_model = price
-                if (code, per_model) not in {(one[0], one[2]) for one in usual.prices}:
+                if (code, per_model) not in {(option, each) for option, _, each in usual.prices}:
                     continue  # A price for each model can't be compared with one for the unit.
-                if len(agreeing) >= 3 * sum(len(places[it]) for it in lists if price in it.prices):
+                if len(agreeing) >= 3 * sum(
+                    len(places[variant]) for variant in lists if price in variant.prices
+                ):
                     for place in places[odd]:
                         yield _odd_price(lookup.catalogue, place, agreeing, code)
 
@@ -225,9 +192,9 @@ def _odd_price(
 ) -> Finding:
     def located(index: int, position: int) -> tuple[Path, str, int]:
         options = catalogue.units[index].option_groups[position].options
-        at, option = next(one for one in enumerate(options) if one[1].code == code)
+        at = [option.code for option in options].index(code)
         path = ("units", index, "option_groups", position, "options", at, "points")
-        return path, option.name or code, option.points
+        return path, options[at].name or code, options[at].points
 
     (path, name, price), (usual_path, _, usual) = located(*place), located(*agreeing[0])
     return Finding(
@@ -256,7 +223,7 @@ class _LeftBehind:
         return owners
 
     def _changed_groups(self, unit: Unit) -> Sequence[tuple[int, Group, Group]]:
-        """Each one that had copies, with its position, as it was and as it is."""
+        """Return each changed group that had copies: its position, its old and its new form."""
         old, new = self._old_units.get(unit.code, unit).option_groups, unit.option_groups
         if old == new:
             return ()

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
+
+from msgspec.structs import replace
 
 from muster.model.catalogue import Group, Unit
 from muster.rules.catalogue.soundness import recoding_fixes
+from muster.rules.codes import fit
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
-from muster.rules.fix import Fix, Set, Site, change_to
-from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
-from muster.rules.lookup import Lookup, group_capacity
+from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
+from muster.rules.linter import GroupLint, UnitLint, lint_when_changed
+from muster.rules.lookup import Lookup, group_capacity, has_repeats
 from muster.wording import plural, quote
 
 DUPLICATE_GROUP = Rule(
@@ -29,6 +33,12 @@ UNREACHABLE_MAX = Rule(
     "A `max` can never be reached: an option's is above its group's, a group's is above what "
     "its options supply, or a detachment type's is above `max_detachments`.",
     "Lower it, or raise the bound that caps it.",
+)
+DUPLICATE_OPTION = Rule(
+    "duplicate-option",
+    ODD,
+    "Two options of a group are the same but for their codes, so players can't tell them apart.",
+    "Remove one, or give it the name and price that it should have.",
 )
 
 
@@ -88,6 +98,44 @@ def _undersupplied(group: Group, capacity: int) -> Finding:
     return Finding(
         UNREACHABLE_MAX, message, path=("max",), causes=(supply,), fixes=change_to(capacity)
     )
+
+
+@GroupLint
+def duplicate_options(group: Group) -> Iterator[Finding]:
+    if not has_repeats([option.name for option in group.options]):
+        return
+    seen: dict[object, int] = {}
+    for index, option in enumerate(group.options):
+        first = seen.setdefault(replace(option, code=""), index)
+        if first != index and option.name:
+            yield Finding(
+                DUPLICATE_OPTION,
+                f"{quote(option.name)} is already in this group at the same price, "
+                f"with the code {quote(group.options[first].code)}.",
+                path=("options", index, "code"),
+                causes=(Cause("The same option.", ("options", first, "code")),),
+                fixes=partial(_remove_either, group, (index, first)),
+            )
+
+
+def _remove_either(group: Group, twins: tuple[int, int], site: Site) -> Iterator[Fix]:
+    """Yield a fix for each twin, first for the one that lists are less likely to use."""
+    published = {option.code for option in site.published_rivals()}
+
+    def worth_keeping(index: int) -> tuple[bool, float]:
+        option = group.options[index]
+        return option.code in published, fit(option.code, option.name)
+
+    for gone, kept in permutations(sorted(twins, key=worth_keeping)):
+        option = group.options[gone]
+        title = f"Remove the option {quote(option.code)}"
+        edits: list[PathEdit] = [Remove((*site.path[:-2], gone))]
+        if group_capacity(group) - option.max < group.max:
+            # The group could no longer be filled, so the twin takes over its share.
+            most = min(2 * option.max, group.max)
+            title += f", and allow {quote(group.options[kept].code)} {most} times"
+            edits.append(Set((*site.path[:-2], kept, "max"), most))
+        yield Fix(title, edits)
 
 
 @lint_when_changed(lambda lookup: (lookup.catalogue.detachment_types, lookup.detachment_range))

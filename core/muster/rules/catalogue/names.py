@@ -7,7 +7,7 @@ from muster.model.catalogue import Group, Unit
 from muster.model.fields import NAME
 from muster.rules.diagnostics import ODD, Finding, Rule
 from muster.rules.fix import change_to
-from muster.rules.lint import GroupLint, UnitLint, lint_when_changed
+from muster.rules.linter import GroupLint, UnitLint, lint_when_changed
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
 from muster.wording import quote
@@ -41,12 +41,8 @@ def _ungarbled(name: str) -> str:
     return name
 
 
-# Most names with accents have no pair that could be UTF-8, and a search is quicker than decoding.
-_might_be_garbled = re.compile("[Â-ô][\xa0-¿Œ-™]").search
-
-
 def _garbled(name: str, path: Path = ()) -> list[Finding]:
-    if not _might_be_garbled(name) or (mended := _ungarbled(name)) == name:
+    if (mended := _ungarbled(name)) == name:
         return []
     message = f"{quote(name)} looks like {quote(mended)}, garbled by a wrong encoding."
     return [Finding(GARBLED_NAME, message, path=(*path, "name"), fixes=change_to(mended))]
@@ -54,20 +50,15 @@ def _garbled(name: str, path: Path = ()) -> list[Finding]:
 
 @UnitLint
 def unit_name(unit: Unit) -> Iterable[Finding]:
-    return () if unit.name.isascii() else _garbled(unit.name)
+    return _garbled(unit.name)
 
 
 @GroupLint
 def group_and_option_names(group: Group) -> Iterable[Finding]:
-    names = group.name
-    for option in group.options:
-        names += option.name
-    if names.isascii() or not _might_be_garbled(names):
-        return ()
-    options = enumerate(group.options)
-    return _garbled(group.name) + [
-        finding for index, one in options for finding in _garbled(one.name, ("options", index))
-    ]
+    yield from _garbled(group.name)
+    for index, option in enumerate(group.options):
+        if not option.name.isascii():
+            yield from _garbled(option.name, ("options", index))
 
 
 @lint_when_changed(lambda lookup: (lookup.catalogue.name, lookup.catalogue.detachment_types))

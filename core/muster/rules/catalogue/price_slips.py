@@ -7,7 +7,7 @@ from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.steps import is_step, plain_name
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule, UnderItem
 from muster.rules.fix import Earlier, change_to
-from muster.rules.lint import CatalogueLint, UnitLint
+from muster.rules.linter import CatalogueLint, UnitLint
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import PerItem
 from muster.syntax.tree import Path

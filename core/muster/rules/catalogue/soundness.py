@@ -20,11 +20,12 @@ from muster.model.catalogue import (
     Unit,
 )
 from muster.model.fields import UNREAD_TEXT, Record
-from muster.rules.codes import CodeFinder, Named, free_code, name_for
+from muster.rules.codes import CodeFinder, fit, free_code, name_for
 from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
 from muster.rules.fix import (
     Append,
     Fix,
+    PathEdit,
     Remove,
     RenameKey,
     Set,
@@ -33,11 +34,11 @@ from muster.rules.fix import (
     rivals_of,
     setting,
 )
-from muster.rules.lookup import Lookup, code_of
+from muster.rules.lookup import code_of, has_repeats
 from muster.rules.memo import Column, PerItem
 from muster.rules.values import OUT_OF_RANGE
 from muster.syntax.tree import Path
-from muster.wording import did_you_mean, fold, quote
+from muster.wording import did_you_mean, quote
 
 DUPLICATE_CODE = Rule(
     "duplicate-code",
@@ -102,27 +103,23 @@ class Soundness:
 
 
 def _check_unit(unit: Unit) -> Sequence[Finding]:
-    findings: list[Finding] = []
-    if unit.max_models < unit.min_models:
-        findings += _ordered(unit, "min_models", "max_models")
-    if len(set(unit.categories)) < len(unit.categories):
+    findings = list(_ordered(unit, "min_models", "max_models"))
+    if has_repeats(unit.categories):
         places = ((("categories", index), code) for index, code in enumerate(unit.categories))
         findings += _repeats("category", "this unit", places)
-    groups, codes, offered = unit.option_groups, set(), 0
+    groups = unit.option_groups
     for index, group in enumerate(groups):
-        offered += len(group.options)
-        for option in group.options:
-            codes.add(option.code)
         if group.max < group.min:
-            findings += [one.under("option_groups", index) for one in _ordered(group, "min", "max")]
-    if len(codes) < offered:
+            misordered = _ordered(group, "min", "max")
+            findings += (finding.under("option_groups", index) for finding in misordered)
+    if has_repeats([option.code for group in groups for option in group.options]):
         options = (
             (("option_groups", index, *path), code)
             for index, group in enumerate(groups)
             for path, code in _coded("options", map(code_of, group.options))
         )
         findings += islice(_repeats("option code", "this unit", options), _MOST_REPEATS)
-    return findings or ()
+    return findings
 
 
 def _check_detachment_type(kind: DetachmentType) -> Sequence[Finding]:
@@ -131,7 +128,7 @@ def _check_detachment_type(kind: DetachmentType) -> Sequence[Finding]:
     )
     findings = list(_repeats("slot category", "this detachment type", places))
     for index, slot in enumerate(kind.slots):
-        findings += (one.under("slots", index) for one in _ordered(slot, "min", "max"))
+        findings += (finding.under("slots", index) for finding in _ordered(slot, "min", "max"))
     return findings
 
 
@@ -208,7 +205,7 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
 
     Lists mean the published record by that code, so it keeps it.
     """
-    code, published = str(site.at(site.path)), _published_rivals(site)
+    code, published = str(site.at(site.path)), site.published_rivals()
     original = next((entry for entry in published if entry.code == code), None)
 
     def name(path: Path) -> str:
@@ -221,7 +218,7 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
         same = [key for key, value in asdict(original).items() if getattr(record, key) == value]
         return "name" in same, len(same)
 
-    copies = sorted((site.path, first), key=lambda path: (likeness(path), _fit(code, name(path))))
+    copies = sorted((site.path, first), key=lambda path: (likeness(path), fit(code, name(path))))
     for path in copies if likeness(first) == likeness(site.path) else copies[:1]:
         new = free_code(code, name(path), rivals_of(site.model, site.container), published)
         if path == site.path:
@@ -229,22 +226,6 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
         else:
             which = quote(name(path)) if name(path) != name(site.path) else "the first one"
             yield Fix(f"Change the code of {which} to {quote(new)}", [Set(path, new)])
-
-
-def _published_rivals(site: Site) -> Sequence[Named]:
-    published, path = site.earlier(), site.container
-    if published is not None and len(path) > 2:
-        # The unit may have moved since.
-        position = Lookup(published).units.positions.get(str(site.at((*path[:2], "code"))))
-        return () if position is None else rivals_of(published, ("units", position, *path[2:]))
-    return rivals_of(published, path)
-
-
-def _fit(code: str, name: str) -> float:
-    """Return how well a code suits a name, to tell which record it was made for."""
-    from rapidfuzz.fuzz import ratio
-
-    return ratio(fold(code), fold(name))
 
 
 def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
@@ -278,12 +259,12 @@ def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue)
 def changing_selector(site: Site, key: str) -> Fix:
     """Return the fix that turns a constraint's `unit` into its `category`, or the reverse."""
     # The engine writes the unused key as null, which would override the renamed one.
-    edits = [Remove((*site.container, key)), RenameKey(site.path, key)]
+    edits: list[PathEdit] = [Remove((*site.container, key)), RenameKey(site.path, key)]
     return Fix(f'Change "{site.path[-1]}" to "{key}"', edits)
 
 
 def _usual_categories(catalogue: Catalogue) -> list[str]:
-    """The category with a slot that the most units have."""
+    """Return the category with a slot that the most units have."""
     held = Counter(category for unit in catalogue.units for category in unit.categories)
     slots = [slot.category for kind in catalogue.detachment_types for slot in kind.slots]
     return sorted(filter(None, slots), key=lambda category: -held[category])[:1]

@@ -98,7 +98,7 @@ def _check_share(index: int, rule: PointsShare, limit: int, costing: Costing) ->
 def _tipping(
     selector: Selector, costing: Costing, position: int | None, most: int, by_points: bool
 ) -> Path:
-    """The selection that takes the running total past the most."""
+    """Return the selection that takes the running total past the most."""
     total = 0
     for detachment in range(len(costing.parts)) if position is None else [position]:
         part = costing.parts[detachment]

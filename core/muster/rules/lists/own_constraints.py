@@ -64,19 +64,29 @@ def load_constraints(path: str) -> list[Constraint]:
     except (Exception, SystemExit) as error:
         raise ConstraintsFailed(f"Can't load {name}: {_described(error, path)}") from None
     found = getattr(module, "CONSTRAINTS", None)
-    if not isinstance(found, list | tuple) or not all(hasattr(one, "check") for one in found):
+    if not isinstance(found, list | tuple) or not all(hasattr(rule, "check") for rule in found):
         raise ConstraintsFailed(
             f"{name} must set CONSTRAINTS to a list of objects with a check method"
         )
-    return [_Guarded(one, path) for one in found]
+    return [_Guarded(rule, path) for rule in found]
 
 
 def _described(error: BaseException, path: str) -> str:
-    lines = [one.lineno for one in extract_tb(error.__traceback__) if one.filename == path]
+    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == path]
     text = str(error)
     if isinstance(error, SyntaxError):
         lines, text = [error.lineno], error.msg
     return f"{type(error).__name__}{f' on line {lines[-1]}' if lines else ''}: {text}".rstrip(": ")
+
+
+def _is_well_formed(violation: object) -> bool:
+    return (
+        isinstance(violation, Violation)
+        and violation.rule == "constraint"
+        and isinstance(violation.message, str)
+        and isinstance(violation.values, Mapping)
+        and isinstance(violation.path, tuple)
+    )
 
 
 class _Guarded:
@@ -88,11 +98,8 @@ class _Guarded:
         try:
             with redirect_stdout(sys.stderr):
                 violations = list(self._constraint.check(army, catalogue, costing))
-            for one in violations:
-                valid = isinstance(one, Violation) and one.rule == "constraint"
-                valid = valid and isinstance(one.message, str) and isinstance(one.path, tuple)
-                if not (valid and isinstance(one.values, Mapping)):
-                    raise TypeError('check must give Violation("constraint", message, values)')
+            if not all(map(_is_well_formed, violations)):
+                raise TypeError('check must give Violation("constraint", message, values)')
         except (Exception, SystemExit) as error:
             name = getattr(self._constraint, "__name__", type(self._constraint).__name__)
             message = f"The constraint {name} failed on the list {quote(army.id)}: "

@@ -13,7 +13,7 @@ from muster.wording import quote, shorten
 
 
 def name_of(part: Detachment | Selection, lookup: Lookup) -> str:
-    """What the catalogue doesn't have goes by its code, in quotes."""
+    """Return a selection's or detachment's name, or its code in quotes if it is unknown."""
     if isinstance(part, Selection):
         unit = lookup.units.get(part.unit)
         return plain_name(unit) if unit and unit.name else quote(part.unit)
@@ -22,14 +22,14 @@ def name_of(part: Detachment | Selection, lookup: Lookup) -> str:
 
 
 def place_names(army: ArmyList, lookup: Lookup) -> dict[Path, str]:
-    """By path: `Thane`, or `the 2nd Thane` if the list has several."""
+    """Return each place's name by its path: `Thane`, or `the 2nd Thane` among several."""
     parts = list(enumerate(army.detachments))
     selections: dict[Path, str] = {
         ("detachments", at, "units", index): name_of(selection, lookup)
         for at, detachment in parts
         for index, selection in enumerate(detachment.units)
     }
-    detachments = _numbered({("detachments", at): name_of(one, lookup) for at, one in parts})
+    detachments = _numbered({("detachments", at): name_of(part, lookup) for at, part in parts})
     return detachments | _numbered(selections)
 
 
@@ -49,7 +49,7 @@ def _ordinal(number: int) -> str:
 
 
 def with_names(violation: Finding, army: ArmyList, lookup: Lookup, places: dict[Path, str]) -> str:
-    """The message with a name for each code that it quotes, saying where if that isn't plain."""
+    """Return the message with a name for each code, and its place if that isn't plain."""
     path, values = violation.path, violation.values
     if path in (("catalogue",), ("catalogue_version",)):
         return violation.message
@@ -60,7 +60,9 @@ def with_names(violation: Finding, army: ArmyList, lookup: Lookup, places: dict[
         if "option" in values:
             names |= {code: option.name for code, (_, option) in lookup.options(unit).items()}
         names |= {
-            one.code: one.name for one in unit.option_groups if one.code == values.get("group")
+            group.code: group.name
+            for group in unit.option_groups
+            if group.code == values.get("group")
         }
 
     def named(found: re.Match[str]) -> str:

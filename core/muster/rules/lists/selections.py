@@ -77,7 +77,7 @@ _Place = tuple[int, int]
 
 
 def broken_bound(found: int, low: int, high: int | None, exact: bool) -> Values | None:
-    """The bound that a count breaks. Where the count is only a lower bound, no least is broken."""
+    """Return the bound that a count breaks. A count that isn't exact may yet reach its least."""
     if high is not None and found > high:
         return {"max": high}
     return {"min": low} if found < low and exact else None

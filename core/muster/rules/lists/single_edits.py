@@ -1,24 +1,24 @@
 """The single edits that might make a list legal.
 
-A large list has far too many possible edits to validate each, so those that `Slack` shows to leave
+A large list has far too many possible edits to validate each, so those that `_Slack` shows to leave
 a count or a sum of points wrong are never made.
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from muster.model.army import ArmyList, Selection
-from muster.model.catalogue import Option, Unit
-from muster.model.schema import MOST_OPTION_ENTRIES
+from muster.model.catalogue import Count, Option, PointsShare, Selector, Unit
+from muster.model.schema import MOST_OPTION_ENTRIES, MOST_SELECTIONS
 from muster.model.steps import plain_name
-from muster.rules.costing import cheapest_selection, option_points, selection_points
+from muster.rules.costing import Costing, cheapest_selection, option_points, selection_points
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set
 from muster.rules.lists import selections, validation
-from muster.rules.lists.slack import Slack, overlap
-from muster.rules.lookup import Lookup
+from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote, shorten
 
@@ -36,6 +36,11 @@ _ABOUT_A_DETACHMENT = (
     validation.DETACHMENT_LIMIT,
     selections.UNKNOWN_DETACHMENT,
 )
+_Counted = tuple[int | None, Selector | str]
+"""A detachment's position, or None for the army; and a constraint's selector or a slot's name."""
+_Placed = tuple[int, Unit | None]
+"""A unit, or an unknown one, in the detachment at a position."""
+_UNLIMITED = 1 << 62
 
 
 class SingleEdit(NamedTuple):
@@ -43,10 +48,10 @@ class SingleEdit(NamedTuple):
 
     place: Path
     amounts: range
-    """Of models or of an option. Later ones change the price more."""
+    """The numbers of models, or of an option, to try. Later ones change the price more."""
     price_change: Callable[[int], int]
     fix: Callable[[int], Fix]
-    """Its title ends where the name of the place belongs."""
+    """Gives the edit in an amount. Its title ends where the name of the place belongs."""
     destination: Path = ()
     """The detachment that a selection moves to."""
 
@@ -70,7 +75,7 @@ def promising_edits(
         return
     faulty = {found.path[:4] for found in violations if found.rule in _ABOUT_A_SELECTION}
     must_go = selections.NOT_ALLOWED in broken
-    slack = Slack(army, costing, lookup)
+    slack = _Slack(army, costing, lookup)
 
     @cache
     def destinations(code: str, origin: int | None) -> list[Path]:
@@ -164,8 +169,8 @@ def _resizings(
         return Fix(title, [*edits, Set((*place, "models"), models)])
 
     sizes = _within(range(step.min_models, step.max_models + 1), change, changes)
-    fewer, more = overlap(sizes, range(now))[::-1], overlap(sizes, range(now + 1, sizes.stop))
-    same = range(0) if is_own else overlap(sizes, range(now, now + 1))
+    fewer, more = _overlap(sizes, range(now))[::-1], _overlap(sizes, range(now + 1, sizes.stop))
+    same = range(0) if is_own else _overlap(sizes, range(now, now + 1))
     for amounts in filter(None, (same, fewer, more)):
         yield SingleEdit(place, amounts, change, fix)
 
@@ -202,21 +207,21 @@ def _option_edits(
             1 if old is None else max(1, count - (option.max if option else 0)), count + 1
         )
         if old is not None and wrong_groups <= {home}:
-            amounts = movable if home is None else overlap(movable, _negated(room[home]))
+            amounts = movable if home is None else _overlap(movable, _negated(room[home]))
             if amounts := _times_within(amounts, -saved, changes):
                 yield swap(old, None, amounts, -saved)
         for at in range(len(groups)) if home is None else [home]:
             # A swap within a group leaves the group's count as it is.
-            amounts = movable if at == home else overlap(movable, room[at])
+            amounts = movable if at == home else _overlap(movable, room[at])
             if not amounts or not wrong_groups <= ({at} - {home}):
                 continue
             for new in groups[at].options:
                 each, had = option_points(new, 1, models) - saved, taken.get(new.code, 0)
                 if new is option or (each >= 0 >= changes.stop) or (each <= 0 < changes.start):
                     continue
-                fitting = overlap(amounts, range(new.max - had + 1))
+                fitting = _overlap(amounts, range(new.max - had + 1))
                 if not had and len(taken) >= MOST_OPTION_ENTRIES:
-                    fitting = overlap(fitting, range(count, count + 1))
+                    fitting = _overlap(fitting, range(count, count + 1))
                 if fitting := _times_within(fitting, each, changes):
                     yield swap(old, new, fitting, each)
 
@@ -250,3 +255,85 @@ def _swapping(
     if not left and new.code not in taken:
         edits = [RenameKey((*path, old), new.code)]
     return Fix(f"Swap {times}{old_name} for {shorten(new.name)} on", edits)
+
+
+class _Slack:
+    """How far each count and each sum of points in a list can move, and still keep the rules.
+
+    Each figure has a range of changes that leave it legal. A broken figure's range lacks 0.
+    """
+
+    def __init__(self, army: ArmyList, costing: Costing, lookup: Lookup) -> None:
+        self._army = army
+        self._counts: dict[_Counted, range] = {}
+        self._shares: dict[Selector, range] = {}
+        self._total = _changes(costing.total, 0, army.points_limit)
+        types = [lookup.types.get(detachment.type) for detachment in army.detachments]
+        self._slots = [slots_by_category(kind) if kind else {} for kind in types]
+        for position, (slots, part) in enumerate(zip(self._slots, costing.parts, strict=True)):
+            filled = Counter(filled_slot(unit.categories, slots) for unit in part.units if unit)
+            for name, slot in slots.items():
+                self._counts[position, name] = _changes(filled[name], slot.min, slot.max)
+        for rule in lookup.catalogue.constraints:
+            selector = rule.selector
+            match rule:
+                case Count():
+                    for scope in [None] if rule.scope == "army" else range(len(types)):
+                        changes = _changes(costing.count(selector, scope), rule.min, rule.max)
+                        earlier = self._counts.get((scope, selector), changes)
+                        self._counts[scope, selector] = _overlap(earlier, changes)
+                case PointsShare():
+                    changes = _changes(costing.points(selector), *rule.allowance(army.points_limit))
+                    self._shares[selector] = _overlap(self._shares.get(selector, changes), changes)
+                case _:
+                    assert_never(rule)
+        self._broken_counts = {key for key, changes in self._counts.items() if 0 not in changes}
+        self._broken_shares = {key for key, changes in self._shares.items() if 0 not in changes}
+
+    @property
+    def keeps_counts(self) -> bool:
+        return not self._broken_counts
+
+    def price_changes(self, unit: Unit | None) -> range:
+        """Return how far the spending on a unit may change, for all the sums to be legal."""
+        selectors = _selectors(unit)
+        if not self._broken_shares.issubset(selectors):
+            return range(0)
+        changes = self._total
+        for selector in selectors:
+            if selector in self._shares:
+                changes = _overlap(changes, self._shares[selector])
+        return changes
+
+    def allows(self, removed: _Placed | None = None, added: _Placed | None = None) -> bool:
+        """Whether all the counts are legal once a unit is removed, added, or both."""
+        changes = Counter(self._counted(*added) if added else ())
+        changes.subtract(self._counted(*removed) if removed else ())
+        return self._broken_counts.issubset(changes) and all(
+            change in self._counts[key] for key, change in changes.items() if key in self._counts
+        )
+
+    def admits(self, position: int, unit: Unit) -> bool:
+        """Whether a detachment has a slot for the unit, and can hold another selection."""
+        is_full = len(self._army.detachments[position].units) >= MOST_SELECTIONS
+        return not is_full and filled_slot(unit.categories, self._slots[position]) is not None
+
+    def _counted(self, position: int, unit: Unit | None) -> list[_Counted]:
+        """Return the counts that a unit in a detachment is part of."""
+        counted: list[_Counted] = [
+            (scope, selector) for selector in _selectors(unit) for scope in (None, position)
+        ]
+        slot = filled_slot(unit.categories if unit else (), self._slots[position])
+        return [*counted, (position, slot)] if slot else counted
+
+
+def _overlap(first: range, second: range) -> range:
+    return range(max(first.start, second.start), min(first.stop, second.stop))
+
+
+def _changes(found: int, least: int, most: int | None) -> range:
+    return range(least - found, (_UNLIMITED if most is None else most - found) + 1)
+
+
+def _selectors(unit: Unit | None) -> list[Selector]:
+    return Selector.all_of(unit) if unit else []

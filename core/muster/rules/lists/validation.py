@@ -105,7 +105,7 @@ class Validator:
 def validate_list(
     army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] = ()
 ) -> Verdict:
-    """`constraints` are an application's own, whose violations come last."""
+    """Return the list's verdict. The violations of an application's `constraints` come last."""
     violations, costing = Validator(most=inf).check(army, lookup)
     own = check_own_constraints(constraints, army, lookup.catalogue, costing)
     return Verdict(violations + own, costing)
