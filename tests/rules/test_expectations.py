@@ -94,8 +94,8 @@ def test_it_follows_the_catalogue_as_it_is_edited(expecting, tmp_path):
         server.replace(catalogue, '"max_percent": 50', '"max_percent": 25')
         server.expect(test)
         test.unlink()
-        server.until(lambda: server.messages)
-        assert "tests/dear-hero.json" in server.messages[0]["params"]["message"]
+        [found] = server.expect(tmp_path / "muster.toml", "bad-configuration")
+        assert "tests/dear-hero.json" in found["message"]
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,12 @@ def _ungarbled(name: str) -> str:
     return name
 
 
+# Most names with accents have no pair that could be UTF-8, and a search is quicker than decoding.
+_might_be_garbled = re.compile("[Â-ô][\xa0-¿Œ-™]").search
+
+
 def _garbled(name: str, path: Path = ()) -> list[Finding]:
-    if (mended := _ungarbled(name)) == name:
+    if not _might_be_garbled(name) or (mended := _ungarbled(name)) == name:
         return []
     message = f"{quote(name)} looks like {quote(mended)}, garbled by a wrong encoding."
     return [Finding(GARBLED_NAME, message, path=(*path, "name"), fixes=change_to(mended))]
@@ -57,7 +61,7 @@ def unit_name(unit: Unit) -> Iterable[Finding]:
 def group_and_option_names(group: Group) -> Iterable[Finding]:
     yield from _garbled(group.name)
     for index, option in enumerate(group.options):
-        if not option.name.isascii():
+        if _might_be_garbled(option.name):
             yield from _garbled(option.name, ("options", index))
 
 
