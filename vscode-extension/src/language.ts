@@ -46,12 +46,9 @@ export class LanguageChooser implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       server.onDidSettle((works) => {
         this.serverWorks = works;
-        for (const document of vscode.workspace.textDocuments)
-          void this.choose(document);
+        for (const document of vscode.workspace.textDocuments) void this.choose(document);
       }),
-      vscode.workspace.onDidOpenTextDocument((document) =>
-        this.opened(document),
-      ),
+      vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
         if (!change.affectsConfiguration("files.associations")) return;
         this.reassociations++;
@@ -61,9 +58,7 @@ export class LanguageChooser implements vscode.Disposable {
       vscode.workspace.onDidCloseTextDocument((document) => {
         if (document.isClosed) this.setPickedByHand(document, false);
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) =>
-        lookSoon(document),
-      ),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => lookSoon(document)),
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
         const changed = new Set(uris.map(String));
         for (const document of vscode.workspace.textDocuments) {
@@ -71,8 +66,7 @@ export class LanguageChooser implements vscode.Disposable {
         }
       }),
     );
-    for (const document of vscode.workspace.textDocuments)
-      void this.opened(document);
+    for (const document of vscode.workspace.textDocuments) void this.opened(document);
   }
 
   dispose(): void {
@@ -83,12 +77,7 @@ export class LanguageChooser implements vscode.Disposable {
   private async opened(document: vscode.TextDocument): Promise<void> {
     const [before, now] = [this.expected.get(document), document.languageId];
     this.expected.set(document, now);
-    if (
-      before &&
-      before !== now &&
-      [before, now].includes(LANGUAGE) &&
-      !this.reassociations
-    ) {
+    if (before && before !== now && [before, now].includes(LANGUAGE) && !this.reassociations) {
       this.setPickedByHand(document, true);
       // New associations reset every language, and we may hear of the cause after the effect.
       await caughtUp();
@@ -104,33 +93,21 @@ export class LanguageChooser implements vscode.Disposable {
   }
 
   private async choose(document: vscode.TextDocument): Promise<void> {
-    if (document.isClosed || this.pickedByHand.has(document.uri.toString()))
-      return;
+    if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
     const { languageId, uri } = document;
     if (languageId === LANGUAGE) {
-      const isOurs =
-        isFaulted(document) || !isOtherJson(uri.path, document.getText());
+      const isOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
       if (this.serverWorks && isOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
-    } else if (
-      this.serverWorks &&
-      vscode.languages.match(JSON_DOCUMENTS, document)
-    ) {
+    } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
       const isSavedAndFaulted = !document.isDirty && isFaulted(document);
-      if (
-        !isSavedAndFaulted &&
-        !isCatalogueOrList(uri.path, document.getText())
-      )
-        return;
+      if (!isSavedAndFaulted && !isCatalogueOrList(uri.path, document.getText())) return;
       this.formerly.set(document, languageId);
       await this.switchTo(LANGUAGE, document);
     }
   }
 
-  private async switchTo(
-    language: string,
-    document: vscode.TextDocument,
-  ): Promise<void> {
+  private async switchTo(language: string, document: vscode.TextDocument): Promise<void> {
     if (this.expected.get(document) !== document.languageId) return; // A switch is under way.
     this.expected.set(document, language);
     try {
@@ -148,7 +125,5 @@ async function caughtUp(): Promise<void> {
 
 /** The server knows our files through worse damage than a look at their keys can. */
 function isFaulted({ uri }: vscode.TextDocument): boolean {
-  return vscode.languages
-    .getDiagnostics(uri)
-    .some(({ source }) => source === "muster");
+  return vscode.languages.getDiagnostics(uri).some(({ source }) => source === "muster");
 }

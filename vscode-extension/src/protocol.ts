@@ -19,8 +19,4 @@ export interface Status {
   errors: number;
 }
 
-export const statusRequest = new RequestType<
-  { uri: string },
-  Status | null,
-  void
->("muster/status");
+export const statusRequest = new RequestType<{ uri: string }, Status | null, void>("muster/status");

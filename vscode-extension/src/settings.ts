@@ -25,10 +25,7 @@ export function currentSettings(): Settings {
   const constraints = resolved(pathIn(settings.get(CONSTRAINTS_SETTING)));
   return {
     program: isNameOnPath ? program : resolved(program),
-    args: [
-      ...(constraints ? ["--constraints", constraints] : []),
-      ...folderConstraints(),
-    ],
+    args: [...(constraints ? ["--constraints", constraints] : []), ...folderConstraints()],
   };
 }
 
@@ -39,40 +36,25 @@ function folderConstraints(): string[] {
     const settings = vscode.workspace.getConfiguration(undefined, folder);
     const own = settings.inspect(CONSTRAINTS_SETTING)?.workspaceFolderValue;
     if (own === undefined) return [];
-    return [
-      "--folder-constraints",
-      folder.uri.fsPath,
-      resolved(pathIn(own), folder) ?? "",
-    ];
+    return ["--folder-constraints", folder.uri.fsPath, resolved(pathIn(own), folder) ?? ""];
   });
 }
 
 function pathIn(value: unknown): string {
-  return typeof value === "string"
-    ? value.trim().replace(/^~(?=[\\/])/, homedir)
-    : "";
+  return typeof value === "string" ? value.trim().replace(/^~(?=[\\/])/, homedir) : "";
 }
 
 /** A relative path leads into the workspace, whoever wrote the setting, so it needs trust. */
-function resolved(
-  file: string,
-  ownFolder?: vscode.WorkspaceFolder,
-): string | undefined {
+function resolved(file: string, ownFolder?: vscode.WorkspaceFolder): string | undefined {
   if (!file) return undefined;
   if (path.isAbsolute(file)) return file;
   const folders = vscode.workspace.workspaceFolders ?? [];
   const name = FOLDER_VARIABLE.exec(file)?.groups?.name;
-  const folder = name
-    ? folders.find((each) => each.name === name)
-    : (ownFolder ?? folders[0]);
+  const folder = name ? folders.find((each) => each.name === name) : (ownFolder ?? folders[0]);
   if (!vscode.workspace.isTrusted || folders.length === 0) {
-    log.warn(
-      `${file} is not used: a relative path needs an open folder that you trust.`,
-    );
+    log.warn(`${file} is not used: a relative path needs an open folder that you trust.`);
     return undefined;
   }
   // A path in a folder that isn't open is left as it is, to fail where the user will see it.
-  return folder
-    ? path.resolve(folder.uri.fsPath, file.replace(FOLDER_VARIABLE, ""))
-    : file;
+  return folder ? path.resolve(folder.uri.fsPath, file.replace(FOLDER_VARIABLE, "")) : file;
 }

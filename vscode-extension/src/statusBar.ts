@@ -5,10 +5,7 @@ import type { Server } from "./server";
 
 /** Keeps the active list's points and verdict in the status bar. */
 export function showPointsInStatusBar(server: Server): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem(
-    "points",
-    vscode.StatusBarAlignment.Left,
-  );
+  const item = vscode.window.createStatusBarItem("points", vscode.StatusBarAlignment.Left);
   item.name = "Muster: List Points";
   item.command = "workbench.actions.view.problems";
 
@@ -17,11 +14,7 @@ export function showPointsInStatusBar(server: Server): vscode.Disposable {
     const isList = status?.kind === "list";
     if (isList) show(item, status);
     else item.hide();
-    void vscode.commands.executeCommand(
-      "setContext",
-      "muster.listIsActive",
-      isList,
-    );
+    void vscode.commands.executeCommand("setContext", "muster.listIsActive", isList);
   });
 
   return vscode.Disposable.from(
@@ -35,12 +28,9 @@ export function showPointsInStatusBar(server: Server): vscode.Disposable {
 }
 
 /** What the server makes of the file in the active editor. */
-export async function activeStatus({
-  running,
-}: Server): Promise<Status | null> {
+export async function activeStatus({ running }: Server): Promise<Status | null> {
   const document = vscode.window.activeTextEditor?.document;
-  if (!running || !document || !vscode.languages.match(DOCUMENTS, document))
-    return null;
+  if (!running || !document || !vscode.languages.match(DOCUMENTS, document)) return null;
   const uri = running.code2ProtocolConverter.asUri(document.uri);
   return running.sendRequest(statusRequest, { uri }).catch(() => null);
 }
@@ -49,11 +39,8 @@ function show(item: vscode.StatusBarItem, status: Status): void {
   const { points, limit, legal, checked, errors } = status;
   const verdict = legal ? "Legal" : checked ? "Not legal" : "Can't be checked";
   item.text = `$(${legal ? "pass" : "error"}) ${points ?? "?"} / ${limit ?? "?"} · ${verdict}`;
-  item.backgroundColor = legal
-    ? undefined
-    : new vscode.ThemeColor("statusBarItem.errorBackground");
+  item.backgroundColor = legal ? undefined : new vscode.ThemeColor("statusBarItem.errorBackground");
   item.tooltip = "This list's points, out of its limit.";
-  if (errors)
-    item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
+  if (errors) item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
   item.show();
 }

@@ -2,21 +2,14 @@ import { expect } from "@playwright/test";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
-test("a slip gets our message alone, and other JSON keeps VS Code's", async ({
-  open,
-  game,
-}) => {
+test("a slip gets our message alone, and other JSON keeps VS Code's", async ({ open, game }) => {
   const sound = game.read(LIST);
-  game.write(
-    "shop.json",
-    '{"name": "shop", "stock": [{"units": 1, "code": x, "version": 3}]}',
-  );
+  game.write("shop.json", '{"name": "shop", "stock": [{"units": 1, "code": x, "version": 3}]}');
   const window = await open(game.folder);
   await window.showProblems();
   await window.openOurs(LIST);
 
-  const conflict =
-    '<<<<<<< ours\n  "points_limit": 500,\n=======\n"points_limit": 600,\n>>>>>>> b';
+  const conflict = '<<<<<<< ours\n  "points_limit": 500,\n=======\n"points_limit": 600,\n>>>>>>> b';
   const slips: [string, string, RegExp][] = [
     ['"bog-troll"', "bog-troll", /quotes.*muster/],
     ['  "points_limit": 500,', conflict, /conflict.*muster/],
@@ -36,37 +29,25 @@ test("a slip gets our message alone, and other JSON keeps VS Code's", async ({
   await expect(window.language).toHaveText("JSON");
 });
 
-test("the language follows the content, unless it was picked by hand", async ({
-  open,
-  game,
-}) => {
+test("the language follows the content, unless it was picked by hand", async ({ open, game }) => {
   game.write("shop.json", '{"name": "shop"}');
   game.write("wrapped.json", `[${game.read(LIST)}]`);
-  game.write(
-    "cut.json",
-    '{"code": "cut", "units": [{"code": "a", "name": "A", "points": 1}, {"co',
-  );
+  game.write("cut.json", '{"code": "cut", "units": [{"code": "a", "name": "A", "points": 1}, {"co');
   const window = await open(game.folder);
   await window.openOurs("cut.json");
   await window.openOurs("wrapped.json");
   await window.press("Control+a");
-  await window.page.keyboard.insertText(
-    '{"name": "shop", "scripts": {}, "private": true}',
-  );
+  await window.page.keyboard.insertText('{"name": "shop", "scripts": {}, "private": true}');
   await expect(window.language).toHaveText("JSON");
   await window.run("View: Revert and Close Editor");
 
   await window.openOurs(LIST);
   await test.step("a change to files.associations is no choice of language", async () => {
-    game.write(".vscode/settings.json", {
-      "files.associations": { "*.json": "jsonc" },
-    });
+    game.write(".vscode/settings.json", { "files.associations": { "*.json": "jsonc" } });
     await window.openFile("shop.json");
     await expect(window.language).toHaveText("JSON with Comments");
     await window.openOurs(LIST);
-    game.write(".vscode/settings.json", {
-      "files.associations": { "*.roster": "yaml" },
-    });
+    game.write(".vscode/settings.json", { "files.associations": { "*.roster": "yaml" } });
     await window.openFile("shop.json");
     await expect(window.language).toHaveText("JSON");
     await window.openOurs(LIST);
@@ -95,10 +76,7 @@ test("the language follows the content, unless it was picked by hand", async ({
   await expect(window.language).toHaveText("JSON");
 });
 
-test("formatting, folding, colours and an outline by unit", async ({
-  open,
-  game,
-}) => {
+test("formatting, folding, colours and an outline by unit", async ({ open, game }) => {
   const data = JSON.parse(game.read(CATALOGUE)) as object;
   game.write(CATALOGUE, data);
   game.replace(LIST, '{ "unit": "bog-troll" }', '{"unit":"bog-troll"}');
@@ -112,10 +90,7 @@ test("formatting, folding, colours and an outline by unit", async ({
   await expect(window.editor).toContainText(/"unit":\s"bog-troll"/);
   await window.save();
   expect(game.read(LIST)).toBe(
-    list.replace(
-      '{"unit":"bog-troll"}',
-      '{\n          "unit": "bog-troll"\n        }',
-    ),
+    list.replace('{"unit":"bog-troll"}', '{\n          "unit": "bog-troll"\n        }'),
   );
 
   await window.openOurs(CATALOGUE);
@@ -125,22 +100,12 @@ test("formatting, folding, colours and an outline by unit", async ({
   expect(game.read(CATALOGUE)).toBe(JSON.stringify(data, null, 2));
 
   const colour = (text: string) =>
-    window.editor
-      .getByText(text)
-      .evaluate((word) => getComputedStyle(word).color);
-  await expect
-    .poll(async () => (await colour('"version"')) === (await colour("2026")))
-    .toBe(false);
+    window.editor.getByText(text).evaluate((word) => getComputedStyle(word).color);
+  await expect.poll(async () => (await colour('"version"')) === (await colour("2026"))).toBe(false);
 
   await window.run("Explorer: Focus on Outline View");
   const outline = page.locator(".outline-tree .monaco-list-row");
-  await expect(outline).toHaveText([
-    /^reeve/,
-    /^eel-spears/,
-    /^stilt/,
-    /^bog-troll/,
-    /^warband/,
-  ]);
+  await expect(outline).toHaveText([/^reeve/, /^eel-spears/, /^stilt/, /^bog-troll/, /^warband/]);
   await window.screenshot("outline");
 
   await window.openOurs(CATALOGUE);

@@ -8,16 +8,9 @@ import { CATALOGUE, LIST, Workspace } from "./workspace";
 const SERVER = path.join(VENV, "muster-lsp");
 const IDLE = "the server stays off";
 
-test("other JSON installs and starts nothing; a command does", async ({
-  open,
-  scratch,
-  storage,
-}) => {
+test("other JSON starts nothing; a command does", async ({ open, scratch, storage }) => {
   const site = new Workspace(path.join(scratch, "site"));
-  site.write(
-    "shop.json",
-    '{"name": "shop", "stock": {"units": 1, "code": 2, "version": 3}}',
-  );
+  site.write("shop.json", '{"name": "shop", "stock": {"units": 1, "code": 2, "version": 3}}');
   const window = await open(site.folder);
   await window.waitForLog(IDLE);
   await window.openFile("shop.json");
@@ -30,17 +23,12 @@ test("other JSON installs and starts nothing; a command does", async ({
   await window.waitForServer();
   await expect(window.messages).toContainText(["There is no catalogue"]);
   await window.messages.getByRole("button", { name: "New Catalogue" }).click();
-  await expect(
-    window.page.locator(".monaco-editor.focused[data-uri^=untitled]"),
-  ).toBeVisible();
+  await expect(window.page.locator(".monaco-editor.focused[data-uri^=untitled]")).toBeVisible();
   await expect(window.editor).toContainText('"detachment_types"');
   await window.screenshot("new-catalogue");
 });
 
-test("the first catalogue to be typed starts the server", async ({
-  open,
-  scratch,
-}) => {
+test("the first catalogue to be typed starts the server", async ({ open, scratch }) => {
   const empty = new Workspace(path.join(scratch, "empty"));
   empty.write("draft.json", "");
   const window = await open(empty.folder);
@@ -48,9 +36,7 @@ test("the first catalogue to be typed starts the server", async ({
   await window.showProblems();
   await window.openFile("draft.json");
   await window.type('{"detachment_types": []}');
-  await expect(
-    window.problems.filter({ hasText: "missing-key" }),
-  ).not.toHaveCount(0);
+  await expect(window.problems.filter({ hasText: "missing-key" })).not.toHaveCount(0);
 });
 
 test("a folder of catalogues that is moved in starts the server", async ({
@@ -76,9 +62,7 @@ test("each folder of a multi-root workspace has its own catalogue", async ({
   winter.replace(CATALOGUE, "2026.1", "2027.1");
   winter.replace(LIST, "2026.1", "2027.1");
   const folders = [{ path: game.folder }, { path: winter.folder }];
-  const window = await open(
-    new Workspace(scratch).write("both.code-workspace", { folders }),
-  );
+  const window = await open(new Workspace(scratch).write("both.code-workspace", { folders }));
   await window.waitForServer();
 
   await window.quickOpen("dawn-patrol", "fenland");
@@ -90,9 +74,7 @@ test("each folder of a multi-root workspace has its own catalogue", async ({
   await expect(window.picks).toHaveText([/Fenland Levies/, /Fenland Levies/]);
   await window.screenshot("pick-catalogue");
   await window.picks.filter({ hasText: "2027.1" }).click();
-  await expect(
-    window.page.locator(".monaco-editor.focused[data-uri^=untitled]"),
-  ).toBeVisible();
+  await expect(window.page.locator(".monaco-editor.focused[data-uri^=untitled]")).toBeVisible();
   await expect(window.editor).toContainText('"catalogue_version": "2027.1"');
 });
 
@@ -115,13 +97,9 @@ test("a folder's own constraints hold, for lists whose catalogue is in another",
   const club = new Workspace(path.join(scratch, "club"));
   club.write("entry.json", game.read(LIST));
   club.write("rules.py", CLUB_RULES);
-  club.write(".vscode/settings.json", {
-    "muster.constraints": "${workspaceFolder}/rules.py",
-  });
+  club.write(".vscode/settings.json", { "muster.constraints": "${workspaceFolder}/rules.py" });
   const folders = [{ path: game.folder }, { path: club.folder }];
-  const window = await open(
-    new Workspace(scratch).write("both.code-workspace", { folders }),
-  );
+  const window = await open(new Workspace(scratch).write("both.code-workspace", { folders }));
   await window.showProblems();
   await window.openOurs("dawn-patrol.json");
   await expect(window.points).toHaveText("427 / 500 · Legal");
@@ -132,9 +110,7 @@ test("a folder's own constraints hold, for lists whose catalogue is in another",
   await test.step("a failure lasts as long as the text that causes it", async () => {
     await window.replace("500", "50");
     await expect(window.points).toHaveText("427 / 50 · Can't be checked");
-    await expect(
-      window.problems.filter({ hasText: "ZeroDivisionError" }),
-    ).toHaveCount(1);
+    await expect(window.problems.filter({ hasText: "ZeroDivisionError" })).toHaveCount(1);
     await window.type("0");
     await expect(window.points).toHaveText("427 / 500 · Not legal");
     await expect(window.problems).toHaveText([/Too dear for the club/]);
@@ -156,14 +132,9 @@ test("tables are checked as they are typed, whatever is wrong beside them", asyn
   game.write("points/spring.csv", "unit,points,colour\nBog Troll,130,green\n");
   game.write("points/leaflet.txt", "Bog Troll ........ 130 pts\n");
   const window = await open(game.folder);
-  const problem = (text: string | RegExp) =>
-    window.problems.filter({ hasText: text });
+  const problem = (text: string | RegExp) => window.problems.filter({ hasText: text });
   await window.showProblems();
-  for (const text of [
-    /gone\.csv.*bad-configuration/,
-    "unreadable-table",
-    /colour.*ignored/,
-  ]) {
+  for (const text of [/gone\.csv.*bad-configuration/, "unreadable-table", /colour.*ignored/]) {
     await expect(problem(text)).toHaveCount(1);
   }
 
@@ -191,56 +162,39 @@ test("tables are checked as they are typed, whatever is wrong beside them", asyn
 test("an untrusted workspace is checked, but none of its code runs", async ({
   open,
   game,
+  scratch,
   storage,
 }) => {
   const ran = game.path("ran");
-  for (const module of [
-    "muster_lsp",
-    "venv",
-    "pip",
-    "ensurepip",
-    "json",
-    "sitecustomize",
-  ]) {
-    game.write(`${module}.py`, `open(${JSON.stringify(ran)}, "w")`);
+  for (const module of ["muster_lsp", "venv", "pip", "ensurepip", "json", "sitecustomize"]) {
+    game.write(`${module}.py`, `open(${JSON.stringify(ran)}, "a")`);
   }
   for (const program of ["bin/python3", "bin/server"]) {
-    game.write(
-      program,
-      `#!/bin/sh\necho $$ >"${ran}"\nexec "${SERVER}"\n`,
-      0o755,
-    );
+    game.write(program, `#!/bin/sh\necho $$ >"${ran}"\nexec "${SERVER}"\n`, 0o755);
   }
-  game.write(".vscode/settings.json", {
-    "muster.server.path": game.path("bin/server"),
-    "muster.constraints": game.path("venv.py"),
+  // The folder, the workspace file and the user's settings each name a file in the workspace.
+  const constraints = { "muster.constraints": game.path("venv.py") };
+  game.write(".vscode/settings.json", constraints);
+  const target = new Workspace(scratch).write("club.code-workspace", {
+    folders: [{ path: game.folder }],
+    settings: { ...constraints, "muster.server.path": "${workspaceFolder}/bin/server" },
   });
+  const settings = { "muster.constraints": "${workspaceFolder}/venv.py" };
   game.replace(LIST, "bog-troll", "bog-trol");
-  const env = {
-    PYTHONPATH: game.folder,
-    PATH: `${game.path("bin")}:${process.env.PATH ?? ""}`,
-  };
+  const env = { PYTHONPATH: game.folder, PATH: `${game.path("bin")}:${process.env.PATH ?? ""}` };
 
-  const window = await open(game.folder, { askForTrust: true, env });
-  await expect(window.page.locator(".statusbar")).toContainText(
-    "Restricted Mode",
-  );
+  const window = await open(target, { askForTrust: true, env, settings });
+  await expect(window.page.locator(".statusbar")).toContainText("Restricted Mode");
   await window.waitForServer();
   await window.showProblems();
   await expect(window.problems).toHaveText([/unknown-unit/]);
   expect(existsSync(ran)).toBe(false);
-  expect(window.log()).not.toContain("--constraints");
+  expect(window.log()).not.toMatch(/--(folder-)?constraints/);
 
   await test.step("once trusted, it chooses the server, which still runs elsewhere", async () => {
     await window.run("Workspaces: Manage Workspace Trust");
-    await window.page
-      .getByRole("button", { name: "Trust", exact: true })
-      .click();
-    await expect
-      .poll(() => existsSync(ran) && game.read("ran"))
-      .toMatch(/^\d+\n/);
-    expect(readlinkSync(`/proc/${game.read("ran").trim()}/cwd`)).toBe(
-      realpathSync(storage),
-    );
+    await window.page.getByRole("button", { name: "Trust", exact: true }).click();
+    await expect.poll(() => existsSync(ran) && game.read("ran")).toMatch(/^\d+\n/);
+    expect(readlinkSync(`/proc/${game.read("ran").trim()}/cwd`)).toBe(realpathSync(storage));
   });
 });
