@@ -15,7 +15,7 @@ from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.player_words import place_names
 from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
-from muster.rules.lists.validation import CATALOGUE_VERSION, Validator, validate_list
+from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote
@@ -30,7 +30,8 @@ after another, until they have turned down lists of this many selections in all.
 
 def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] = ()) -> list[Fix]:
     """Return up to three, giving up the fewest points first. The list and catalogue must load."""
-    violations, version = validate_list(army, lookup).violations, lookup.catalogue.version
+    validator, version = Validator(), lookup.catalogue.version
+    violations = validator.check(army, lookup).violations
     # A list that new prices broke is usually still on the old version, so it has to move too.
     is_outdated = any(violation.rule is CATALOGUE_VERSION for violation in violations)
     move = [Set(("catalogue_version",), version)] if is_outdated else []
@@ -42,11 +43,12 @@ def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] =
     # The player meant the misspelt thing, so no other edit is offered in place of its spelling.
     respelling = _respelling(army, violations)
     army = _edited(army, [*move, *(respelling.edits if respelling else ())])
-    left, costing = validate_list(army, lookup, constraints)
+    left, costing = validator.check(army, lookup)
+    left = left or check_own_constraints(constraints, army, lookup.catalogue, costing)
     if respelling is not None:
         found = [] if left else [(respelling, costing.total)]
     elif left:
-        found = _best_edits(army, lookup, constraints)
+        found = _best_edits(army, lookup, constraints, validator)
     else:
         return [remedy(f"Move the list {to_version}", [], costing.total)] if is_outdated else []
     and_move = f" and move {to_version}" if is_outdated else ""
@@ -67,10 +69,9 @@ def _respelling(army: ArmyList, violations: Iterable[Finding]) -> Fix | None:
 
 
 def _best_edits(
-    army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint]
+    army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint], validator: Validator
 ) -> list[tuple[Fix, int]]:
     """Return the edits that the validator confirms, each with the list's new total."""
-    validator = Validator()
     verdict = validator.check(army, lookup)
     if not verdict.costing.exact:
         return []

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple, assert_never
 
 from muster.model.army import ArmyList, Selection
@@ -117,8 +117,10 @@ def _removal(place: Path, price: int) -> SingleEdit:
 
 
 def _move(place: Path, selection: Selection, destination: Path) -> SingleEdit:
-    fix = Fix("Move", [Remove(place), Append((*destination, "units"), selection)])
-    return SingleEdit(place, range(1), lambda _: 0, lambda _: fix, destination)
+    def fix(_: int) -> Fix:
+        return Fix("Move", [Remove(place), Append((*destination, "units"), selection)])
+
+    return SingleEdit(place, range(1), lambda _: 0, fix, destination)
 
 
 def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
@@ -154,7 +156,8 @@ def _resizings(
 ) -> Iterator[SingleEdit]:
     """Yield the changes of size within a step, which may be the selection's own unit."""
     now, is_own = selection.models, step.code == selection.unit
-    if not selection.options.keys() <= lookup.options(step).keys():
+    is_fixed = is_own and step.min_models == now == step.max_models
+    if is_fixed or not selection.options.keys() <= lookup.options(step).keys():
         return
 
     def change(models: int) -> int:
@@ -266,6 +269,7 @@ class _Slack:
     def __init__(self, army: ArmyList, costing: Costing, lookup: Lookup) -> None:
         self._army = army
         self._counts: dict[_Counted, range] = {}
+        self._counted_in: dict[tuple[int, str], set[_Counted]] = {}
         self._shares: dict[Selector, range] = {}
         self._total = _changes(costing.total, 0, army.points_limit)
         types = [lookup.types.get(detachment.type) for detachment in army.detachments]
@@ -307,10 +311,12 @@ class _Slack:
 
     def allows(self, removed: _Placed | None = None, added: _Placed | None = None) -> bool:
         """Whether all the counts are legal once a unit is removed, added, or both."""
-        changes = Counter(self._counted(*added) if added else ())
-        changes.subtract(self._counted(*removed) if removed else ())
-        return self._broken_counts.issubset(changes) and all(
-            change in self._counts[key] for key, change in changes.items() if key in self._counts
+        before = self._counted(*removed) if removed else set()
+        after = self._counted(*added) if added else set()
+        return (
+            self._broken_counts <= before ^ after
+            and all(-1 in self._counts[key] for key in before - after)
+            and all(1 in self._counts[key] for key in after - before)
         )
 
     def admits(self, position: int, unit: Unit) -> bool:
@@ -318,13 +324,14 @@ class _Slack:
         is_full = len(self._army.detachments[position].units) >= MOST_SELECTIONS
         return not is_full and filled_slot(unit.categories, self._slots[position]) is not None
 
-    def _counted(self, position: int, unit: Unit | None) -> list[_Counted]:
+    def _counted(self, position: int, unit: Unit | None) -> set[_Counted]:
         """Return the counts that a unit in a detachment is part of."""
-        counted: list[_Counted] = [
-            (scope, selector) for selector in _selectors(unit) for scope in (None, position)
-        ]
-        slot = filled_slot(unit.categories if unit else (), self._slots[position])
-        return [*counted, (position, slot)] if slot else counted
+        key = position, unit.code if unit else ""
+        if key not in self._counted_in:
+            slot = filled_slot(unit.categories if unit else (), self._slots[position])
+            counted = [*product((None, position), _selectors(unit)), (position, slot)]
+            self._counted_in[key] = self._counts.keys() & counted
+        return self._counted_in[key]
 
 
 def _overlap(first: range, second: range) -> range:
