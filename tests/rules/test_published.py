@@ -13,6 +13,7 @@ from muster.project.project import Project
 from muster.project.source import Buffer
 from muster.reading.patching import text_edits
 from muster.syntax.text import apply_edits
+from tests.support.client import Client, apply, edits_by_uri
 from tests.support.samples import edited, game, text
 
 
@@ -154,3 +155,18 @@ def test_the_first_fix_for_namesakes_repeats_the_edit(edited_unit):
     repeated, reverted = fixed(text(data), published)["copies-differ"]
     assert [unit["points"] for unit in repeated["units"][2:]] == [130, 130]
     assert reverted == published
+
+
+@pytest.mark.parametrize("changes", [{"name": "Veteran Scouts"}, {"points": 60}])
+def test_the_editor_knows_the_committed_unit_from_a_copy_above_it(repository, changes):
+    repository.commit(game=game())
+    data = game()
+    data["units"].insert(1, data["units"][1] | changes)
+    file = repository.write("game.json", text(data))
+    with Client(repository.folder) as server:
+        server.open(file)
+        [found] = server.expect(file, "duplicate-code")
+        context = {"diagnostics": [found], "only": ["quickfix"]}
+        first, *_ = server.ask("codeAction", file, range=found["range"], context=context)
+    after = apply(text(data), edits_by_uri(first["edit"])[file.as_uri()])
+    assert json.loads(after)["units"][2] == game()["units"][1]

@@ -111,8 +111,11 @@ class PriceChanges:
         if published is not self._published:
             self._published = published
             self._slips = PerItem(partial(_slips, Lookup(published)))
-        for index, findings in self._slips(lookup.catalogue.units):
-            if lookup.is_lintable(index):
+        units = lookup.catalogue.units
+        # A pasted unit that still has its original's code is no change to the original.
+        doubtful = {units[index].code for index in lookup.doubts("units")}
+        for index, findings in self._slips(units):
+            if units[index].code not in doubtful and lookup.is_lintable(index):
                 yield from self._under(index, findings)
 
 
