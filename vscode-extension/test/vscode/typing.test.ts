@@ -64,6 +64,53 @@ test("New List ends among the units, which are offered", async ({ open, game }) 
 `);
 });
 
+test("Tab takes the highlighted suggestion, and leaves a finished word alone", async ({
+  open,
+  game,
+}) => {
+  game.replace(CATALOGUE, '["monster"]', '["monster", "heavy-cavalry", "heavy-cavalry-lord"]');
+  game.replace(CATALOGUE, '["leader"]', '["leader", "heavy-cavalry-lord"]');
+  const window = await open(game.folder);
+  const highlighted = window.suggestions.and(window.page.locator(".focused"));
+  await window.openOurs(CATALOGUE);
+  await window.select('"points": 130');
+  await window.press("End", "ArrowDown", "End");
+
+  /** Adds a unit with Tab alone, pressing any other keys while the suggestion is shown. */
+  async function addUnit(code: string, typed: string, shown: string, ...keys: string[]) {
+    await window.type(",\n{");
+    await expect(highlighted).toContainText("unit");
+    await window.press("Tab");
+    await window.fillIn(code, code.toUpperCase());
+    await window.page.keyboard.type(typed, { delay: 30 });
+    await expect(highlighted.locator(".label-name")).toHaveText(shown);
+    await window.press(...keys, "Tab");
+    await window.fillIn("40");
+  }
+
+  await addUnit("begun", "tr", "troops");
+  await addUnit("finished", "troops", "troops");
+  await addUnit("shorter", "heavy-cavalry", "heavy-cavalry");
+  await addUnit("chosen", "heavy-cavalry", "heavy-cavalry", "ArrowDown");
+  await addUnit("new", "cavalry", "cavalry");
+  await window.save();
+  const { units } = JSON.parse(game.read(CATALOGUE)) as { units: object[] };
+  expect(units.slice(-5)).toEqual(
+    Object.entries({
+      begun: "troops",
+      finished: "troops",
+      shorter: "heavy-cavalry",
+      chosen: "heavy-cavalry-lord",
+      new: "cavalry",
+    }).map(([code, category]) => ({
+      code,
+      name: code.toUpperCase(),
+      categories: [category],
+      points: 40,
+    })),
+  );
+});
+
 test("every skeleton of a catalogue", async ({ open, game }) => {
   const before = game.read(CATALOGUE);
   const window = await open(game.folder);
