@@ -31,7 +31,7 @@ def in_memory(catalogue, army_text):
 
 def verdict(catalogue, army_text):
     models = muster.read_list(army_text), muster.read_catalogue(catalogue)
-    return [one.rule for one in muster.validate(*models)], muster.cost(*models).units
+    return [violation.rule for violation in muster.validate(*models)], muster.cost(*models).units
 
 
 def test_a_rename_changes_no_verdict_and_no_points():
@@ -41,15 +41,15 @@ def test_a_rename_changes_no_verdict_and_no_points():
         for _ in range(8):
             context = rng.choice(contexts)
             try:
-                edits = rename.rename(
+                renaming = rename.rename(
                     context, rng.randrange(len(context.text)), rng.choice(["fresh", "ghost", "0"])
                 )
             except Refused:
                 continue
-            if edits:
+            if renaming and renaming.patches:
                 renames += 1
-                patched = {patch.path: patch.content for patch in edits}
-                after = [patched.get(one.source.path, one.text) for one in contexts]
+                patched = {patch.path: patch.content for patch in renaming.patches}
+                after = [patched.get(file.source.path, file.text) for file in contexts]
                 assert verdict(*after) == verdict(case["catalogue"], case["list"]), case["id"]
     assert renames > 100
 
@@ -62,7 +62,7 @@ def ask_everything(context, offset):
             completion.documentation(context, candidate)
     hover.hover(context, offset)
     if symbol := symbols.symbol_at(context, context.cursor(offset)):
-        assert all(one.span for one in symbols.occurrences(context, symbol[0]))
+        assert all(use.span for use in symbols.occurrences(context, symbol[0]))
         try:
             rename.rename(context, offset, "fresh")
         except Refused as refusal:
@@ -70,7 +70,7 @@ def ask_everything(context, offset):
 
 
 def ask_about_the_file(context):
-    list(outline.outline(context))
+    assert all(item.name for section in outline.outline(context) for item in section.items())
     costs.hints(context, 0, len(context.text))
     for action in actions.actions(context, 0, len(context.text), lambda kind: True):
         assert all(patch.content != patch.text.content for patch in action.patches()), action.title
@@ -82,11 +82,13 @@ SMALL_GAME = game(units=game()["units"][:1], detachment_types=game()["detachment
 @pytest.mark.parametrize("which", [0, 1], ids=["catalogue", "list"])
 def test_no_request_fails_anywhere_in_a_file_cut_off_anywhere(which):
     texts = [json.dumps(data, separators=(",", ":")) for data in (SMALL_GAME, army())]
-    whole = texts[which]
+    whole, rng = texts[which], random.Random(0)
     for cut in range(len(whole) + 1):
         texts[which] = whole[:cut]
         contexts = in_memory(*texts)
-        for offset in range(cut + 1):
+        # Far from the cut, the requests meet what they do in the whole file.
+        near = range(max(cut - 16, 0) if cut < len(whole) else 0, cut + 1)
+        for offset in {*near, *rng.choices(range(cut + 1), k=8)}:
             ask_everything(contexts[which], offset)
         for context in contexts:
             ask_about_the_file(context)

@@ -54,7 +54,24 @@ def at(file, context):
 )
 def test_hover(editor, files, which, context, words):
     value = editor.ask("hover", files[which], at(files[which], context))["contents"]["value"]
-    assert [one for one in words if one not in value] == []
+    assert [word for word in words if word not in value] == []
+
+
+def test_a_step_is_named_with_its_size(editor, tmp_path):
+    small = {"code": "guard", "name": "Guard (5)", "categories": ["troops"], "points": 50}
+    large = small | {"code": "guard-10", "name": "Guard (10)", "points": 95}
+    steps = [small | {"min_models": 5}, large | {"min_models": 6, "max_models": 10}]
+    catalogue = write(tmp_path / "game.json", game(units=steps, constraints=[]))
+    file = write(tmp_path / "list.json", army_with('{"unit": "guard-10", "models": 8}'))
+    editor.open(catalogue)
+    editor.open(file)
+    card = editor.ask("hover", file, at(file, '"guard-10"'))["contents"]["value"]
+    assert "Guard, 8 models: 95 points" in card
+    assert "| 5 models | guard | 50 pts |" in card
+    assert not any(words in card for words in ("(10)", "more model", "for each over"))
+    items = editor.ask("completion", file, at(file, '"guard-10"'))["items"]
+    assert items[1]["detail"] == "Guard, 6 to 10 models · 95 pts · troops"
+    assert editor.ask("documentSymbol", catalogue)[0]["detail"] == "Guard, 5 models · 50 pts"
 
 
 def test_a_name_stays_text(editor, tmp_path):
@@ -79,7 +96,7 @@ def test_hints_stand_after_what_they_price(editor, files):
             range={"start": position(content, start), "end": position(content, len(content))},
         )
         return [
-            (content[: one["position"]["character"]].split()[-1], one["label"]) for one in found
+            (content[: item["position"]["character"]].split()[-1], item["label"]) for item in found
         ]
 
     expected = [
@@ -99,14 +116,14 @@ def test_hints_are_refreshed_when_the_catalogue_changes(tmp_path):
         server.open(catalogue)
         server.replace(catalogue, '"points": 60', '"points": 61')
         server.until(lambda: server.messages)
-        assert [one["method"] for one in server.messages] == ["workspace/inlayHint/refresh"]
+        assert [item["method"] for item in server.messages] == ["workspace/inlayHint/refresh"]
 
 
 def places(tmp_path, locations):
-    names = (one["uri"].removeprefix(tmp_path.as_uri() + "/") for one in locations)
+    names = (item["uri"].removeprefix(tmp_path.as_uri() + "/") for item in locations)
     return sorted(
-        f"{name} {covered((tmp_path / name).read_text(), one['range'])}"
-        for name, one in zip(names, locations, strict=True)
+        f"{name} {covered((tmp_path / name).read_text(), item['range'])}"
+        for name, item in zip(names, locations, strict=True)
     )
 
 
@@ -120,16 +137,16 @@ def test_definition_and_references_cross_files(editor, files, tmp_path, code):
 
 def test_highlights_outline_and_workspace_symbols(editor, files, tmp_path):
     found = editor.ask("documentHighlight", files[0], at(files[0], '["hero"'))
-    assert [covered(files[0].read_text(), one["range"]) for one in found] == ['"hero"'] * 3
-    names = [one["name"] for one in editor.ask("documentSymbol", files[0])]
+    assert [covered(files[0].read_text(), item["range"]) for item in found] == ['"hero"'] * 3
+    names = [item["name"] for item in editor.ask("documentSymbol", files[0])]
     assert names[:5] == ["reeve", "scouts", "bog.wyrm-2", "band", "lair"]
     [band] = editor.ask("documentSymbol", files[1])
-    assert [(one["name"], one["detail"]) for one in band["children"]] == [
+    assert [(item["name"], item["detail"]) for item in band["children"]] == [
         ("reeve", "60 pts"),
         ("scouts", "72 pts"),
     ]
     found = editor.request("workspace/symbol", {"query": "reed"})
-    assert places(tmp_path, [one["location"] for one in found]) == [
+    assert places(tmp_path, [item["location"] for item in found]) == [
         'game.json "scouts"',
         'other/game.json "scouts"',
     ]

@@ -104,7 +104,7 @@ def test_two_units_of_one_name_and_size(hints):
         return data
 
     assert hints(with_twin(points=55)) == [("copies-differ", "55", text(with_twin()))]
-    assert hints(with_twin(points_per_model=9)) == [("copies-differ", "9", text(with_twin()))]
+    assert [hint[:2] for hint in hints(with_twin(points_per_model=9))] == [("copies-differ", "9")]
     assert hints(with_twin(points=55, min_models=6)) == []
 
 

@@ -1,19 +1,22 @@
-"""What can be done about a stretch of text: quick fixes, and the safe fixes all at once."""
+"""The light bulb: quick fixes for a stretch of text, and the safe fixes all at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
 from muster.assist.bump import move_lists_fixes
 from muster.assist.context import Context
-from muster.assist.copies import copy_fixes
+from muster.assist.repeat_edit import copy_fixes
 from muster.check import Report
 from muster.errors import ConstraintsFailed
 from muster.fixes import fixes_for, patches_for, safe_fixes, safe_patch
 from muster.project.writing import Patch
+from muster.reading.patching import text_edits
+from muster.rules.catalogue.copies import COPIES_DIFFER
 from muster.rules.diagnostics import ILLEGAL, Diagnostic
 from muster.rules.fix import Fix
-from muster.rules.lists.remedies import remedies
+from muster.rules.lists.expectations import EXPECTATION
+from muster.rules.lists.remedies import NO_REMEDY, remedies
 from muster.wording import plural
 
 ActionKind = Literal["quickfix", "source.fixAll"]
@@ -30,48 +33,80 @@ class Action(NamedTuple):
     diagnostic: Diagnostic | None = None
     preferred: bool = False
     edits_other_files: bool = False
+    """Whether it is a job whose patches are best made only once it is picked."""
+    outcome: str = ""
+    """What to tell the user afterwards."""
+
+
+class _Offer(NamedTuple):
+    fix: Fix
+    diagnostic: Diagnostic | None = None
+    preferred: bool = False
+
+    @property
+    def is_job(self) -> bool:
+        return bool(self.fix.elsewhere or (self.fix.outcome and self.fix.edits))
 
 
 def actions(
     context: Context, start: int, end: int, wanted: Callable[[str], bool], asked: bool = True
 ) -> list[Action]:
-    """`asked` is False when the editor merely wonders whether to show its light bulb."""
-    found = list(_quick_fixes(context, start, end, asked)) if wanted("quickfix") else []
+    """Return what can be done between two offsets, the likeliest first.
+
+    `asked` is False when the editor merely wonders whether to show its light bulb.
+    """
+    offers = _offers(context, start, end, asked) if wanted("quickfix") else ()
+    found = [_quick_fix(context, offer) for offer in _distinct(context, offers)]
     if wanted("source.fixAll") and (safe := safe_fixes(context.source)):
         title = f"Apply {plural(len(safe), 'safe fix', 'safe fixes')}"
         found.append(Action(title, "source.fixAll", lambda: [safe_patch(context.source, safe)]))
     return found
 
 
-def _quick_fixes(context: Context, start: int, end: int, asked: bool) -> Iterator[Action]:
+def _offers(context: Context, start: int, end: int, asked: bool) -> Iterator[_Offer]:
     report = context.checker.diagnose(context.source)
-    here = [one for one in report.diagnostics if one.start <= end and start <= one.end]
+    here = [fault for fault in report.diagnostics if fault.start <= end and start <= fault.end]
+    repeats = copy_fixes(context, start, end)
     for diagnostic in here[:_MOST_FIXED_FAULTS]:
         fixes = fixes_for(context.checker, context.source, report, diagnostic)
-        for index, fix in enumerate(fixes):
-            yield _quick_fix(context, fix, diagnostic, preferred=index == 0)
-    for fix in [*move_lists_fixes(context, start, end), *copy_fixes(context, start, end)]:
-        yield _quick_fix(context, fix, None, preferred=False)
-    violation = next((one for one in here if one.rule.family is ILLEGAL), None)
-    if violation is not None:
-        for fix in _remedies(context, report, asked):
-            yield _quick_fix(context, fix, violation, preferred=False)
+        if diagnostic.rule is COPIES_DIFFER:
+            # Its own fix would take back the edit that made this copy differ.
+            fixes = repeats + fixes
+        yield from (_Offer(fix, diagnostic, fix is fixes[0]) for fix in fixes)
+    yield from map(_Offer, [*move_lists_fixes(context, start, end), *repeats])
+    if violation := next(filter(_is_about_legality, here), None):
+        yield from (_Offer(fix, violation) for fix in _remedies(context, report, asked))
+
+
+def _is_about_legality(diagnostic: Diagnostic) -> bool:
+    return diagnostic.rule.family is ILLEGAL or diagnostic.rule is EXPECTATION
 
 
 def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
     army, lookup = context.army, context.lookup
-    if army is None or lookup is None or not report.loads or report.unchecked:
+    if army is None or lookup is None or not report.loads or report.unchecked or report.is_legal:
         return []
-    if not asked and sum(len(one.units) for one in army.detachments) > _FEW_SELECTIONS:
+    if not asked and sum(len(part.units) for part in army.detachments) > _FEW_SELECTIONS:
         return []
     try:
-        return remedies(army, lookup, context.checker.constraints)
+        found = remedies(army, lookup, context.checker.constraints)
     except ConstraintsFailed:
         return []  # Whoever loaded them reports it.
+    # VS Code hides a disabled action, so this is one that only says why there are no others.
+    return found or [Fix(NO_REMEDY.rstrip("."), [], outcome=NO_REMEDY)]
 
 
-def _quick_fix(
-    context: Context, fix: Fix, diagnostic: Diagnostic | None, preferred: bool
-) -> Action:
-    patches = partial(patches_for, context.project, context.source, fix, diagnostic)
-    return Action(fix.title, "quickfix", patches, diagnostic, preferred, bool(fix.elsewhere))
+def _distinct(context: Context, offers: Iterable[_Offer]) -> Iterable[_Offer]:
+    """Keep the first of the offers that make the same change, whatever their words."""
+    firsts: dict[object, _Offer] = {}
+    for offer in offers:
+        fix, diagnostic, _ = offer
+        change = fix.title if offer.is_job else text_edits(context.reading, fix.edits, diagnostic)
+        firsts.setdefault(tuple(change), offer)
+    return firsts.values()
+
+
+def _quick_fix(context: Context, offer: _Offer) -> Action:
+    fix, diagnostic, preferred = offer
+    patches = partial(patches_for, context.linker, context.source, fix, diagnostic)
+    return Action(fix.title, "quickfix", patches, diagnostic, preferred, offer.is_job, fix.outcome)

@@ -1,7 +1,7 @@
 """What can be written at a place, best first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
@@ -10,12 +10,11 @@ from typing import Literal
 from msgspec import Struct
 
 from muster.assist.context import Context
-from muster.assist.insertion import Insertion
-from muster.assist.layout import Layout
-from muster.assist.reuse import fitted_skeleton, reusable
-from muster.assist.symbols import Symbol, kind_at
+from muster.assist.insertion import Insertion, Layout
+from muster.assist.symbols import Symbol, kind_at, shown_name
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Catalogue, Count, Group, Option, Unit
+from muster.model.fields import CODE
 from muster.model.schema import (
     Boolean,
     Choice,
@@ -31,6 +30,7 @@ from muster.model.skeletons import (
     SKELETONS,
     count_for_unit,
     first_value,
+    fitted,
     new_detachment,
     new_list,
     whole_file,
@@ -60,15 +60,15 @@ class Candidate(Struct, gc=False):
     """Another word that it can be found by."""
     snippet: str | None = None
     about: Symbol | Key | Group | str | None = None
-    """What its documentation describes, or the documentation itself."""
+    """The thing that the documentation describes, or the documentation itself."""
 
 
 def candidates(
     context: Context, node: object, spec: Spec | None, place: Insertion, layout: Layout
 ) -> list[Candidate]:
-    """`node` is the container at the cursor, and `spec` what it should be."""
+    """Return the candidates for a place in `node`, a container that should match `spec`."""
     if isinstance(node, Object) and place.is_key:
-        present = {one.name for one in node.members if one is not place.member}
+        present = {member.name for member in node.members if member is not place.member}
         if isinstance(spec, Counts):
             return list(_options(context, present, place, layout))
         if isinstance(spec, RecordOf | Variants):
@@ -116,11 +116,11 @@ def _keys(
 ) -> Iterator[Candidate]:
     if "type" in spec.keys and not present.isdisjoint(("unit", "category")):
         present |= {"unit", "category"}
-    for key in sorted(spec.keys.values(), key=lambda one: not one.required):
+    for key in sorted(spec.keys.values(), key=lambda key: not key.required):
         if key.name not in present:
             value = first_value(key, _least_value(context, place.path, key.name))
             if isinstance(value, list):
-                value = fitted_skeleton(context, value, place.path)
+                value = _fitted_skeleton(context, value, place.path)
             text, snippet = _member(layout, place, key.name, value)
             yield Candidate(key.name, "key", text, "required" * key.required, "", snippet, key)
 
@@ -154,18 +154,18 @@ def _options(
 def _records(
     context: Context, spec: RecordOf | Variants, place: Insertion, layout: Layout
 ) -> Iterator[Candidate]:
-    """Whole new items for an array."""
+    """Offer whole new items for an array."""
     lookup, cls = context.lookup, spec.cls if isinstance(spec, RecordOf) else None
     if lookup and cls is Selection:
         yield from _units(context, lookup, place.path, "object", layout)
     elif lookup and cls is Detachment:
-        for one in _types(lookup):
-            data = new_detachment(one.label)
-            one.text, one.snippet = layout.write(data), layout.snippet(data)
-            yield one
+        for candidate in _types(lookup):
+            data = new_detachment(candidate.label)
+            candidate.text, candidate.snippet = layout.write(data), layout.snippet(data)
+            yield candidate
     else:
         for label, description, skeleton in _skeletons(spec, lookup):
-            value = fitted_skeleton(context, skeleton, place.path)
+            value = _fitted_skeleton(context, skeleton, place.path)
             text, snippet = layout.write(value), layout.snippet(value)
             yield Candidate(label, "skeleton", text, "a new one", "", snippet, description)
         if lookup and (cls is Group or cls is Option):
@@ -186,7 +186,7 @@ def _copies(
     context: Context, lookup: Lookup, cls: type[Group | Option], place: Insertion, layout: Layout
 ) -> Iterator[Candidate]:
     unit, word = context.model_at(place.path[:2]), context.text[place.start : place.end]
-    found = reusable(cls, lookup, unit, word.strip('{}" ')) if isinstance(unit, Unit) else []
+    found = _reusable(cls, lookup, unit, word.strip('{}" ')) if isinstance(unit, Unit) else []
     for entry, copies in found[:MOST_REUSED]:
         data, group = to_dict(entry), entry if isinstance(entry, Group) else None
         size = price(entry) if isinstance(entry, Option) else plural(len(entry.options), "option")
@@ -229,17 +229,21 @@ def _categories(context: Context, lookup: Lookup, path: Path) -> Iterator[Candid
     named = Counter(slot.category for kind in catalogue.detachment_types for slot in kind.slots)
     named.update(rule.category for rule in catalogue.constraints if rule.category)
     # What is being typed is no evidence that such a category exists.
-    typed = str(context.model_at(path))
+    typed = str(context.model_at(path) or "")
     (held if path[0] == "units" else named)[typed] -= 1
     siblings = context.model_at(path[:3])
     beside = (
-        {getattr(one, "category", one) for one in siblings}
+        {getattr(sibling, "category", sibling) for sibling in siblings}
         if isinstance(siblings, tuple)
         else set()
     )
-    for code in sorted(
-        (held + named).keys() - (beside - {typed}) - {""}, key=lambda one: (-held[one], one)
-    ):
+    codes = sorted(
+        (held + named).keys() - (beside - {typed}) - {""}, key=lambda code: (-held[code], code)
+    )
+    # Or Tab would turn a new "cavalry" into the "heavy-cavalry" that it loosely matches.
+    if CODE.matches(typed) and not any(code.startswith(typed) for code in codes):
+        yield Candidate(typed, "category", f'"{typed}"', "a new category")
+    for code in codes:
         detail = plural(held[code], "unit")
         yield Candidate(code, "category", f'"{code}"', detail, "", None, Symbol("category", code))
 
@@ -250,7 +254,7 @@ Form = Literal["code", "members", "object"]
 def _units(
     context: Context, lookup: Lookup, path: Path, form: Form, layout: Layout
 ) -> list[Candidate]:
-    """Those that the detachment allows come first."""
+    """Offer the catalogue's units, starting with those that the detachment allows."""
     units = [unit for unit in lookup.catalogue.units if unit.code]
     kind = lookup.types.get(str(context.model_at((*path[:2], "type")))) if context.army else None
     if kind is not None:
@@ -267,7 +271,57 @@ def _unit(unit: Unit, form: Form, layout: Layout) -> Candidate:
     elif form == "members":
         comma = "," + style.newline if layout.spread else style.comma
         _, *others = starting_selection(unit).items()
-        text += "".join(f'{comma}"{key}"{style.colon}{style.write(one)}' for key, one in others)
-    facts = unit.name, plural(unit.points, "pt") * (unit.points >= 0), ", ".join(unit.categories)
+        text += "".join(f'{comma}"{key}"{style.colon}{style.write(value)}' for key, value in others)
+    points = plural(unit.points, "pt") if unit.points >= 0 else ""
+    facts = shown_name(unit), points, ", ".join(unit.categories)
     detail = " · ".join(filter(None, facts))
     return Candidate(unit.code, "unit", text, detail, unit.name, None, Symbol("unit", unit.code))
+
+
+def _fitted_skeleton(context: Context, skeleton: object, path: Path) -> object:
+    """Give the skeleton a category that the catalogue has, and codes that are still free."""
+    lookup = context.lookup
+    if lookup is None or context.army:
+        return skeleton
+    kinds = lookup.catalogue.detachment_types
+    slotted = [slot.category for kind in kinds for slot in kind.slots]
+    held = dict.fromkeys(chain.from_iterable(map(attrgetter("categories"), lookup.catalogue.units)))
+    categories = [*(category for category in slotted if category in held), *held]
+    taken = {*lookup.units.codes, *lookup.types.codes}
+    slots, unit = context.model_at(path[:3]), context.model_at(path[:2])
+    if path[2:3] == ("slots",) and isinstance(slots, tuple):
+        filled = {slot.category for slot in slots}
+        categories = [
+            category for category in [*categories, "new-category"] if category not in filled
+        ]
+    if isinstance(unit, Unit):
+        for group in unit.option_groups:
+            taken.update([group.code], (option.code for option in group.options))
+    return fitted(skeleton, next(filter(None, categories), None), taken)
+
+
+def _reusable(
+    kind: type[Group | Option], lookup: Lookup, target: Unit, word: str
+) -> list[tuple[Group | Option, int]]:
+    """Count the copies of each group or option that holds the word, the commonest first.
+
+    Any that would give the target unit an option code twice is left out.
+    """
+    doubts, word = lookup.doubts("units"), word.casefold()
+    units = (unit for index, unit in enumerate(lookup.catalogue.units) if index not in doubts)
+    groups = [group for unit in units for group in unit.option_groups]
+    entries: Iterable[Group | Option] = groups
+    if kind is Option:
+        entries = (option for group in groups for option in group.options)
+    if word:
+        entries = (
+            entry for entry in entries if word in entry.code or word in entry.name.casefold()
+        )
+    taken = {option.code for group in target.option_groups for option in group.options}
+    return [
+        (entry, copies)
+        for entry, copies in Counter(entries).most_common()
+        if taken.isdisjoint(
+            [option.code for option in entry.options] if isinstance(entry, Group) else [entry.code]
+        )
+    ]

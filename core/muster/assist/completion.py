@@ -6,11 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from muster.assist.candidates import MOST_REUSED, Candidate, candidates, whole_files
-from muster.assist.cards import group_card, key_card
 from muster.assist.context import Context
-from muster.assist.hover import symbol_card
-from muster.assist.insertion import Insertion, insertion_at, insertion_for_brace
-from muster.assist.layout import Layout, item_layout
+from muster.assist.hover import group_card, key_card, symbol_card
+from muster.assist.insertion import (
+    Insertion,
+    Layout,
+    insertion_at,
+    insertion_for_brace,
+    item_layout,
+)
 from muster.model.catalogue import Group
 from muster.model.schema import Key, ListOf, RecordOf, Variants
 from muster.syntax.cursor import Cursor
@@ -29,7 +33,7 @@ class Completions(NamedTuple):
     end: int
     prefix: str = ""
     suffix: str = ""
-    """These two go around a candidate's text."""
+    """The prefix and the suffix go around a candidate's text."""
     comma_at: int | None = None
     """Where a comma must be added as well."""
     opener: str = ""
@@ -38,12 +42,12 @@ class Completions(NamedTuple):
     @property
     def is_partial(self) -> bool:
         """Whether typing on could bring candidates that aren't here."""
-        last = self.candidates[MOST_REUSED:][-1:]
-        return any(one.kind == "copy" for one in last)
+        kind = self.candidates[-1].kind if self.candidates else None
+        return kind == "category" or (kind == "copy" and len(self.candidates) > MOST_REUSED)
 
 
 def complete(context: Context, offset: int, typed: str | None = None) -> Completions | None:
-    """`typed` is the character that made the editor ask, if one did."""
+    """Return what can be written at the offset. `typed` is the key that made the editor ask."""
     text = context.text
     if empty := _EMPTY_FILE.fullmatch(text):
         start, end = empty.span(1) if empty.start(1) <= offset <= empty.end(1) else (offset, offset)
@@ -62,7 +66,7 @@ def complete(context: Context, offset: int, typed: str | None = None) -> Complet
     opener = text[place.start : place.end][:1]
     if typed != '"' and offset > place.start and _only_the_word_changes(cursor, place, found):
         # An editor leaves a skeleton's remaining tab stops if an edit takes in their quotes.
-        words = [replace(one, text=one.label) for one in found]
+        words = [replace(candidate, text=candidate.label) for candidate in found]
         return Completions(words, place.start + 1, place.end - 1)
     adjacent = place.comma_at == place.start
     tight = text[place.end : place.end + 1].strip()
@@ -101,12 +105,12 @@ def _takes_objects(context: Context, cursor: Cursor) -> bool:
 
 
 def _only_the_word_changes(cursor: Cursor, place: Insertion, found: list[Candidate]) -> bool:
-    """Whether the cursor is between a value's quotes, and nothing is needed outside them."""
+    """Tell whether the cursor is between a value's quotes, and nothing is needed outside them."""
     token = cursor.token
     if token is None or token.kind != STRING or token.unreadable or token.slip or place.is_key:
         return False
     needs_comma = place.comma_after or place.comma_at is not None
-    return not needs_comma and all(one.text == f'"{one.label}"' for one in found)
+    return not needs_comma and all(candidate.text == f'"{candidate.label}"' for candidate in found)
 
 
 def documentation(context: Context, candidate: Candidate) -> Page:

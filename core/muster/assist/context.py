@@ -6,6 +6,7 @@ from muster.check import Checker, lookup_of
 from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.schema import Spec, Variants, spec_at
+from muster.project.linking import Linker
 from muster.project.source import Source
 from muster.reading.kinds import SPECS
 from muster.rules.fix import value_at
@@ -32,7 +33,7 @@ class Context:
 
     @cached_property
     def catalogue(self) -> Source | None:
-        """The file itself, or the catalogue that it takes."""
+        """The catalogue that is being edited, or that the edited list takes."""
         found = self.linker.link(self.source).catalogue if self.army else self.source
         return found if lookup_of(found) else None
 
@@ -41,6 +42,11 @@ class Context:
         if self.catalogue is None:
             raise Refused("No catalogue that can be read was found for this file.")
         return self.catalogue
+
+    @cached_property
+    def home(self) -> Linker:
+        """The linker of the catalogue's project, which an unsaved list is no part of."""
+        return self.linker.home_of(self.required_catalogue)
 
     @property
     def lookup(self) -> Lookup | None:
@@ -62,7 +68,7 @@ class Context:
         return cursor_at(self.reading.root, offset, enter_at_bracket)
 
     def spec(self, cursor: Cursor) -> Spec | None:
-        """What the innermost container should be."""
+        """Return what the container around the cursor should be."""
         spec = spec_at(SPECS[self.reading.kind or "catalogue"], cursor.path)
         node = cursor.containers[-1]
         if isinstance(spec, Variants) and isinstance(node, Object):
@@ -71,5 +77,5 @@ class Context:
         return spec
 
     def model_at(self, path: Path) -> object:
-        """The part of the model at a path, or None."""
+        """Return the part of the model at a path, or None."""
         return value_at(self.reading.model, path)

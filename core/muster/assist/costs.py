@@ -4,10 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from muster.assist.cards import title
 from muster.assist.context import Context
+from muster.assist.symbols import title
 from muster.model.army import Selection
 from muster.model.catalogue import CatalogueConstraint, Count, Unit
+from muster.model.steps import is_step, plain_name
 from muster.rules.costing import Costing, DetachmentCost, itemised_price, selection_points
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
@@ -26,10 +27,10 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
     if selection_points(selection, unit, lookup) is None:
         return []
     price = itemised_price(selection, unit, lookup)
-    rows: list[list[object]] = [
-        [f"The unit, with {plural(unit.min_models, 'model')}", "", price.base]
-    ]
-    if extra := price.extra_models:
+    is_flat = is_step(unit) and not unit.points_per_model
+    size = plural(selection.models if is_flat else unit.min_models, "model")
+    rows: list[list[object]] = [[f"The unit, with {size}", "", price.base]]
+    if (extra := price.extra_models) and not is_flat:
         working = f"{extra} × {unit.points_per_model}"
         rows.append([plural(extra, "more model"), working, price.extra_points])
     for code, option, times, points in price.options:
@@ -39,27 +40,28 @@ def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
         rows.append([title(option), working, points])
-    heading = Heading(f"{title(unit)}: {plural(price.total, 'point')}")
+    name = f"{plain_name(unit)}, {size}" if is_flat else title(unit)
+    heading = Heading(f"{name}: {plural(price.total, 'point')}")
     return [heading, Table(["Item", "Worked out", "Points"], [*rows, ["Total", "", price.total]])]
 
 
 def budget(limit: int, costing: Costing) -> str:
     left = limit - costing.total
-    spent = f"spent {costing.total}" if costing.exact else f"spent at least {costing.total}"
+    spent = f"spent {costing.total}" if costing.is_priced else f"spent at least {costing.total}"
     if left < 0:
         return f"{spent}, {-left} over"
-    return f"{spent}, {left} left" if costing.exact else spent
+    return f"{spent}, {left} left" if costing.is_priced else spent
 
 
 def subtotal(cost: DetachmentCost) -> str:
-    return "at least " * bool(cost.unpriced) + plural(cost.total, "pt")
+    return "at least " * (not cost.is_priced) + plural(cost.total, "pt")
 
 
 def budget_card(context: Context) -> Page:
     army, lookup, verdict = context.army, context.lookup, context.verdict
     if army is None or lookup is None or verdict is None or army.points_limit < 1:
         return []
-    broken = {cause.path for one in verdict.violations for cause in one.causes}
+    broken = {cause.path for violation in verdict.violations for cause in violation.causes}
     rows = [
         [
             constraint_sentence(rule),
@@ -83,7 +85,7 @@ def _margin(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
     selector = rule.selector
     if isinstance(rule, Count):
         scopes = range(len(costing.parts)) if rule.scope == "detachment" else [None]
-        found = ", ".join(str(costing.count(selector, one)) for one in scopes) or "0"
+        found = ", ".join(str(costing.count(selector, scope)) for scope in scopes) or "0"
         return found if rule.max is None else f"{found} of {rule.max}"
     spent, (least, most) = costing.points(selector), rule.allowance(limit)
     if rule.max_percent == 100:
@@ -92,7 +94,7 @@ def _margin(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
 
 
 def hints(context: Context, start: int, end: int) -> list[Hint]:
-    """The points to show between two offsets."""
+    """Return the points to show between two offsets."""
     army, verdict = context.army, context.verdict
     if army is None or verdict is None:
         return []
@@ -104,8 +106,8 @@ def hints(context: Context, start: int, end: int) -> list[Hint]:
         path, part = ("detachments", position), costing.parts[position]
         labels.append(((*path, "type"), subtotal(part)))
         for index in _visible(context, (*path, "units"), len(part.units), start, end):
-            if part.units[index] is not None and index not in part.unpriced:
-                labels.append(((*path, "units", index, "unit"), plural(part.points[index], "pt")))
+            if (points := part.price(index)) is not None:
+                labels.append(((*path, "units", index, "unit"), plural(points, "pt")))
     found = []
     for where, label in labels:
         _, offset, written = context.reading.locator.place(where)

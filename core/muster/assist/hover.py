@@ -1,17 +1,25 @@
-"""What to say about the token under the pointer."""
+"""What to say about the token under the pointer, as cards that completion shows too."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from muster.assist import cards
 from muster.assist.context import Context
 from muster.assist.costs import budget_card, selection_card
-from muster.assist.symbols import Symbol, symbol_at
+from muster.assist.symbols import Symbol, from_to, symbol_at, title
 from muster.model.army import Selection
-from muster.model.schema import RecordOf, Variants
-from muster.rules.lookup import Lookup
-from muster.rules.phrases import constraint_sentence
+from muster.model.catalogue import DetachmentType, Group, Selector, Unit
+from muster.model.fields import NAME, Spelling
+from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
+from muster.model.steps import plain_name, steps_of
+from muster.rules.costing import cheapest_selection, dearest_selection, itemised_price
+from muster.rules.lookup import Lookup, filled_slot, slots_by_category
+from muster.rules.phrases import constraint_sentence, noun_of, price, span
+from muster.rules.values import expectation
 from muster.syntax.cursor import Cursor
-from muster.wording import Heading, Page
+from muster.syntax.style import Style
+from muster.wording import Bullets, Heading, Page, Table, plural
+
+_LONGEST_LISTING = 25
 
 
 class Hover(NamedTuple):
@@ -36,20 +44,18 @@ def hover(context: Context, offset: int) -> Hover | None:
 
 def symbol_card(symbol: Symbol, lookup: Lookup) -> Page:
     if symbol.kind == "catalogue":
-        return cards.catalogue_card(lookup)
+        return catalogue_card(lookup)
     if symbol.kind == "category":
-        return cards.category_card(symbol.code, lookup)
+        return category_card(symbol.code, lookup)
     if symbol.kind == "detachment type":
         kind = lookup.types.get(symbol.code)
-        return cards.detachment_type_card(kind, lookup) if kind else []
+        return detachment_type_card(kind, lookup) if kind else []
     unit = lookup.units.get(symbol.unit or symbol.code)
     if unit is None:
         return []
     if symbol.kind == "unit":
-        return cards.unit_card(unit, lookup)
-    return (
-        cards.option_card(unit, symbol.code, lookup) if symbol.code in lookup.options(unit) else []
-    )
+        return unit_card(unit, lookup)
+    return option_card(unit, symbol.code, lookup) if symbol.code in lookup.options(unit) else []
 
 
 def _about_token(context: Context, cursor: Cursor) -> Page:
@@ -57,7 +63,7 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
     card = symbol_card(found[0], lookup) if found and lookup else []
     if cursor.on_key and cursor.member and isinstance(spec, RecordOf | Variants):
         key = spec.keys.get(cursor.member.name)
-        card = cards.key_card(key) if key else []
+        card = key_card(key) if key else []
     if cursor.full_path == ("points_limit",):
         return budget_card(context) + card
     record = _about_record(context, cursor)
@@ -65,7 +71,7 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
 
 
 def _about_record(context: Context, cursor: Cursor) -> Page:
-    """The selection's sum, or the constraint as a sentence."""
+    """Return a selection's cost, line by line, or a constraint as a sentence."""
     lookup = context.lookup
     if lookup is None:
         return []
@@ -77,3 +83,136 @@ def _about_record(context: Context, cursor: Cursor) -> Page:
         return []
     unit = lookup.units.trusted(selection.unit)
     return selection_card(selection, unit, lookup) if unit else []
+
+
+def key_card(key: Key) -> Page:
+    return [Heading(key.name), key.description, _what_to_write(key.spec), _if_left_out(key)]
+
+
+def _what_to_write(spec: Spec) -> str:
+    if isinstance(spec, ListOf):
+        item = spec.item
+        noun = noun_of(item) if isinstance(item, RecordOf | Variants) else "code"
+        least = "at least one and " if spec.fewest else ""
+        return f"Write the {noun}s between [ and ], with commas: {least}no more than {spec.most:,}."
+    if spec is NAME:
+        return f"Write up to {NAME.longest} characters in quotes, with no space at either end."
+    if isinstance(spec, Spelling):
+        return (
+            f"Write it in quotes, using only {spec.allowed}. "
+            f"Start with a letter or a digit, and keep to {spec.longest} characters."
+        )
+    return f"Write {expectation(spec)}."
+
+
+def _if_left_out(key: Key) -> str:
+    if key.required:
+        return "This can't be left out."
+    if key.default_in_words:
+        return f"If you leave it out: {key.default_in_words}."
+    if key.default in (None, (), {}):
+        return "You can leave it out."
+    return f"If you leave it out, it is {Style().write(key.default)}."
+
+
+def unit_card(unit: Unit, lookup: Lookup) -> Page:
+    if lookup.units.trusted(unit.code) is None:
+        return [Heading(title(unit)), "The catalogue has an error in this unit."]
+    ends = cheapest_selection(unit), dearest_selection(unit)
+    least, most = (itemised_price(selection, unit, lookup).total for selection in ends)
+    models = from_to(unit.min_models, unit.max_models, "model")
+    if unit.max_models > unit.min_models and unit.points_per_model:
+        models += f" ({plural(unit.points_per_model, 'pt')} for each over {unit.min_models})"
+    facts = from_to(least, most, "point"), models, ", ".join(unit.categories) or "no category"
+    page: Page = [Heading(f"{plain_name(unit)} ({unit.code})"), " · ".join(facts)]
+    page += _step_prices(unit, lookup)
+    for group in unit.option_groups:
+        page += group_card(group)
+    rows = (
+        [title(kind), filled_slot(unit.categories, slots_by_category(kind)) or "not allowed"]
+        for kind in lookup.catalogue.detachment_types
+        if kind.code
+    )
+    return [*page, Table(["Detachment", "Slot it fills"], list(rows)), *_rules(lookup, unit)]
+
+
+def _step_prices(unit: Unit, lookup: Lookup) -> Page:
+    steps = steps_of(unit, lookup.catalogue.units)
+    rows: list[list[object]] = [
+        [from_to(step.min_models, step.max_models, "model"), step.code, plural(step.points, "pt")]
+        for step in steps
+        if lookup.units.trusted(step.code)
+    ]
+    return [Table(["Size", "Code", "Price"], rows)] if len(rows) > 1 else []
+
+
+def group_card(group: Group) -> Page:
+    header = [f"{group.name}: take {span(group.min, group.max, 'option')}", "Price", "Limit"]
+    return [
+        Table(header, _cut([title(option), price(option), option.max] for option in group.options))
+    ]
+
+
+def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
+    position, option = lookup.options(unit)[code]
+    group = unit.option_groups[position]
+    if lookup.units.trusted(unit.code) is None:
+        return [Heading(title(option))]
+    times = "once" if option.max == 1 else f"up to {option.max} times"
+    return [
+        Heading(title(option)),
+        f"{price(option).capitalize()}. It can be taken {times}.",
+        f"{title(unit)} takes {span(group.min, group.max, 'option')} from {title(group)}.",
+    ]
+
+
+def category_card(category: str, lookup: Lookup) -> Page:
+    units = [title(unit) for unit in lookup.catalogue.units if category in unit.categories]
+    more = len(units) - _LONGEST_LISTING
+    shown = ", ".join(units[:_LONGEST_LISTING]) + (f" and {more} more" if more > 0 else "")
+    page: Page = [Heading(f"Category {category}")]
+    page.append(f"{plural(len(units), 'unit')}: {shown}" if units else "No unit has it.")
+    uses = [
+        f"{title(kind)} has a slot for {span(slot.min, slot.max, 'unit')}."
+        for kind in lookup.catalogue.detachment_types
+        for slot in kind.slots
+        if slot.category == category and lookup.types.trusted(kind.code)
+    ]
+    selector = Selector.category(category)
+    uses += [
+        constraint_sentence(rule) for _, rule in lookup.constraints if rule.selector == selector
+    ]
+    return [*page, Bullets(uses) if uses else "No slot or constraint uses it."]
+
+
+def detachment_type_card(kind: DetachmentType, lookup: Lookup) -> Page:
+    page: Page = [Heading(title(kind))]
+    if lookup.types.trusted(kind.code) is None:
+        return page
+    if kind.max is not None:
+        page.append(f"An army takes at most {kind.max} of these.")
+    rows = [[slot.category, span(slot.min, slot.max, "unit")] for slot in kind.slots]
+    return [*page, Table(["Slot", "Takes"], rows)]
+
+
+def catalogue_card(lookup: Lookup) -> Page:
+    catalogue = lookup.catalogue
+    counts = plural(len(catalogue.units), "unit"), plural(len(catalogue.constraints), "constraint")
+    page: Page = [Heading(f"{catalogue.name} ({catalogue.code})")]
+    page.append(f"Version {catalogue.version} · {' · '.join(counts)}")
+    if lookup.detachment_range is not None:
+        page.append(f"An army takes {span(*lookup.detachment_range, 'detachment')}.")
+    return page
+
+
+def _rules(lookup: Lookup, unit: Unit) -> Page:
+    rules = [
+        constraint_sentence(rule) for _, rule in lookup.constraints if rule.selector.selects(unit)
+    ]
+    return [Bullets(rules)] if rules else []
+
+
+def _cut(rows: Iterable[list[object]]) -> list[list[object]]:
+    kept = list(rows)
+    more = len(kept) - _LONGEST_LISTING
+    return kept[:_LONGEST_LISTING] + ([[f"and {more} more", "", ""]] if more > 0 else [])

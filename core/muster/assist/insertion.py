@@ -1,23 +1,32 @@
-"""Where a completion goes, and the commas that it needs to leave correct JSON."""
+"""Where a completion goes, the commas that it needs, and a layout like its neighbours'.
+
+The lines after the first are indented from the line that it is put in, as editors expect of a
+snippet.
+"""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
-from muster.syntax.cursor import Cursor
-from muster.syntax.editing import space_before
+from muster.syntax.cursor import Cursor, starts_of
+from muster.syntax.editing import margin_at, space_before
 from muster.syntax.lexer import END, STRING, Lexer, Token
+from muster.syntax.style import Style
+from muster.syntax.text import LINE_BREAK
 from muster.syntax.tree import Array, Member, Node, Object, Path
 
 _REST_OF_WORD = re.compile(r"[\w.-]*")
 _EMPTY_OBJECT = re.compile(r"\{[\w.-]*(?: *\}|(?=\s*(?:[\]{,]|\Z)))")
 _VALUE_ENDS = frozenset('"]}0123456789el')
+_NEIGHBOURS_TRIED = 3
+"""This many are enough to get past the item that is being typed."""
 
 
 class Insertion(NamedTuple):
     start: int
     end: int
     path: Path
-    """Of the value to write; or, for a key, of its object."""
+    """The path of the value to write or, for a key, of its object."""
     is_key: bool
     member: Member | None
     """The member whose key or value is being written."""
@@ -94,3 +103,57 @@ def _typed_span(text: str, token: Token, offset: int) -> tuple[int, int]:
 def _in_comment(text: str, previous: Node, offset: int) -> bool:
     gap = text[previous.end if previous.end <= offset else previous.start : offset]
     return "//" in gap.rpartition("\n")[2] or gap.rfind("/*") > gap.rfind("*/")
+
+
+class Layout(NamedTuple):
+    style: Style
+    spread: bool | None = None
+    """Whether the neighbours have a line for each key. None if there are no neighbours."""
+    before: str = ""
+    after: str = ""
+    """The line breaks that put an item on lines of its own."""
+    margin: str = ""
+
+    def write(self, value: object) -> str:
+        return self.style.write(value, None if self.style.is_one_line else self.margin, self.spread)
+
+    def snippet(self, value: object) -> str:
+        margin = None if self.style.is_one_line else self.margin
+        return self.style.snippet(value, margin, self.spread)
+
+
+def item_layout(text: str, style: Style, array: Array, place: Insertion) -> Layout:
+    """Return the layout for a new object in an array."""
+    if style.is_one_line:
+        return Layout(style)
+    neighbour = _neighbour(array, place.start)
+    if neighbour is None:
+        spreads, has_own_lines = None, True
+    else:
+        spreads = margin_at(text, neighbour.members[0].start) is not None
+        has_own_lines = margin_at(text, neighbour.start) is not None
+    if not has_own_lines:
+        return Layout(style, spreads)
+
+    is_first = text[space_before(text, place.start) - 1] == "["
+    starts_line = margin_at(text, place.start) is not None
+    margin = style.indent if is_first and not starts_line else ""
+    before = "" if starts_line else style.newline + margin
+    following = text[place.end : place.end + 2].lstrip(" ")[:1]
+    after = ""
+    if following == "]" and margin:
+        after = style.newline
+    elif place.comma_after and not LINE_BREAK.match(following):
+        after = style.newline + margin
+    return Layout(style, spreads, before, after, margin)
+
+
+def _neighbour(array: Array, offset: int) -> Object | None:
+    """Return the nearest object that has something in it."""
+    index = bisect_left(starts_of(array.items), offset) - 1
+    nearby = range(max(index - _NEIGHBOURS_TRIED, 0), index + _NEIGHBOURS_TRIED)
+    for position in sorted(nearby, key=lambda position: abs(position - index)):
+        item = array.items[position] if position < len(array.items) else None
+        if isinstance(item, Object) and item.members and item.members[0].value is not None:
+            return item
+    return None

@@ -1,17 +1,16 @@
 """A file's outline, and the search for codes and names across a project."""
 
-import heapq
-from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from muster.assist.cards import title
 from muster.assist.context import Context
 from muster.assist.costs import subtotal
-from muster.assist.symbols import Occurrence, Symbol
+from muster.assist.symbols import Occurrence, Symbol, shown_name, title
+from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
 from muster.rules.phrases import constraint_sentence
+from muster.syntax.cursor import starts_of
 from muster.syntax.elements import Items
 from muster.syntax.tree import Array, Node, Path, descend
 from muster.wording import plural
@@ -28,86 +27,108 @@ class OutlineItem(NamedTuple):
     children: Sequence["OutlineItem"] = ()
 
 
-Description = tuple[str, str, Sequence[OutlineItem]]
+_Description = tuple[str, str, Sequence[OutlineItem]]
 """An item's name, detail and children."""
 
 
-def outline(context: Context) -> Iterator[OutlineItem]:
-    """In the order of the file. Each item is worked out only when it is asked for."""
-    if context.reading.too_large:
-        return iter(())
-    arrays = _army(context) if context.army else _catalogue(context)
-    return heapq.merge(*arrays, key=attrgetter("extent"))
+class Section(NamedTuple):
+    """An array of the file. Its items are placed without parsing inside them."""
+
+    kind: OutlineKind
+    text: str
+    nodes: Sequence[Node]
+    describe: Callable[[int], _Description]
+    facts: Sequence[Hashable]
+    """For each item, all that its description depends on besides its own text."""
+
+    def keyed_starts(self) -> Iterator[tuple[int, Hashable]]:
+        """Yield each item's start, and a key that stays equal as long as the item only moves."""
+        # The parser keeps the element of an item that no edit has touched.
+        parts = self.nodes.run.elements if isinstance(self.nodes, Items) else self.nodes
+        return zip(starts_of(self.nodes), zip(parts, self.facts, strict=False), strict=False)
+
+    def item(self, index: int) -> OutlineItem | None:
+        name, detail, children = self.describe(index)
+        if not name.strip():
+            return None
+        if isinstance(self.nodes, Items):
+            start = self.nodes.run.starts[index]
+            end = start + self.nodes.run.elements[index].length
+        else:
+            start, end = self.nodes[index].start, self.nodes[index].end
+        quoted = self.text.find(f'"{name}"', start, end)
+        focus = (quoted, quoted + len(name) + 2) if quoted >= 0 else (start, start + 1)
+        return OutlineItem(self.kind, name, detail, (start, max(end, focus[1])), focus, children)
+
+    def items(self) -> Iterator[OutlineItem]:
+        return filter(None, map(self.item, range(min(len(self.nodes), len(self.facts)))))
 
 
-def _items(
-    context: Context, kind: OutlineKind, path: Path, describe: Callable[[int], Description | None]
-) -> Iterator[OutlineItem]:
-    """An array's items, placed without parsing inside them."""
-    node, models = descend(context.reading.root, path), context.model_at(path)
-    if not isinstance(node, Array) or not isinstance(models, tuple):
-        return
-    for index, (start, end) in zip(range(len(models)), _extents(node.items), strict=False):
-        name, detail, children = describe(index) or ("", "", ())
-        if name.strip():
-            quoted = context.text.find(f'"{name}"', start, end)
-            focus = (quoted, quoted + len(name) + 2) if quoted >= 0 else (start, start + 1)
-            yield OutlineItem(kind, name, detail, (start, max(end, focus[1])), focus, children)
+def outline(context: Context) -> list[Section]:
+    """Return the file's sections in order. An item is worked out only when it is asked for."""
+    model = None if context.reading.too_large else context.reading.model
+    if isinstance(model, ArmyList):
+        return [_detachments(context, model)]
+    sections = _catalogue(context, model) if isinstance(model, Catalogue) else []
+    return sorted(sections, key=lambda section: list(starts_of(section.nodes)[:1]))
 
 
-def _extents(items: Sequence[Node]) -> Iterator[tuple[int, int]]:
-    if isinstance(items, Items):
-        parts = zip(items.run.starts, items.run.elements, strict=True)
-        return ((start, start + element.length) for start, element in parts)
-    return ((item.start, item.end) for item in items)
+def _section(
+    context: Context,
+    kind: OutlineKind,
+    path: Path,
+    describe: Callable[[int], _Description],
+    facts: Sequence[Hashable],
+) -> Section:
+    node = descend(context.reading.root, path)
+    nodes = node.items if isinstance(node, Array) else ()
+    return Section(kind, context.text, nodes, describe, facts)
 
 
-def _catalogue(context: Context) -> list[Iterator[OutlineItem]]:
-    catalogue = context.reading.model
-    if not isinstance(catalogue, Catalogue):
-        return []
-    constraints = dict(context.reading.lookup.constraints)
+def _catalogue(context: Context, catalogue: Catalogue) -> list[Section]:
+    units, types = catalogue.units, catalogue.detachment_types
+    trusted = dict(context.reading.lookup.constraints)
+    rules = [trusted.get(index) for index in range(len(catalogue.constraints))]
 
-    def unit(index: int) -> Description:
-        unit = catalogue.units[index]
+    def unit(index: int) -> _Description:
+        unit = units[index]
         points = plural(unit.points, "pt") if unit.points >= 0 else ""
-        return unit.code, " · ".join(filter(None, [unit.name, points])), ()
+        return unit.code, " · ".join(filter(None, [shown_name(unit), points])), ()
 
-    def detachment_type(index: int) -> Description:
-        kind = catalogue.detachment_types[index]
-        return kind.code, kind.name, ()
+    def detachment_type(index: int) -> _Description:
+        return types[index].code, types[index].name, ()
 
-    def constraint(index: int) -> Description | None:
-        return (constraint_sentence(constraints[index]), "", ()) if index in constraints else None
+    def constraint(index: int) -> _Description:
+        rule = rules[index]
+        return constraint_sentence(rule) if rule else "", "", ()
 
     return [
-        _items(context, "unit", ("units",), unit),
-        _items(context, "detachment type", ("detachment_types",), detachment_type),
-        _items(context, "constraint", ("constraints",), constraint),
+        _section(context, "unit", ("units",), unit, [None] * len(units)),
+        _section(context, "detachment type", ("detachment_types",), detachment_type, types),
+        _section(context, "constraint", ("constraints",), constraint, rules),
     ]
 
 
-def _army(context: Context) -> list[Iterator[OutlineItem]]:
-    detachments = context.army.detachments if context.army else ()
-    parts = context.verdict.costing.parts if context.verdict else None
+def _detachments(context: Context, army: ArmyList) -> Section:
+    costs = context.verdict.costing.parts if context.verdict else [None] * len(army.detachments)
 
-    def detachment(position: int) -> Description:
-        entry, cost = detachments[position], parts[position] if parts else None
+    def detachment(position: int) -> _Description:
+        entry, cost = army.detachments[position], costs[position]
 
-        def selection(index: int) -> Description:
-            priced = cost and cost.units[index] and index not in cost.unpriced
-            points = plural(cost.points[index], "pt") if cost and priced else ""
-            return entry.units[index].unit, points, ()
+        def selection(index: int) -> _Description:
+            points = cost.price(index) if cost else None
+            return entry.units[index].unit, "" if points is None else plural(points, "pt"), ()
 
-        detail = " · ".join(filter(None, [entry.name, subtotal(cost) if cost else ""]))
         path = ("detachments", position, "units")
-        return entry.type, detail, list(_items(context, "selection", path, selection))
+        selections = _section(context, "selection", path, selection, [None] * len(entry.units))
+        detail = " · ".join(filter(None, [entry.name, subtotal(cost) if cost else ""]))
+        return entry.type, detail, list(selections.items())
 
-    return [_items(context, "detachment", ("detachments",), detachment)]
+    return _section(context, "detachment", ("detachments",), detachment, costs)
 
 
 def search(source: Source, query: str) -> Iterator[tuple[Symbol, str, Occurrence]]:
-    """What a catalogue defines whose code or name holds the query, with a label for it."""
+    """Yield each thing in a catalogue whose code or name holds the query, with a label."""
     catalogue = source.reading.model
     if not isinstance(catalogue, Catalogue):
         return

@@ -1,10 +1,13 @@
-"""Renaming a code across a catalogue and its lists, with no change to any verdict or price."""
+"""Renaming a code in a catalogue, its lists and tables, with no change to a verdict or price."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 from muster.assist.context import Context
 from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
-from muster.errors import Refused
+from muster.errors import CannotCheck, Refused
 from muster.model.fields import CODE
 from muster.project.source import Source
 from muster.project.writing import Patch
@@ -14,7 +17,16 @@ from muster.rules.fix import PathEdit, RenameKey, Set
 from muster.rules.json_text import SYNTAX
 from muster.rules.spelling import why_badly_spelled
 from muster.syntax.lexer import CONFLICT, Token
-from muster.wording import did_you_mean, quote
+from muster.tables.check import Tables
+from muster.tables.files import TableFile
+from muster.tables.row_fixes import renamed_in_tables
+from muster.wording import did_you_mean, listing, quote
+
+
+class Renaming(NamedTuple):
+    patches: list[Patch]
+    warning: str = ""
+    """What the user must still do by hand."""
 
 
 def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
@@ -27,7 +39,10 @@ def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
     return found
 
 
-def rename(context: Context, offset: int, new_code: str) -> list[Patch] | None:
+def rename(
+    context: Context, offset: int, new_code: str, read_table: Callable[[str], TableFile] = TableFile
+) -> Renaming | None:
+    """Rename the code at the offset, or raise `Refused`. An editor reads the tables its own way."""
     found = renamable(context, offset)
     if found is None:
         return None
@@ -36,28 +51,61 @@ def rename(context: Context, offset: int, new_code: str) -> list[Patch] | None:
         advice = did_you_mean(valid_spelling(CODE, new_code))
         raise Refused(why_badly_spelled(CODE, new_code) + advice)
     if new_code == symbol.code:
-        return []
-    if context.project.discovery is None:
+        return Renaming([])
+    if None in (context.project.discovery, context.home.project.discovery):
         raise Refused("The project's lists are still being found; try again in a moment.")
     _require_free(context, symbol._replace(code=new_code))
-    renamed = _copy_at(context, symbol, token)
-    if not renamed:
-        _require_all_found(context, symbol)
-        renamed = occurrences(context, symbol)
+    if copy := _copy_at(context, symbol, token):
+        return Renaming(_patches(copy, new_code))
+    _require_all_found(context, symbol)
+    uses, catalogue = occurrences(context, symbol), context.required_catalogue
+    patches = _patches(uses, new_code)
+    left: list[str] = []
+    paths = {catalogue: {use.path for use in uses if use.source is catalogue}}
+    for tables in _tables(context, symbol.code, read_table):
+        edited, not_editable = renamed_in_tables(context.home, paths, new_code, tables)
+        patches += edited
+        left += (quote(context.home.project.name_of(file)) for file in not_editable)
+    if not left:
+        return Renaming(patches)
+    return Renaming(
+        patches,
+        f"Change {quote(symbol.code)} to {quote(new_code)} in {listing(left)} yourself. "
+        "A rename edits only the tables that are CSV files in UTF-8.",
+    )
+
+
+def _patches(uses: list[Occurrence], new_code: str) -> list[Patch]:
     edits: dict[Source, list[PathEdit]] = {}
-    for one in renamed:
-        edit = RenameKey(one.path, new_code) if one.is_key else Set(one.path, new_code)
-        edits.setdefault(one.source, []).append(edit)
+    for use in uses:
+        edit = RenameKey(use.path, new_code) if use.is_key else Set(use.path, new_code)
+        edits.setdefault(use.source, []).append(edit)
     return [Patch.of(source, found) for source, found in edits.items()]
 
 
+def _tables(
+    context: Context, code: str, read_table: Callable[[str], TableFile]
+) -> Iterator[Tables]:
+    """Yield the configured tables together, and then each other table that has the code."""
+    checked, discovery = context.checker.tables, context.home.project.discovery
+    if checked is not None:
+        yield checked
+    seen = {file.path for file in checked.files} if checked else set()
+    for path in sorted(discovery.tables.keys() - seen) if discovery else ():
+        if path.lower().endswith(".txt"):
+            continue  # A price list has names, not codes.
+        with suppress(CannotCheck):  # A project may hold other spreadsheets too.
+            if code in (file := read_table(path)).text.content:
+                yield Tables([file])
+
+
 def _copy_at(context: Context, symbol: Symbol, token: Token) -> list[Occurrence]:
-    """The definition under the cursor, if its code is defined twice. Uses stay with the other."""
+    """Return the definition under the cursor, if its code is defined twice, to rename alone."""
     catalogue = context.required_catalogue
-    defined = [one for one in occurrences_in(catalogue, symbol) if one.defines]
+    defined = [use for use in occurrences_in(catalogue, symbol) if use.defines]
     if len(defined) < 2 or symbol.kind == "category":
         return []
-    here = [one for one in defined if catalogue is context.source and one.span[0] == token.start]
+    here = [use for use in defined if catalogue is context.source and use.span[0] == token.start]
     if not here:
         raise Refused(
             f"The catalogue has {quote(symbol.code)} twice; rename one of them there first."
@@ -66,25 +114,25 @@ def _copy_at(context: Context, symbol: Symbol, token: Token) -> list[Occurrence]
 
 
 def _require_free(context: Context, symbol: Symbol) -> None:
-    """A list's dangling code counts too: it would suddenly mean something."""
-    project = context.project
+    """Refuse a code that is taken, even by a list's dangling use, which would gain a meaning."""
+    project = context.home.project
     if symbol.kind == "catalogue":
         users = project.members("catalogue", symbol.code) + project.members("list", symbol.code)
     else:
-        users = [one.source for one in occurrences(context, symbol)]
+        users = [use.source for use in occurrences(context, symbol)]
     if users:
         where = quote(project.name_of(users[0]))
         raise Refused(f"The {symbol.kind} code {quote(symbol.code)} is already used in {where}.")
 
 
 def _require_all_found(context: Context, symbol: Symbol) -> None:
-    """A mention left behind would break its file as soon as that is mended."""
-    project, linker, catalogue = context.project, context.linker, context.required_catalogue
+    """Refuse if a use may be hidden, since it would break its file once that is mended."""
+    project, linker, catalogue = context.home.project, context.home, context.required_catalogue
     for twin in linker.twins(catalogue):
         if twin is not catalogue and twin.reading.model == catalogue.reading.model:
             name = quote(project.name_of(twin))
             raise Refused(f"{name} is a copy of this catalogue, and would then differ from it.")
-    code, lists = catalogue.identity.code, linker.lists_of(catalogue)
+    code, lists = catalogue.identity.code, context.linker.lists_of(catalogue)
     for source in project.members("list", code):
         if linker.link(source).catalogue is None and occurrences_in(source, symbol):
             name = quote(project.name_of(source))
@@ -116,12 +164,14 @@ def _why_unsure(source: Source, symbol: Symbol, is_stray: bool) -> str | None:
     if is_stray:
         unsure = not source.identity.code and f'"{symbol.code}' in text
     else:
-        slips = (text[one.start : one.end] for one in reading.faults if _hides_text(one, text))
+        slips = (
+            text[fault.start : fault.end] for fault in reading.faults if _hides_text(fault, text)
+        )
         words = {word for slip in slips for word in re.findall(r"[\w.-]+", slip)}
         unsure = symbol.code in words or symbol.unit in words
     return f"may use {quote(symbol.code)} where it has an error" if unsure else None
 
 
 def _hides_text(fault: Diagnostic, text: str) -> bool:
-    """Other slips with a fix, such as a missing comma, leave their token readable."""
+    """Tell whether a slip makes text unreadable, as a comment does and a lost comma doesn't."""
     return fault.rule is SYNTAX and (fault.fixes is None or text.startswith("/", fault.start))

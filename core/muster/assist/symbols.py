@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple
 
 from muster.assist.context import Context
 from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
+from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
+from muster.model.steps import is_step, plain_name
 from muster.project.source import Source
 from muster.syntax.cursor import Cursor
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Path
+from muster.wording import plural
 
 SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type"]
 
@@ -18,7 +20,7 @@ class Symbol(NamedTuple):
     kind: SymbolKind
     code: str
     unit: str = ""
-    """An option's unit."""
+    """The code of the unit that an option belongs to."""
 
 
 class Occurrence(NamedTuple):
@@ -36,8 +38,23 @@ class Occurrence(NamedTuple):
         return self.source.reading.locator.place(self.path, "key" if self.is_key else "value")[:2]
 
 
+def shown_name(entry: Unit | Group | Option | DetachmentType) -> str:
+    """Return the entry's name, with a step's size in words: "Wardens, 6 to 10 models"."""
+    if isinstance(entry, Unit) and is_step(entry) and entry.min_models > 0:
+        return f"{plain_name(entry)}, {from_to(entry.min_models, entry.max_models, 'model')}"
+    return entry.name
+
+
+def title(entry: Unit | Group | Option | DetachmentType) -> str:
+    return f"{shown_name(entry)} ({entry.code})" if entry.name else entry.code
+
+
+def from_to(least: int, most: int, noun: str) -> str:
+    return plural(most, noun) if least == most else f"{least} to {plural(most, noun)}"
+
+
 def kind_at(path: Path) -> SymbolKind | None:
-    """What the value at a path names; for a list's option, the key."""
+    """Return what the value at a path names or, for a list's option, what its key does."""
     match path:
         case ("code",) | ("catalogue",):
             return "catalogue"
@@ -83,16 +100,16 @@ def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
 
 
 def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
-    """In the catalogue and in all of its lists, open or not."""
+    """Find the symbol in the catalogue and in all of its lists, open or not."""
     sources = [context.source]
     if context.catalogue is not None:
         sources = [context.catalogue, *context.linker.lists_of(context.catalogue), *sources]
-    return [one for source in dict.fromkeys(sources) for one in occurrences_in(source, symbol)]
+    return [use for source in dict.fromkeys(sources) for use in occurrences_in(source, symbol)]
 
 
 def definitions(context: Context, symbol: Symbol) -> list[Occurrence]:
     found = occurrences_in(context.catalogue, symbol) if context.catalogue else []
-    return [one for one in found if one.defines]
+    return [use for use in found if use.defines]
 
 
 def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, bool]]:
@@ -112,10 +129,10 @@ def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, 
                     if option.code == code:
                         inner = ("option_groups", number, "options", position, "code")
                         yield ("units", index, *inner), True
-    for index, one in enumerate(catalogue.detachment_types):
-        if kind == "detachment type" and one.code == code:
+    for index, detachment_type in enumerate(catalogue.detachment_types):
+        if kind == "detachment type" and detachment_type.code == code:
             yield ("detachment_types", index, "code"), True
-        for position, slot in enumerate(one.slots if kind == "category" else ()):
+        for position, slot in enumerate(detachment_type.slots if kind == "category" else ()):
             if slot.category == code:
                 yield ("detachment_types", index, "slots", position, "category"), False
     for index, rule in enumerate(catalogue.constraints if kind in ("unit", "category") else ()):

@@ -1,5 +1,7 @@
 """Code actions. One that edits other files gets its edit only once it is picked, if possible."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -7,11 +9,15 @@ from lsprotocol import types
 
 from muster.assist.actions import Action, actions
 from muster.errors import Refused
+from muster.rules.diagnostics import File
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
 _APPLY = "muster.applyCodeAction"
+_TELL = "muster.tell"
 _SUPPORT = "text_document.code_action"
+
+_FindActions = Callable[[int, int, Callable[[str], bool], bool], list[Action]]
 
 
 class _Picked(msgspec.Struct):
@@ -35,6 +41,7 @@ def register(server: MusterServer) -> None:
     server.editing_feature(types.CODE_ACTION_RESOLVE)(resolve)
     server.editing_requests[types.WORKSPACE_EXECUTE_COMMAND] = lambda: True
     server.command(_APPLY)(apply)
+    server.command(_TELL)(tell)
 
 
 def _takes_literals(ls: MusterServer) -> bool:
@@ -42,7 +49,7 @@ def _takes_literals(ls: MusterServer) -> bool:
 
 
 def _is_final(ls: MusterServer) -> bool:
-    """Whether the editor applies the edits as they are offered, without asking again."""
+    """Tell whether the editor applies the edits as they are offered, without asking again."""
     resolved = ls.capability(f"{_SUPPORT}.resolve_support.properties") or ()
     return _takes_literals(ls) and not (
         "edit" in resolved and ls.capability(f"{_SUPPORT}.data_support")
@@ -51,32 +58,33 @@ def _is_final(ls: MusterServer) -> bool:
 
 def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
     session, uri = ls.session, params.text_document.uri
-    context = session.context(uri)
-    if context is None:
+    subject = _subject(ls, uri)
+    if subject is None:
         return []
+    file, find_actions = subject
     only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
 
     def wanted(kind: str) -> bool:
-        return not only or any(f"{kind}.".startswith(f"{one}.") for one in only)
+        return not only or any(f"{kind}.".startswith(f"{prefix}.") for prefix in only)
 
     # By range, not by the diagnostics sent back, which may be of an older text.
-    start, end = session.wire.span(context.reading.text, params.range)
-    version, offered = session.workspace.version_of(context.source.path), []
+    start, end = session.wire.span(file.text, params.range)
+    version, offered = session.workspace.version_of(file.path), []
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    for action in actions(context, start, end, wanted, asked):
+    for action in find_actions(start, end, wanted, asked):
         picked = _Picked(uri, version, start, end, action.title, _mark(action))
         if not _takes_literals(ls):
             offered.append({"title": action.title, "command": _APPLY, "arguments": [picked]})
             continue
         literal: Json = {"title": action.title, "kind": action.kind}
         if action.diagnostic is not None:
-            literal["diagnostics"] = [session.wire.diagnostic(context.source, action.diagnostic)]
+            literal["diagnostics"] = [session.wire.diagnostic(file, action.diagnostic)]
             literal["isPreferred"] = action.preferred
         if action.edits_other_files and not _is_final(ls):
             literal["data"] = picked
         else:
             try:
-                literal["edit"] = session.workspace_edit(action.patches())
+                literal |= _effect(ls, action)
             except Refused:
                 continue  # It must not take the other actions with it.
         offered.append(literal)
@@ -85,21 +93,51 @@ def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
 
 def resolve(ls: MusterServer, action: types.CodeAction) -> Json:
     resolved = ls.protocol.as_json(action)
-    return resolved if action.data is None else resolved | {"edit": _edit_for(ls, action.data)}
+    return resolved if action.data is None else resolved | _effect(ls, _again(ls, action.data))
 
 
 def apply(ls: MusterServer, picked: Any) -> None:
-    """For an editor that takes commands only."""
-    ls.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": _edit_for(ls, picked)})
+    """Carry out an action for an editor that takes commands only."""
+    action = _again(ls, picked)
+    if patches := action.patches():
+        edit = ls.session.workspace_edit(patches)
+        ls.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
+    if action.outcome:
+        tell(ls, action.outcome)
 
 
-def _edit_for(ls: MusterServer, data: object) -> Json:
+def tell(ls: MusterServer, message: str) -> None:
+    ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+
+
+def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
+    """Return the catalogue, list or table at a URI, and the way to its actions."""
+    if context := ls.session.context(uri):
+        return context.source, partial(actions, context)
+    if table := ls.session.table_at(uri):
+        return (
+            table.file,
+            lambda start, end, wanted, _: table.actions(start, end) if wanted("quickfix") else [],
+        )
+    return None
+
+
+def _effect(ls: MusterServer, action: Action) -> Json:
+    """Return the action's edit, and the command that then says what it did."""
+    effect = {"edit": ls.session.workspace_edit(action.patches())}
+    if action.outcome:
+        effect["command"] = {"title": action.title, "command": _TELL, "arguments": [action.outcome]}
+    return effect
+
+
+def _again(ls: MusterServer, data: object) -> Action:
+    """Work out the action that was picked."""
     picked = msgspec.convert(data, _Picked)
-    context = ls.session.context(picked.uri)
-    if context and ls.session.workspace.version_of(context.source.path) == picked.version:
-        for action in actions(context, picked.start, picked.end, lambda kind: True):
+    subject = _subject(ls, picked.uri)
+    if subject and ls.session.workspace.version_of(subject[0].path) == picked.version:
+        for action in subject[1](picked.start, picked.end, lambda kind: True, True):
             if (action.title, _mark(action)) == (picked.title, picked.mark):
-                return ls.session.workspace_edit(action.patches())
+                return action
     raise Refused("The files have changed since this was offered, so ask for it again.")
 
 

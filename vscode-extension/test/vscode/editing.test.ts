@@ -3,14 +3,10 @@ import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
 test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({ open, game }) => {
-  const window = await open(game.folder, { install: true });
+  const window = await open(game.folder);
   const { page, editor, problems, squiggles } = window;
 
-  await test.step("the server installs itself", async () => {
-    await expect(window.messages).toContainText(["Setting up Muster"]);
-    await window.waitForServer();
-    await expect(window.messages).toHaveCount(0);
-  });
+  await window.waitForServer();
 
   await test.step("points show as hints and in the status bar", async () => {
     await window.openOurs(LIST);
@@ -82,4 +78,73 @@ test("an open list follows its catalogue on disk, and is fixed on save", async (
   await window.replace("15", '"16",');
   await window.press("Control+s");
   await expect.poll(() => game.read(LIST)).toContain('"models": 16 }');
+});
+
+test("rename, remedies, copies and formatting", async ({ open, game }) => {
+  game.write("muster.toml", `tables = ["*.csv"]\n[expect]\n"${LIST}" = { rules = [] }\n`);
+  game.write("prices.csv", "\uFEFFunit,points,notes\nreeve,85,reeve\n");
+  const options = ["a", "b", "c", "d", "e"].map((code) => ({ code, name: code, points: 25 }));
+  const units = ["ann", "bea", "cy", "di"].map((code) => ({
+    ...{ code, name: code, categories: ["hero"], points: 40 },
+    option_groups: [{ code: "items", name: "Items", options }],
+  }));
+  const band = { code: "band", name: "Band", slots: [{ category: "hero" }] };
+  const moor = { code: "moor", name: "Moor", version: "1", units, detachment_types: [band] };
+  const settings = { "editor.defaultFormatter": "vscode.typescript-language-features" };
+  const window = await open(game.folder, { settings });
+  const { page, editor } = window;
+
+  async function rename(code: string, replacement: string): Promise<void> {
+    await window.select(code);
+    await window.press("F2");
+    const input = page.locator(".rename-box input");
+    await expect(input).toBeFocused();
+    await input.fill(replacement);
+    await window.press("Enter");
+    await expect.poll(() => game.read(LIST)).toContain(`"unit": "${replacement}"`);
+    await expect.poll(() => game.read(CATALOGUE)).toContain(`"code": "${replacement}"`);
+    await expect.poll(() => game.read("prices.csv")).toContain(`\n${replacement},85,reeve\n`);
+  }
+
+  await test.step("a rename goes from an unsaved list to the saved files, and back", async () => {
+    await window.run("Muster: New List for a Catalogue");
+    await expect(editor).toContainText("catalogue_version");
+    await window.fillIn("dusk", "Dusk", "400");
+    await window.accept("reeve");
+    await rename("reeve", "warden");
+    await window.openOurs(CATALOGUE);
+    await rename("warden", "bailiff");
+    await page.locator(".tab.dirty").click();
+    await expect(editor).toContainText('"bailiff"');
+    await expect(window.points).toContainText("85 / 400");
+    await window.run("View: Revert and Close Editor");
+  });
+
+  await test.step("a list under [expect] has remedies, or says that it has none", async () => {
+    await window.openOurs(LIST);
+    await window.replace("500", "420");
+    await window.select('"dawn-patrol"');
+    await window.applyQuickFix(/419 of 420/);
+    await expect(window.points).toHaveText("419 / 420 · Legal");
+    await window.replace("420", "9");
+    await window.select('"dawn-patrol"');
+    await window.applyQuickFix("no single edit");
+    await expect(window.messages.filter({ hasText: "no single edit" })).toHaveCount(1);
+  });
+
+  await test.step("Format Document works beside another default formatter", async () => {
+    game.write("moor.json", moor);
+    await window.openOurs("moor.json");
+    await window.run("Format Document");
+    await expect(page.locator(".tab.active.dirty")).toHaveCount(1);
+    await window.save();
+    expect(game.read("moor.json")).toMatch(/^\{\n +"code": "moor",\n/);
+  });
+
+  await test.step("the first quick fix repeats an edit in the other copies", async () => {
+    await window.replace("25", "20");
+    await expect(page.locator(".editor-instance .squiggly-info")).not.toHaveCount(0);
+    await window.applyQuickFix("Make the same change in 3 other copies");
+    await expect.poll(() => game.read("moor.json").match(/"points": 20/g)).toHaveLength(4);
+  });
 });

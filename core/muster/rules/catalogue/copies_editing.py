@@ -15,7 +15,7 @@ Part = TypeVar("Part", Group, Option)
 
 
 def earlier_positions(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int]:
-    """Where each new item stood among the old: found by its code, or else by its name."""
+    """Return each new item's position among the old, found by its code or else by its name."""
     found: dict[int, int] = {}
     for identity in (attrgetter("code", "name"), attrgetter("code"), attrgetter("name")):
         waiting: dict[object, list[int]] = {}
@@ -28,7 +28,7 @@ def earlier_positions(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int
 
 
 def edits_between(old: Copied, new: Copied) -> list[PathEdit]:
-    """The smallest edits that turn one into the other. Their paths count from the item."""
+    """Return the smallest edits that turn `old` into `new`, with paths from the item."""
     edits: list[PathEdit] = [
         Set((key,), getattr(new, key))
         for key in new.__struct_fields__
@@ -64,10 +64,10 @@ def under(prefix: Path, edits: Sequence[PathEdit]) -> list[PathEdit]:
 
 
 def would_clash(unit: Unit, old: Copied, new: Copied) -> bool:
-    """Whether the change would give a unit an option whose code it already has."""
+    """Tell whether the change would give a unit an option whose code it already has."""
     added = _option_codes(new) - _option_codes(old)
     return bool(added) and any(added & _option_codes(group) for group in unit.option_groups)
 
 
 def _option_codes(item: Copied) -> set[str]:
-    return {one.code for one in item.options} if isinstance(item, Group) else {item.code}
+    return {option.code for option in item.options} if isinstance(item, Group) else {item.code}

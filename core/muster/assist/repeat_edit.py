@@ -29,7 +29,7 @@ class _Change(NamedTuple):
     new: Copied
 
     def places_in(self, catalogue: Catalogue) -> list[Path]:
-        """The copies that can take it."""
+        """Return the paths of the copies that can take the change."""
         found = _places(catalogue, type(self.old), self.old.__eq__)
         return [path for unit, path in found if not would_clash(unit, *self)]
 
@@ -40,7 +40,7 @@ _MOST_SEARCHES = 8
 
 
 def copies_at(context: Context, offset: int) -> list[Occurrence]:
-    """All in the project with the same code and name, so that those that drifted are found too."""
+    """Find the copies of the item at the offset by code and name, so even those that drifted."""
     paths = _paths_at(context, offset)
     item = context.model_at(paths[0]) if paths else None
     if not isinstance(item, Group | Option) or not item.code:
@@ -69,21 +69,23 @@ def copy_fixes(context: Context, start: int, end: int) -> list[Fix]:
         offers = (list(_offers(context, change)) for change in _changes(context, path))
         for fix in next(filter(None, offers), []):
             # Where the group's copies are all of the option's, the two come to the same.
-            if not any((one.edits, one.elsewhere) == (fix.edits, fix.elsewhere) for one in fixes):
+            if not any(
+                (other.edits, other.elsewhere) == (fix.edits, fix.elsewhere) for other in fixes
+            ):
                 fixes.append(fix)
     return fixes
 
 
 def _paths_at(context: Context, offset: int) -> list[Path]:
-    """Of the option and the group around an offset, the innermost first."""
+    """Return the paths of the option and the group around an offset, the innermost first."""
     cursor = context.cursor(offset, enter_at_bracket=True)
     path = cursor.path if cursor and context.reading.kind == "catalogue" else ()
     around = (path[:depth] for depth in (_OPTION_DEPTH, _GROUP_DEPTH) if len(path) >= depth)
-    return [one for one in around if isinstance(context.model_at(one), Group | Option)]
+    return [path for path in around if isinstance(context.model_at(path), Group | Option)]
 
 
 def _changes(context: Context, path: Path) -> Iterator[_Change]:
-    """What may have been done to an item: since the file was saved, or since it was published."""
+    """Yield what may have been done to an item since the file was saved, or published."""
     now, new = context.reading.lookup.catalogue, context.model_at(path)
     assert isinstance(new, Group | Option)
     for earlier in _earlier_catalogues(context):
@@ -108,10 +110,12 @@ def _earlier_catalogues(context: Context) -> Iterator[Catalogue]:
 
 
 def _counterpart(catalogue: Catalogue, path: Path, other: Catalogue) -> Copied | None:
-    """The same group or option in another state of the catalogue."""
+    """Return the same group or option in another state of the catalogue."""
     unit = catalogue.units[int(path[1])]
     nearby = other.units[int(path[1]) :][:1]
-    twin = next((one for one in (*nearby, *other.units) if one.code == unit.code), None)
+    twin = next(
+        (candidate for candidate in (*nearby, *other.units) if candidate.code == unit.code), None
+    )
     mine: object = unit
     theirs: object = twin
     for key, position in zip(path[2::2], path[3::2], strict=True):
@@ -129,21 +133,22 @@ def _offers(context: Context, change: _Change) -> Iterator[Fix]:
     def edits_at(places: list[Path]) -> list[PathEdit]:
         return [edit for place in places for edit in under(place, edits)]
 
-    def title(copies: int, where: str) -> str:
+    def fix(copies: int, where: str, elsewhere: dict[str, list[PathEdit]]) -> Fix:
         noun = "group" if isinstance(change.old, Group) else "option"
         number = plural(copies, "other copy", "other copies")
-        return f"Make the same change in {number} of the {noun} {quote(change.old.name)}, {where}"
+        what = f"the same change in {number} of the {noun} {quote(change.old.name)}, {where}"
+        return Fix(f"Make {what}", edits_at(here), elsewhere=elsewhere, outcome=f"Made {what}.")
 
     here = change.places_in(context.reading.lookup.catalogue)
     if here:
-        yield Fix(title(len(here), "in this catalogue"), edits_at(here))
+        yield fix(len(here), "in this catalogue", {})
     # Which copies can take a change depends on its codes, and not on the price being typed.
-    codes = [one.code for one in getattr(change.new, "options", [change.new])]
+    codes = [option.code for option in getattr(change.new, "options", [change.new])]
     if others := _elsewhere(context, (change.old, *codes), change.places_in):
         copies = len(here) + sum(map(len, others.values()))
         where = f"in {plural(len(others) + bool(here), 'catalogue')} of the project"
         elsewhere = {source.path: edits_at(places) for source, places in others.items()}
-        yield Fix(title(copies, where), edits_at(here), elsewhere=elsewhere)
+        yield fix(copies, where, elsewhere)
 
 
 def _elsewhere(
@@ -177,6 +182,8 @@ def _places(
                     inner_paths[id(group)] = [()] if wanted(group) else []
                 else:
                     options = enumerate(group.options)
-                    inner_paths[id(group)] = [("options", at) for at, one in options if wanted(one)]
+                    inner_paths[id(group)] = [
+                        ("options", at) for at, option in options if wanted(option)
+                    ]
             for inner in inner_paths[id(group)]:
                 yield unit, ("units", index, "option_groups", position, *inner)

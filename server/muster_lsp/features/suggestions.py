@@ -1,3 +1,5 @@
+"""Completion."""
+
 import re
 
 from lsprotocol import types
@@ -7,7 +9,6 @@ from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
 from muster.assist.context import Context
 from muster.syntax.style import as_snippet
-from muster_lsp.features.common import located
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json, encode, markup
 
@@ -61,7 +62,7 @@ class Completer:
         """The latest list, whose items `resolve` is asked about."""
 
     def completion(self, params: types.CompletionParams) -> Json | None:
-        place = located(self._server, params)
+        place = self._server.session.located(params)
         typed = params.context.trigger_character if params.context else None
         found = place and complete(*place, typed)
         if place is None or found is None:
@@ -80,23 +81,30 @@ class Completer:
         closer = '"' if opener == '"' else ""
         newline, margin = context.style.newline, _margin(context, found.start)
         items = []
-        for index, one in enumerate(found.candidates):
-            edit = _TextEdit(range_, f"{prefix}{one.text}{suffix}")
-            words = f"{opener}{one.label}{closer} {one.name}".rstrip()
+        for index, candidate in enumerate(found.candidates):
+            edit = _TextEdit(range_, f"{prefix}{candidate.text}{suffix}")
+            words = f"{opener}{candidate.label}{closer} {candidate.name}".rstrip()
             item = _Item(
-                one.label, _KINDS[one.kind], f"{index:04}", words, edit, index, one.detail, comma
+                candidate.label,
+                _KINDS[candidate.kind],
+                f"{index:04}",
+                words,
+                edit,
+                index,
+                candidate.detail,
+                comma,
             )
             # Editors indent a snippet's lines themselves, but may not do so for plain text.
-            if snippets and (one.snippet is not None or newline in edit.new_text):
-                snippet = one.snippet or as_snippet(one.text)
+            if snippets and (candidate.snippet is not None or newline in edit.new_text):
+                snippet = candidate.snippet or as_snippet(candidate.text)
                 # The cursor ends beside the new item, and not on the line after it.
                 end = "$0" if newline in suffix and not _FINAL_STOP.search(snippet) else ""
                 edit.new_text = f"{prefix}{snippet}{end}{suffix}"
                 item.insert_text_format = types.InsertTextFormat.Snippet.value
             else:
                 edit.new_text = edit.new_text.replace(newline, newline + margin)
-            if one.kind == "key":
-                item.documentation = self._documentation(context, one)
+            if candidate.kind == "key":
+                item.documentation = self._documentation(context, candidate)
             items.append(item)
         return {"isIncomplete": found.is_partial, "items": items}
 
@@ -116,7 +124,7 @@ class Completer:
 
 
 def _margin(context: Context, offset: int) -> str:
-    """The indentation of the line that holds the offset."""
+    """Return the indentation of the line that holds the offset."""
     text = context.reading.text
     found = _MARGIN.match(text.content, text.line_start(text.position(offset)[0]), offset)
     return found[0] if found else ""

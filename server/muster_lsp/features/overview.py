@@ -1,0 +1,141 @@
+"""Requests about whole files: the outline, workspace symbols and inlay hints."""
+
+import asyncio
+import time
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types
+from msgspec import Struct
+
+from muster.assist.costs import hints
+from muster.assist.outline import OutlineItem, outline, search
+from muster.project.source import Source
+from muster_lsp.features.navigation import HOVER_FORMATS
+from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json, Position, Range, markup
+
+_MOST_WORKSPACE_SYMBOLS = 256
+_SECONDS_BETWEEN_PAUSES = 0.002
+_KINDS = {
+    "catalogue": types.SymbolKind.Module.value,
+    "unit": types.SymbolKind.Class.value,
+    "option": types.SymbolKind.Field.value,
+    "category": types.SymbolKind.Enum.value,
+    "detachment type": types.SymbolKind.Interface.value,
+    "constraint": types.SymbolKind.Function.value,
+    "detachment": types.SymbolKind.Namespace.value,
+    "selection": types.SymbolKind.Class.value,
+}
+
+_Place = tuple[int, int]
+"""A line and a column."""
+
+
+class _DocumentSymbol(Struct, rename="camel", gc=False):
+    """Thousands of dicts would set off the garbage collector, whose pause a keystroke can meet."""
+
+    name: str
+    detail: str
+    kind: int
+    range: Range
+    selection_range: Range
+    children: tuple["_DocumentSymbol", ...]
+
+    def moved(self, old: _Place, new: _Place) -> "_DocumentSymbol":
+        """Return the symbol as it is once the text that started at `old` starts at `new`."""
+        lines, columns = new[0] - old[0], new[1] - old[1]
+
+        def follow(position: Position) -> Position:
+            shift = columns if position.line == old[0] else 0
+            return Position(position.line + lines, position.character + shift)
+
+        extent = Range(follow(self.range.start), follow(self.range.end))
+        focus = Range(follow(self.selection_range.start), follow(self.selection_range.end))
+        children = self.children and tuple(child.moved(old, new) for child in self.children)
+        return _DocumentSymbol(self.name, self.detail, self.kind, extent, focus, children)
+
+
+_Outline = dict[Hashable, tuple[_Place, _DocumentSymbol | None]]
+_LAST_OUTLINES: WeakKeyDictionary[Source, _Outline] = WeakKeyDictionary()
+"""Editors ask again after every edit, which leaves most items as they were, or only moves them."""
+
+
+def register(server: MusterServer) -> None:
+    options = types.DocumentSymbolOptions(label="Muster")
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, options)(document_symbol)
+    server.feature(types.WORKSPACE_SYMBOL)(workspace_symbol)
+    server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hint)
+
+
+async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> Sequence[object]:
+    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
+    if context is None:
+        return []
+    text, source = context.reading.text, context.source
+
+    def nested(entry: OutlineItem) -> _DocumentSymbol:
+        extent, focus = wire.range(text, *entry.extent), wire.range(text, *entry.focus)
+        children = tuple(map(nested, entry.children))
+        return _DocumentSymbol(
+            entry.name, entry.detail, _KINDS[entry.kind], extent, focus, children
+        )
+
+    last, current = _LAST_OUTLINES.get(source, {}), _Outline()
+    seconds_busy = 0.0
+    for section in outline(context):
+        for index, (start, key) in enumerate(section.keyed_starts()):
+            place, known = text.position(start, wire.unit), last.get(key)
+            if known is None:
+                if seconds_busy > _SECONDS_BETWEEN_PAUSES:
+                    await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
+                    seconds_busy = 0.0
+                began = time.monotonic()
+                item = section.item(index)
+                known = place, nested(item) if item else None
+                seconds_busy += time.monotonic() - began
+            elif known[0] != place and known[1]:
+                known = place, known[1].moved(known[0], place)
+            current[key] = known
+    _LAST_OUTLINES[source] = current
+    symbols = [symbol for _, symbol in current.values() if symbol]
+    if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return symbols
+    return list(_flat(symbols, params.text_document.uri))
+
+
+def _flat(symbols: Iterable[_DocumentSymbol], uri: str, container: str = "") -> Iterator[Json]:
+    for symbol in symbols:
+        yield _information(symbol.name, symbol.kind, {"uri": uri, "range": symbol.range}, container)
+        yield from _flat(symbol.children, uri, symbol.name)
+
+
+def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
+    found = (
+        _information(
+            label,
+            _KINDS[symbol.kind],
+            ls.session.wire.location(source, *occurrence.span),
+            symbol.unit or source.identity.code,
+        )
+        for _, source, _ in ls.session.workspace.catalogues()
+        for symbol, label, occurrence in search(source, params.query)
+    )
+    return list(islice(found, _MOST_WORKSPACE_SYMBOLS))
+
+
+def _information(name: str, kind: int, location: Json, container: str) -> Json:
+    return {"name": name, "kind": kind, "location": location, "containerName": container}
+
+
+def inlay_hint(ls: MusterServer, params: types.InlayHintParams) -> list[Json]:
+    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
+    if context is None:
+        return []
+    text = context.reading.text
+    return [
+        {"position": wire.position(text, offset), "label": label, "paddingLeft": True}
+        | ({"tooltip": markup(tooltip, ls.capability(HOVER_FORMATS))} if tooltip else {})
+        for offset, label, tooltip in hints(context, *wire.span(text, params.range))
+    ]
