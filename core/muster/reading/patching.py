@@ -1,6 +1,6 @@
 """From edits of a model's paths to edits of the text, in the file's own style."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Array, Node, Object, Path, child
 
+InnerEdit = Set | Append | Remove
 Removed = set[int]
 
 
@@ -170,27 +171,28 @@ class _Patcher:
         return node
 
 
-_GROUP_DEPTH = 4
+class CopyPatcher:
+    """Edits records that have many copies, and parses each distinct text only once."""
+
+    def __init__(self) -> None:
+        self._known: dict[object, list[Edit]] = {}
+        """The text edits, counted from the record's start."""
+
+    def text_edits(
+        self, reading: Reading, inside: Mapping[Path, tuple[InnerEdit, ...]]
+    ) -> list[Edit]:
+        """`inside` has each record's edits, with paths that start from it."""
+        content, found = reading.text.content, []
+        style = Style.of(content)
+        for path, edits in inside.items():
+            start, end, _ = reading.locator.place(path, "whole")
+            key = style, content[start:end], edits
+            if (known := self._known.get(key)) is None:
+                placed = (replace(edit, path=path + edit.path) for edit in edits)
+                known = self._known[key] = _moved(text_edits(reading, placed), -start)
+            found += _moved(known, start)
+        return found
 
 
-def text_edits_in_copies(reading: Reading, edits: Iterable[Set | Append | Remove]) -> list[Edit]:
-    """Return what `text_edits` does, but parse groups with the same text and edits only once."""
-    by_group: dict[Path, list[Set | Append | Remove]] = {}
-    outside = []
-    for edit in edits:
-        if len(edit.path) > _GROUP_DEPTH:
-            by_group.setdefault(edit.path[:_GROUP_DEPTH], []).append(edit)
-        else:
-            outside.append(edit)
-    found = text_edits(reading, outside)
-    done: dict[object, tuple[int, list[Edit]]] = {}
-    for path, inside in by_group.items():
-        start, end, _ = reading.locator.place(path, "whole")
-        changes = [replace(edit, path=edit.path[_GROUP_DEPTH:]) for edit in inside]
-        key = (reading.text.content[start:end], *changes)
-        if key not in done:
-            done[key] = start, text_edits(reading, inside)
-        first_start, first_edits = done[key]
-        shift = start - first_start
-        found += (Edit(edit.start + shift, edit.end + shift, edit.text) for edit in first_edits)
-    return sorted(found, key=lambda edit: edit[:2])
+def _moved(edits: list[Edit], distance: int) -> list[Edit]:
+    return [Edit(start + distance, end + distance, text) for start, end, text in edits]

@@ -241,6 +241,8 @@ class Growth:
         """Whether the cell is a near spelling of an item of the array that has no row."""
         if any(row.status == NEW for row in rows):
             return False
+        if len(array) > 1 and int(array[1]) >= len(self._old.units):
+            return False
         if array not in self._rowless:
             self._rowless[array] = Words(spellings(self._without_rows(array)))
         words, kind = self._rowless[array], str(array[-1]).removeprefix("option_")[:-1]
@@ -254,14 +256,12 @@ class Growth:
     def _without_rows(self, array: Path) -> list[Named]:
         if len(array) == 1:
             units = zip(self._old.units, self._matches, strict=True)
-            return [unit for unit, matches in units if not matches.has_own_row]
+            return [unit for unit, matches in units if not matches.decisions]
         index, inner = int(array[1]), array[2:]
-        if index >= len(self._old.units):
-            return []
         items: Sequence[Named] = (groups := self._old.units[index].option_groups)
         if len(inner) > 1:
             items = groups[int(inner[1])].options if int(inner[1]) < len(groups) else ()
-        with_rows = {path[: len(inner) + 1] for path, _ in self._matches[index].decisions}
+        with_rows = {path[: len(inner) + 1] for path, _ in self._matches[index].all_decisions()}
         return [item for at, item in enumerate(items) if (*inner, at) not in with_rows]
 
 

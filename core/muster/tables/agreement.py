@@ -1,15 +1,15 @@
 """Finding the rows that would level values which differ, and may have meant only one of them."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from muster.model.catalogue import Unit
 from muster.model.steps import plain_name
-from muster.syntax.tree import Path
 from muster.tables.cells import in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import ALL
 from muster.tables.deciding import SIZED_KEYS, Decision
+from muster.tables.matching import Matches
 from muster.tables.rows import Row
 from muster.wording import listing, plural, quote
 
@@ -31,19 +31,20 @@ class Agreement:
         self._found: dict[tuple[Row, str], dict[object, list[_Holder]]] = {}
         """For a row's key, each value that is there now, and where."""
 
-    def add(self, comparison: TableComparison, added: Container[Path]) -> None:
+    def add(self, comparison: TableComparison) -> None:
         catalogue = comparison.catalogue
-        for index, matches in enumerate(comparison.units):
-            unit = catalogue.units[index]
-            for path, decision in matches.decisions if ("units", index) not in added else ():
-                for key in decision.values if ("units", index, *path) not in added else ():
+        copies: dict[Matches, list[_Holder]] = {}
+        for unit, matches in zip(catalogue.units, comparison.units, strict=False):
+            for path, part in matches.parts():
+                holder = _Holder(catalogue.code, unit, not path, matches.steps_of or unit.code)
+                copies.setdefault(part, []).append(holder)
+        for part, holders in copies.items():
+            for _, decision in part.decisions:
+                for key in decision.values:
                     rows = decision.rows[key]
-                    if all(_may_mean_one(row, unit, path) for row in rows):
+                    if all(_may_mean_one(row, holders[0]) for row in rows):
                         found = self._found.setdefault((rows[0], key), {})
-                        holder = _Holder(
-                            catalogue.code, unit, not path, matches.steps_of or unit.code
-                        )
-                        found.setdefault(_value(decision, key), []).append(holder)
+                        found.setdefault(_value(decision, key), []).extend(holders)
 
     def doubts(self) -> Iterator[tuple[Row, str]]:
         """Give each such row, with both readings and what to type for them."""
@@ -59,11 +60,11 @@ class Agreement:
                 yield row, _steps_differ(holders[0].unit, key)
 
 
-def _may_mean_one(row: Row, unit: Unit, path: Path) -> bool:
+def _may_mean_one(row: Row, holder: _Holder) -> bool:
     cell = row.cells.get("unit")
-    if cell is None and path:
+    if cell is None and not holder.is_about_unit:
         return True
-    return cell not in (ALL, unit.code) and row.cells.get("catalogue") != ALL
+    return cell not in (ALL, holder.unit.code) and row.cells.get("catalogue") != ALL
 
 
 def _value(decision: Decision, key: str) -> object:

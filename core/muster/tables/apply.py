@@ -12,6 +12,7 @@ from muster.project.linking import Chosen
 from muster.project.paths import shown
 from muster.project.project import Project, configured_tables
 from muster.project.source import Source
+from muster.reading.patching import CopyPatcher
 from muster.rules.codes import valid_spelling
 from muster.rules.feature_rules import TABLE_UNMATCHED
 from muster.tables.adding import (
@@ -100,6 +101,8 @@ class TablePlan:
         self._codes = {code for it in _projects(chosen) for code in it.codes("catalogue")}
         self._drafts: list[_Draft] = []
         self._before: list[Summary] = []
+        self._agreement, self._patcher = Agreement(), CopyPatcher()
+        self._rowless: list[str] = []
         for number, (linker, source) in enumerate(chosen, 1):
             progress(f"Comparing catalogue {number} of {len(chosen)}")
             self._compare(source, linker.project)
@@ -164,6 +167,8 @@ class TablePlan:
         self._before.append(comparison.summary(loads))
         if loads and source.writable_back:
             self._drafts.append(_Draft(source.path, source, catalogue, comparison))
+            self._agreement.add(comparison)
+            self._note_rowless_units(comparison)
         elif not catalogue.code or any(not it.only_overrides for it in comparison.rows.values()):
             raise RefusedFile(shown(source.path))
 
@@ -221,16 +226,15 @@ class TablePlan:
 
     def _plan(self, left_out: set[Row]) -> list[Refusal]:
         """Work out the updates and notes without some rows, and return what is refused."""
-        self.updates, self.notes = [], list(self._tables.notes)
+        self.updates, self.notes = [], self._tables.notes + self._rowless
         to_add = {row.index for row in self._to_add if row not in left_out}
         refusals: list[Refusal] = []
-        agreement, summaries, moved_on = Agreement(), [], []
+        summaries, moved_on = [], []
         revised: list[tuple[_Draft, Revision, Update | None]] = []
         for number, draft in enumerate(self._drafts, 1):
             self._progress(f"Working on catalogue {number} of {len(self._drafts)}")
             comparison, added = draft.comparison, {}
             comparison.update(draft.old)
-            self._note_rowless_units(comparison)
             if indexes := sorted(to_add.intersection(comparison.rows)):
                 growth = Growth(
                     comparison, map(comparison.rows.__getitem__, indexes), self._is_for_one
@@ -239,20 +243,19 @@ class TablePlan:
                 comparison.update(growth.catalogue)
                 added = growth.added
             revision = Revision(comparison, added, left_out)
-            revised.append((draft, revision, update := revision.update(draft.source, draft.path)))
+            update = revision.update(draft.source, draft.path, self._patcher)
+            revised.append((draft, revision, update))
             self.updates += [update] if update else []
             refusals += revision.refusals
             moved_on += revision.moved_on
             summaries.append(comparison.summary())
-            agreement.add(comparison, added)
             if along := revision.retirement.taken_along:
                 self.notes.append(f"{shown(draft.path)}: Retiring takes along {listing(along)}.")
         self._has_moved_on = bool(moved_on)
         if moved_on:
-            values = plural(len(moved_on), "value")
-            self.notes.append(f"Left {values} that changed since the export: {_some(moved_on)}.")
+            self.notes.append(f"Left what has changed since the export: {_some(moved_on)}.")
         refusals += self._refused_for(self._faults(summaries))
-        refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in agreement.doubts())
+        refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in self._agreement.doubts())
         self._note_other_rows(summaries)
         if any(refusal.row not in left_out for refusal in refusals):
             return refusals
@@ -286,13 +289,14 @@ class TablePlan:
         return 'A new unit needs its "catalogue".' if needs_catalogue else None
 
     def _note_rowless_units(self, comparison: TableComparison) -> None:
-        catalogue, own = comparison.catalogue, set(self._rows)
-        with_rows = (unit.decisions[0][1] for unit in comparison.units if unit.has_own_row)
-        if (positions := comparison.left_out()) and all(
-            any(row in own for row, _ in decision.claims) for decision in with_rows
-        ):
+        catalogue = comparison.catalogue
+        # Rows of the tables beside this one don't make it a complete list.
+        is_own = (
+            bool(decision.rows) for unit in comparison.units for _, decision in unit.decisions
+        )
+        if (positions := comparison.left_out()) and 2 * sum(is_own) > len(catalogue.units):
             names = _some([quote(catalogue.units[index].name) for index in positions])
-            self.notes.append(f"In {quote(catalogue.name)}, the table has no row for {names}.")
+            self._rowless.append(f"In {quote(catalogue.name)}, the table has no row for {names}.")
 
     def _note_other_rows(self, summaries: list[Summary]) -> None:
         """Count the rows that match nothing here and aren't refused for it."""

@@ -82,12 +82,12 @@ class TableComparison:
     def stale(self) -> Iterator[Placed]:
         """Give the decisions that the catalogue differs from, with paths from its root."""
         for index, unit in enumerate(self.units):
-            for path, decision in unit.stale:
+            for path, decision in unit.all_stale():
                 yield ("units", index, *path), decision
 
     def left_out(self) -> list[int]:
         """Return the positions of the units with no row, if most units have one."""
-        rowless = [index for index, unit in enumerate(self.units) if not unit.has_own_row]
+        rowless = [index for index, unit in enumerate(self.units) if not unit.decisions]
         return rowless if 2 * len(rowless) < len(self.units) else []
 
     def findings(self, is_whole: bool) -> list[Finding]:
@@ -110,11 +110,12 @@ class TableComparison:
         return finding.rule in _YIELDING_HINTS and self._confirms(finding.path)
 
     def _confirms(self, path: Path) -> bool:
-        decisions = self.units[int(path[1])].decisions if self.units else ()
+        decisions = self.units[int(path[1])].all_decisions() if self.units else ()
         return any(at == path[2:-1] and decision.confirms(path[-1]) for at, decision in decisions)
 
     def _mismatches(self, unit: Matches) -> list[Finding]:
-        return [self._mismatch(path, it, key) for path, it in unit.stale for key in it.stale]
+        stale = unit.all_stale()
+        return [self._mismatch(path, it, key) for path, it in stale for key in it.stale]
 
     def _mismatch(self, path: Path, decision: Decision, key: str) -> Finding:
         row, item, doubt = decision.rows[key][0], decision.item, decision.doubts.get(key)

@@ -17,7 +17,7 @@ from muster.tables.rows import Size
 
 Named = Catalogue | Unit | Group | Option
 Placed = tuple[Path, Decision]
-"""A decision, and the path to its item from the unit. That is empty for the unit itself."""
+"""A decision, and the path to its item from its unit or group. That is empty for those."""
 
 
 def names_of(item: Named) -> list[str]:
@@ -59,6 +59,7 @@ class Cells:
         for old, new in dict.fromkeys(renames):
             if old and old not in self._codes:
                 self._second_meanings.setdefault(fold_name(new), []).append(old)
+        self._words = self._names.keys() | self._second_meanings.keys()
         self.fell_back: set[str] = set()
         """The cells that have matched by their second meaning."""
         self.settled: set[str] = set()
@@ -70,7 +71,10 @@ class Cells:
 
     def naming(self, item: Named) -> list[str]:
         """Return the cells that stand for an item, after the empty one, which stands for any."""
-        found, words = ["", *self.first_naming(item)], names_of(item)
+        words = names_of(item)
+        if len(words) == 1 and words[0] not in self._words and item.code not in self._codes:
+            return [""]
+        found = ["", *self.first_naming(item)]
         if len(words) > 1 and isinstance(item, Unit):
             words.append(item.code.removesuffix(f"-{item.max_models}"))
         for word in words:
@@ -82,43 +86,47 @@ class Cells:
 
 
 class Matches:
-    """What the rows say of one unit, or of one group."""
-
-    __slots__ = ("deciding", "decisions", "disputes", "other_sizes", "rows", "stale", "steps_of")
+    """What the rows say of one unit, or of one group and its options. Copies share theirs."""
 
     def __init__(self) -> None:
+        self.decisions: list[Placed] = []
+        self.stale: list[Placed] = []
+        """The decisions whose item differs from its rows."""
+        self.groups: list[tuple[Path, Matches]] = []
+        """A unit's groups that have rows. The next three sum them up too."""
         self.rows: set[int] = set()
         """The indexes of the rows that match, even if narrower ones beat them."""
         self.deciding: set[int] = set()
         """Those among them that have a say."""
-        self.decisions: list[Placed] = []
-        self.stale: list[Placed] = []
-        """The decisions whose item differs from its rows."""
         self.disputes: list[Dispute] = []
         self.other_sizes: list[tuple[int, Size]] = []
         """The rows that name the unit at a size that it lacks, each with the unit's range."""
         self.steps_of = ""
         """The unit's plain name, if it is one of several steps."""
 
-    @property
-    def has_own_row(self) -> bool:
-        return bool(self.decisions) and not self.decisions[0][0]
-
     def add(self, path: Path, decision: Decision) -> None:
-        self.rows.update(row.index for row, _ in decision.claims)
-        self.deciding.update(row.index for rows in decision.rows.values() for row in rows)
+        self.rows.update([row.index for row, _ in decision.claims])
+        self.deciding.update([row.index for rows in decision.rows.values() for row in rows])
         self.disputes += decision.disputes
         self.decisions.append((path, decision))
         if decision.stale:
             self.stale.append((path, decision))
 
     def include(self, position: int, group: "Matches") -> None:
-        prefix = ("option_groups", position)
+        self.groups.append((("option_groups", position), group))
         self.rows |= group.rows
         self.deciding |= group.deciding
         self.disputes += group.disputes
-        self.decisions += [(prefix + path, decision) for path, decision in group.decisions]
-        self.stale += [(prefix + path, decision) for path, decision in group.stale]
+
+    def parts(self) -> list[tuple[Path, "Matches"]]:
+        """Return a unit's own matches and its groups', each with its path from the unit."""
+        return [((), self), *self.groups]
+
+    def all_decisions(self) -> Iterator[Placed]:
+        return ((at + path, it) for at, part in self.parts() for path, it in part.decisions)
+
+    def all_stale(self) -> Iterator[Placed]:
+        return ((at + path, it) for at, part in self.parts() for path, it in part.stale)
 
 
 class _Step(NamedTuple):
@@ -163,7 +171,6 @@ class Matcher:
         self._per_unit = PerItem[Unit, Matches](lambda unit: [self._match_unit(unit)])
         self._option_cells = lru_cache(maxsize=4096)(self._name_options)
         self._group_matches = lru_cache(maxsize=4096)(self._match_group)
-        self._naming_option = lru_cache(maxsize=4096)(self._columns["option"].naming)
 
     def match(self, catalogue: Catalogue) -> list[Matches]:
         """Return each unit's matches in turn."""
@@ -203,8 +210,8 @@ class Matcher:
             # Copies of a group share their matches, unless a row names the unit of one.
             named = self._option_cells(group)[1]
             apt = tuple(cell for cell in cells if not self._options_of[cell].isdisjoint(named))
-            if apt:
-                matches.include(position, self._group_matches(group, apt))
+            if apt and (found := self._group_matches(group, apt)).decisions:
+                matches.include(position, found)
         return matches
 
     def _claims_on(
@@ -243,7 +250,7 @@ class Matcher:
 
     def _name_options(self, group: Group) -> tuple[list[list[str]], set[str]]:
         """Return the cells that stand for each option, and all of them together."""
-        cells = list(map(self._naming_option, group.options))
+        cells = list(map(self._columns["option"].naming, group.options))
         return cells, set().union(*cells)
 
     def _match_group(self, group: Group, unit_cells: tuple[str, ...]) -> Matches:

@@ -8,7 +8,7 @@ from muster.rules.fix import Remove, value_at
 from muster.syntax.tree import Path
 from muster.wording import plural, quote
 
-_UNIT_DEPTH, _GROUP_DEPTH = 2, 4
+_UNIT_DEPTH, GROUP_DEPTH = 2, 4
 
 
 class Retirement:
@@ -17,7 +17,7 @@ class Retirement:
         self.retired = [path for path in sorted(self._paths) if not self.removes(path[:-2])]
         """The outermost of the paths."""
         emptied: Counter[str] = Counter()
-        lost = Counter(path[:_GROUP_DEPTH] for path in self.retired if len(path) > _GROUP_DEPTH)
+        lost = Counter(path[:GROUP_DEPTH] for path in self.retired if len(path) > GROUP_DEPTH)
         for path, count in lost.items():
             group = value_at(catalogue, path)
             if isinstance(group, Group) and count == len(group.options):
@@ -40,7 +40,7 @@ class Retirement:
 
     def removes(self, path: Path) -> bool:
         """Whether the item at the path goes, by itself or with its unit or group."""
-        return not self._paths.isdisjoint((path[:_UNIT_DEPTH], path[:_GROUP_DEPTH], path))
+        return not self._paths.isdisjoint((path[:_UNIT_DEPTH], path[:GROUP_DEPTH], path))
 
     def edits(self) -> list[Remove]:
         return [Remove(path) for path in sorted(self._paths) if not self.removes(path[:-2])]

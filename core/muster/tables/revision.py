@@ -1,36 +1,40 @@
 """One catalogue as a table would leave it: its edits, and the rows that can't be trusted there."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from functools import cache
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from muster.model.catalogue import Catalogue, Group, Option, Unit
+from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.schema import to_dict
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.reading.document import Document
-from muster.reading.patching import text_edits_in_copies
-from muster.rules.fix import Append, Remove, Set, value_at
+from muster.reading.patching import CopyPatcher, InnerEdit, text_edits
+from muster.reading.reading import Reading
+from muster.rules.fix import Append, Set, value_at
 from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
+from muster.syntax.text import Edit
 from muster.syntax.tree import Path
 from muster.tables.adding import with_open_detachment
 from muster.tables.cells import Value, in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import WHICH
 from muster.tables.deciding import Decision
-from muster.tables.matching import Named, stands_for
-from muster.tables.retiring import Retirement
+from muster.tables.matching import Matches, Named, stands_for
+from muster.tables.retiring import GROUP_DEPTH, Retirement
 from muster.tables.rows import Row
 from muster.wording import quote
 
-Part = TypeVar("Part", Catalogue, Unit, Group, Option)
-
-_PARTS = {Catalogue: "units", Unit: "option_groups", Group: "options"}
+_PARTS: dict[type, str] = {Catalogue: "units", Unit: "option_groups", Group: "options"}
 _BOUNDS = ("min_models", "max_models", "min", "max")
+_FINDING_KEYS = ("name", "status", "min_models", "max_models")
 
 
 class Cause(StrEnum):
@@ -60,33 +64,46 @@ class Update(NamedTuple):
     retired: int
 
 
+class _Outcome:
+    """What the rows write in one unit's own keys, or in one group. Copies share theirs."""
+
+    def __init__(self) -> None:
+        self.values: dict[Path, dict[str, Value]] = {}
+        """By the path from the unit or group. The "status" is among them for what is retired."""
+        self.edits: tuple[Set, ...] = ()
+        """The same for the things that were there before, and stay."""
+        self.count = 0
+        self.changes: list[tuple[str, Row]] = []
+        self.retired: list[Path] = []
+        self.inheriting: set[Row] = set()
+        """The rows among the changes whose empty cells could mean "the same as above"."""
+
+
 class Revision:
     def __init__(
-        self, comparison: TableComparison, added: dict[Path, Row], left_out: Container[Row]
+        self, comparison: TableComparison, added: dict[Path, Row], left_out: Collection[Row]
     ) -> None:
         """The comparison's catalogue holds the `added` things already, and they are still bare."""
         self._catalogue, self._added, self._left_out = comparison.catalogue, added, left_out
         self.refusals: list[Refusal] = []
         self.moved_on: list[str] = []
         """The values that have changed since they were exported, and are left."""
-        self._values: dict[Path, dict[str, Value]] = {}
-        self._changes: list[tuple[Path, str, Row]] = []
-        """Each key that changes, and why. A thing's "status" is whether it exists."""
+        self._outcomes: dict[Path, _Outcome] = {}
+        self._shared = cache(self._outcome)
         for path, row in added.items():
-            self._change(path, "status", row)
-        for path, decision in comparison.stale():
-            if keys := [key for key in decision.stale if self._takes(path, decision, key)]:
-                self._values[path] = decision.new_values(keys)
-        for index, unit in enumerate(comparison.units if added else ()):
-            for path, decision in unit.decisions:
-                self._require_all_rows(("units", index, *path), decision)
-        retired = [path for path, values in self._values.items() if "status" in values]
+            self._doubt_reach(path, row)
+        for index, unit in enumerate(comparison.units):
+            for inner, part in unit.parts():
+                self._take(("units", index, *inner), part)
+        outcomes = self._outcomes.items()
+        retired = (path + inner for path, outcome in outcomes for inner in outcome.retired)
         self.retirement = Retirement(self._catalogue, retired)
 
     @property
     def changes_matches(self) -> bool:
         """Whether rows might find other things afterwards than they do now."""
-        return any(key in ("name", "status", *_BOUNDS[:2]) for _, key, _ in self._changes)
+        outcomes = set(self._outcomes.values())
+        return any(key in _FINDING_KEYS for outcome in outcomes for key, _ in outcome.changes)
 
     def would_write(self, rows: list[Row], key: str) -> bool:
         """Whether a value that these rows give is one to apply."""
@@ -96,13 +113,44 @@ class Revision:
     def _is_new(self, path: Path) -> bool:
         return path in self._added or path[:2] in self._added
 
-    def _takes(self, path: Path, decision: Decision, key: str) -> bool:
+    def _take(self, path: Path, part: Matches) -> None:
+        for inner, decision in part.decisions if self._added and self._left_out else ():
+            self._require_all_rows(path + inner, decision)
+        new = (
+            [inner for inner, _ in part.stale if self._is_new(path + inner)] if self._added else ()
+        )
+        if part.stale and (outcome := self._shared(part, tuple(new))).values:
+            self._outcomes[path] = outcome
+            for row in outcome.inheriting:
+                self._doubt_reach(path, row)
+
+    def _outcome(self, part: Matches, new: tuple[Path, ...]) -> _Outcome:
+        outcome = _Outcome()
+        for inner, decision in part.stale:
+            keys = [key for key in decision.stale if self._accepts(decision, key, inner in new)]
+            if not keys:
+                continue
+            values = outcome.values[inner] = decision.new_values(keys)
+            outcome.changes += [(key, row) for key in keys for row in decision.rows[key]]
+            if decision.is_retired:
+                outcome.retired.append(inner)
+            elif inner not in new:
+                outcome.edits += tuple(Set((*inner, key), value) for key, value in values.items())
+                outcome.count += len(keys)
+        outcome.inheriting = {row for _, row in outcome.changes if row.above}
+        return outcome
+
+    def _accepts(self, decision: Decision, key: str, is_new: bool) -> bool:
         """Whether a key that differs is to be written. If a row is to blame, it is refused."""
         rows, item = decision.rows[key], decision.item
-        if any(row in self._left_out for row in rows) or (key == "status" and self._is_new(path)):
+        if any(row in self._left_out for row in rows):
+            return False
+        if key == "status" and is_new:
+            reason = f"This row retires {quote(item.name)}, which another row adds."
+            self.refusals.append(Refusal(rows[0], Cause.DISPUTED, reason))
             return False
         row = next((row for row in rows if row.is_edited(key)), rows[0])
-        if row.exported is not None and key != "status" and not self._is_new(path):
+        if row.exported is not None and key != "status" and not is_new:
             now = getattr(item, key)
             state = f'{quote(item.name)} now has "{key}": {in_words(now)}'
             if not row.is_edited(key):
@@ -119,71 +167,76 @@ class Revision:
                 renaming = f"{quote(item.name)} to {in_words(decision.values[key])}"
                 doubt = f"This would rename {renaming}. {doubt}"
             self.refusals += (Refusal(row, Cause.UNCLEAR, doubt) for row in rows)
-            return False
-        for row in rows:
-            self._change(path, key, row)
-        return True
+        return not doubt
 
-    def _change(self, path: Path, key: str, row: Row) -> None:
-        """Note a change, and refuse its row if the empty cells may not reach that far."""
-        self._changes.append((path, key, row))
+    def _doubt_reach(self, path: Path, row: Row) -> None:
+        """Refuse a row that writes here only if its empty cells don't mean the same as above."""
         for column, cell in row.above.items():
             depth = 2 * WHICH.index(column)
-            if depth < len(path):
-                owner = value_at(self._catalogue, path[:depth])
-                assert isinstance(owner, Named)
-                if not stands_for(cell, owner):
-                    reason = (
-                        f'The empty "{column}" could mean {quote(cell)}, as above, or every '
-                        f"{column}. Write the {column} in this row too, or * for all."
-                    )
-                    self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
-                    return
+            owner = value_at(self._catalogue, path[:depth])
+            # A row that is about a unit doesn't go on from the unit above it.
+            is_inside = depth == 0 or len(path) > 2
+            if is_inside and isinstance(owner, Named) and not stands_for(cell, owner):
+                reason = (
+                    f'The empty "{column}" could mean {quote(cell)}, as above, or every '
+                    f"{column}. Write the {column} in this row too, or * for all."
+                )
+                self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
+                return
 
     def _require_all_rows(self, path: Path, decision: Decision) -> None:
         """A new thing isn't made without a row that is left out, or it would get a wrong value."""
-        maker = self._added.get(path)
-        for row, _ in decision.claims if maker else ():
-            if maker and row in self._left_out:
+        if maker := self._added.get(path):
+            for row in (row for row, _ in decision.claims if row in self._left_out):
                 reason = f"This can't be added without {row.label_from(maker)}, which is left out."
                 self.refusals.append(Refusal(maker, Cause.DISPUTED, reason))
 
-    def update(self, source: Source | None, path: str) -> Update | None:
+    def update(self, source: Source | None, path: str, patcher: CopyPatcher) -> Update | None:
         """Return the change to the catalogue's file, or to a new one, if the engine takes it."""
-        if not self._changes:
+        if not (self._outcomes or self._added):
             return None
         removes = self.retirement.removes
-        changed = {
-            at: values
-            for at, values in self._values.items()
-            if not (self._is_new(at) or removes(at))
-        }
+        kept = {at: outcome for at, outcome in self._outcomes.items() if not removes(at)}
         added = [at for at in self._added if not (self._is_new(at[:-2]) or removes(at))]
         if source is None:
             whole = with_open_detachment(self._with_values((), self._catalogue))
             patch = Patch.new_file(path, Style().write(to_dict(whole), "") + "\n")
         else:
-            patch = Patch(source, text_edits_in_copies(source.reading, self._edits(changed, added)))
+            patch = Patch(source, self._text_edits(source.reading, kept, added, patcher))
         if (new := self._reread(patch)) is None:
             return None
-        values = len({(at, key) for at, key, _ in self._changes if at in changed})
+        values = sum(outcome.count for outcome in kept.values())
         old = source.loaded_catalogue if source else None
         return Update(patch, old, new, values, len(added), len(self.retirement.retired))
 
-    def _edits(
-        self, changed: dict[Path, dict[str, Value]], added: list[Path]
-    ) -> Iterator[Set | Append | Remove]:
-        for path, values in changed.items():
-            yield from (Set((*path, key), value) for key, value in values.items())
-        for path in added:
-            item = value_at(self._catalogue, path)
-            assert isinstance(item, Unit | Group | Option)
-            yield Append(path[:-1], self._with_values(path, item))  # type: ignore[type-var]
-        yield from self.retirement.edits()
+    def _text_edits(
+        self, reading: Reading, kept: dict[Path, _Outcome], added: list[Path], patcher: CopyPatcher
+    ) -> list[Edit]:
+        in_groups: dict[Path, tuple[InnerEdit, ...]] = {}
+        others: list[InnerEdit] = []
+        for path, outcome in kept.items():
+            if len(path) < GROUP_DEPTH:
+                others += (Set(path + edit.path, edit.value) for edit in outcome.edits)
+            elif outcome.edits:
+                in_groups[path] = outcome.edits
+        appends = (
+            Append(at[:-1], self._with_values(at, value_at(self._catalogue, at))) for at in added
+        )
+        for edit in chain[InnerEdit](appends, self.retirement.edits()):
+            group, inner = edit.path[:GROUP_DEPTH], edit.path[GROUP_DEPTH:]
+            if inner:
+                in_groups[group] = (*in_groups.get(group, ()), replace(edit, path=inner))
+            else:
+                others.append(edit)
+        edits = text_edits(reading, others) + patcher.text_edits(reading, in_groups)
+        return sorted(edits, key=itemgetter(0, 1))
 
-    def _with_values(self, path: Path, item: Part) -> Part:
+    def _with_values(self, path: Path, item: Any) -> Any:
         """Return a new thing with the table's values, in itself and in its parts."""
-        values: dict[str, object] = dict(self._values.get(path, ()))
+        outcome = self._outcomes.get(path[:GROUP_DEPTH])
+        values: dict[str, object] = (
+            dict(outcome.values.get(path[GROUP_DEPTH:], ())) if outcome else {}
+        )
         if key := _PARTS.get(type(item)):
             parts = enumerate(getattr(item, key))
             values[key] = tuple(self._with_values((*path, key, at), part) for at, part in parts)
@@ -194,23 +247,25 @@ class Revision:
         reading = Document(patch.content, "catalogue").reading
         if reading.loads and isinstance(reading.model, Catalogue):
             return reading.model
-        by_unit: dict[str, list[tuple[Path, str, Row]]] = {}
-        for change in self._changes:
-            by_unit.setdefault(self._catalogue.units[int(change[0][1])].code, []).append(change)
+        by_unit: dict[str, list[tuple[str, Row]]] = {}
+        changes = [(at, [("status", row)]) for at, row in self._added.items()]
+        for at, own in changes + [(at, outcome.changes) for at, outcome in self._outcomes.items()]:
+            by_unit.setdefault(self._catalogue.units[int(at[1])].code, []).extend(own)
         for fault in reading.faults:
             if fault.rule is not DUPLICATE_KEY:
                 unit = value_at(reading.model, (fault.path or ())[:2])
-                changes, what = self._changes, ""
                 if isinstance(unit, Unit) and unit.code in by_unit:
-                    changes, what = by_unit[unit.code], f"{quote(unit.name)} in "
+                    rows, what = _suspects(by_unit[unit.code]), f"{quote(unit.name)} in "
+                else:
+                    rows, what = _suspects([*chain(*by_unit.values())], ("status",)), ""
                 reason = f"The engine would refuse {what}{shown(patch.path)}: {fault.message}"
-                self.refusals += (Refusal(row, Cause.ILLEGAL, reason) for row in _suspects(changes))
+                self.refusals += (Refusal(row, Cause.ILLEGAL, reason) for row in rows)
         return None
 
 
-def _suspects(changes: list[tuple[Path, str, Row]]) -> list[Row]:
-    """Return the rows that most likely made a catalogue break one of the engine's bounds."""
-    for keys in _BOUNDS, ("status",):
-        if rows := [row for _, key, row in changes if key in keys]:
+def _suspects(changes: list[tuple[str, Row]], likeliest: tuple[str, ...] = _BOUNDS) -> list[Row]:
+    """Return the rows that most likely made a catalogue break one of the engine's limits."""
+    for keys in likeliest, ("status",):
+        if rows := [row for key, row in changes if key in keys]:
             return rows
-    return [row for _, _, row in changes]
+    return [row for _, row in changes]

@@ -132,7 +132,7 @@ def _mentions(comparison: TableComparison, column: str, code: str) -> Iterator[t
     """Give each place where the catalogue has the code, with each row that reaches it by it."""
     catalogue = comparison.catalogue
     for index, unit in enumerate(comparison.units):
-        for inner, decision in unit.decisions:
+        for inner, decision in unit.all_decisions():
             item, categories = ("units", index, *inner), catalogue.units[index].categories
             for row, target in decision.claims:
                 if column != "categories":
