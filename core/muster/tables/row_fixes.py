@@ -1,6 +1,7 @@
 """The editor's work on rows: quick fixes for one that matches nothing, and following a rename."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,6 +13,7 @@ from muster.errors import Refused
 from muster.project.linking import Chosen, Linker
 from muster.project.source import Buffer, Source
 from muster.project.writing import Patch
+from muster.reading.document import BYTE_ORDER_MARK
 from muster.rules.diagnostics import Diagnostic
 from muster.rules.feature_rules import TABLE_UNMATCHED
 from muster.rules.fix import value_at
@@ -169,4 +171,9 @@ def _cell_edits(row: Row, cells: dict[str, str]) -> list[Edit]:
 
 
 def _patches(edits: dict[TableFile, list[Edit]]) -> list[Patch]:
-    return [Patch(Buffer(file.path, file.text.content), sorted(edits[file])) for file in edits]
+    patches = []
+    for file in edits:
+        buffer = Buffer(file.path, file.text.content)
+        buffer.encoding_fault = BYTE_ORDER_MARK if file.data.startswith(BOM_UTF8) else None
+        patches.append(Patch(buffer, sorted(edits[file])))
+    return patches
