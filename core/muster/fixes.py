@@ -4,7 +4,6 @@ from functools import partial
 
 from muster.check import Checker, Report, lookup_of
 from muster.project.linking import Linker
-from muster.project.project import Project
 from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.reading.patching import text_edits
@@ -22,12 +21,10 @@ def fixes_for(checker: Checker, source: Source, report: Report, fault: Diagnosti
     return list(fault.fixes(site_of(source.reading, fault, lookup, catalogues, earlier)))
 
 
-def patches_for(
-    files: Linker | Project, source: Source, fix: Fix, fault: Diagnostic | None
-) -> list[Patch]:
+def patches_for(linker: Linker, source: Source, fix: Fix, fault: Diagnostic | None) -> list[Patch]:
     patches = [Patch.of(source, fix.edits, fault)] if fix.edits else []
     for path, edits in fix.elsewhere.items():
-        other = files.source_at(path)
+        other = linker.source_at(path)
         assert other is not None
         patches.append(Patch.of(other, edits))
     return patches

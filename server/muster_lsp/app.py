@@ -1,8 +1,5 @@
 """The server put together: its start and stop, what the editor reports, and its features."""
 
-import os
-import re
-from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,12 +7,16 @@ from pkgutil import iter_modules
 from lsprotocol import types
 
 from muster_lsp import features
-from muster_lsp.live_tables import TEXT_ENDINGS
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 from muster_lsp.workspace import ConstraintsFiles
 
-_INCREMENTAL = types.TextDocumentSyncKind.Incremental.value
+_TABLES: Json = {
+    "documentSelector": [
+        {"scheme": "file", "pattern": "**/*.{csv,CSV,tsv,TSV}"},
+        {"scheme": "file", "pattern": "**/*.{txt,TXT}", "language": "plaintext"},
+    ]
+}
 _WATCHED = (
     "**/*.{json,csv,tsv,txt,xlsx}",
     "**/muster.toml",
@@ -58,36 +59,25 @@ def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
     if ls.capability("workspace.inlay_hint.refresh_support"):
         refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
         ls.session.publisher.on_repriced = refresh
+    asked: dict[str, Json] = {}
     if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
         watchers = [{"globPattern": glob} for glob in _WATCHED]
-        _ask_for(ls, "files", {types.WORKSPACE_DID_CHANGE_WATCHED_FILES: {"watchers": watchers}})
+        asked[types.WORKSPACE_DID_CHANGE_WATCHED_FILES] = {"watchers": watchers}
     if ls.capability("text_document.synchronization.dynamic_registration"):
-        ls.session.watcher.on_tables = partial(_ask_for_tables, ls, set())
-
-
-def _ask_for_tables(ls: MusterServer, asked: set[str], paths: list[str]) -> None:
-    """Have the editor send the tables as they are typed, and no other text or CSV file."""
-    names = {os.path.basename(path) for path in paths if path.lower().endswith(TEXT_ENDINGS)}
-    for name in sorted(names - asked):
-        asked.add(name)
-        pattern = "**/" + re.sub(r"[][{}*]", "?", name)
-        files: Json = {"documentSelector": [{"scheme": "file", "pattern": pattern}]}
-        methods = {
-            types.TEXT_DOCUMENT_DID_OPEN: files,
-            types.TEXT_DOCUMENT_DID_CHANGE: files | {"syncKind": _INCREMENTAL},
-            types.TEXT_DOCUMENT_DID_CLOSE: files,
-            types.TEXT_DOCUMENT_CODE_ACTION: files | {"resolveProvider": True},
-        }
-        _ask_for(ls, name, methods)
-
-
-def _ask_for(ls: MusterServer, name: str, methods: Mapping[str, Json]) -> None:
-    """Register with the editor. Polling covers for a refusal, so the answer doesn't matter."""
-    registrations = [
-        {"id": f"{method} {name}", "method": method, "registerOptions": options}
-        for method, options in methods.items()
-    ]
-    ls.protocol.send_unanswered(types.CLIENT_REGISTER_CAPABILITY, {"registrations": registrations})
+        # Tables are asked for here, and not by the client, so that they get no other feature.
+        incremental = types.TextDocumentSyncKind.Incremental.value
+        asked[types.TEXT_DOCUMENT_DID_OPEN] = asked[types.TEXT_DOCUMENT_DID_CLOSE] = _TABLES
+        asked[types.TEXT_DOCUMENT_DID_CHANGE] = _TABLES | {"syncKind": incremental}
+        asked[types.TEXT_DOCUMENT_CODE_ACTION] = _TABLES | {"resolveProvider": True}
+    if asked:
+        registrations = [
+            {"id": method, "method": method, "registerOptions": options}
+            for method, options in asked.items()
+        ]
+        # Polling covers for a client that refuses, so the answer doesn't matter.
+        ls.protocol.send_unanswered(
+            types.CLIENT_REGISTER_CAPABILITY, {"registrations": registrations}
+        )
 
 
 def shutdown(ls: MusterServer, params: None) -> None:

@@ -21,7 +21,6 @@ from muster.tables.check import Summary, Tables
 from muster.tables.files import TableFile
 from muster.tables.row_fixes import row_fixes
 
-TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 _MOST_FIXED_ROWS = 10
 
 

@@ -12,11 +12,12 @@ from lsprotocol import types
 
 from muster.assist.context import Context
 from muster.errors import Refused
+from muster.project.discovery import TABLE_ENDINGS
 from muster.project.source import Buffer
 from muster.project.writing import Patch
 from muster.syntax.text import Edit, Text, apply_edits, difference
 from muster.wording import quote
-from muster_lsp.live_tables import TEXT_ENDINGS, OpenTable, TableContext
+from muster_lsp.live_tables import OpenTable, TableContext
 from muster_lsp.publisher import Publisher
 from muster_lsp.watcher import Watcher
 from muster_lsp.wire import ContentChange, DidChange, Json, Wire
@@ -89,7 +90,8 @@ class Session:
         path = self.workspace.path_of(item.uri)
         if earlier := self.workspace.opened(path):
             self.close(earlier.uri)
-        if path.lower().endswith(TEXT_ENDINGS) and not item.text.lstrip().startswith("{"):
+        is_json = item.language_id != "plaintext" and item.text.lstrip().startswith("{")
+        if path.lower().endswith(TABLE_ENDINGS) and not is_json:
             self._open_table(path, item)
             return
         # Before the editor's text is read, so that memory never holds both.

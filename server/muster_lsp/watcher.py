@@ -55,8 +55,6 @@ class Watcher:
         self.idle = asyncio.Event()
         """Set when the open files' projects are up to date with all that the editor reported."""
         self.last_keystroke = 0.0
-        self.on_tables: Callable[[list[str]], None] = lambda paths: None
-        """Called with a project's tables whenever they may have changed."""
 
     def request(self) -> None:
         self._wanted.set()
@@ -166,9 +164,7 @@ class Watcher:
             everything |= baselines.copies != copies
         await self._find_emptied(project, list(project.saved.values()) if rebased else fresh)
         tables = self._workspace.tables[project.root]
-        if await tables.refresh(moved, bool(_catalogue_places(fresh))):
-            everything = True
-            self.on_tables(list(tables.paths))
+        everything |= await tables.refresh(moved, catalogues_saved=bool(_catalogue_places(fresh)))
         if everything:
             self._publisher.stale_shown()
             self._publisher.stale_project(project)

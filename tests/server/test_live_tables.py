@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.client import RICH, Client, apply, codes, covered, edits_by_uri
+from tests.support.client import apply, codes, covered, edits_by_uri
 from tests.support.folders import tell
 from tests.support.repository import write
 from tests.support.samples import game, repriced, text
@@ -66,6 +66,34 @@ def test_a_table_is_checked_as_it_is_typed(serve, config, catalogue, tmp_path, n
     server.expect(catalogue)
 
 
+def test_a_misspelt_row_is_mended_in_the_text_that_is_being_typed(serve, table, tmp_path):
+    server = serve(tmp_path)
+    server.open(table)
+    [found] = server.set_text(table, typed := "unit,points\nBog Wyrm,120\nReed Scots,50\n")
+    first, *_ = fixes(server, table, found).values()
+    assert apply(typed, first[table.as_uri()]) == typed.replace("Scots", "Scouts")
+
+
+@pytest.mark.parametrize("status", ["", "new"])
+def test_an_unmatched_row_is_added_to_its_catalogue(serve, table, catalogue, tmp_path, status):
+    write(table, f"unit,points,categories,status\nMud Ox,40,monster,{status}\n")
+    server = serve(tmp_path)
+    [found] = server.open(table)
+    edits = fixes(server, table, found)['Add it to "Marsh War"'][catalogue.as_uri()]
+    assert server.open(catalogue, apply(text(game()), edits)) == []
+    server.expect(table)
+
+
+def test_a_retired_unit_is_removed_by_a_quick_fix(serve, table, catalogue, tmp_path):
+    write(table, "unit,status\nReed Scouts,retired\n")
+    server = serve(tmp_path)
+    [found] = [fault for fault in server.open(catalogue) if fault["code"] == "table-mismatch"]
+    first, *_ = fixes(server, catalogue, found).values()
+    retired = apply(text(game()), first[catalogue.as_uri()])
+    assert "scouts" not in retired
+    assert "table-mismatch" not in codes(server.set_text(catalogue, retired))
+
+
 def test_an_ignored_column_is_named_on_the_headings(serve, table, tmp_path):
     server = serve(tmp_path)
     server.open(table)
@@ -117,14 +145,9 @@ def test_a_fault_in_the_configuration_stands_on_its_line(serve, config, catalogu
     assert covered(config.read_text(), found["range"]) == line
 
 
-def test_the_editor_is_asked_for_the_tables_alone(table, tmp_path):
-    write(tmp_path / "stock.csv", "")
-    synchronization = {"synchronization": {"dynamicRegistration": True}}
-    with Client(tmp_path, {"textDocument": RICH["textDocument"] | synchronization}) as server:
-        server.until(lambda: server.messages)
-    asked = {
-        registration["method"].split("/")[1]: registration["registerOptions"]["documentSelector"]
-        for registration in server.messages[0]["params"]["registrations"]
-    }
-    selector = [{"scheme": "file", "pattern": "**/2027.csv"}]
-    assert asked == dict.fromkeys(["didOpen", "didChange", "didClose", "codeAction"], selector)
+def test_a_rename_edits_any_open_table_as_it_is_typed(serve, catalogue, tmp_path):
+    table, server = write(tmp_path / "notes.csv", "unit,points\nscouts,50\n"), serve(tmp_path)
+    server.open(table, typed := "unit,points\nreeve,60\nscouts,50\n")
+    server.open(catalogue)
+    edit = server.ask("rename", catalogue, text(game()).index("scouts"), newName="eels")
+    assert apply(typed, edits_by_uri(edit)[table.as_uri()]) == typed.replace("scouts", "eels")
