@@ -193,3 +193,55 @@ def test_bump_and_diff_take_own_constraints(season, tmp_path, muster):
     write(tmp_path / "muster.toml", '[expect."cheap.json"]\nrules = ["constraint"]')
     assert "would leave cheap.json" in muster("bump", "--dry-run").out
     assert "moved cheap.json" in muster("bump", *own).out
+
+
+def test_two_catalogues_of_one_code_get_the_same_version(repository, tmp_path, muster):
+    repository.commit(**{"north/game": game(), "south/game": game()})
+    for folder in "north", "south":
+        repository.write(f"{folder}/game.json", repriced(55))
+    muster("bump")
+    assert versions(tmp_path / "north") == versions(tmp_path / "south") == {"game": "1.1"}
+
+
+def recoded(data):
+    """Return the text of the game or a list, with new codes for a type, a unit and its option."""
+    new = text(data).replace('"band"', '"party"').replace('"reeve"', '"warden"')
+    return new.replace('"staff"', '"rod"')
+
+
+@pytest.mark.parametrize("bumped_by_hand", [False, True])
+def test_lists_are_carried_across_new_codes(season, tmp_path, muster, check, bumped_by_hand):
+    season.write("game.json", recoded(repriced(200, version="1.1" if bumped_by_hand else "1.0")))
+    if bumped_by_hand:
+        season.commit()
+    before = contents(tmp_path)
+    assert muster("bump").out.splitlines()[1:3] == [
+        '  moved cheap.json, changing "band" to "party", "reeve" to "warden" and "staff" to "rod"',
+        "  left tight.json at 1.0: This list costs 282 points, which is 42 over its limit of 240.",
+    ]
+    after = contents(tmp_path)
+    assert after["tight.json"] == before["tight.json"]
+    expected = recoded(army(catalogue_version="1.1")).replace(", ", ",\r\n\t")
+    assert after["cheap.json"] == expected.encode()
+    assert list(check().rules) == ["tight.json"]
+
+
+@pytest.mark.parametrize("name", ["Marsh Warden", "Fen Reeves"])
+def test_a_list_is_not_carried_where_the_rename_is_in_doubt(season, tmp_path, muster, name):
+    data = game()
+    data["units"][0] |= {"code": "warden", "name": name, "points": 55}
+    season.write("game.json", data)
+    assert "renamed to" in muster("diff").out
+    assert "left cheap.json at 1.0" in muster("bump").out
+
+
+def test_the_quick_fix_carries_lists_and_says_so(season, tmp_path, editor):
+    file = season.write("game.json", recoded(game()))
+    editor.open(file)
+    editor.expect(file, "version-not-bumped")
+    answer = editor.request("muster/bumpVersion", {"uri": file.as_uri()})
+    assert 'Moved cheap.json, changing "band" to "party"' in answer["message"]
+    take(editor, answer["edit"], tmp_path)
+    assert json.loads((tmp_path / "cheap.json").read_text()) == json.loads(
+        recoded(army(catalogue_version="1.1"))
+    )

@@ -580,3 +580,49 @@ def test_a_named_version_that_comes_round_again(repository, check):
     for points, version in enumerate(["spring", "summer", "autumn", "spring"]):
         repository.commit(game=text(repriced(points, version=version)) + " " * 300_000)
     assert check().rules == {"game.json": ["version-not-bumped"]}
+
+
+@pytest.mark.parametrize("padding", [0, 300_000])
+def test_a_version_that_was_set_back_and_then_rose_to_a_used_one(origin, agreed, padding):
+    for points, version in enumerate(["1.1", "1.2", "1.0", "1.1"]):
+        origin.commit(game=text(repriced(points, version=version)) + " " * padding)
+    assert agreed(origin) == WARNING
+
+
+@pytest.mark.parametrize("tag", [["v1.1"], ["--message=Release", "spring"]])
+def test_a_version_tagged_on_a_release_branch_is_published(origin, agreed, found, muster, tag):
+    origin.git("switch", "-c", "release")
+    origin.commit(game=repriced(55, version="1.1"))
+    origin.git("tag", *tag)
+    assert agreed(origin) == SILENT
+    origin.commit(game=repriced(60, version="1.1"))
+    assert agreed(origin) == WARNING
+    assert f"since the tag {tag[-1]}" in found(origin)[0]["message"]
+    origin.git("switch", "main")
+    assert agreed(origin) == SILENT
+    origin.write("game.json", repriced(70))
+    assert "1.0 → 1.2" in muster("bump", cwd=origin.folder).out
+    assert "already published" in muster("bump", "--to", "1.1", cwd=origin.folder).err
+
+
+def test_a_tag_counts_however_old_it_is(origin, verdict, monkeypatch):
+    monkeypatch.setattr(git_base, "MOST_REVISIONS", 2)
+    origin.git("tag", "first", origin.commit(game=repriced(55, version="9")))
+    for version in "2345":
+        origin.commit(game=game(version=version))
+    origin.write("game.json", game(version="9"))
+    assert verdict(origin) == WARNING
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a link", "a folder"])
+def test_a_damaged_cache_changes_no_verdict_and_no_other_file(origin, tmp_path, verdict, damage):
+    origin.commit(game=repriced(55))
+    assert verdict(origin) == WARNING
+    cache, other = origin.folder / ".git/muster-cache", write(tmp_path / "other", "mine")
+    data = cache.read_bytes()
+    cache.unlink()
+    if damage == "cut short":
+        cache.write_bytes(data[:-9])
+    else:
+        cache.symlink_to(other) if damage == "a link" else cache.mkdir()
+    assert (verdict(origin), other.read_text()) == (WARNING, "mine")

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from msgspec import to_builtins
 from msgspec.structs import replace
 
 from muster.diff.changes import Change
 from muster.wording import listing, plural, quote
 
-_MOST_NAMED = 3
+MOST_NAMED = 3
 _KEYS_IN_WORDS = {
     "points_per_model": "each extra model",
     "per_model": "paid for each model",
@@ -27,26 +26,46 @@ class Folded(NamedTuple):
 
     what: str
     places: dict[int, list[Change]]
-    """By the position of the catalogue among those that were folded."""
+    """The changes, by the position of their catalogue among those that were folded."""
 
-    def sentence(self, catalogue_names: Sequence[str] = ()) -> str:
-        """`Club 75 → 70, on 146 units in 49 catalogues`. With no names, it names no catalogue."""
-        changes = [change for found in self.places.values() for change in found]
-        where = []
-        if changes[0].within is not None:
+    @property
+    def first(self) -> Change:
+        return next(iter(self.places.values()))[0]
+
+    @property
+    def warning(self) -> str:
+        can_break = any(change.breaking for found in self.places.values() for change in found)
+        return " (can break lists)" if can_break else ""
+
+    def where(self, catalogue_names: Sequence[str] = (), most_named: int = MOST_NAMED) -> str:
+        """Return `on 146 units in 49 catalogues`. With no names, it names no catalogue."""
+        parts = []
+        if self.first.within is not None:
             owners = {
                 (catalogue, change.within): change.within_name
                 for catalogue, found in self.places.items()
                 for change in found
             }
-            in_slot = changes[0].subject == "slot"
-            word, noun = ("for", "detachment type") if in_slot else ("on", "unit")
-            where.append(f"{word} {_named_or_counted(list(owners.values()), noun)}")
+            word, noun = (
+                ("for", "detachment type") if self.first.subject == "slot" else ("on", "unit")
+            )
+            parts.append(f"{word} {_named_or_counted([*owners.values()], noun, most_named)}")
         if catalogue_names:
             names = [catalogue_names[position] for position in self.places]
-            where.append(f"in {_named_or_counted(names, 'catalogue')}")
-        line = f"{self.what}, {' '.join(where)}" if where else self.what
-        return line + " (can break lists)" * any(change.breaking for change in changes)
+            parts.append(f"in {_named_or_counted(names, 'catalogue', MOST_NAMED)}")
+        return " ".join(parts)
+
+    def sentence(self, catalogue_names: Sequence[str] = (), most_named: int = MOST_NAMED) -> str:
+        """Return `Club 75 → 70, on 146 units in 49 catalogues`."""
+        where = self.where(catalogue_names, most_named)
+        return ", ".join(filter(None, (self.what, where))) + self.warning
+
+    def caption(self) -> str:
+        """Return `Club on Captain, 75 → 70` for a price, and any other change's sentence."""
+        change = self.first
+        if change.key != "points":
+            return self.sentence()
+        return f"{' '.join(filter(None, (change.name, self.where())))}, {change.old} → {change.new}"
 
 
 def fold(catalogues: Iterable[Sequence[Change]]) -> list[Folded]:
@@ -61,15 +80,15 @@ def fold(catalogues: Iterable[Sequence[Change]]) -> list[Folded]:
 
 
 def folded_lines(catalogues: Sequence[tuple[str, Sequence[Change]]]) -> list[str]:
-    """A line for each distinct change, given each catalogue's name and its changes."""
+    """Return a line for each distinct change, given each catalogue's name and its changes."""
     names = [name for name, _ in catalogues]
-    return [one.sentence(names) for one in fold(changes for _, changes in catalogues)]
+    return [folded.sentence(names) for folded in fold(changes for _, changes in catalogues)]
 
 
 def _without_repeats(changes: Sequence[Change]) -> Iterable[Change]:
     """Where a code and a name changed together, players need only hear of the name."""
-    recoded = {_place(one): one for one in changes if one.key == "code"}
-    renamed = {_place(one) for one in changes if one.key == "name"}
+    recoded = {_place(change): change for change in changes if change.key == "code"}
+    renamed = {_place(change) for change in changes if change.key == "name"}
     for change in changes:
         if change.key == "name" and _place(change) in recoded:
             yield replace(change, breaking=recoded[_place(change)].breaking)
@@ -81,42 +100,71 @@ def _place(change: Change) -> tuple[str, str, str | None]:
     return change.subject, change.code, change.within
 
 
-def _named_or_counted(names: list[str], noun: str) -> str:
-    distinct = len(set(names)) == len(names) <= _MOST_NAMED
-    return listing(names) if distinct else plural(len(names), noun)
+def _named_or_counted(names: list[str], noun: str, most_named: int) -> str:
+    is_few = len(set(names)) == len(names) <= most_named
+    return series(names) if is_few else plural(len(names), noun)
+
+
+def series(names: Sequence[str]) -> str:
+    """Join names into a phrase, with semicolons if they hold commas."""
+    return "; ".join(names) if any("," in name for name in names) else listing(names)
+
+
+def added_or_removed(changes: Sequence[Change]) -> str:
+    """Return `New units: Troll (90 pts) and Imp (5 pts)`, for changes of one subject and action."""
+    noun = changes[0].subject + "s" * (len(changes) > 1)
+    if changes[0].action == "removed":
+        return f"{noun.capitalize()} removed: {series([change.name for change in changes])}"
+    priced = [
+        change.name if change.new is None else f"{change.name} ({change.new} pts)"
+        for change in changes
+    ]
+    return f"New {noun}: {series(priced)}"
 
 
 def _in_words(change: Change) -> str:
     subject, name, key = change.subject, change.name, change.key or ""
     if subject == "constraint":
-        old, new = (str(one).rstrip(".") for one in (change.old, change.new))
-        if name:
-            code, named = (f"{quote(one)} selection" for one in (change.code, name))
-            old, new = old.replace(code, named), new.replace(code, named)
-        by_action = {"added": f"New rule: {new}", "removed": f"Rule removed: {old}"}
-        return by_action.get(change.action, f"Rule changed: {old} → {new}")
-    match change.action:
-        case "added":
-            price = "" if change.new is None else f" ({change.new} pts)"
-            return f"New {subject}: {name}{price}"
-        case "removed":
-            return f"{subject.capitalize()} removed: {name}"
-        case "reordered":
-            what = f"{key.replace('_', ' ')} reordered"
-            return what.capitalize() if subject == "catalogue" else f"{name}: options reordered"
+        return _rule_in_words(change)
+    if change.action in ("added", "removed"):
+        return added_or_removed([change])
+    if change.action == "reordered":
+        what = f"{key.replace('_', ' ')} reordered"
+        return what.capitalize() if subject == "catalogue" else f"{name}: options reordered"
+    if isinstance(change.old, tuple) and isinstance(change.new, tuple):
+        return f"{name}: {key} {_gains_and_losses(change.old, change.new)}"
     old, new = _value(key, change.old), _value(key, change.new)
-    if key == "name":
-        return f"{old} renamed to {new}"
     if subject == "category":
         return f"Category {old} renamed to {new}"
+    if key == "name":
+        return f"{old} renamed to {new}"
     if key == "code":
         return f"{name}: code renamed from {old} to {new}"
     if key == "points":
-        return f"{name} {old} → {new}"
+        return f"{name}{':' * (',' in name)} {old} → {new}"
     what = _KEYS_IN_WORDS.get(key, key.replace("_", " "))
     if subject == "catalogue":
         return f"{what.capitalize()} {old} → {new}"
     return f"{name}{f' {subject}' * (subject in ('group', 'slot'))}: {what} {old} → {new}"
+
+
+def _rule_in_words(change: Change) -> str:
+    old, new = str(change.old).rstrip("."), str(change.new).rstrip(".")
+    if change.name:
+        by_code, by_name = f"{quote(change.code)} selection", f"{quote(change.name)} selection"
+        old, new = old.replace(by_code, by_name), new.replace(by_code, by_name)
+    by_action = {"added": f"New rule: {new}", "removed": f"Rule removed: {old}"}
+    return by_action.get(change.action, f"Rule changed: {old} → {new}")
+
+
+def _gains_and_losses(old: tuple[str, ...], new: tuple[str, ...]) -> str:
+    """A unit may have a dozen categories, so they are all listed only if their order changed."""
+    gained = [category for category in new if category not in old]
+    lost = [category for category in old if category not in new]
+    if [item for item in old if item in new] != [item for item in new if item in old]:
+        return f"{', '.join(old)} → {', '.join(new)}"
+    parts = {"gain": gained, "lose": lost}
+    return "; ".join(f"{verb} {listing(items)}" for verb, items in parts.items() if items)
 
 
 def _value(key: str, value: object) -> str:
@@ -124,6 +172,4 @@ def _value(key: str, value: object) -> str:
         return "no limit" if key == "max" else "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, tuple):
-        return ", ".join(map(str, to_builtins(value))) or "none"
     return str(value)

@@ -1,36 +1,21 @@
-"""What changed in a catalogue, and what that does to a list."""
+"""The report of what changed in some catalogues, written as release notes for players."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from muster.diff.changes import Change, summary
-from muster.diff.folding import fold
-from muster.model.army import ArmyList
-from muster.rules.diagnostics import Finding
-from muster.rules.lists.own_constraints import Constraint
-from muster.rules.lists.player_words import place_names, with_names
-from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
-from muster.rules.lookup import Lookup
-from muster.syntax.tree import Path
-from muster.wording import Bullets, Heading, Page, listing, plural, quote
+from muster.diff.changes import Action, Change, Subject, summary
+from muster.diff.effects import ListEffect
+from muster.diff.folding import MOST_NAMED, Folded, added_or_removed, fold
+from muster.model.catalogue import Unit
+from muster.model.steps import is_step, plain_name
+from muster.wording import Bullets, Heading, Page, Table, listing, plural, quote
 
-
-class ListEffect(Struct):
-    path: str
-    old_points: int | None
-    """None for a list that names what only the new catalogue has."""
-    new_points: int
-    becomes_illegal: bool
-    reasons: list[str]
-    becomes_legal: bool = False
-    stays_on: str | None = None
-    """The copy of the old catalogue that the list takes. The effect is then that of moving it."""
-    name: str = ""
-    is_priced: bool = False
-    """False if `new_points` leaves out something that the new catalogue lacks."""
+_MOST_UNITS_NAMED = 8
+_MINOR_KINDS = {"reordering": "reorderings", "change of letter case": "changes of letter case"}
 
 
 class CatalogueReport(Struct):
@@ -44,108 +29,170 @@ class CatalogueReport(Struct):
     new_version: str | None
     changes: list[Change] = []
     lists: list[ListEffect] = []
-
-
-def effect_on(
-    path: str, army: ArmyList, old: Lookup, new: Lookup, constraints: Sequence[Constraint] = ()
-) -> ListEffect | None:
-    """None if the list's verdict and prices stay as they were."""
-    before, after = validate_list(army, old, constraints), validate_list(army, new, constraints)
-    was, now = _faults(before), _faults(after)
-    old_points: int | None = before.costing.total
-    places = cache(partial(place_names, army))
-
-    def in_words(fault: Finding, judge: Lookup, other: Lookup) -> str:
-        # What one catalogue lacks, only the other can name.
-        lookup = other if _unknowns([fault]) else judge
-        return with_names(fault, army, lookup, places(lookup))
-
-    mended = [f"Before: {in_words(one, old, new)}" for one in was if not now]
-    if _unknowns(was) - _unknowns(now):
-        # The old catalogue lacks what the list names, so it can't say what the list cost.
-        if not now and army.catalogue_version == new.catalogue.version != old.catalogue.version:
-            return None  # It was written for the new version, and never illegal.
-        old_points, becomes_illegal = None, bool(now)
-        reasons = mended or [in_words(one, new, old) for one in now]
-    else:
-        known, becomes_illegal = {(one.rule, one.path) for one in was}, bool(now and not was)
-        fresh = (one for one in now if (one.rule, one.path) not in known)
-        reasons = mended or [in_words(one, new, old) for one in fresh]
-        reasons += dict.fromkeys(_repriced(before, after, _unknowns(now)))
-    effect = ListEffect(path, old_points, after.costing.total, becomes_illegal, reasons)
-    effect.becomes_legal, effect.name, effect.is_priced = (
-        bool(mended),
-        army.name,
-        not _unknowns(now),
-    )
-    return effect if reasons else None
-
-
-def _unknowns(violations: list[Finding]) -> set[Path]:
-    return {one.path for one in violations if one.rule.name.startswith("unknown-")}
-
-
-def _faults(verdict: Verdict) -> list[Finding]:
-    """Every list of the old version has the wrong version now, which says nothing."""
-    return [one for one in verdict.violations if one.rule is not CATALOGUE_VERSION]
-
-
-def _repriced(before: Verdict, after: Verdict, unknowns: set[Path]) -> Iterator[str]:
-    unpriced = {path[:4] for path in unknowns}
-    for at, (old, new) in enumerate(zip(before.costing.parts, after.costing.parts, strict=True)):
-        for index, (was, now) in enumerate(zip(old.points, new.points, strict=True)):
-            unit = new.units[index]
-            if was != now and unit and ("detachments", at, "units", index) not in unpriced:
-                yield f"{unit.name} goes from {was} to {now} points."
-
-
-_MOST_REASONS = 5
+    units: dict[str, Unit] = {}
+    """The old catalogue's units and the new one's, by code."""
 
 
 def report_page(reports: Sequence[CatalogueReport]) -> Page:
     changed = [report for report in reports if report.status != "unchanged"]
     if not changed:
         return [f"No changes in {plural(len(reports), 'catalogue')} since {reports[0].since}."]
-    names = [report.name for report in changed]
-    shared: list[str] = []
-    own: list[list[str]] = [[] for _ in changed]
-    for folded in fold(report.changes for report in changed):
-        if len(folded.places) > 1:
-            shared.append(folded.sentence(names))
+    shared: list[Folded] = []
+    own: list[list[Folded]] = [[] for _ in changed]
+    for folded in fold(map(_for_players, changed)):
+        if _is_shared(folded):
+            shared.append(folded)
         else:
-            own[next(iter(folded.places))].append(folded.sentence())
-    catalogues: list[str | Bullets] = []
+            for position, changes in folded.places.items():
+                own[position].append(Folded(folded.what, {position: changes}))
+    page: Page = []
+    if effects := [effect.sentence() for report in changed for effect in report.lists]:
+        page += Heading("Lists affected", 2), Bullets(effects)
+    if shared:
+        page.append(Heading("Changes in several catalogues", 2))
+        page += _section(shared, [report.name for report in changed])
+    others = []
     for report, lines in zip(changed, own, strict=True):
-        catalogues += [_headline(report), Bullets(lines)] if lines else [_headline(report)]
-    sections: dict[str, Sequence[str | Bullets]] = {
-        "Lists affected": [_effect(effect) for report in changed for effect in report.lists],
-        "Changes in several catalogues": shared,
-        "Changes by catalogue" if len(changed) > 1 else "Changes": catalogues,
-    }
-    filled = ((title, items) for title, items in sections.items() if items)
-    return [block for title, items in filled for block in (Heading(title, 2), Bullets(items))]
+        versions = dict.fromkeys(filter(None, (report.old_version, report.new_version)))
+        title = f"{report.name} {' → '.join(versions)}"
+        if lines:
+            page += Heading(title, 2), f"{report.path}: {_overview(report)}", *_section(lines)
+        else:
+            others.append(f"{title} ({report.path}): {_overview(report)}")
+    if others:
+        page += Heading("Other catalogues" if any(own) else "Catalogues", 2), Bullets(others)
+    return page + _closing_line(changed)
 
 
-def _headline(report: CatalogueReport) -> str:
-    versions = " → ".join(dict.fromkeys(filter(None, (report.old_version, report.new_version))))
+def _is_price(folded: Folded) -> bool:
+    return folded.first.key in ("points", "points_per_model")
+
+
+def _is_shared(folded: Folded) -> bool:
+    """A price stays in each army's table, unless it is for an option that many armies have."""
+    if _is_price(folded):
+        return folded.first.subject == "option" and len(folded.places) > MOST_NAMED
+    return len(folded.places) > 1
+
+
+def _overview(report: CatalogueReport) -> str:
+    changes = [change for change in report.changes if not _minor_kind(change)]
+    nothing = "only order or letter case changed" if report.changes else "only the version changed"
     news = {
         "added": f"new since {report.since}, with the code {quote(report.code)}.",
         "removed": f"removed since {report.since}, with the code {quote(report.code)}.",
         "mended": f"the engine refused it in {report.since}, so there is nothing to compare with.",
-        "changed": f"{summary(report.changes) or 'only the version changed'} since {report.since}.",
+        "changed": f"{summary(changes) or nothing} since {report.since}.",
     }[report.status]
     if report.changes and report.old_version == report.new_version:
         news += " The version is still the same."
-    return f"{report.name} {versions} ({report.path}): {news}"
+    return news
 
 
-def _effect(effect: ListEffect) -> str:
-    old, new = effect.old_points, effect.new_points
-    news = ["becomes illegal"] * effect.becomes_illegal + ["becomes legal"] * effect.becomes_legal
-    if effect.is_priced and old is not None and old != new:
-        news.append(f"goes from {old} to {new} points ({new - old:+})")
-    staying = f" stays on {effect.stays_on}. If moved, it" if effect.stays_on else ""
-    more = len(effect.reasons) - _MOST_REASONS
-    reasons = effect.reasons[:_MOST_REASONS] + [f"And {more} more."] * (more > 0)
-    title = f"{effect.name} ({effect.path})" if effect.name else effect.path
-    return f"{title}{staying} {listing(news or ['is affected'])}: {' '.join(reasons)}"
+def _section(changes: list[Folded], catalogue_names: Sequence[str] = ()) -> Page:
+    """Return a table of the prices, if there are several, and a list of the other changes."""
+    changes = sorted(changes, key=_reading_order)
+    page: Page = []
+    if len(prices := list(filter(_is_price, changes))) > 1:
+        rows = [_price_row(folded, catalogue_names) for folded in prices]
+        header = ["Points", "Was", "Now", "Change"] + ["Where"] * any(row[-1] for row in rows)
+        page.append(Table(header, [row[: len(header)] for row in rows]))
+        changes = [folded for folded in changes if not _is_price(folded)]
+    lines = [folded.sentence(catalogue_names, _MOST_UNITS_NAMED) for folded in _joined(changes)]
+    return [*page, Bullets(lines)] if lines else page
+
+
+def _reading_order(folded: Folded) -> tuple[int, int]:
+    subject, action = folded.first.subject, folded.first.action
+    return get_args(Subject).index(subject), get_args(Action).index(action)
+
+
+def _price_row(folded: Folded, catalogue_names: Sequence[str]) -> list[object]:
+    change, where = folded.first, folded.where(catalogue_names, _MOST_UNITS_NAMED)
+    old, new = change.old, change.new
+    assert isinstance(old, int) and isinstance(new, int)
+    name = change.name if change.key == "points" else f"{change.name}, each extra model"
+    # That a rise can break a list goes without saying.
+    return [name, old, new, f"{new - old:+}{folded.warning if new < old else ''}", where]
+
+
+def _joined(changes: list[Folded]) -> Iterator[Folded]:
+    """Join the things that were added, or removed, in just the same places."""
+    alike: dict[Hashable, list[Folded]] = defaultdict(list)
+    for folded in changes:
+        change = folded.first
+        places = [(at, each.within) for at, found in folded.places.items() for each in found]
+        can_join = change.action in ("added", "removed") and change.subject != "constraint"
+        kind = change.subject, change.action, frozenset(places), folded.warning
+        alike[kind if can_join else id(folded)].append(folded)
+    for first, *others in alike.values():
+        what = added_or_removed([folded.first for folded in (first, *others)]) if others else None
+        yield Folded(what or first.what, first.places)
+
+
+def _minor_kind(change: Change) -> str | None:
+    old, new = change.old, change.new
+    if change.key == "name" and str(old).casefold() == str(new).casefold():
+        return "change of letter case"
+    same_items = isinstance(old, tuple) and isinstance(new, tuple) and {*old} == {*new}
+    is_reordering = change.action == "reordered" or same_items
+    return "reordering" if is_reordering and not change.breaking else None
+
+
+def _closing_line(reports: Sequence[CatalogueReport]) -> Page:
+    minor = fold([*filter(_minor_kind, report.changes)] for report in reports)
+    counts = Counter(_minor_kind(folded.first) for folded in minor)
+    parts = [plural(count, kind, _MINOR_KINDS[kind]) for kind, count in counts.items() if kind]
+    return [f"Not listed: {listing(parts)}."] if parts else []
+
+
+def _for_players(report: CatalogueReport) -> list[Change]:
+    """Return the changes that matter to players, with units named as players know them.
+
+    A change to every step of a unit is told once, and a change to some says which.
+    """
+    step_counts = Counter(map(plain_name, report.units.values()))
+    stepped = {plain_name(unit) for unit in report.units.values() if is_step(unit)}
+    changes: list[Change] = []
+    in_steps: dict[tuple[str, Hashable], list[Change]] = defaultdict(list)
+    for change in filter(_is_news, report.changes):
+        unit = _unit_of(change, report.units)
+        if unit is None or plain_name(unit) not in stepped:
+            changes.append(_naming_unit(change, unit.name) if unit else change)
+        elif isinstance(was := change.records[0], Unit) and change.key == "name":
+            if plain_name(was) != plain_name(unit):
+                changes.append(replace(change, old=plain_name(was), new=plain_name(unit)))
+        else:
+            values = None if change.action == "removed" else (change.old, change.new)
+            what = change.subject, change.action, change.within and change.code, change.key, values
+            in_steps[plain_name(unit), what].append(_naming_unit(change, _with_size(unit)))
+    for (name, _), found in in_steps.items():
+        if len(found) == step_counts[name] > 1:
+            can_break = any(change.breaking for change in found)
+            found = [replace(_naming_unit(found[0], name), breaking=can_break)]
+        changes += found
+    return changes
+
+
+def _is_news(change: Change) -> bool:
+    """A group that comes or goes is told of by its options, unless it demands a choice."""
+    if change.subject == "group" and change.key is None:
+        return change.action == "added" and change.breaking
+    return _minor_kind(change) is None
+
+
+def _unit_of(change: Change, units: dict[str, Unit]) -> Unit | None:
+    if change.subject == "constraint":
+        old, new = change.records
+        return units.get(getattr(new or old, "unit", None) or "")
+    is_in_unit = change.subject in ("unit", "group", "option")
+    return units[change.within or change.code] if is_in_unit else None
+
+
+def _with_size(unit: Unit) -> str:
+    least = f"{unit.min_models}–" if unit.min_models < unit.max_models else ""
+    return f"{plain_name(unit)}, {least}{plural(unit.max_models, 'model')}"
+
+
+def _naming_unit(change: Change, name: str) -> Change:
+    return replace(change, within_name=name) if change.within else replace(change, name=name)

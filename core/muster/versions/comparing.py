@@ -4,10 +4,9 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from muster.diff.changes import Comparison
-from muster.diff.report import CatalogueReport, ListEffect, effect_on
+from muster.diff.effects import ListEffect, effect_on
+from muster.diff.report import CatalogueReport
 from muster.errors import CannotCheck
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
@@ -111,11 +110,7 @@ def _report(compared: Compared, source: Source, baseline: Baseline | None) -> Ca
     if earlier.differences(new) and (old := earlier.catalogue):
         report.changes = Comparison(old).changes(new)
         report.lists = list(_effects(compared, source, Lookup(old)))
-        names = {unit.code: unit.name for unit in (*old.units, *new.units)}
-        report.changes = [
-            replace(c, name=names.get(c.code, "")) if c.subject == "constraint" else c
-            for c in report.changes
-        ]
+        report.units = {unit.code: unit for unit in (*old.units, *new.units)}
     is_same = not report.changes and earlier.version == new.version
     report.status = "unchanged" if is_same else "changed"
     # On the main line, a change may have been committed where an incomplete clone can't see it.
