@@ -13,7 +13,6 @@ from muster.project import git
 from muster.project.paths import CONFIG_NAME
 from muster.project.source import Identity, glance, identify
 from muster.reading.document import LARGEST
-from muster.versions.baseline import Wanted as Wanted
 
 ENDINGS = (".json", CONFIG_NAME)
 """The endings of the committed files that matter here."""

@@ -119,16 +119,16 @@ class GitBase:
 
     def _releases(self, revisions: list[_Revision]) -> Iterator[_Release]:
         """Yield those of some revisions, oldest first, that may have been published."""
-        commits, known = self.line.commits, self.line.was_published
+        commits = self.line.commits
         versions = [self._version(revision.blob) for revision in revisions]
         for index, (blob, first, last) in enumerate(revisions):
-            verdicts = set(map(known.get, range(last, first + 1)))
-            if verdicts != {False}:
+            was_published = self.line.was_published(range(last, first + 1))
+            if was_published is not False:
                 # What a version held when a new one replaced it is taken to have been released.
                 was_replaced = not {*versions[index + 1 : index + 2]} <= {*versions[: index + 1]}
                 commit = commits[min(first, len(commits) - 1)]
                 label = f"{self._name} (commit {commit[:7]})" if last else self._name
-                yield _Release(first, blob, label, True in verdicts or was_replaced)
+                yield _Release(first, blob, label, was_published or was_replaced)
 
     def _releases_aside(
         self, paths: list[str], code: str, revisions: list[_Revision]
@@ -187,7 +187,7 @@ class GitBase:
     def _changes(self) -> dict[str, list[tuple[int, str]]]:
         """For each file, the age of each commit that changed it, and the blob that it replaced."""
         found: dict[str, list[tuple[int, str]]] = {}
-        for age, changes in enumerate(self._blobs.changes(self.line.commits_with_parents)):
+        for age, changes in enumerate(self._blobs.changes(self.line.commits_with_first_parents)):
             for path, old, _ in changes:
                 found.setdefault(path, []).append((age, old))
         return {self.line.absolute(path): changes for path, changes in found.items()}

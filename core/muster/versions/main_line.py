@@ -6,6 +6,7 @@ was once the line's tip. Git doesn't record tips, but reflogs, merges and CI eac
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -121,20 +122,18 @@ class MainLine:
         return "", ""
 
     @cached_property
-    def _log(self) -> list[tuple[list[str], str]]:
-        """Each commit's id with its parents' ids, and its subject. Newest first."""
-        options = "--first-parent", "--parents", "--encoding=UTF-8", "--format=:%s"
-        rows = self._lines("rev-list", *options, f"--max-count={MOST_COMMITS}", self.tip, "--")
-        pairs = zip(rows[::2], rows[1::2], strict=True)
-        return [(header.split()[1:], subject[1:]) for header, subject in pairs]
+    def _log(self) -> list[str]:
+        """Each commit's id followed by its parents', newest first."""
+        options = "--first-parent", "--parents", f"--max-count={MOST_COMMITS}"
+        return self._lines("rev-list", *options, self.tip, "--")
 
     @cached_property
     def commits(self) -> list[str]:
-        return [ids[0] for ids, _ in self._log]
+        return [row[: len(self.tip)] for row in self._log]
 
     @property
-    def commits_with_parents(self) -> list[str]:
-        return [" ".join(ids[:2]) for ids, _ in self._log]
+    def commits_with_first_parents(self) -> list[str]:
+        return [row[: 2 * len(self.tip) + 1] for row in self._log]
 
     @cached_property
     def ages(self) -> dict[str, int]:
@@ -187,18 +186,38 @@ class MainLine:
             command += ' origin "+refs/heads/*:refs/remotes/origin/*"'
         return f"This shallow clone hides what the version was published with; run `{command}`."
 
+    def was_published(self, ages: range) -> bool | None:
+        """Return whether any of some successive commits was published, or None if unknown."""
+        published = self._published_ages
+        if bisect_left(published, ages.start) < bisect_left(published, ages.stop):
+            return True
+        return False if all(age in self._passed_over for age in ages) else None
+
     @cached_property
-    def was_published(self) -> dict[int, bool]:
-        """Whether the commit of each age was published, where that is known."""
-        ages, known = self.ages, {}
-        for age, (ids, subject) in enumerate(self._log):
-            if len(ids) > 2 and _merges_into(self._branch, subject):
-                known[age] = known[age + 1] = True
-        for old, new, is_one_step in self._moves:
-            if is_one_step and new in ages:
-                start = ages.get(old, self._branched_off.get(old, (0, False))[0])
-                known |= dict.fromkeys(range(ages[new] + 1, start), False)
-        return known | {ages[commit]: True for commit in self._published if commit in ages}
+    def _published_ages(self) -> list[int]:
+        ages = {self.ages[commit] for commit in self._published if commit in self.ages}
+        # A merge into the line was the tip, and so was its first parent.
+        merged = {age + step for age in self._merges_into_line() for step in (0, 1)}
+        return sorted(ages | (merged - self._passed_over))
+
+    @cached_property
+    def _passed_over(self) -> set[int]:
+        """The ages of the commits that reached the line only along with a later one."""
+        starts = self.ages | {commit: age for commit, (age, _) in self._branched_off.items()}
+        return {
+            age
+            for old, new, is_one_step in self._moves
+            if is_one_step and new in self.ages
+            for age in range(self.ages[new] + 1, starts.get(old, 0))
+        }
+
+    def _merges_into_line(self) -> Iterator[int]:
+        feed = "".join(row[: len(self.tip)] + "\n" for row in self._log if row.count(" ") > 1)
+        options = "--no-walk", "--encoding=UTF-8", "--format=:%s", "--stdin"
+        rows = self._lines("rev-list", *options, feed=feed) if feed else []
+        for header, subject in zip(rows[::2], rows[1::2], strict=True):
+            if _merges_into(self._branch, subject[1:]):
+                yield self.ages[header.removeprefix("commit ")]
 
     @property
     def published_aside(self) -> dict[str, int]:
@@ -290,6 +309,3 @@ def _merges_into(line: str, subject: str) -> bool:
         return target.strip("'") in names
     is_own = source in names or ("remote-tracking" in subject and source.partition("/")[2] in names)
     return not is_own and (target is None or target in names)
-
-
-git_stamp = git.refs_stamp

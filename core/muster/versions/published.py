@@ -67,7 +67,10 @@ class Published:
 
     @cached_property
     def _present(self) -> dict[str, str]:
-        return catalogue_codes(self._project)
+        """The code of each of the project's saved catalogues, by its real path."""
+        sources = [*self._project.saved.values()]  # The server may add to them meanwhile.
+        catalogues = (source for source in sources if source.identity.kind == "catalogue")
+        return {os.path.realpath(source.path): source.identity.code for source in catalogues}
 
     def _git_base(self, folder: str, base: str | None = None) -> GitBase:
         root, base = nearest_with(".git", folder), base or self._base
@@ -85,7 +88,7 @@ class Published:
             raise found
         return found
 
-    def baseline(self, wanted: Wanted, _present: object = None) -> Baseline | None:
+    def baseline(self, wanted: Wanted) -> Baseline | None:
         """Return None when there is nothing to compare with: no git, or not committed yet."""
         wanted = wanted._replace(path=os.path.realpath(wanted.path))
         if self.failure is not None:
@@ -114,9 +117,9 @@ class Published:
             Wanted(source.path, catalogue.code, catalogue.version, saved, {*other_versions})
         )
 
-    def prepare(self, sources: Iterable[Source] | None = None) -> None:
+    def prepare(self, sources: Iterable[Source]) -> None:
         """Read these catalogues' history once, for all workers. A failure shows in `baseline`."""
-        for source in self._project.saved.values() if sources is None else sources:
+        for source in sources:
             kind, code, _ = source.identity
             if kind == "catalogue" and self._base_files is None:
                 path = os.path.realpath(source.path)
@@ -196,10 +199,3 @@ class Published:
                 return "", {}
             since, lost = base.line.name, base.lost_catalogues(codes)
         return since, {path: catalogue for path, catalogue in lost.items() if catalogue}
-
-
-def catalogue_codes(project: Project) -> dict[str, str]:
-    """Return the code of each of the project's saved catalogues, by its real path."""
-    sources = [*project.saved.values()]  # The server may add to them meanwhile.
-    catalogues = (source for source in sources if source.identity.kind == "catalogue")
-    return {os.path.realpath(source.path): source.identity.code for source in catalogues}
