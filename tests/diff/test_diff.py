@@ -41,8 +41,8 @@ def test_json(changed, muster):
     [report] = json.loads(muster("diff", "--format", "json").out)["catalogues"]
     assert (report["old_version"], report["new_version"], report["since"]) == ("1.0", "1.1", "main")
     found = [
-        [one[key] for key in ("subject", "code", "action", "difference", "breaking")]
-        for one in report["changes"]
+        [change[key] for key in ("subject", "code", "action", "difference", "breaking")]
+        for change in report["changes"]
     ]
     assert found == [
         ["unit", "reeve", "renamed", None, False],
@@ -52,8 +52,8 @@ def test_json(changed, muster):
         ["constraint", "bog.wyrm-2", "changed", None, True],
     ]
     effects = [
-        (one["path"], one["old_points"], one["new_points"], one["becomes_illegal"])
-        for one in report["lists"]
+        (effect["path"], effect["old_points"], effect["new_points"], effect["becomes_illegal"])
+        for effect in report["lists"]
     ]
     assert effects == [("cheap.json", 132, 282, False), ("tight.json", 132, 282, True)]
     assert "42 over its limit" in report["lists"][1]["reasons"][0]
@@ -93,7 +93,7 @@ def test_added_removed_and_unchanged_catalogues(repository, muster):
     (repository.folder / "old.json").unlink()
     repository.write("new.json", game(code="new"))
     reports = json.loads(muster("diff", "--format", "json").out)["catalogues"]
-    assert [(one["status"], len(one["lists"])) for one in reports] == [
+    assert [(report["status"], len(report["lists"])) for report in reports] == [
         ("unchanged", 0),
         ("added", 0),
         ("removed", 1),
@@ -137,7 +137,9 @@ def test_changes_are_found_exactly_and_the_unmarked_ones_break_no_list():
             before, after = (new, old) if backwards else (old, new)
             changes = Comparison(before).changes(after)
             assert bool(changes) == bool(summary(changes)) == (old != new)
-            if not muster.validate(legal, before) and not any(one.breaking for one in changes):
+            if not muster.validate(legal, before) and not any(
+                change.breaking for change in changes
+            ):
                 compared += 1
                 assert muster.validate(legal, after) == [], changes
     assert compared > 500
@@ -194,7 +196,7 @@ def test_every_key_of_the_schema_is_compared_and_named():
         if cls is Catalogue and key in ("code", "version"):
             continue
         changes = Comparison(old).changes(new)
-        assert changes and all(one.action != "reordered" for one in changes), (cls, key)
+        assert changes and all(change.action != "reordered" for change in changes), (cls, key)
         if changes[0].subject != "constraint" and changes[0].action not in ("added", "removed"):
             assert [change.key for change in changes if change.subject != "constraint"] == [key]
     lists = {"ArmyList", "Detachment", "Selection"}
@@ -212,7 +214,9 @@ def test_a_key_that_nobody_classified_counts_as_breaking(monkeypatch):
         msgspec.structs.replace(plain, units=(FlyingUnit("owl", "Owl", ("hero",), flies=flies),))
         for flies in (False, True)
     )
-    assert [(one.key, one.breaking) for one in Comparison(old).changes(new)] == [("flies", True)]
+    assert [(change.key, change.breaking) for change in Comparison(old).changes(new)] == [
+        ("flies", True)
+    ]
 
 
 def test_a_plain_default_is_refused_at_import(monkeypatch):
@@ -230,7 +234,7 @@ def test_a_plain_default_is_refused_at_import(monkeypatch):
 
 def reports(muster, *arguments):
     found = json.loads(muster("diff", "--format", "json", *arguments).out)["catalogues"]
-    return {one["path"]: one for one in found}
+    return {report["path"]: report for report in found}
 
 
 def test_a_lower_price_can_break_only_where_a_least_share_selects_the_unit(repository, muster):
@@ -238,7 +242,7 @@ def test_a_lower_price_can_break_only_where_a_least_share_selects_the_unit(repos
     repository.commit(game=game(**share))
     repository.write("game.json", edited(repriced(40, **share), "120", "110"))
     changes = reports(muster)["game.json"]["changes"]
-    assert {one["code"]: one["breaking"] for one in changes} == {
+    assert {change["code"]: change["breaking"] for change in changes} == {
         "scouts": True,
         "bog.wyrm-2": False,
     }
@@ -274,12 +278,12 @@ def test_a_rename_is_one_line(repository, muster, old, new, line):
 
 def test_identical_changes_are_folded_within_and_across_catalogues(repository, muster):
     games = real_shape(44)
-    repository.commit(**{one["code"]: one for one in games})
+    repository.commit(**{data["code"]: data for data in games})
     items = [{"code": f"relic-{n}", "name": f"Relic {n}", "points": 5 + n} for n in range(20)]
     blades = [
         group["options"]
-        for one in games
-        for unit in one["units"]
+        for data in games
+        for unit in data["units"]
         for group in unit["option_groups"]
         if group["code"] == "common-blades"
     ]
@@ -287,14 +291,16 @@ def test_identical_changes_are_folded_within_and_across_catalogues(repository, m
     for options in blades:
         options[0]["points"] -= 5
         options += items
-    for one in games:
-        one["units"][0]["points"] += 1
-        repository.write(f"{one['code']}.json", one)
+    for data in games:
+        data["units"][0]["points"] += 1
+        repository.write(f"{data['code']}.json", data)
     for style in "text", "markdown":
         lines = muster("diff", "--format", style).out.splitlines()
         assert len(list(filter(None, lines))) <= 150
         assert f"- {name} {price} → {price - 5}, on {len(blades)} units in 44 catalogues" in lines
-    assert sum(len(one["changes"]) for one in reports(muster).values()) == 21 * len(blades) + 44
+    assert (
+        sum(len(report["changes"]) for report in reports(muster).values()) == 21 * len(blades) + 44
+    )
 
 
 def test_lists_that_stay_on_an_archived_copy_are_named(repository, muster):
@@ -320,7 +326,7 @@ def test_lists_that_become_legal_are_named(repository, muster):
     repository.write("game.json", data)
     repository.write("new.json", edited(army(catalogue_version="1.1"), '"staff"', '"sling"'))
     effects = reports(muster)["game.json"]["lists"]
-    assert [(one["path"], one["becomes_legal"]) for one in effects] == [
+    assert [(effect["path"], effect["becomes_legal"]) for effect in effects] == [
         ("early.json", True),
         ("tight.json", True),
     ]
@@ -358,7 +364,10 @@ def test_a_changed_code_is_a_removal_and_an_addition_everywhere(repository, tmp_
         assert muster("diff", "--format", "markdown", *paths).out == shown
     assert "An army (cheap.json) becomes illegal: Its catalogue is gone" in shown
     reports = json.loads(muster("diff", "--format", "json").out)["catalogues"]
-    assert {one["code"]: one["status"] for one in reports} == {"marsh": "removed", "fen": "added"}
+    assert {report["code"]: report["status"] for report in reports} == {
+        "marsh": "removed",
+        "fen": "added",
+    }
 
 
 def test_release_notes_use_names_and_only_real_totals(repository, muster):

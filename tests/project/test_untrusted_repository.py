@@ -38,12 +38,14 @@ def trap(tmp_path):
     return program
 
 
-@pytest.fixture(params=["current git", "git without GIT_NO_LAZY_FETCH"])
-def use_everything(request, muster, trap, tmp_path, monkeypatch):
-    """Check, compare and open a folder. Gives whether the trap's program ran."""
-    if "without" in request.param:
-        script = f'#!/bin/sh\nunset GIT_NO_LAZY_FETCH\nexec "{shutil.which("git")}" "$@"\n'
-        write(tmp_path / "tools/git", script).chmod(0o755)
+@pytest.fixture
+def use_everything(muster, trap, tmp_path):
+    """Check, compare and open a folder, and return whether the trap's program ran.
+
+    The server gets a git that is too old to know GIT_NO_LAZY_FETCH, and the commands today's.
+    """
+    script = f'#!/bin/sh\nunset GIT_NO_LAZY_FETCH\nexec "{shutil.which("git")}" "$@"\n'
+    write(tmp_path / "tools/git", script).chmod(0o755)
 
     def run(folder):
         path = f"{tmp_path / 'tools'}{os.pathsep}{os.environ['PATH']}"
@@ -107,6 +109,11 @@ def test_no_setting_or_hook_starts_a_program(tmp_path, trap, use_everything):
     repository.commit(game=game())
     repository.commit(game=repriced(55))
     repository.git("tag", "released")
+    repository.git("switch", "-c", "release")
+    repository.git("tag", "aside", repository.commit(game=repriced(58, version="1.1")))
+    repository.git("switch", "main")
+    repository.commit(other={})
+    repository.git("merge", "--no-edit", "--strategy=ours", "release")
     repository.write("game.json", repriced(60))
     for hook in HOOKS:
         shutil.copy(trap, repository.folder / ".git/hooks" / hook)

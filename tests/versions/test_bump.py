@@ -34,7 +34,7 @@ def contents(folder):
 
 def versions(folder):
     files = {name[:-5]: json.loads(data) for name, data in contents(folder).items()}
-    return {name: one.get("version") or one["catalogue_version"] for name, one in files.items()}
+    return {name: data.get("version") or data["catalogue_version"] for name, data in files.items()}
 
 
 def at(folder, version):
@@ -85,7 +85,7 @@ def test_to_and_keep_lists(season, tmp_path, muster):
 def test_lists_that_serve_as_tests_move_while_their_expectations_hold(season, tmp_path, muster):
     expect = '[expect."tight.json"]\nrules = ["points-limit"]\n[expect."cheap.json"]\npoints = 132'
     write(tmp_path / "muster.toml", expect)
-    assert "left cheap.json at 1.0: Expected 132 points, but got 282" in muster("bump").out
+    assert "left cheap.json at 1.0: Expected a legal list of 132" in muster("bump").out
     assert at(tmp_path, "1.1") == ["game", "tight"]
 
 
@@ -235,7 +235,7 @@ def test_a_list_is_not_carried_where_the_rename_is_in_doubt(season, tmp_path, mu
     assert "left cheap.json at 1.0" in muster("bump").out
 
 
-def test_the_quick_fix_carries_lists_and_says_so(season, tmp_path, editor):
+def test_the_editor_carries_lists_and_says_so(season, tmp_path, editor):
     file = season.write("game.json", recoded(game()))
     editor.open(file)
     editor.expect(file, "version-not-bumped")

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.client import Client
+from tests.support.folders import tell
 from tests.support.samples import game, repriced
 
 BLANKS = ["", "{}", "[ ]\r\n", "null\n", '""', "null".encode("utf-16"), " " * 62 + "null"]
@@ -58,7 +59,11 @@ def test_the_server_notices_a_base_that_comes_back(repository, base, missing):
     with Client(file.parent) as server:
         server.expect(file, "version-not-bumped")
         shutil.rmtree(copy.parent) if missing == "folder" else copy.unlink()
+        tell(server)
         server.expect(file)
-        server.expect(repository.write("club/fen.json", ""), "syntax")
+        emptied = repository.write("club/fen.json", "")
+        tell(server)
+        server.expect(emptied, "syntax")
         repository.write(f"club/{base}/game.json", game())
+        tell(server)
         server.expect(file, "version-not-bumped")

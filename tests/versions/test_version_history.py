@@ -16,6 +16,7 @@ from muster.versions import git_base
 from muster.versions.main_line import MainLine
 from muster.versions.published import Published
 from tests.support.client import Client
+from tests.support.folders import tell
 from tests.support.repository import Repository, write
 from tests.support.samples import army, game, repriced, text
 
@@ -34,32 +35,40 @@ def found(check):
 @pytest.fixture
 def verdict(found):
     return lambda *arguments, **name: [
-        f"{one['severity']} {one['rule']}" for one in found(*arguments, **name)
+        f"{fault['severity']} {fault['rule']}" for fault in found(*arguments, **name)
     ]
 
 
 @pytest.fixture
 def agreed(found, verdict, editor):
-    """The verdict, once the editor has been seen to say the same."""
+    """Return the verdict, once the editor has been seen to say the same."""
 
     def run(repository, name="game.json"):
         file = repository.folder / name
-        messages = [one["message"] for one in found(repository, name=name)]
+        messages = [fault["message"] for fault in found(repository, name=name)]
         editor.open(file)
-        editor.until(lambda: [one["message"] for one in editor.shown(file)] == messages)
+        editor.until(lambda: [fault["message"] for fault in editor.shown(file)] == messages)
         editor.close(file)
         return verdict(repository, name=name)
 
     return run
 
 
-@pytest.fixture
-def origin(tmp_path):
-    """Version 1.0 on main."""
-    repository = Repository(tmp_path / "origin")
+@pytest.fixture(scope="module")
+def first_release(tmp_path_factory):
+    repository = Repository(tmp_path_factory.mktemp("release"))
     repository.git("config", "receive.denyCurrentBranch", "updateInstead")
     repository.git("config", "uploadpack.allowFilter", "true")
     repository.commit(game=game())
+    shutil.rmtree(repository.folder / ".git/hooks", ignore_errors=True)
+    return repository.folder
+
+
+@pytest.fixture
+def origin(tmp_path, first_release):
+    """Return a repository with version 1.0 on main."""
+    repository = Repository(shutil.copytree(first_release, tmp_path / "origin"), create=False)
+    repository.git("update-index", "--refresh")
     return repository
 
 
@@ -289,7 +298,6 @@ def test_other_github_events_tell_nothing(origin, tmp_path, verdict, monkeypatch
 @pytest.mark.parametrize("padding", [0, 300_000])
 @pytest.mark.parametrize("versions", [["1.1", "1.2", "1.0"], ["1.1", "1.2", "1.1"]])
 def test_a_version_used_again(origin, agreed, versions, padding):
-    """Less of a large catalogue's history is read, unless its version goes back."""
     for points, version in enumerate(versions):
         origin.write("game.json", text(repriced(points, version=version)) + " " * padding)
         expected = WARNING if points == 2 else SILENT
@@ -481,7 +489,7 @@ def test_diff_in_an_incomplete_clone_says_why_it_cannot_tell(origin, tmp_path, m
 
 
 def run_with_git(folder, script, *arguments):
-    """The command in a process of its own, with a script in place of git, or no git."""
+    """Run the command in a process of its own, with a script in place of git, or no git."""
     tools = folder.with_name("tools")
     if script:
         write(tools / "git", f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n').chmod(
@@ -547,6 +555,7 @@ def test_a_commit_costs_the_server_only_the_catalogues_that_it_changed(origin, t
         server.expect(file, "version-not-bumped")
         write(log, "")
         origin.git("commit", "--all", "--amend", "--no-edit")
+        tell(server)
         server.expect(file)
     assert not set(untouched) & set(log.read_text().split())
 

@@ -11,6 +11,7 @@ import pytest
 
 from muster.versions.bump import next_version
 from tests.support.client import Client, apply, codes
+from tests.support.folders import tell
 from tests.support.repository import Repository, write
 from tests.support.samples import army, game, repriced, text
 
@@ -26,8 +27,8 @@ def verdict(check, editor):
         found = check(cwd=repository.folder).files[name]["diagnostics"]
         shown = editor.open(file)
         if len(shown) != len(found):  # On a busy machine git's answer follows the first word.
-            shown = editor.expect(file, *(one["rule"] for one in found))
-        assert [one["message"] for one in shown] == [one["message"] for one in found]
+            shown = editor.expect(file, *(fault["rule"] for fault in found))
+        assert [fault["message"] for fault in shown] == [fault["message"] for fault in found]
         editor.close(file)
         return codes(shown)
 
@@ -231,12 +232,12 @@ def test_the_editor_follows_git_and_never_runs_it_for_a_keystroke(branch, tmp_pa
         assert server.open(file) == []
         branch.git("stash")
         on_main(branch, game=repriced(70, version="1.1"))
-        server.expect(file, *WARNS)
+        server.expect(file, *WARNS)  # Nothing tells the server, so this is found by polling.
         # A change on disk is seen only after git's, so all work on the latter is over by then.
         for rules in ["catalogue-version"], []:
-            server.expect(
-                branch.write("list.json", army(catalogue_version="1.0" if rules else "1.1")), *rules
-            )
+            listed = branch.write("list.json", army(catalogue_version="1.0" if rules else "1.1"))
+            tell(server)
+            server.expect(listed, *rules)
         server.ask("hover", file, 0)
         calls = log.read_text()
         assert server.replace(file, '"points": 55', '"points": 70') == []
@@ -295,6 +296,7 @@ def test_a_folder_as_the_base(tmp_path, muster, check, editor):
     editor.open(file)
     editor.expect(file, *WARNS)
     write(copy, repriced(55))
+    tell(editor)
     editor.expect(file)
     write(copy, game(note=1))
     assert "no baseline" in muster("check", "game.json").out
@@ -306,6 +308,8 @@ def test_the_editor_says_once_that_the_base_is_missing(branch):
     with Client(branch.folder) as server:
         assert server.open(file) == []
         branch.commit()
-        server.expect(branch.write("list.json", army(points_limit=239)), "constraint")
+        listed = branch.write("list.json", army(points_limit=239))
+        tell(server)
+        server.expect(listed, "constraint")
         [message] = server.messages
         assert "origin/absent" in message["params"]["message"]
