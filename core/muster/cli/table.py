@@ -14,7 +14,7 @@ from muster.project.paths import folder_of, shown
 from muster.project.writing import write_patches
 from muster.tables.apply import TablePlan, extent, read_table
 from muster.tables.columns import NEW
-from muster.tables.export import TableExport
+from muster.tables.export import TableExport, WouldLoseWork
 from muster.tables.revision import Update
 from muster.wording import plural, printable
 
@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     export.add_argument(
         "--output", required=True, metavar="FILE.csv|FILE.xlsx", help="the table to write"
     )
+    export.add_argument("--force", action="store_true", help="replace FILE, whatever it holds")
     apply = actions.add_parser("apply", help="give units and options a table's values")
     apply.add_argument(
         "table", metavar="TABLE", help="a .csv or .xlsx file, or a price list in .txt"
@@ -43,9 +44,12 @@ def run(options: Namespace) -> int:
 
 
 def _export(options: Namespace) -> int:
-    chosen = current_catalogues(options.paths)
+    path, chosen = os.path.abspath(options.output), current_catalogues(options.paths)
     with progress_line() as progress:
-        done = TableExport(chosen, os.path.abspath(options.output), progress).write()
+        try:
+            done = TableExport(chosen, path, progress, options.force).write()
+        except WouldLoseWork as error:
+            raise CannotCheck(f"{error} Choose another name, or use --force.") from None
     print(printable(done))
     return 0
 

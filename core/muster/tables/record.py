@@ -44,6 +44,16 @@ def exported_values(cells: Mapping[str, str]) -> dict[str, Value] | None:
     return values
 
 
+def is_unedited(cells: Mapping[str, str]) -> bool:
+    """Tell whether a row says just what was exported in it."""
+    exported = exported_values(cells)
+    return exported is not None and all(
+        column in exported and _value(column, text) == exported[column]
+        for column, text in cells.items()
+        if column not in (*FINDING_COLUMNS, RECORD)
+    )
+
+
 def was_exported(value: Value, exported: Value) -> bool:
     """Tell whether a value is the one that `exported_values` gave."""
     return _entry(value) == (exported if isinstance(exported, _Digest) else _entry(exported))
