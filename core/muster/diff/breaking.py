@@ -36,6 +36,12 @@ class Breakage:
     def __init__(self, old: Catalogue, new: Catalogue) -> None:
         self._old, self._new = old, new
         self._bans = Bans(old.constraints)
+        shares = (rule for rule in new.constraints if isinstance(rule, PointsShare))
+        least = [share.selector for share in shares if share.min_percent]
+        self._in_least_share = {
+            unit.code for unit in new.units if any(selector.selects(unit) for selector in least)
+        }
+        """The only units on which a lower price can break a list."""
         self._slots = {slot.category for kind in old.detachment_types for slot in kind.slots}
         self._units = {
             now.code: (was, now)
@@ -104,30 +110,24 @@ class Breakage:
 
     def _unit(self, was: Unit, now: Unit, old: object, new: Unit | Option, key: str) -> bool:
         """Judge a key of a unit, or of one of its options."""
-        rules = self._new.constraints
         match key:
             case "categories":
-                gained, lost = {*now.categories} - {*was.categories}, {*was.categories}
-                lost -= {*now.categories}
+                gained = {*now.categories} - {*was.categories}
+                lost = {*was.categories} - {*now.categories}
                 return now.code in self._misplaced or any(
                     (rule.category in gained and _bounds(rule)[1] is not None)
                     or (rule.category in lost and _bounds(rule)[0] > 0)
-                    for rule in rules
+                    for rule in self._new.constraints
                 )
             case "points_per_model" if was.max_models <= now.min_models:
                 return False
             case "per_model" if was.max_models == 1 or not new.points:
                 return False
             case "points" | "points_per_model" | "per_model":
-                return getattr(new, key) > getattr(old, key) or self._has_least_share(now)
+                return getattr(new, key) > getattr(old, key) or now.code in self._in_least_share
             case "min_models" if now.points_per_model:
                 return True  # With fewer included in the price, there are more models to pay for.
         return _is_tighter(key, old, new)
-
-    def _has_least_share(self, unit: Unit) -> bool:
-        """Only a least share can be broken by a lower price."""
-        shares = (rule for rule in self._new.constraints if isinstance(rule, PointsShare))
-        return any(share.min_percent and share.selector.selects(unit) for share in shares)
 
     def _constraint(self, old: CatalogueConstraint | None, new: CatalogueConstraint) -> bool:
         (old_least, old_most), (least, most) = _bounds(old) if old else (0, None), _bounds(new)

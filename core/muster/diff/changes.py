@@ -6,6 +6,7 @@ breaking until `breaking.py` says otherwise.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import Literal, get_args
 
@@ -15,17 +16,16 @@ from msgspec.structs import replace
 from muster.diff.breaking import Breakage
 from muster.diff.renames import (
     matched,
-    options_of,
     paired,
     recoded_records,
     renamed,
     renamed_categories,
     with_categories,
 )
-from muster.model.catalogue import Catalogue, CatalogueConstraint, DetachmentType, Unit
+from muster.model.catalogue import Catalogue, CatalogueConstraint, DetachmentType, Group, Unit
 from muster.model.fields import Record
 from muster.model.schema import RECORDS
-from muster.rules.memo import Column, PerItem
+from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.phrases import constraint_sentence
 from muster.wording import plural
 
@@ -124,23 +124,36 @@ def _unit(old: Unit | None, new: Unit | None) -> list[Change]:
 
 
 def _groups_and_options(old: Unit, new: Unit) -> Iterator[Change]:
-    groups = matched(old.option_groups, new.option_groups)
-    for pair in groups:
-        yield from _keys(_about("group", *pair, new), "options")
+    pairs = [(was, now) for was, now in matched(old.option_groups, new.option_groups) if was != now]
+    # Unless an option has left its group, each group is compared alone, and so once for all copies.
+    is_apart = all(_option_codes(was) <= _option_codes(now) for was, now in pairs)
+    for groups in [(pair,) for pair in pairs] if is_apart else [tuple(pairs)]:
+        for change in _in_groups(groups):
+            yield replace(change, within=new.code, within_name=new.name)
+
+
+@by_identity
+def _option_codes(group: Group | None) -> set[str]:
+    return {option.code for option in group.options} if group else set()
+
+
+@lru_cache(maxsize=4096)
+def _in_groups(pairs: tuple[tuple[Group | None, Group | None], ...]) -> list[Change]:
+    """Return the changes in some of a unit's groups, each given as it was and as it is."""
+    changes = [change for pair in pairs for change in _keys(_about("group", *pair), "options")]
     # By identity, since two groups of a unit may have one code.
-    successors = {id(was): now for was, now in groups}
-    old_groups, new_groups = (
-        {option.code: group for group in unit.option_groups for option in group.options}
-        for unit in (old, new)
+    successors = {id(was): now for was, now in pairs}
+    old, new = (
+        {option: group for group in groups if group for option in group.options}
+        for groups in zip(*pairs, strict=True)
     )
-    for before, after in matched(options_of(old), options_of(new)):
+    for before, after in matched(list(old), list(new)):
         if before != after:
-            yield from _keys(_about("option", before, after, new))
-        if before and after:
-            was, now = old_groups[before.code], new_groups[after.code]
-            if successors[id(was)] is not now:
-                option = _about("option", before, after, new)
-                yield replace(option, key="group", old=was.code, new=now.code)
+            changes += _keys(_about("option", before, after))
+        if before and after and successors[id(old[before])] is not new[after]:
+            option = _about("option", before, after)
+            changes.append(replace(option, key="group", old=old[before].code, new=new[after].code))
+    return changes
 
 
 def _detachment_types(old: Catalogue, new: Catalogue) -> Iterator[Change]:

@@ -131,12 +131,12 @@ def _unnamed(item: Coded) -> Coded:
     return replace(item, code="", name="")
 
 
-def options_of(unit: Unit) -> list[Option]:
+def _all_options(unit: Unit) -> list[Option]:
     return [option for group in unit.option_groups for option in group.options]
 
 
 def _options(item: Coded) -> frozenset[str]:
-    options = options_of(item) if isinstance(item, Unit) else getattr(item, "options", ())
+    options = _all_options(item) if isinstance(item, Unit) else getattr(item, "options", ())
     return frozenset(option.code for option in options)
 
 
@@ -171,7 +171,7 @@ def sure_renames(old: Catalogue, new: Catalogue) -> NewCodes:
             for was, now in units
             if was.option_groups != now.option_groups
             for old_code, new_code in _new_codes(
-                _surely_the_same(options_of(was), options_of(now))
+                _surely_the_same(_all_options(was), _all_options(now))
             ).items()
         },
     )

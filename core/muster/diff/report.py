@@ -121,7 +121,7 @@ def _joined(changes: list[Folded]) -> Iterator[Folded]:
     alike: dict[Hashable, list[Folded]] = defaultdict(list)
     for folded in changes:
         change = folded.first
-        places = [(at, each.within) for at, found in folded.places.items() for each in found]
+        places = [(at, copy.within) for at, copies in folded.places.items() for copy in copies]
         can_join = change.action in ("added", "removed") and change.subject != "constraint"
         kind = change.subject, change.action, frozenset(places), folded.warning
         alike[kind if can_join else id(folded)].append(folded)

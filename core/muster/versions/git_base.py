@@ -259,8 +259,8 @@ class GitBase:
         nested = [*once_nested, *(project.discovery.nested if project.discovery else ())]
         nested = [folder for folder in nested if not is_within(root, folder)]
         for path in paths:
-            is_inside = is_within(path, root) and not any(is_within(path, f) for f in nested)
-            if is_inside and self._may_be_catalogue(path):
+            is_nested = any(is_within(path, folder) for folder in nested)
+            if is_within(path, root) and not is_nested and self._may_be_catalogue(path):
                 yield path
 
     def _may_be_catalogue(self, path: str) -> bool:
