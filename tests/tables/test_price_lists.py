@@ -87,8 +87,9 @@ def test_a_list_is_read_however_it_was_pasted(pasted, old, new):
     assert (run.status, prices) == (0, AFTER)
 
 
-def test_a_footer_may_stand_between_a_units_sizes(pasted):
-    content = LIST.replace("20 models", "Field Manual   13\n20 models")
+@pytest.mark.parametrize("next_page", ["20 models", "Marshal", "glass"])
+def test_a_footer_may_stand_within_a_name_or_a_units_sizes(pasted, next_page):
+    content = LIST.replace(next_page, f"\nField Manual   13\n{next_page}")
     run, prices = pasted(content.replace("14", "Field Manual   14"))
     assert (run.status, prices) == (0, AFTER)
     assert 'Passed over 2 lines with no price, such as "Field Manual 13" and' in run.err

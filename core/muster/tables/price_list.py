@@ -74,11 +74,16 @@ class PriceList:
             self._names |= {_key(name): name for name in names}
         entries = self._entries(lines)
         pages = list(filter(_is_page_number, entries))
-        entries = list(self._unwrapped(list(filterfalse(_is_page_number, entries))))
+        entries = self._unwrapped(list(filterfalse(_is_page_number, entries)))
         footers = self._footers(entries)
-        self._read([entry for entry in entries if entry not in footers])
-        self._doubt_repeats(entries, footers)
-        self.passed_over += [*sorted(footers), *pages]
+        # A name may be wrapped over the end of a page, and so around the footer.
+        wordings = Counter(_without_digits(footer.label) for footer in footers)
+        repeated = {footer for footer in footers if wordings[_without_digits(footer.label)] > 1}
+        entries = self._unwrapped([entry for entry in entries if entry not in repeated])
+        titles = footers.intersection(entries)
+        self._read([entry for entry in entries if entry not in titles])
+        self._doubt_repeats(entries, titles)
+        self.passed_over += [*sorted(titles), *sorted(repeated), *pages]
 
     def _is_known(self, label: str) -> bool:
         return _key(label) in self._names or _key(label) in self._sections
@@ -121,14 +126,9 @@ class PriceList:
                     wordings.add(_without_digits(entry.label))
         return {entry for entry in unknown if _without_digits(entry.label) in wordings}
 
-    def _doubt_repeats(self, entries: list[Entry], footers: set[Entry]) -> None:
+    def _doubt_repeats(self, entries: list[Entry], titles: set[Entry]) -> None:
         """A name that a section has twice may be the end of a longer one, which was wrapped."""
-        seen = Counter(_without_digits(footer.label) for footer in footers)
-        above = {
-            entry.label_span: upper.label
-            for upper, entry in pairwise(entries)
-            if upper in footers and seen[_without_digits(upper.label)] == 1
-        }
+        above = {entry.label_span: top.label for top, entry in pairwise(entries) if top in titles}
         names = {price.name_span: tuple(price.cells[:3]) for price in self.prices}
         counts = Counter(names.values())
         for position, (entry, cells, span) in enumerate(self.prices):
@@ -140,28 +140,31 @@ class PriceList:
                 )
                 self.prices[position] = Price(entry._replace(flaw=flaw), cells, span)
 
-    def _unwrapped(self, entries: list[Entry]) -> Iterator[Entry]:
+    def _unwrapped(self, entries: list[Entry]) -> list[Entry]:
         # Where a PDF gives all the names and then all the prices, no price is its neighbour's.
         if any(above.price and not entry.label for above, entry in pairwise(entries)) or (
             entries and not entries[0].label
         ):
             flaw = "This price has no name on its line. Put each price after its name."
             entries = [entry if entry.label else entry._replace(flaw=flaw) for entry in entries]
+        joined: list[Entry] = []
         position = 0
         while position < len(entries):
             runs = (entries[position : position + size] for size in range(_LONGEST_WRAP, 1, -1))
             run = next(filter(self._is_wrapped, runs), entries[position : position + 1])
+            joined.append(self._joined(run) if len(run) > 1 else run[0])
             position += len(run)
-            if len(run) == 1:
-                yield run[0]
-                continue
-            label = " ".join(entry.label for entry in run).strip()
-            yield run[-1]._replace(
-                number=run[0].number,
-                start=run[0].start,
-                label=self._names.get(_key(label), label),
-                label_span=(run[0].start, run[-1 if run[-1].label else -2].label_span[1]),
-            )
+        return joined
+
+    def _joined(self, run: list[Entry]) -> Entry:
+        first, last = run[0], run[-1]
+        label = " ".join(entry.label for entry in run).strip()
+        return last._replace(
+            number=first.number,
+            start=first.start,
+            label=self._names.get(_key(label), label),
+            label_span=(first.start, (last if last.label else run[-2]).label_span[1]),
+        )
 
     def _is_wrapped(self, run: list[Entry]) -> bool:
         if len(run) < 2 or any(entry.price or entry.flaw for entry in run[:-1]):
