@@ -1,4 +1,4 @@
-"""Bumping a version from the editor, and moving the lists after a bump by hand."""
+"""The quick fix that moves the lists after a version was bumped by hand."""
 
 from muster.assist.context import Context
 from muster.rules.fix import Fix
@@ -6,7 +6,7 @@ from muster.versions.bump import plan_bump, version_due
 
 
 def move_lists_fixes(context: Context, start: int, end: int) -> list[Fix]:
-    """On a catalogue's version, or a list's outdated one: move all the lists that stay legal."""
+    """Offer to move the lists that stay legal, on a catalogue's version or a list's old one."""
     catalogue = context.catalogue
     if catalogue is None or not (catalogue.loads and context.source.loads):
         return []
@@ -22,4 +22,4 @@ def move_lists_fixes(context: Context, start: int, end: int) -> list[Fix]:
         return []  # The warning's own fix moves them, to the version that is due.
     bump = plan_bump(context.linker, catalogue, version, context.checker.constraints, baseline)
     # A list's own fix is enough where it is the only one.
-    return [bump.fix()] if any(one is not context.source for one in bump.moved) else []
+    return [bump.fix()] if any(army is not context.source for army in bump.moved) else []

@@ -1,6 +1,7 @@
 // The walkthrough's sample game. The user gets a copy, in a folder where they can find it again.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 
 const SAMPLE = vscode.Uri.joinPath(vscode.Uri.file(homedir()), "Muster sample game");
@@ -39,8 +40,16 @@ function isOpen(): boolean {
 }
 
 async function showWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", {
-    category: `${extension.id}#start`,
-    step: "fault",
-  });
+  const walkthrough = `${extension.id}#start`;
+  // VS Code reads the walkthroughs only when one is first wanted, and meanwhile would show its
+  // own. Marking a step fails until it knows ours.
+  for (let tries = 0; tries < 100; tries++) {
+    try {
+      await vscode.commands.executeCommand("welcome.markStepIncomplete", `${walkthrough}#fault`);
+      break;
+    } catch {
+      await setTimeout(100);
+    }
+  }
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
 }
