@@ -138,7 +138,7 @@ def renaming(name):
         ("Staff", renaming("Посох").encode("cp1252", "replace"), "lost"),
         ("Łuk wężowy", renaming("Luk wezowy"), "lost"),
         ("Kılıç", renaming("K?l?ç").encode("cp1252"), "lost"),
-        ("Меч", renaming("Меч").encode("cp1251"), "encoding.*CSV UTF-8 or .xlsx"),
+        ("Меч", renaming("Ìå÷"), "encoding.*CSV UTF-8 or .xlsx"),
         ("Meč", renaming("Meč").encode("cp1250"), "encoding"),
         ("Épée", renaming("Ã‰pÃ©e"), "encoding"),
         ("Staff", renaming("#BEZUG!"), "error"),
@@ -167,3 +167,16 @@ def test_a_name_that_a_spreadsheet_damaged_is_refused(applied, old, table, cause
 )
 def test_a_name_that_may_be_meant_is_taken(applied, old, new):
     assert applied(renaming(new), edited(game(), "Staff", old))[1] == edited(game(), "Staff", new)
+
+
+def test_an_emptied_catalogue_stops_the_job(muster, repository, tmp_path):
+    repository.commit(game=game(), other=game(code="other"))
+    write(tmp_path / "other.json", "")
+    write(tmp_path / "t.csv", "unit,points\nscouts,70")
+    for run in muster("table", "apply", "t.csv"), muster("table", "export", "--output", "o.csv"):
+        assert run.status == 2 and "other.json" in run.err
+
+
+def test_the_units_that_a_nearly_complete_table_left_out_are_named(applied):
+    assert 'has no row for "Bog Wyrm"' in applied("unit,points\nreeve,60\nscouts,70")[0].err
+    assert applied("unit,points\nscouts,70")[0].err == ""

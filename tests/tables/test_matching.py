@@ -1,10 +1,12 @@
 """Which row counts for which unit or option."""
 
+import re
+
 import pytest
 
 from tests.support.repository import write
-from tests.support.samples import edited, game
-from tests.support.tables import with_shields
+from tests.support.samples import edited, game, repriced, text
+from tests.support.tables import options_of, units_in, with_shields
 
 
 def test_a_name_that_looks_the_same_is_the_same(applied):
@@ -57,3 +59,38 @@ def test_the_exceptions_in_other_configured_tables_win(muster, check, tmp_path):
     write(tmp_path / "other.tsv", table.read_text())
     muster("table", "apply", "other.tsv")
     assert file.read_text() == with_shields(1, 1, 1)
+
+
+def test_a_row_that_an_export_overrides_wholly_is_an_error(muster, check, tmp_path):
+    write(tmp_path / "game.json", game())
+    muster("table", "export", "--output", "all.csv")
+    write(tmp_path / "muster.toml", 'tables = ["*.csv"]')
+    write(tmp_path / "spring.csv", "name,points\nFen Reeve,60\nReed Scouts,70")
+    run = muster("table", "apply", "spring.csv")
+    assert run.status == 1 and "1 row can't" in run.out
+    assert re.search('row 3: This row has no effect.*row 4 of all.csv gives "points": 50', run.out)
+    assert check().rules == {"spring.csv": ["bad-table-row"]}
+
+
+def test_a_row_that_counts_in_another_catalogue_is_not_overridden(applied, tmp_path):
+    write(tmp_path / "other.json", game(code="other"))
+    table = "catalogue,unit,points\n*,scouts,80\nmarsh,scouts,70"
+    assert applied(table, None, "game.json")[1] == text(repriced(70))
+
+
+def test_an_unusable_exception_stops_the_row_that_it_would_beat(refused, tmp_path):
+    write(tmp_path / "muster.toml", 'tables = ["*.csv"]')
+    write(tmp_path / "heroes.csv", "unit,option,points\nu1,Shield,two")
+    refused("unit,option,points\n*,Shield,3", "heroes.csv, row 2", with_shields(1, 2))
+
+
+def test_a_row_about_a_group_sets_its_bounds_and_name(applied):
+    table = "unit,group,name,min,max\nreeve,weapon,Arms,0,2\n*,Kit,,1,"
+    units = units_in(applied(table)[1])
+    groups = [units[code].option_groups[0] for code in ("reeve", "scouts")]
+    assert [(it.name, it.min, it.max) for it in groups] == [("Arms", 0, 2), ("Kit", 1, 1)]
+
+
+def test_a_name_beside_a_group_finds_an_option(applied):
+    reeve = units_in(applied("group,name,max\nWeapon,Staff,2")[1])["reeve"]
+    assert (reeve.option_groups[0].max, options_of(reeve)["staff"].max) == (1, 2)

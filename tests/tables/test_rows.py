@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.samples import game, text
+from tests.support.samples import edited, game, repriced, text
 from tests.support.tables import workbook
 
 
@@ -67,3 +67,39 @@ def test_other_columns_are_named_once(applied):
 def test_a_row_whose_values_have_no_heading_is_refused(applied, table):
     run, _ = applied(table)
     assert run.status == 1 and re.search('row 2: This row has "31" in column [BC]', run.out)
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
+        ("Bog Wyrm,130\nname,points\nscouts,70", "row 1: This row is above the headings"),
+        ("catalogue,unit,group,option,name,points\nmarsh;scouts;;;;70", "in one cell"),
+        ("catalogue;unit;points\nmarsh,scouts,70", "in one cell"),
+        ("notes,name,points\nx\tscouts\t70", "in one cell"),
+    ],
+)
+def test_a_row_that_missed_its_place_is_not_dropped(refused, table, reason):
+    refused(table, reason)
+
+
+def test_other_statuses_say_nothing_and_are_named_once(applied):
+    run, after = applied("unit,points,status\nscouts,70,Changed\nBog Wyrm,120,Changed\nreeve,60,")
+    assert after == text(repriced(70))
+    assert run.err == 't.csv: A status of "Changed" says nothing; only "new" and "retired" do.\n'
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"), [("Reeve", "Fen Reeve"), ("Ancient Bog Wyrm", "Bog Wyrm")]
+)
+def test_a_name_that_lost_or_gained_a_word_is_suggested(refused, cell, name):
+    before = edited(game(), '"reeve"', '"chief"')
+    refused(f"unit,points\n{cell},1", f'did you mean "{name}"\\?', before)
+
+
+def test_a_long_refusal_is_grouped_by_cause(refused):
+    rows = [f"Ghost {number},1" for number in range(9)] + ["scouts,+5", "reeve,+5"]
+    lines = refused("\n".join(["unit,points", *rows]), "").out.splitlines()
+    assert lines[0] == "9 rows with nothing to match:"
+    assert lines[10] == "2 rows with a value that can't be used:"
+    assert lines[11].startswith('  t.csv, rows 11 and 12: "points" is "+5"')
+    assert "--partial" in lines[13] and "--add" in lines[14]

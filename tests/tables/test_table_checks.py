@@ -131,3 +131,40 @@ def test_a_damaged_name_is_explained(check, tmp_path):
     write(tmp_path / "t.csv", "option,name\nstaff,???")
     [(_, _, message)] = messages(check("--table", "t.csv"), "game.json")
     assert 'says "???". Letters were lost' in message
+
+
+def test_a_unit_with_no_row_is_marked_when_most_have_one(check, tmp_path):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "t.csv", "unit,points\nreeve,60\nscouts,50")
+    [(_, rule, message)] = messages(check("--table", "t.csv"), "game.json")
+    assert rule == "table-missing" and message.startswith('"Bog Wyrm" has no row')
+
+
+@pytest.mark.parametrize(
+    ("hint", "price", "rows"),
+    [
+        ("price-jump", 5, "unit,points,points_per_model\nscouts,5,10"),
+        ("model-price-left-behind", 55, "unit,models,points\nscouts,5,55\nscouts,10,105"),
+    ],
+)
+def test_no_hint_on_prices_objects_to_what_a_table_says(
+    check, repository, tmp_path, hint, price, rows
+):
+    repository.commit(game=game())
+    write(tmp_path / "game.json", repriced(price, version="2"))
+    write(tmp_path / "t.csv", rows)
+    assert hint in check().rules["game.json"]
+    assert check("--table", "t.csv").rules == {}
+
+
+def test_a_quick_fix_removes_what_is_retired(tmp_path):
+    write(tmp_path / "muster.toml", 'tables = ["t.csv"]\n')
+    write(tmp_path / "t.csv", "unit,status\nBog Wyrm,retired\n")
+    file = write(tmp_path / "game.json", text(game()))
+    with Client(tmp_path) as editor:
+        editor.open(file)
+        [stale] = editor.expect(file, "table-mismatch")
+        context = {"diagnostics": [], "only": ["quickfix"]}
+        [fix] = editor.ask("codeAction", file, range=stale["range"], context=context)
+    assert fix["title"] == 'Remove "Bog Wyrm", with 1 constraint on "Bog Wyrm"'
+    assert "wyrm" not in apply(text(game()), fix["edit"]["changes"][file.as_uri()])

@@ -16,18 +16,21 @@ from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Slo
 from muster.model.fields import CODE
 from muster.model.steps import is_step, plain_name, step_name
 from muster.rules.codes import valid_spelling
+from muster.rules.fix import value_at
 from muster.rules.lookup import distinct_groups
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
 from muster.tables.check import TableComparison
 from muster.tables.columns import NEW
-from muster.tables.matching import Named, names_of, stands_for
+from muster.tables.matching import Named, names_of
+from muster.tables.refusals import Cause, Refusal
 from muster.tables.rows import Row, Target
 from muster.tables.sizes import ranges_for, step_after
 from muster.tables.unmatched import Words, spellings
 from muster.wording import quote
 
 FIRST_VERSION = "1"
+_NEEDS_OPTION = "A new group needs a row for an option."
 
 
 def target_to_add(row: Row) -> Target:
@@ -46,14 +49,15 @@ def what_it_lacks(row: Row) -> str | None:
         return 'A new unit needs its "categories".'
     if target.kind == "option" and not target.group:
         return 'A new option needs its "group".'
-    return "A new group needs a row for an option." if target.kind == "group" else None
+    return _NEEDS_OPTION if target.kind == "group" else None
 
 
-def near_spelling(cell: str, near: Sequence[str], kind: str) -> str:
-    return (
-        f"{quote(cell)} could be a new {kind}, or stand for {quote(near[0])}. "
-        f'Write {quote(near[0])}, or put "new" in a "status" column.'
+def near_spelling(rows: list[Row], cell: str, near: str, kind: str) -> list[Refusal]:
+    reason = (
+        f"{quote(cell)} could be a new {kind}, or stand for {quote(near)}. "
+        f'Write {quote(near)}, or put "new" in a "status" column.'
     )
+    return [Refusal(row, Cause.UNCLEAR, reason) for row in rows]
 
 
 @lru_cache(maxsize=4096)
@@ -96,8 +100,7 @@ class Growth:
         self._rowless: dict[Path, Words] = {}
         self.added: dict[Path, Row] = {}
         """Each new thing's path, with the row that made it."""
-        self.doubts: dict[Row, str] = {}
-        """Why some rows may not be meant as new."""
+        self.refusals: list[Refusal] = []
         for unit in self._old.units:
             self._append(unit)
         units: dict[str, list[Row]] = {}
@@ -115,6 +118,9 @@ class Growth:
         for row in sorted(parts, key=lambda row: not target_to_add(row).unit):
             self._add_part(row)
         self.catalogue = replace(self._old, units=tuple(self._units)) if self.added else self._old
+        for path, row in self.added.items():
+            if path[-2] == "option_groups" and not value_at(self.catalogue, (*path, "options")):
+                self.refusals.append(Refusal(row, Cause.ILLEGAL, _NEEDS_OPTION))
 
     def _append(self, unit: Unit) -> None:
         self._by_code.setdefault(unit.code, len(self._units))
@@ -178,16 +184,17 @@ class Growth:
         target = target_to_add(row)
         if not target.group or (target.kind == "option" and not target.option):
             return
+        name = fold_name(target.group)
         for index in self._units_named(target.unit):
             groups = self._units[index].option_groups
             places = [at for at, group in enumerate(groups) if group.code == target.group]
             if not places and not (target.kind == "group" and _gives_code(row, target.group)):
-                places = [at for at, group in enumerate(groups) if stands_for(target.group, group)]
+                places = [at for at, group in enumerate(groups) if fold_name(group.name) == name]
             path = ("units", index, "option_groups")
             if target.unit and not places and not self._is_doubted([row], target.group, path):
-                code, name = self._identity(row, "group", {group.code for group in groups})
+                identity = self._identity(row, "group", {group.code for group in groups})
                 places = [len(groups)]
-                self._set_group(index, len(groups), Group(code, name, ()))
+                self._set_group(index, len(groups), Group(*identity, ()))
                 self.added[*path, len(groups)] = row
             for place in places if target.option else ():
                 self._add_option(index, place, row)
@@ -204,10 +211,11 @@ class Growth:
             self._option_codes[index] = {option.code for option in options}
         taken = self._option_codes[index]
         if cell in taken:
-            self.doubts[row] = (
+            reason = (
                 f"{quote(unit.name)} has an option {quote(cell)} in another group. "
                 "Name that group, or give the new option a code of its own."
             )
+            self.refusals.append(Refusal(row, Cause.ILLEGAL, reason))
         elif not self._is_doubted([row], cell, path):
             option = Option(*self._identity(row, "option", taken))
             taken.add(option.code)
@@ -250,7 +258,7 @@ class Growth:
         if kind == "unit" and self._is_nearly_complete:
             near = near or words.lengthened_to(cell)
         if near:
-            self.doubts |= dict.fromkeys(rows, near_spelling(cell, near, kind))
+            self.refusals += near_spelling(rows, cell, near[0], kind)
         return bool(near)
 
     def _without_rows(self, array: Path) -> list[Named]:

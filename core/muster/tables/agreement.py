@@ -1,10 +1,11 @@
 """Finding the rows that would level values which differ, and may have meant only one of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from muster.model.catalogue import Unit
 from muster.model.steps import plain_name
+from muster.syntax.tree import Path
 from muster.tables.cells import in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import ALL
@@ -21,30 +22,67 @@ class _Holder(NamedTuple):
 
     catalogue: str
     unit: Unit
-    is_about_unit: bool
     family: str
     """Tells units apart, but not the steps of one."""
+    is_about_unit: bool
+
+    @classmethod
+    def at(cls, comparison: TableComparison, index: int, is_about_unit: bool) -> "_Holder":
+        unit = comparison.catalogue.units[index]
+        family = comparison.units[index].steps_of or unit.code
+        return cls(comparison.catalogue.code, unit, family, is_about_unit)
+
+    def may_be_one_of_several(self, row: Row) -> bool:
+        """Whether the row finds this unit by words that could also find others."""
+        cell = row.cells.get("unit")
+        if cell is None and not self.is_about_unit:
+            return True
+        return cell not in (ALL, self.unit.code) and row.cells.get("catalogue") != ALL
+
+
+Found = dict[object, list[_Holder]]
+"""Each value that is there now, and where."""
 
 
 class Agreement:
     def __init__(self) -> None:
-        self._found: dict[tuple[Row, str], dict[object, list[_Holder]]] = {}
-        """For a row's key, each value that is there now, and where."""
+        self._found: dict[tuple[Row, str], Found] = {}
 
     def add(self, comparison: TableComparison) -> None:
-        catalogue = comparison.catalogue
+        """Note the values that the rows find in a catalogue."""
         copies: dict[Matches, list[_Holder]] = {}
-        for unit, matches in zip(catalogue.units, comparison.units, strict=False):
-            for path, part in matches.parts():
-                holder = _Holder(catalogue.code, unit, not path, matches.steps_of or unit.code)
-                copies.setdefault(part, []).append(holder)
+        for index, unit in enumerate(comparison.units):
+            for path, part in unit.parts():
+                copies.setdefault(part, []).append(_Holder.at(comparison, index, not path))
         for part, holders in copies.items():
             for _, decision in part.decisions:
                 for key in decision.values:
-                    rows = decision.rows[key]
-                    if all(_may_mean_one(row, holders[0]) for row in rows):
-                        found = self._found.setdefault((rows[0], key), {})
-                        found.setdefault(_value(decision, key), []).extend(holders)
+                    if all(map(holders[0].may_be_one_of_several, decision.rows[key])):
+                        self._add_value(decision, key, holders)
+
+    def add_growth(self, comparison: TableComparison, added: Mapping[Path, Row]) -> None:
+        """Note the units that get a new group or option."""
+        for path, row in added.items():
+            if row.cells.get("unit", ALL) != ALL and path[:2] not in added:
+                holder = _Holder.at(comparison, int(path[1]), False)
+                if holder.may_be_one_of_several(row):
+                    self._add_unit(row, holder)
+
+    def _add_value(self, decision: Decision, key: str, holders: list[_Holder]) -> None:
+        row, item = decision.rows[key][0], decision.item
+        if key != "status":
+            value = (
+                plain_name(item) if key == "name" and isinstance(item, Unit) else getattr(item, key)
+            )
+            self._found.setdefault((row, key), {}).setdefault(value, []).extend(holders)
+        elif decision.is_retired:
+            for holder in holders:
+                self._add_unit(row, holder)
+
+    def _add_unit(self, row: Row, holder: _Holder) -> None:
+        """For adding and retiring, namesakes count as different units if their prices differ."""
+        price = holder.unit.points if "unit" in row.cells or holder.is_about_unit else None
+        self._found.setdefault((row, "status"), {}).setdefault(price, []).append(holder)
 
     def doubts(self) -> Iterator[tuple[Row, str]]:
         """Give each such row, with both readings and what to type for them."""
@@ -52,31 +90,19 @@ class Agreement:
             if len(found) < 2 or not row.is_edited(key):
                 continue
             holders = [holder for group in found.values() for holder in group]
-            if "unit" not in row.cells and not all(holder.is_about_unit for holder in holders):
+            is_about_unit = holders[0].is_about_unit
+            if any(holder.is_about_unit != is_about_unit for holder in holders):
+                name = quote(row.targets[-1].unit)
+                yield row, f'{name} is a unit and an option. Write it under "unit" or "option".'
+            elif "unit" not in row.cells and not is_about_unit:
                 yield row, _copies_differ(row, key, found)
-            elif len({(it.catalogue, it.family) for it in holders}) > 1:
+            elif len({(holder.catalogue, holder.family) for holder in holders}) > 1:
                 yield row, _namesakes_differ(row, key, found)
-            elif key in SIZED_KEYS and holders[0].is_about_unit and row.size is None:
+            elif key in SIZED_KEYS and is_about_unit and row.size is None:
                 yield row, _steps_differ(holders[0].unit, key)
 
 
-def _may_mean_one(row: Row, holder: _Holder) -> bool:
-    cell = row.cells.get("unit")
-    if cell is None and not holder.is_about_unit:
-        return True
-    return cell not in (ALL, holder.unit.code) and row.cells.get("catalogue") != ALL
-
-
-def _value(decision: Decision, key: str) -> object:
-    item = decision.item
-    if not isinstance(item, Unit):
-        return getattr(item, key, None)
-    if key == "status":  # Namesakes at different prices are different units, to retire one by one.
-        return item.points if decision.is_retired else None
-    return plain_name(item) if key == "name" else getattr(item, key)
-
-
-def _values(found: dict[object, list[_Holder]], where: Callable[[list[_Holder]], str]) -> str:
+def _values(found: Found, where: Callable[[list[_Holder]], str]) -> str:
     by_count = sorted(found.items(), key=lambda entry: -len(entry[1]))
     values = [f"{in_words(value)} {where(holders)}" for value, holders in by_count[:_MOST_LISTED]]
     if len(found) > _MOST_LISTED:
@@ -84,7 +110,7 @@ def _values(found: dict[object, list[_Holder]], where: Callable[[list[_Holder]],
     return listing(values)
 
 
-def _copies_differ(row: Row, key: str, found: dict[object, list[_Holder]]) -> str:
+def _copies_differ(row: Row, key: str, found: Found) -> str:
     def where(holders: list[_Holder]) -> str:
         name = quote(holders[0].unit.name)
         return f"on {name}" if len(holders) == 1 else f"on {len(holders)} units like {name}"
@@ -96,7 +122,7 @@ def _copies_differ(row: Row, key: str, found: dict[object, list[_Holder]]) -> st
     )
 
 
-def _namesakes_differ(row: Row, key: str, found: dict[object, list[_Holder]]) -> str:
+def _namesakes_differ(row: Row, key: str, found: Found) -> str:
     def where(holders: list[_Holder]) -> str:
         return f"for {quote(holders[0].unit.code)} in {quote(holders[0].catalogue)}"
 

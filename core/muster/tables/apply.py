@@ -28,12 +28,12 @@ from muster.tables.columns import NEW, RETIRED
 from muster.tables.files import TableFile
 from muster.tables.matching import stands_for
 from muster.tables.record import exported_values
-from muster.tables.revision import Cause, Refusal, Revision, Update
+from muster.tables.refusals import Cause, Refusal, one_cause_each, place_of, refusal_lines
+from muster.tables.revision import Revision, Update
 from muster.tables.rows import Row
 from muster.tables.unmatched import Words
 from muster.wording import Progress, listing, plural, quote
 
-_LONG_REFUSAL = 10
 _MOST_NAMED = 20
 
 
@@ -48,7 +48,7 @@ def read_table(path: str, chosen: Chosen) -> Tables:
     catalogues = [source for project in _projects(chosen) for source in project.catalogues()]
     file, *exceptions = (TableFile(table, None, catalogues) for table in [path, *others])
     tables = Tables([file], exceptions)
-    for row in () if is_listed else tables.rows:
+    for row in tables.rows if chosen and not is_listed else ():
         row.exported = exported_values(row.cells)
     return tables
 
@@ -118,7 +118,7 @@ class TablePlan:
             if not partial:
                 break
             left_out.update(refusal.row for refusal in refused)
-        self.refusals = _one_cause_each(self.refusals)
+        self.refusals = one_cause_each(self.refusals)
         if self.refusals and not partial:
             self.updates = []
 
@@ -146,18 +146,7 @@ class TablePlan:
         return plural(len({refusal.row for refusal in self.refusals}), "row")
 
     def refusal_lines(self) -> list[str]:
-        """Name each refused row. Many are grouped by cause, with each reason given once."""
-        if len(self.refusals) <= _LONG_REFUSAL:
-            return [f"{_place([row])}: {reason}" for row, _, reason in self.refusals]
-        lines = []
-        for cause in Cause:
-            by_reason: dict[tuple[str, object], list[Row]] = {}
-            for row, _, reason in (it for it in self.refusals if it.cause is cause):
-                by_reason.setdefault((reason, row.sheet), []).append(row)
-            if by_reason:
-                lines.append(f"{plural(len(set().union(*by_reason.values())), 'row')} {cause}:")
-                lines += (f"  {_place(rows)}: {reason}" for (reason, _), rows in by_reason.items())
-        return lines
+        return refusal_lines(self.refusals)
 
     def _compare(self, source: Source, project: Project) -> None:
         catalogue, loads = source.reading.model, source.reading.loads
@@ -213,8 +202,7 @@ class TablePlan:
             path = os.path.join(folder, f"{new.code}.json")
             near = known.misspelt_as(cell) or known.shortened_to(cell) or known.lengthened_to(cell)
             if near and all(row.status != NEW for row in its_rows):
-                reason = near_spelling(cell, near, "catalogue")
-                self.refusals += (Refusal(row, Cause.UNCLEAR, reason) for row in its_rows)
+                self.refusals += near_spelling(its_rows, cell, near[0], "catalogue")
             elif os.path.lexists(path):
                 reason = f"The new catalogue would replace {shown(path)}. Move that file away."
                 self.refusals += (Refusal(row, Cause.ILLEGAL, reason) for row in its_rows)
@@ -239,9 +227,9 @@ class TablePlan:
                 growth = Growth(
                     comparison, map(comparison.rows.__getitem__, indexes), self._is_for_one
                 )
-                refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in growth.doubts.items())
+                refusals += growth.refusals
                 comparison.update(growth.catalogue)
-                added = growth.added
+                self._agreement.add_growth(comparison, added := growth.added)
             revision = Revision(comparison, added, left_out)
             update = revision.update(draft.source, draft.path, self._patcher)
             revised.append((draft, revision, update))
@@ -283,6 +271,8 @@ class TablePlan:
     def _what_it_lacks(self, row: Row) -> str | None:
         if self._tables.misses[row].column == "models":
             return 'Change its "min_models" or "max_models", or price a step with the status "new".'
+        if unit := target_to_add(row).kind != "unit" and row.above.get("unit"):
+            return f"If it is for {quote(unit)}, as above, write that in this row too."
         needs_catalogue = not self._is_for_one and "catalogue" not in row.cells
         if (lack := what_it_lacks(row)) or target_to_add(row).kind != "unit":
             return lack
@@ -315,7 +305,7 @@ class TablePlan:
             )
         retired = [row for row in rows if row.status == RETIRED]
         for row, miss in zip(retired, map(explainer_for(summaries).explain, retired), strict=True):
-            self.notes.append(f"{_place([row])}: Nothing to retire. {miss.message}")
+            self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
 
     def _unfit_afterwards(
         self, revised: list[tuple[_Draft, Revision, Update | None]]
@@ -351,24 +341,6 @@ def _matched(summaries: list[Summary]) -> set[int]:
 def _was_typed(row: Row) -> bool:
     """Whether a person wrote or edited the row, and not an export alone."""
     return row.exported is None or any(map(row.is_edited, row.values))
-
-
-def _one_cause_each(refusals: list[Refusal]) -> list[Refusal]:
-    """Put the refusals in the table's order. A row's later causes mostly follow from its first."""
-    first: dict[Row, Refusal] = {}
-    for refusal in refusals:
-        first.setdefault(refusal.row, refusal)
-    kept = (it for it in refusals if it is first[it.row] or it.cause is Cause.UNUSABLE)
-    return sorted(dict.fromkeys(kept), key=lambda refusal: refusal.row.index)
-
-
-def _place(rows: list[Row]) -> str:
-    """Name rows of one sheet."""
-    label = rows[0].label
-    if len(rows) > 1:
-        noun, _, *sheet = label.split(" ", 2)
-        label = " ".join([f"{noun}s", listing(str(row.line.number) for row in rows), *sheet])
-    return f"{shown(rows[0].file.path)}, {label}"
 
 
 def _some(words: list[str]) -> str:

@@ -274,7 +274,8 @@ class Tables:
             [row for row in self.rows if not row.only_overrides],
             explainer_for(summaries),
         )
-        faults = [_bad_row(row, flaw) for row in own for flaw in row.flaws]
+        in_play = (row for row in self.rows if not row.only_overrides or row.index in deciding)
+        faults = [_bad_row(row, flaw) for row in in_play for flaw in row.flaws]
         self.misses = {
             row: explainer.explain(row)
             for row in own

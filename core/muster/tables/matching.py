@@ -106,7 +106,8 @@ class Matches:
 
     def add(self, path: Path, decision: Decision) -> None:
         self.rows.update([row.index for row, _ in decision.claims])
-        self.deciding.update([row.index for rows in decision.rows.values() for row in rows])
+        for key, rows in decision.rows.items():
+            self.deciding.update([row.index for row in rows if key != "status"])
         self.disputes += decision.disputes
         self.decisions.append((path, decision))
         if decision.stale:

@@ -1,7 +1,6 @@
 """One catalogue as a table would leave it: its edits, and the rows that can't be trusted there."""
 
 from collections.abc import Collection
-from enum import StrEnum
 from functools import cache
 from itertools import chain
 from operator import itemgetter
@@ -16,7 +15,7 @@ from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.reading.document import Document
 from muster.reading.patching import CopyPatcher, InnerEdit, text_edits
-from muster.reading.reading import Reading
+from muster.reading.reading import Reading, site_of
 from muster.rules.fix import Append, Set, value_at
 from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
@@ -28,6 +27,7 @@ from muster.tables.check import TableComparison
 from muster.tables.columns import WHICH
 from muster.tables.deciding import Decision
 from muster.tables.matching import Matches, Named, stands_for
+from muster.tables.refusals import Cause, Refusal
 from muster.tables.retiring import GROUP_DEPTH, Retirement
 from muster.tables.rows import Row
 from muster.wording import quote
@@ -35,22 +35,6 @@ from muster.wording import quote
 _PARTS: dict[type, str] = {Catalogue: "units", Unit: "option_groups", Group: "options"}
 _BOUNDS = ("min_models", "max_models", "min", "max")
 _FINDING_KEYS = ("name", "status", "min_models", "max_models")
-
-
-class Cause(StrEnum):
-    """Why rows are refused. Each ends a sentence that starts with their number."""
-
-    UNMATCHED = "with nothing to match"
-    UNUSABLE = "with a value that can't be used"
-    UNCLEAR = "with two meanings"
-    DISPUTED = "at odds with other rows"
-    ILLEGAL = "that would break a catalogue"
-
-
-class Refusal(NamedTuple):
-    row: Row
-    cause: Cause
-    reason: str
 
 
 class Update(NamedTuple):
@@ -253,7 +237,7 @@ class Revision:
             by_unit.setdefault(self._catalogue.units[int(at[1])].code, []).extend(own)
         for fault in reading.faults:
             if fault.rule is not DUPLICATE_KEY:
-                unit = value_at(reading.model, (fault.path or ())[:2])
+                unit = reading.model and value_at(reading.model, site_of(reading, fault).path[:2])
                 if isinstance(unit, Unit) and unit.code in by_unit:
                     rows, what = _suspects(by_unit[unit.code]), f"{quote(unit.name)} in "
                 else:

@@ -84,7 +84,7 @@ class Row(Struct, eq=False):
 
     @property
     def label(self) -> str:
-        return _label(self.sheet.worksheet, self.line)
+        return self.sheet.label(self.line.number)
 
     def label_from(self, other: "Row") -> str:
         """Return the label, with the file's name unless the other row is in the same file."""
@@ -148,9 +148,12 @@ class Sheet:
         for at, column in known_columns(self.headings.cells).items():
             if self.positions.setdefault(column, at) != at:
                 raise CannotCheck(
-                    f"{shown(file.path)}: Two columns of {_label(worksheet, self.headings)} are "
+                    f"{shown(file.path)}: Two columns of {self.label(self.headings.number)} are "
                     f"headed {quote(column)}. Rename the one that doesn't count."
                 )
+
+    def label(self, numbers: object, several: bool = False) -> str:
+        return _label(self.worksheet, numbers, several)
 
     def read(self, rows: list[Row]) -> None:
         for line in self._before:
@@ -339,9 +342,9 @@ def _letter(position: int) -> str:
     return (_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def _label(sheet: Worksheet, line: Line) -> str:
-    noun = "line" if sheet.is_price_list else "row"
-    return f"{noun} {line.number}" + (f" on the sheet {quote(sheet.title)}" if sheet.title else "")
+def _label(sheet: Worksheet, numbers: object, several: bool = False) -> str:
+    noun = ("line" if sheet.is_price_list else "row") + "s" * several
+    return f"{noun} {numbers}" + (f" on the sheet {quote(sheet.title)}" if sheet.title else "")
 
 
 def _why_no_headings(file: TableFile) -> str:
@@ -351,7 +354,7 @@ def _why_no_headings(file: TableFile) -> str:
     sheet, line = max(lines, key=lambda placed: len(known_columns(placed[1].cells)))
     cells = [quote(cell.strip()) for cell in line.cells if cell.strip()]
     return (
-        f"Found no usable headings; {_label(sheet, line)} has {listing(cells[:_MOST_NAMED])}. "
+        f"Found no usable headings; {_label(sheet, line.number)} has {listing(cells[:_MOST_NAMED])}. "
         'A table needs a column headed "unit", "option" or "name", and one with values, such as '
         f'"points", in its first {HEADINGS_WITHIN} rows.'
     )

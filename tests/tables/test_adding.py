@@ -1,0 +1,169 @@
+"""New units, groups, options and catalogues."""
+
+import json
+
+import pytest
+
+from tests.support.repository import write
+from tests.support.samples import game, text
+from tests.support.tables import WARDENS, options_of, units_in, with_shields, with_units, workbook
+
+HEADINGS = "unit,group,option,name,models,points,categories,status\n"
+
+
+def test_a_new_unit_goes_last_with_its_options(applied, refused):
+    table = HEADINGS + "Łoś Riders,Gear,Lance,,,4,,\nŁoś Riders,,,,,80,monster,"
+    refused(table, "--add")
+    run, after = applied(table, None, "--add")
+    gear = {
+        "code": "gear",
+        "name": "Gear",
+        "options": [{"code": "lance", "name": "Lance", "points": 4}],
+    }
+    new = {"code": "los-riders", "name": "Łoś Riders", "categories": ["monster"], "points": 80}
+    assert (run.status, after) == (0, with_units(new | {"option_groups": [gear]}))
+
+
+def test_with_a_name_the_finding_cell_is_the_code(applied):
+    table = (
+        HEADINGS + "wyrm,,,Bog Wyrm,,9,monster,new\nwyrm,jaws,,Bite,,,,new\nwyrm,jaws,f,Fang,,,,new"
+    )
+    wyrm = units_in(applied(table)[1])["wyrm"]
+    [group] = wyrm.option_groups
+    assert (wyrm.name, group.code, group.name, group.options[0].code) == (
+        "Bog Wyrm",
+        "jaws",
+        "Bite",
+        "f",
+    )
+
+
+def test_a_code_that_is_made_is_free_and_valid(applied):
+    table = HEADINGS + "Scouts!,,,,,1,troops,new\nМеч,,,,,1,troops,new\nЩит,,,,,1,troops,new"
+    run, after = applied(table)
+    assert run.status == 0 and len(units_in(after)) == 6 and "scouts-2" in units_in(after)
+
+
+def test_a_star_puts_an_option_in_every_group_of_the_name(applied):
+    table = HEADINGS + "*,Kit,Rope,,,2,,new\nreeve,Kit,Bows,,,1,,new\nu0,Kit,Rope,,,3,,"
+    before = with_units(*json.loads(with_shields(1))["units"])
+    units = units_in(applied(table, before)[1])
+    ropes = {code: options_of(unit).get("rope") for code, unit in units.items()}
+    assert {code: rope.points for code, rope in ropes.items() if rope} == {
+        "reeve": 2,
+        "scouts": 2,
+        "u0": 3,
+    }
+    assert list(options_of(units["reeve"])) == ["bow", "staff", "bow-2", "rope"]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "made"),
+    [
+        ({"3": 30}, [("Wardens", 3, 3, 30, 0)]),
+        ({"3-6": 30}, [("Wardens", 3, 6, 30, 0)]),
+        ({"10": 100, "5": 55}, [("Wardens", 5, 10, 55, 9)]),
+        ({"5": 50, "10": 99}, [("Wardens (5)", 5, 5, 50, 0), ("Wardens (10)", 6, 10, 99, 0)]),
+        ({"3-5": 50, "8-10": 100}, [("Wardens (5)", 3, 5, 50, 0), ("Wardens (10)", 8, 10, 100, 0)]),
+    ],
+)
+def test_a_new_unit_grows_evenly_or_else_comes_in_steps(applied, sizes, made):
+    rows = [
+        f"Wardens,,,,{size},{price},{'' if at else 'troops'},"
+        for at, (size, price) in enumerate(sizes.items())
+    ]
+    table = HEADINGS + "\n".join([*rows, "Wardens,Arms,Pike,,,1,,"])
+    _, after = applied(table, None, "--add")
+    new = list(units_in(after).values())[3:]
+    assert [
+        (it.name, it.min_models, it.max_models, it.points, it.points_per_model) for it in new
+    ] == made
+    assert all(it.categories == ("troops",) and "pike" in options_of(it) for it in new)
+    assert applied(table, after, "--add")[1] == after
+
+
+def test_a_new_step_is_a_copy_of_the_nearest(applied):
+    _, after = applied("unit,models,points\nWardens,20,180", with_units(*WARDENS), "--add")
+    step = {
+        "code": "wardens-20",
+        "name": "Wardens (20)",
+        "points": 180,
+        "min_models": 11,
+        "max_models": 20,
+    }
+    assert after == with_units(*WARDENS, WARDENS[1] | step)
+
+
+def test_only_new_gives_a_unit_its_first_step(applied, refused):
+    refused(HEADINGS + "Bog Wyrm,,,,2,200,,", "comes with 1 model, not 2", None, "--add")
+    assert units_in(applied(HEADINGS + "Bog Wyrm,,,,2,200,,new")[1])["bog.wyrm-2-2"].points == 200
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("Bog Worm,,,,,1,monster,", 'new unit, or stand for "Bog Wyrm".*"new"'),
+        ("Wyrm,,,,,1,monster,", 'stand for "Bog Wyrm"'),
+        ("reeve,Weapon,Staf,,,1,,", 'new option, or stand for "Staff"'),
+        ("reeve,Wepon,Axe,,,1,,", 'new group, or stand for "Weapon"'),
+        ("Heron,,,,,1,,", 'needs its "categories"'),
+        ("reeve,,Axe,,,1,,", 'needs its "group"'),
+        (",,,Axe,,1,,", 'a new option its "group"'),
+        ("reeve,Mount,,,,,,new", "needs a row for an option"),
+        ("Heron,Kit,Axe,,,1,,", 'no unit "Heron"'),
+        ("*,Mount,Axe,,,1,,", 'no group "Mount"'),
+        ("reeve,Mount,staff,,,1,,new", "in another group"),
+    ],
+)
+def test_what_cannot_be_added_is_refused_with_its_cause(refused, row, reason):
+    refused(HEADINGS + row, reason, None, "--add")
+
+
+@pytest.mark.parametrize(
+    "rows", ["Bog Worm,,,,,1,monster,new", "Bog Wyrm,,,,,120,,\nBog Worm,,,,,1,monster,"]
+)
+def test_a_near_spelling_is_added_once_that_is_clear(applied, rows):
+    assert "bog-worm" in units_in(applied(HEADINGS + rows, None, "--add")[1])
+
+
+def test_more_options_than_the_engine_takes_are_refused(refused):
+    rows = "".join(f"reeve,Weapon,Axe {number},,,1,,new\n" for number in range(99))
+    refused(HEADINGS + rows, 'would refuse "Fen Reeve"')
+
+
+def test_a_new_unit_needs_its_catalogue_among_several(applied, refused, tmp_path):
+    other = write(tmp_path / "other.json", text(game(code="other", name="Other")))
+    refused("unit,categories\nHeron,monster", 'needs its "catalogue"', None, "--add")
+    refused("catalogue,unit,categories\nmrash,Heron,monster", "new catalogue, or", None, "--add")
+    assert applied("catalogue,unit,categories\nOther,Heron,monster", None, "--add")[1] == text(
+        game()
+    )
+    assert "heron" in units_in(other.read_text())
+
+
+def test_a_workbook_starts_a_game_in_an_empty_folder(muster, check, tmp_path):
+    rows = [
+        ["Army", "Unit", "Cost", "Categories"],
+        ["Salt Kings", "King", 90, "hero, caster"],
+        ["Salt Kings", "Levy", 40, "troops"],
+        ["Reed Folk", "Levy", 35, "troops"],
+    ]
+    write(tmp_path / "game.xlsx", workbook(*rows))
+    (tmp_path / "data").mkdir()
+    assert "--add" in muster("table", "apply", "game.xlsx").err
+    assert muster("table", "apply", "game.xlsx", "data", "--add").status == 0
+    assert sorted(file.name for file in (tmp_path / "data").iterdir()) == [
+        "reed-folk.json",
+        "salt-kings.json",
+    ]
+    [kind] = json.loads((tmp_path / "data/salt-kings.json").read_text())["detachment_types"]
+    assert kind["slots"] == [{"category": "hero"}, {"category": "troops"}]
+    assert check("--table", "game.xlsx").rules == {}
+
+
+def test_a_new_catalogue_replaces_no_file(muster, tmp_path):
+    notes = write(tmp_path / "mine.json", '{"todo": []}')
+    write(tmp_path / "mine.csv", "unit,categories\nLevy,troops")
+    run = muster("table", "apply", "mine.csv", "--add")
+    assert run.status == 1 and "would replace mine.json" in run.out
+    assert notes.read_text() == '{"todo": []}'

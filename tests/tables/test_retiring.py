@@ -1,0 +1,83 @@
+"""Rows with the status `retired`."""
+
+import json
+
+from tests.support.repository import write
+from tests.support.samples import game, text
+from tests.support.tables import WARDENS, options_of, units_in, with_shields, with_units
+
+HEADINGS = "unit,group,option,models,points,status\n"
+
+
+def test_a_unit_takes_its_constraints_along(applied):
+    table = HEADINGS + "Bog Wyrm,,,,120,Retired"
+    run, after = applied(table)
+    assert after == text(game(units=game()["units"][:2], constraints=game()["constraints"][1:]))
+    assert 'takes along 1 constraint on "Bog Wyrm"' in run.err
+    again, last = applied(table, after)
+    assert (again.status, last) == (0, after)
+
+
+def test_the_last_option_takes_its_group_along(applied):
+    run, after = applied(HEADINGS + "*,,bow,,,retired")
+    units = units_in(after)
+    assert (list(options_of(units["reeve"])), units["scouts"].option_groups) == (["staff"], ())
+    assert 'takes along the emptied group "Kit"' in run.err
+
+
+def test_a_group_stays_for_an_option_that_replaces_its_last(applied):
+    _, after = applied(HEADINGS + "scouts,Kit,Bows,,,retired\nscouts,Kit,Slings,,1,new")
+    assert list(options_of(units_in(after)["scouts"])) == ["slings"]
+
+
+def test_a_narrower_row_keeps_its_copy(applied):
+    table = HEADINGS + "*,,Shield,,,retired\nu1,Kit,Shield,,,new"
+    _, after = applied(table, with_shields(1, 2))
+    assert [len(unit.option_groups) for unit in units_in(after).values()] == [0, 1]
+    assert applied(table, after)[0].status == 0
+
+
+def test_a_size_retires_one_step_and_never_a_whole_unit(applied, refused):
+    before = with_units(*WARDENS)
+    assert applied(HEADINGS + "Wardens,,,10,,retired", before)[1] == with_units(WARDENS[0])
+    assert applied(HEADINGS + "Wardens,,,,,retired", before)[1] == text(game())
+    refused(HEADINGS + "scouts,,,10,,retired", "could retire all of")
+
+
+def test_rows_about_a_retired_units_options_are_moot(applied, check):
+    assert applied(HEADINGS + "reeve,,,,,retired\nreeve,,Staff,,3,")[0].status == 0
+    assert "t.csv" not in check("--table", "t.csv").rules
+
+
+def test_a_row_that_would_be_left_with_nothing_is_refused(refused):
+    refused(HEADINGS + "reeve,,,,,retired\n*,,Staff,,3,", "row 3: .* that the table retires")
+
+
+def test_a_misspelt_row_is_pointed_out(applied):
+    run, _ = applied(HEADINGS + "Bog Worm,,,,,retired")
+    assert 'row 2: Nothing to retire. There is no unit "Bog Worm"; did you mean' in run.err
+
+
+def test_the_last_unit_cannot_go(refused):
+    refused(HEADINGS + "*,,,,,retired", "The engine would refuse game.json")
+
+
+def test_an_array_that_is_written_as_an_object_keeps_no_gap(applied):
+    data = game(units=dict(enumerate([*game()["units"], *WARDENS])))
+    table = "unit,categories,status\nreeve,,retired\nwardens-5,,retired\nHeron,monster,new"
+    units = json.loads(applied(table, text(data))[1])["units"]
+    assert {key: unit["code"] for key, unit in units.items()} == {
+        "0": "scouts",
+        "1": "bog.wyrm-2",
+        "2": "wardens-10",
+        "3": "heron",
+    }
+
+
+def test_a_check_marks_what_should_be_gone_and_what_should_be_there(check, tmp_path):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "t.csv", HEADINGS + "reeve,,,,,retired\nHeron,,,,,new\nGhost,,,,,retired")
+    assert check("--table", "t.csv").rules == {
+        "game.json": ["table-mismatch"],
+        "t.csv": ["table-unmatched"],
+    }
