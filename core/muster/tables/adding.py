@@ -21,7 +21,7 @@ from muster.rules.lookup import distinct_groups
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
 from muster.tables.check import TableComparison
-from muster.tables.columns import NEW
+from muster.tables.columns import NEW, Kind
 from muster.tables.matching import Named, names_of
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.rows import Row, Target
@@ -92,6 +92,14 @@ class Growth:
     def __init__(self, comparison: TableComparison, rows: Iterable[Row], takes_units: bool) -> None:
         """`takes_units` says that it is the only catalogue that a row with none can mean."""
         self._old, self._matches = comparison.catalogue, comparison.units
+        self._matched = comparison.summary().matched
+        self._new_names = {
+            (target.kind, fold_name(cell)): fold_name(str(row.values["name"]))
+            for row in comparison.rows.values()
+            for target in row.targets
+            if "name" in row.values and not CODE.matches(cell := getattr(target, target.kind))
+        }
+        """The names that the table changes, which it may have done already."""
         self._is_nearly_complete = bool(comparison.left_out())
         self._units: list[Unit] = []
         self._by_code: dict[str, int] = {}
@@ -129,9 +137,16 @@ class Growth:
         self._units.append(unit)
 
     def _units_named(self, cell: str) -> Sequence[int]:
+        if not cell:
+            return range(len(self._units))
         if cell in self._by_code:
             return [self._by_code[cell]]
-        return self._by_name.get(fold_name(cell), ()) if cell else range(len(self._units))
+        return next(filter(None, map(self._by_name.get, self._names("unit", cell))), ())
+
+    def _names(self, kind: Kind, cell: str) -> tuple[str, str]:
+        """Return the folded names that a cell stands for, before and after the table is applied."""
+        name = fold_name(cell)
+        return name, self._new_names.get((kind, name), name)
 
     def _add_unit(self, rows: list[Row]) -> None:
         """The rows are all about one unit, at any sizes."""
@@ -140,7 +155,8 @@ class Growth:
         has_code = "name" in values and CODE.matches(cell)
         present = () if has_code and cell not in self._by_code else self._units_named(cell)
         if present := present or self._steps_coded(cell):
-            for row in sorted((row for row in rows if row.size), key=lambda row: row.size or ()):
+            unmatched = (row for row in rows if row.size and row.index not in self._matched)
+            for row in sorted(unmatched, key=lambda row: row.size or ()):
                 self._add_step(self._units[present[0]], row)
             return
         categories = values.get("categories")
@@ -184,12 +200,12 @@ class Growth:
         target = target_to_add(row)
         if not target.group or (target.kind == "option" and not target.option):
             return
-        name = fold_name(target.group)
+        names = self._names("group", target.group)
         for index in self._units_named(target.unit):
             groups = self._units[index].option_groups
             places = [at for at, group in enumerate(groups) if group.code == target.group]
             if not places and not (target.kind == "group" and _gives_code(row, target.group)):
-                places = [at for at, group in enumerate(groups) if fold_name(group.name) == name]
+                places = [at for at, group in enumerate(groups) if fold_name(group.name) in names]
             path = ("units", index, "option_groups")
             if target.unit and not places and not self._is_doubted([row], target.group, path):
                 identity = self._identity(row, "group", {group.code for group in groups})
@@ -202,9 +218,8 @@ class Growth:
     def _add_option(self, index: int, place: int, row: Row) -> None:
         unit, cell = self._units[index], target_to_add(row).option
         group, path = unit.option_groups[place], ("units", index, "option_groups", place, "options")
-        names = () if _gives_code(row, cell) else (cell, str(row.values.get("name", cell)))
-        folded = set(map(fold_name, names))
-        if any(option.code == cell or fold_name(option.name) in folded for option in group.options):
+        names = () if _gives_code(row, cell) else self._names("option", cell)
+        if any(option.code == cell or fold_name(option.name) in names for option in group.options):
             return
         if index not in self._option_codes:
             options = (option for group in unit.option_groups for option in group.options)

@@ -352,9 +352,9 @@ def _why_no_headings(file: TableFile) -> str:
     if not lines:
         return "This table is empty."
     sheet, line = max(lines, key=lambda placed: len(known_columns(placed[1].cells)))
-    cells = [quote(cell.strip()) for cell in line.cells if cell.strip()]
+    cells = [quote(cell.strip()) for cell in line.cells if cell.strip()][:_MOST_NAMED]
     return (
-        f"Found no usable headings; {_label(sheet, line.number)} has {listing(cells[:_MOST_NAMED])}. "
+        f"Found no usable headings; {_label(sheet, line.number)} has {listing(cells)}. "
         'A table needs a column headed "unit", "option" or "name", and one with values, such as '
         f'"points", in its first {HEADINGS_WITHIN} rows.'
     )
