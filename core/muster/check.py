@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -30,10 +30,12 @@ from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
 from muster.rules.spelling import BAD_CODE, with_existing_code
-from muster.tables.check import Tables
 from muster.versions.baseline import Baseline
 from muster.versions.bump import bump_fixes
 from muster.wording import quote
+
+if TYPE_CHECKING:
+    from muster.tables.check import Tables
 
 
 class Report(NamedTuple):
@@ -65,7 +67,7 @@ class Checker(NamedTuple):
     constraints: Sequence[Constraint] = ()
     limit: int | None = None
     """A points limit to judge every list at, in place of its own."""
-    tables: Tables | None = None
+    tables: "Tables | None" = None
     emptied: Mapping[str, Kind] = {}
     """What each blank file was when it was committed, by its path."""
 

@@ -216,7 +216,7 @@ def test_version_and_a_light_start():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"muster {__version__}\n"
     command = [sys.executable, "-X", "importtime", "-m", "muster", "check", EXAMPLES]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    for needless in "pygls", "muster.audit", "openpyxl", "rapidfuzz":
+    for needless in "pygls", "muster.audit", "muster.tables", "rapidfuzz":
         assert needless not in imports
 
 

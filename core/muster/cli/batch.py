@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from muster.check import Checker, graded
 from muster.cli.options import own_constraints
@@ -16,9 +16,11 @@ from muster.project.paths import is_within, shown
 from muster.project.project import Project, configured_tables
 from muster.project.source import Source
 from muster.rules.diagnostics import Diagnostic, File
-from muster.tables.check import Summary, Tables
 from muster.versions.published import Published
 from muster.wording import listing, printable
+
+if TYPE_CHECKING:
+    from muster.tables.check import Summary, Tables
 
 Result = TypeVar("Result")
 
@@ -94,7 +96,7 @@ class Batch:
             families.setdefault(code, [])  # A row may match a catalogue that wasn't named.
         finished: list[Source] = []
 
-        def on_family(code: str) -> tuple[list[Result], list[Summary]]:
+        def on_family(code: str) -> tuple[list[Result], "list[Summary]"]:
             # Letting go of each family before the next bounds memory.
             for source in finished:
                 if source is not self._chosen:
@@ -129,10 +131,13 @@ class Batch:
         asked = [*self._targets.named, *self._targets.folders, *(self._tables or ())]
         return any(is_within(path, place) or is_within(project.root, place) for place in asked)
 
-    def _read_tables(self, project: Project) -> Tables | None:
+    def _read_tables(self, project: Project) -> "Tables | None":
         paths = [] if self._tables is None else [*configured_tables(project), *self._tables]
         if not paths:
             return None
+        # A heavy import: it would add a tenth to a check that has no table.
+        from muster.tables.check import Tables
+
         return Tables.read(paths, project.catalogues())
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:

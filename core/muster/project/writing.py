@@ -7,6 +7,7 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import TypeVar
 
 from muster.errors import CannotCheck, Interrupted, Refused
@@ -52,22 +53,19 @@ class Patch:
         patch.is_new = True
         return patch
 
-    def saved_bytes_if_unchanged(self) -> bytes | None:
-        return self.old_bytes if self.is_current() else None
-
     def is_current(self) -> bool:
         """Whether the file on disk is still what the edits were made for."""
         return _holds(self.path, self.old_bytes)
 
-    @property
+    @cached_property
     def old_bytes(self) -> bytes | None:
         return None if self.is_new else self._old_start + self.text.content.encode()
 
-    @property
+    @cached_property
     def content(self) -> str:
         return apply_edits(self.text.content, self.edits)
 
-    @property
+    @cached_property
     def bytes(self) -> bytes:
         return self._new_start + self.content.encode()
 

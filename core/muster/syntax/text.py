@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise, repeat
-from operator import sub
+from operator import itemgetter, sub
 from typing import Literal, NamedTuple
 
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
@@ -30,7 +30,7 @@ def apply_edits(content: str, edits: Sequence[Edit]) -> str:
     """Apply edits that don't overlap. Those at one offset keep their order."""
     pieces: list[str] = []
     position = 0
-    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+    for start, end, text in sorted(edits, key=itemgetter(0, 1)):
         pieces += (content[position:start], text)
         position = end
     pieces.append(content[position:])
