@@ -138,6 +138,22 @@ def test_an_export_is_read_back(muster, folder, table):
     assert muster("check", "--strict", "--table", table).out.count("table-mismatch") >= 1
 
 
+def test_a_file_that_another_program_holds_is_named_and_nothing_changes(runtime, run, folder):
+    write(folder / "a.json", game(code="other"))
+    write(folder / "prices.csv", "catalogue,name,points\n*,Reed Scouts,55\n")
+    before = {file: file.read_bytes() for file in folder.glob("*.*")}
+    holding = "import os, sys; held = open(sys.argv[1]); sys.exit(os.system(sys.argv[2]))"
+    python = windows_path(runtime / "python.exe")
+    done = run(python, "-I", "-c", holding, GAME, "muster table apply prices.csv")
+    assert (done.status, GAME in done.err) == (2, True), done.err
+    assert {file: file.read_bytes() for file in folder.glob("*.*")} == before
+
+
+def test_a_path_in_other_letter_case_is_the_same_file(muster):
+    done = muster("check", "--strict", ".", GAME.upper())
+    assert (done.status, "1 catalogue and 1 list" in done.out) == (0, True), done.out
+
+
 def test_bump_moves_the_list_and_diff_reports_the_price(muster, folder):
     published = windows_path(write(folder.parent / "издано 1" / GAME, game()).parent)
     write(folder / GAME, with_crlf(repriced(55)))
