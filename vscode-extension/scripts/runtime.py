@@ -177,6 +177,7 @@ def main(target: str, host: str, destination: str) -> None:
     platform, folder = PLATFORMS[target], Path(destination).resolve()
     site = lay_out_python(platform, folder) / "site-packages"
     install_muster(platform, site)
+    copy(HERE / "rust-licences.txt", folder / "licences")
     use_system_libraries(site)
     write_command(platform, folder)
     compile_bytecode(folder, PLATFORMS[host])
