@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -24,6 +24,8 @@ Coded = Unit | Group | Option | DetachmentType
 Named = TypeVar("Named", bound=Coded)
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
+_WORD = r"[^\s!-*,-/:-@\[-`{-~\u2010-\u201f]+"
+"""All but spaces and punctuation. A plus counts, and so do the vowel signs of other scripts."""
 _MOST_COMPARED = 10_000
 """With more pairs than this left over, the catalogue was rewritten, and near names mean little."""
 
@@ -93,12 +95,19 @@ def _with_equal(
 
 def _with_near_names(gone: Sequence[Named], come: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
     for was, now in product(gone, come) if len(gone) * len(come) <= _MOST_COMPARED else ():
-        fewer, more = sorted((_words(was.name), _words(now.name)), key=len)
-        is_respelt = len(fewer) == len(more) and all(map(_is_near, fewer, more))
+        likeness = _likeness(was.name, now.name)
         # A "Heavy bow" is no "Bow", and an option has no contents to tell by.
-        has_gained_words = {*fewer} <= {*more} and not isinstance(was, Option)
-        if is_respelt or (has_gained_words and _contents(was) == _contents(now)):
+        may_be_same = likeness == "more words" and not isinstance(was, Option)
+        if likeness == "respelt" or (may_be_same and _contents(was) == _contents(now)):
             yield was, now
+
+
+@lru_cache(maxsize=_MOST_COMPARED)
+def _likeness(old: str, new: str) -> Literal["respelt", "more words", None]:
+    fewer, more = sorted((_words(old), _words(new)), key=len)
+    if len(fewer) == len(more) and all(map(_is_near, fewer, more)):
+        return "respelt"
+    return "more words" if {*fewer} <= {*more} else None
 
 
 def _with_own_contents(
@@ -114,7 +123,7 @@ def _with_own_contents(
 def _words(name: str) -> list[str]:
     """Return a name's words, without case, accents or punctuation."""
     plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return re.findall(r"[^\s!-*,-/:-@\[-`{-~\u2010-\u201f]+", plain) or [name]
+    return re.findall(_WORD, plain) or [name]
 
 
 def _letters(item: Coded) -> str:
