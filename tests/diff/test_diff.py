@@ -71,20 +71,20 @@ def test_text_and_markdown(changed, muster):
         "This list costs 282 points, which is 42 over its limit of 240. "
         "Reed Scouts goes from 72 to 222 points.",
         "",
-        "Marsh War 1.0 → 1.1",
+        "Changes",
         "",
-        "game.json: 1 unit repriced, 1 changed, 1 slot changed, 1 constraint changed since main.",
-        "",
-        "- Reed Scouts 50 → 200 (can break lists)",
-        "- Fen Reeve renamed to <b>Reeve</b> | @all",
-        "- Option removed: Bow, on <b>Reeve</b> | @all (can break lists)",
-        "- troops slot: limit 2 → 3, for Band",
-        '- Rule changed: An army takes at most 1 "Bog Wyrm" selection → '
+        "- Marsh War 1.0 → 1.1 (game.json): 1 unit repriced, 1 changed, 1 slot changed, "
+        "1 constraint changed since main.",
+        "  - Reed Scouts 50 → 200 (can break lists)",
+        "  - Fen Reeve renamed to <b>Reeve</b> | @all",
+        "  - Option removed: Bow, on <b>Reeve</b> | @all (can break lists)",
+        "  - troops slot: limit 2 → 3, for Band",
+        '  - Rule changed: An army takes at most 1 "Bog Wyrm" selection → '
         'An army takes no "Bog Wyrm" selections (can break lists)',
     ]
     markdown = muster("diff", "--format", "markdown").out
     assert markdown.startswith("## Lists affected")
-    assert r"- Fen Reeve renamed to \<b\>Reeve\</b\> \| \@all" in markdown
+    assert r"  - Fen Reeve renamed to \<b\>Reeve\</b\> \| \@all" in markdown
 
 
 def test_added_removed_and_unchanged_catalogues(repository, muster):
@@ -273,7 +273,7 @@ def test_a_lower_price_can_break_only_where_a_least_share_selects_the_unit(repos
 def test_a_rename_is_one_line(repository, muster, old, new, line):
     repository.commit(game=game())
     repository.write("game.json", edited(game(), old, new))
-    assert muster("diff").out.splitlines()[4:] == [f"- {line}"]
+    assert muster("diff").out.splitlines()[3:] == [f"  - {line}"]
 
 
 def test_identical_changes_are_folded_within_and_across_catalogues(repository, muster):
@@ -296,7 +296,7 @@ def test_identical_changes_are_folded_within_and_across_catalogues(repository, m
         repository.write(f"{data['code']}.json", data)
     for style in "text", "markdown":
         lines = muster("diff", "--format", style).out.splitlines()
-        assert len(list(filter(None, lines))) <= 150
+        assert len(lines) <= 150
         assert f"- {name} {price} → {price - 5}, on {len(blades)} units in 44 catalogues" in lines
     assert (
         sum(len(report["changes"]) for report in reports(muster).values()) == 21 * len(blades) + 44

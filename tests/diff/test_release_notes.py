@@ -16,7 +16,8 @@ def notes(tmp_path, muster):
         for old, new in pairs:
             write(tmp_path / f".old/{old['code']}.json", old)
             write(tmp_path / f"{new['code']}.json", new | {"version": "1.1"})
-        return list(filter(None, muster("diff", "--base", ".old", *arguments).out.splitlines()))
+        lines = muster("diff", "--base", ".old", *arguments).out.splitlines()
+        return [line.strip() for line in lines if line]
 
     return run
 
@@ -51,6 +52,12 @@ def test_a_unit_that_two_armies_have_is_priced_under_both(notes):
     assert notes(*pairs).count("- Reed Scouts 50 → 45") == 2
 
 
+def test_a_rule_that_went_with_its_unit_is_not_told(notes):
+    new = game()
+    del new["units"][2], new["constraints"][0]
+    assert notes((game(), new))[2:] == ["- Unit removed: Bog Wyrm (can break lists)"]
+
+
 def test_reorderings_and_letter_case_are_one_closing_line(notes):
     new = game()
     new["units"][0] |= {"name": "FEN REEVE", "categories": ["leader", "hero"]}
@@ -58,7 +65,7 @@ def test_reorderings_and_letter_case_are_one_closing_line(notes):
     new["units"][1]["name"] = "Reed scouts"
     new["units"].reverse()
     assert notes((game(), new)) == [
-        "Catalogues",
+        "Changes",
         "- Marsh War 1.0 → 1.1 (marsh.json): only order or letter case changed since .old.",
         "Not listed: 2 changes of letter case and 3 reorderings.",
     ]
@@ -104,9 +111,10 @@ def test_a_unit_in_steps_comes_goes_and_is_renamed_in_one_line(notes):
 
 
 def test_output_writes_the_report_but_never_over_a_catalogue(notes, tmp_path, muster):
-    lines = notes((game(), repriced(45)))
+    notes((game(), repriced(45)))
+    printed = muster("diff", "--base", ".old").out
     assert muster("diff", "--base", ".old", "--output", "notes.txt") == (0, "", "")
-    assert list(filter(None, (tmp_path / "notes.txt").read_text("utf-8").splitlines())) == lines
+    assert (tmp_path / "notes.txt").read_text("utf-8") == printed
     before = (tmp_path / "marsh.json").read_bytes()
     for name in "marsh.json", "notes.pdf":
         assert muster("diff", "--base", ".old", "--format", "json", "--output", name).status == 2

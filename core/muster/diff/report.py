@@ -40,7 +40,7 @@ def report_page(reports: Sequence[CatalogueReport]) -> Page:
     shared: list[Folded] = []
     own: list[list[Folded]] = [[] for _ in changed]
     for folded in fold(map(_for_players, changed)):
-        if _is_shared(folded):
+        if _is_shared(folded, len(changed)):
             shared.append(folded)
         else:
             for position, changes in folded.places.items():
@@ -50,17 +50,21 @@ def report_page(reports: Sequence[CatalogueReport]) -> Page:
         page += Heading("Lists affected", 2), Bullets(effects)
     if shared:
         page.append(Heading("Changes in several catalogues", 2))
-        page += _section(shared, [report.name for report in changed])
-    others = []
+        page += filter(None, _section(shared, [report.name for report in changed]))
+    brief: list[str | Bullets] = []
     for report, lines in zip(changed, own, strict=True):
         versions = dict.fromkeys(filter(None, (report.old_version, report.new_version)))
         title = f"{report.name} {' → '.join(versions)}"
-        if lines:
-            page += Heading(title, 2), f"{report.path}: {_overview(report)}", *_section(lines)
+        prices, others = _section(lines)
+        if prices:
+            page += Heading(title, 2), f"{report.path}: {_overview(report)}"
+            page += filter(None, (prices, others))
         else:
-            others.append(f"{title} ({report.path}): {_overview(report)}")
-    if others:
-        page += Heading("Other catalogues" if any(own) else "Catalogues", 2), Bullets(others)
+            brief += filter(None, (f"{title} ({report.path}): {_overview(report)}", others))
+    if brief:
+        has_tables = any(isinstance(block, Table) for block in page)
+        heading = "Changes by catalogue" if len(changed) > 1 else "Changes"
+        page += Heading("Other changes" if has_tables else heading, 2), Bullets(brief)
     return page + _closing_line(changed)
 
 
@@ -68,11 +72,10 @@ def _is_price(folded: Folded) -> bool:
     return folded.first.key in ("points", "points_per_model")
 
 
-def _is_shared(folded: Folded) -> bool:
-    """A price stays in each army's table, unless it is for an option that many armies have."""
-    if _is_price(folded):
-        return folded.first.subject == "option" and len(folded.places) > MOST_NAMED
-    return len(folded.places) > 1
+def _is_shared(folded: Folded, catalogues: int) -> bool:
+    """A player reads their own army's part, so only what most armies have is told apart."""
+    is_unit_price = _is_price(folded) and folded.first.subject == "unit"
+    return len(folded.places) > max(MOST_NAMED, catalogues / 2) and not is_unit_price
 
 
 def _overview(report: CatalogueReport) -> str:
@@ -89,17 +92,18 @@ def _overview(report: CatalogueReport) -> str:
     return news
 
 
-def _section(changes: list[Folded], catalogue_names: Sequence[str] = ()) -> Page:
+def _section(
+    changes: list[Folded], catalogue_names: Sequence[str] = ()
+) -> tuple[Table | None, Bullets | None]:
     """Return a table of the prices, if there are several, and a list of the other changes."""
-    changes = sorted(changes, key=_reading_order)
-    page: Page = []
+    changes, table = sorted(changes, key=_reading_order), None
     if len(prices := list(filter(_is_price, changes))) > 1:
         rows = [_price_row(folded, catalogue_names) for folded in prices]
         header = ["Points", "Was", "Now", "Change"] + ["Where"] * any(row[-1] for row in rows)
-        page.append(Table(header, [row[: len(header)] for row in rows]))
+        table = Table(header, [row[: len(header)] for row in rows])
         changes = [folded for folded in changes if not _is_price(folded)]
     lines = [folded.sentence(catalogue_names, _MOST_UNITS_NAMED) for folded in _joined(changes)]
-    return [*page, Bullets(lines)] if lines else page
+    return table, Bullets(lines) if lines else None
 
 
 def _reading_order(folded: Folded) -> tuple[int, int]:
@@ -155,8 +159,8 @@ def _for_players(report: CatalogueReport) -> list[Change]:
     stepped = {plain_name(unit) for unit in report.units.values() if is_step(unit)}
     changes: list[Change] = []
     in_steps: dict[tuple[str, Hashable], list[Change]] = defaultdict(list)
-    for change in filter(_is_news, report.changes):
-        unit = _unit_of(change, report.units)
+    for change in _news(report.changes):
+        unit = report.units.get(_unit_code(change))
         if unit is None or plain_name(unit) not in stepped:
             changes.append(_naming_unit(change, unit.name) if unit else change)
         elif isinstance(was := change.records[0], Unit) and change.key == "name":
@@ -174,19 +178,26 @@ def _for_players(report: CatalogueReport) -> list[Change]:
     return changes
 
 
-def _is_news(change: Change) -> bool:
-    """A group that comes or goes is told of by its options, unless it demands a choice."""
-    if change.subject == "group" and change.key is None:
-        return change.action == "added" and change.breaking
-    return _minor_kind(change) is None
+def _news(changes: Sequence[Change]) -> Iterator[Change]:
+    """Leave out the minor changes, and those that others imply."""
+    removals = (change for change in changes if change.action == "removed")
+    removed = {change.code for change in removals if change.subject == "unit"}
+    for change in changes:
+        if change.subject == "group" and change.key is None:
+            # Its options tell of it, unless it demands a choice.
+            is_implied = not (change.action == "added" and change.breaking)
+        else:
+            is_implied = change.subject == "constraint" and _unit_code(change) in removed
+        if not (is_implied or _minor_kind(change)):
+            yield change
 
 
-def _unit_of(change: Change, units: dict[str, Unit]) -> Unit | None:
+def _unit_code(change: Change) -> str:
+    """Return the code of the unit that a change is about, or an empty one."""
     if change.subject == "constraint":
         old, new = change.records
-        return units.get(getattr(new or old, "unit", None) or "")
-    is_in_unit = change.subject in ("unit", "group", "option")
-    return units[change.within or change.code] if is_in_unit else None
+        return getattr(new or old, "unit", None) or ""
+    return change.within or change.code if change.subject in ("unit", "group", "option") else ""
 
 
 def _with_size(unit: Unit) -> str:
