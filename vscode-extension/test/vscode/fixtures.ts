@@ -27,7 +27,6 @@ export const SETTINGS = {
 };
 
 interface Options {
-  install?: boolean;
   /** Installs the package that carries no Python. */
   universal?: boolean;
   askForTrust?: boolean;
