@@ -6,11 +6,12 @@ import platform
 import sys
 import time
 
-from tests.bench import cliffs, editor, headless, projects, requests
+from tests.bench import cliffs, editor, headless, projects, requests, tables
 
 SECTIONS = [editor.keystrokes, editor.worst, editor.start, requests.requests, requests.jobs]
 SECTIONS += [cliffs.lists, cliffs.projects, cliffs.junk]
 SECTIONS += [headless.check, headless.commands, headless.season, headless.library]
+SECTIONS += [tables.tables]
 NAMES = [section.__name__ for section in SECTIONS]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,7 +1,6 @@
 """The command line against schema checkers, and the library by itself."""
 
 import json
-import random
 import sys
 from functools import partial
 
@@ -11,8 +10,9 @@ from tests.bench import projects
 from tests.bench.peers import BIN, JSONSCHEMA_RS, NODE_BIN, json_schema
 from tests.bench.processes import command
 from tests.bench.report import heading, in_turn, ms, ratio, row
+from tests.bench.tables import write_price_table
 from tests.support import workloads
-from tests.support.repository import Repository, write
+from tests.support.repository import Repository
 
 
 def _compare(label, project, pattern="catalogue.json"):
@@ -78,37 +78,18 @@ def commands(seed):
         _measure("`check`, ten times the repository", root, "check", rounds=1)
 
 
-def write_price_table(root, seed):
-    """New prices for 100 items of the real shape, most of which all its catalogues share."""
-    groups = (
-        group
-        for unit in workloads.real_shape(1, seed)[0]["units"]
-        for group in unit["option_groups"]
-    )
-    prices = {
-        option["name"]: option["points"] - 1
-        for group in groups
-        if group["code"].startswith("common")
-        for option in group["options"]
-    }
-    rows = random.Random(seed).sample(sorted(prices.items()), 100)
-    return write(root / "prices.csv", "option,points\n" + "".join(f"{n},{p}\n" for n, p in rows))
-
-
 def season(seed):
     heading("A season's work on the real shape, whole process, ms", "Command", "Median")
     with projects.real_shape(seed) as root:
         table, git = write_price_table(root, seed), Repository(root, create=False).git
-        for suffix in "csv", "xlsx":
-            output = f"all.{suffix}"
-            _measure(f"`table export` as .{suffix}", root, "table", "export", "--output", output)
-        _measure("`check --table` with that .csv", root, "check", "--table", "all.csv")
+        command(root, BIN / "muster", "table", "export", "--output", "all.csv")()
+        _measure("`check --table` with an export", root, "check", "--table", "all.csv")
         for form in "text", "html":
             _measure(f"`show`, 30 lists as {form}", root, "show", "--format", form)
         undo = partial(git, "checkout", ".")
-        _measure("`table apply`, 100 rows", root, "table", "apply", table, prepare=undo)
+        command(root, BIN / "muster", "table", "apply", table)()
         git("add", "catalogues")
-        _measure("`diff` after that", root, "diff")
+        _measure("`diff` after 100 new prices", root, "diff")
         _measure("`bump` after that", root, "bump", prepare=undo)
 
 
