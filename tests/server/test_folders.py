@@ -62,3 +62,14 @@ def test_a_rename_reaches_the_whole_family_wherever_it_starts(serve, apart, tmp_
     offset = server.texts[uris[start]].index('"scouts"') + 1
     edit = server.ask("rename", uris[start], offset, newName="rangers")
     assert edits_by_uri(edit).keys() == set(uris)
+
+
+def test_a_bump_moves_the_lists_of_another_folder(serve, apart):
+    catalogue, guest = apart
+    server = serve(catalogue.parent, guest.parent)
+    server.open(catalogue)
+    [found] = server.replace(catalogue, '"points": 50', '"points": 55')
+    first, *_ = server.ask(
+        "codeAction", catalogue, range=found["range"], context={"diagnostics": []}
+    )
+    assert edits_by_uri(first["edit"]).keys() == {catalogue.as_uri(), guest.as_uri()}

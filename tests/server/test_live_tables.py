@@ -54,6 +54,7 @@ def test_a_saved_table_and_an_edited_catalogue_follow_each_other(serve, config, 
     [
         ("a.csv", "unit;points\r\nReed Scouts;50\r\n"),
         ("a.tsv", "unit\tpoints\nReed Scouts\t50"),
+        ("a.txt", "MARSH WAR\nReed Scouts\n5 models ....... 50 pts\n"),
     ],
 )
 def test_a_table_is_checked_as_it_is_typed(serve, config, catalogue, tmp_path, name, content):
