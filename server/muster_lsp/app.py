@@ -36,8 +36,7 @@ def create_server(constraints: ConstraintsFiles) -> MusterServer:
     server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(did_change_workspace_folders)
     server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
     for module in iter_modules(features.__path__, f"{features.__name__}."):
-        if not module.name.endswith(".common"):
-            import_module(module.name).register(server)
+        import_module(module.name).register(server)
     return server
 
 

@@ -9,7 +9,7 @@ from tests.support import agreement
 from tests.support.client import Client, codes
 from tests.support.folders import tell
 from tests.support.repository import Repository, write
-from tests.support.samples import army, game, repriced, text
+from tests.support.samples import army, game, text
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -50,7 +50,7 @@ def test_opening_an_excluded_catalogue_gives_it_no_lists(serve, repository, file
 
 def test_a_folder_as_the_base_leaves_no_list_ambiguous(serve, tmp_path, files):
     write(tmp_path / "muster.toml", 'base = "released"')
-    write(tmp_path / "released/game.json", repriced(55))
+    write(tmp_path / "released/game.json", game(name="Marsh Wars"))
     server = serve(tmp_path)
     server.expect(files[0], "version-not-bumped")
     assert server.open(files[1]) == []

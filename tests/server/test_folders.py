@@ -68,7 +68,7 @@ def test_a_bump_moves_the_lists_of_another_folder(serve, apart):
     catalogue, guest = apart
     server = serve(catalogue.parent, guest.parent)
     server.open(catalogue)
-    [found] = server.replace(catalogue, '"points": 50', '"points": 55')
+    [found] = server.replace(catalogue, '"points": 60', '"points": 65')
     first, *_ = server.ask(
         "codeAction", catalogue, range=found["range"], context={"diagnostics": []}
     )

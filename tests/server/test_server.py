@@ -286,11 +286,11 @@ def test_files_reached_through_links(serve, repository, tmp_path_factory):
     (repository.folder / "data/alias").symlink_to("real")
     folder = tmp_path_factory.mktemp("home") / "shortcut"
     folder.symlink_to(repository.folder / "data")
-    repository.write("data/real/game.json", repriced(55))
+    repository.write("data/real/game.json", game(name="Marsh Wars"))
     server = serve(folder)
     server.open(folder / "alias/game.json")
     server.expect(folder / "alias/game.json", "version-not-bumped")
-    server.replace(folder / "alias/game.json", '"points": 55', '"points": 455')
+    server.replace(folder / "alias/game.json", '"points": 50', '"points": 455')
     server.expect(folder / "real/list.json", "points-limit")
 
 
