@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -214,12 +215,7 @@ class GitBase:
         """Return the files that have a catalogue's code, and those that it was moved from."""
         if all(self._arrival(path, code).first == len(self.line.commits) - 1 for path in current):
             return current
-        paths = current + [
-            path
-            for path in self._vacated
-            if any(self._holds(old.blob, code) for old in islice(self._revisions(path), _LAST_FEW))
-            and self._has_no_catalogue(path)
-        ]
+        paths = [*current, *filter(self._has_no_catalogue, sorted(self._vacated[code]))]
         # Another project's file, or another catalogue's, counts only if it lost the code just as
         # one of ours gained it.
         for path in paths:
@@ -246,12 +242,16 @@ class GitBase:
         return found
 
     @cached_property
-    def _vacated(self) -> list[str]:
-        """The committed files in the project's folders that aren't its catalogues or lists."""
-        committed = self._changes.keys() | self._files.keys()
+    def _vacated(self) -> dict[str, set[str]]:
+        """By code, the project's files that lately held a catalogue, and aren't one of its own."""
+        committed, found = self._changes.keys() | self._files.keys(), defaultdict(set)
         configs = (path for path in committed if os.path.basename(path) == CONFIG_NAME)
-        own = self._own(committed - self._present.keys(), map(os.path.dirname, configs))
-        return sorted(own)
+        for path in self._own(committed - self._present.keys(), map(os.path.dirname, configs)):
+            for revision in islice(self._revisions(path), _LAST_FEW):
+                kind, code, _ = self._blobs.identity(revision.blob)
+                if kind == "catalogue":
+                    found[code].add(path)
+        return found
 
     def _own(self, paths: Iterable[str], once_nested: Iterable[str] = ()) -> Iterator[str]:
         """Yield the JSON files that belong to the project by where they lie, bar its lists."""
