@@ -126,6 +126,25 @@ def test_a_near_spelling_is_added_once_that_is_clear(applied, rows):
     assert "bog-worm" in units_in(applied(HEADINGS + rows, None, "--add")[1])
 
 
+def test_a_further_copy_with_no_price_costs_what_the_others_do(applied, refused):
+    reeve = units_in(applied(HEADINGS + "reeve,Weapon,Bows,,,,,new")[1])["reeve"]
+    assert (options_of(reeve)["bow-2"].points, options_of(reeve)["bow-2"].per_model) == (2, True)
+    refused(HEADINGS + "Bog Wyrm,Jaws,bow,,,,,new", 'differ in price. Give its "points"')
+
+
+def test_a_narrower_row_keeps_a_new_option_off_its_unit(applied):
+    table = HEADINGS + "*,Kit,Rope,,,2,,new\nu1,Kit,Rope,,,,,retired"
+    _, after = applied(table, with_shields(1, 1))
+    assert ["rope" in options_of(unit) for unit in units_in(after).values()] == [True, False]
+    assert applied(table, after)[0].out == "The catalogues already agree with the table.\n"
+
+
+def test_a_misspelt_catalogue_is_not_started_for_a_new_unit(applied, refused):
+    table = "catalogue,unit,categories,status\n{},Heron,monster,new"
+    refused(table.format("marsh."), "could be a new catalogue")
+    assert "heron" in units_in(applied(table.format("MARSH"))[1])
+
+
 def test_more_options_than_the_engine_takes_are_refused(refused):
     rows = "".join(f"reeve,Weapon,Axe {number},,,1,,new\n" for number in range(99))
     refused(HEADINGS + rows, 'would refuse "Fen Reeve"')

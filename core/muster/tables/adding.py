@@ -8,6 +8,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, count
+from typing import Any, TypeVar
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -17,17 +18,18 @@ from muster.model.fields import CODE
 from muster.model.steps import is_step, plain_name, step_name
 from muster.rules.codes import valid_spelling
 from muster.rules.fix import value_at
-from muster.rules.lookup import distinct_groups
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
 from muster.tables.check import TableComparison
 from muster.tables.columns import NEW, Kind
-from muster.tables.matching import Named, names_of
+from muster.tables.matching import Named, items_in, names_of
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.rows import Row, Target
 from muster.tables.sizes import ranges_for, step_after
 from muster.tables.unmatched import Words, spellings
 from muster.wording import quote
+
+Part = TypeVar("Part", Group, Option)
 
 FIRST_VERSION = "1"
 _NEEDS_OPTION = "A new group needs a row for an option."
@@ -208,9 +210,9 @@ class Growth:
                 places = [at for at, group in enumerate(groups) if fold_name(group.name) in names]
             path = ("units", index, "option_groups")
             if target.unit and not places and not self._is_doubted([row], target.group, path):
-                identity = self._identity(row, "group", {group.code for group in groups})
+                new = self._new_part(row, Group("", "", ()), {group.code for group in groups})
                 places = [len(groups)]
-                self._set_group(index, len(groups), Group(*identity, ()))
+                self._set_group(index, len(groups), new)
                 self.added[*path, len(groups)] = row
             for place in places if target.option else ():
                 self._add_option(index, place, row)
@@ -232,7 +234,7 @@ class Growth:
             )
             self.refusals.append(Refusal(row, Cause.ILLEGAL, reason))
         elif not self._is_doubted([row], cell, path):
-            option = Option(*self._identity(row, "option", taken))
+            option = self._new_part(row, Option("", ""), taken)
             taken.add(option.code)
             self.added[*path, len(group.options)] = row
             self._set_group(index, place, replace(group, options=(*group.options, option)))
@@ -242,23 +244,38 @@ class Growth:
         groups = (*groups[:place], group, *groups[place + 1 :])
         self._units[index] = replace(self._units[index], option_groups=groups)
 
-    def _identity(self, row: Row, kind: str, taken: Container[str]) -> tuple[str, str]:
-        """Return a new part's code and name. A copy takes those that its other copies have."""
-        target = target_to_add(row)
+    def _new_part(self, row: Row, bare: Part, taken: Container[str]) -> Part:
+        """Name a new group or option. A further copy takes after those that the catalogue has."""
+        target, kind = target_to_add(row), "group" if isinstance(bare, Group) else "option"
         cell = getattr(target, kind)
+        code, name, copies = code_for(cell, kind), cell, self._copies(kind, cell)
         if target.kind == kind and "name" in row.values:
-            return free_code(code_for(cell, kind), taken), str(row.values["name"])
-        known = self._parts[kind]
-        namesake = known.get(cell) or known.get(fold_name(cell))
-        code, name = (namesake.code, namesake.name) if namesake else (code_for(cell, kind), cell)
-        return free_code(code, taken), name
+            name = str(row.values["name"])
+        elif copies:
+            code, name = copies[0].code, copies[0].name
+            if isinstance(bare, Option) and "points" not in row.values:
+                bare = self._priced_like(copies, row)
+        return replace(bare, code=free_code(code, taken), name=name)
+
+    def _priced_like(self, copies: list[Any], row: Row) -> Any:
+        if len({(copy.points, copy.per_model) for copy in copies}) > 1:
+            reason = f'The copies of {quote(copies[0].name)} differ in price. Give its "points".'
+            self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
+        return copies[0]
+
+    def _copies(self, kind: str, cell: str) -> list[Named]:
+        return self._old_parts.get((kind, cell)) or self._old_parts.get((kind, fold_name(cell)), [])
 
     @cached_property
-    def _parts(self) -> dict[str, dict[str, Named]]:
-        """The old groups and options, by code and by folded name."""
-        groups = distinct_groups(self._old.units)
-        options = [option for group in groups for option in group.options]
-        return {"group": _by_word(groups), "option": _by_word(options)}
+    def _old_parts(self) -> dict[tuple[str, str], list[Named]]:
+        """The groups and options that were there, by code, or else by folded name."""
+        by_code: dict[tuple[str, str], list[Named]] = {}
+        by_name: dict[tuple[str, str], list[Named]] = {}
+        for kind in "group", "option":
+            for item in items_in(self._old, kind):
+                by_code.setdefault((kind, item.code), []).append(item)
+                by_name.setdefault((kind, fold_name(item.name)), []).append(item)
+        return by_name | by_code
 
     def _is_doubted(self, rows: list[Row], cell: str, array: Path) -> bool:
         """Whether the cell is a near spelling of an item of the array that has no row."""
@@ -295,11 +312,6 @@ def _stem(unit: Unit) -> list[str]:
 
 def _gives_code(row: Row, cell: str) -> bool:
     return "name" in row.values and CODE.matches(cell)
-
-
-def _by_word(items: Sequence[Named]) -> dict[str, Named]:
-    by_name = {fold_name(item.name): item for item in reversed(items)}
-    return by_name | {item.code: item for item in reversed(items)}
 
 
 def _number(value: object, default: int) -> int:

@@ -200,8 +200,14 @@ class TablePlan:
                 continue
             new = empty_catalogue(valid_spelling(NAME, cell) or "New catalogue", self._codes)
             path = os.path.join(folder, f"{new.code}.json")
-            near = known.misspelt_as(cell) or known.shortened_to(cell) or known.lengthened_to(cell)
-            if near and all(row.status != NEW for row in its_rows):
+            near = known.shortened_to(cell) or known.lengthened_to(cell)
+            if misspelt := known.misspelt_as(cell):  # A row's "new" may be meant only for its unit.
+                reason = (
+                    f"{quote(cell)} could be a new catalogue, or stand for {quote(misspelt[0])}. "
+                    "Correct it, or start the new one under a name that differs more."
+                )
+                self.refusals += (Refusal(row, Cause.UNCLEAR, reason) for row in its_rows)
+            elif near and all(row.status != NEW for row in its_rows):
                 self.refusals += near_spelling(its_rows, cell, near[0], "catalogue")
             elif os.path.lexists(path):
                 reason = f"The new catalogue would replace {shown(path)}. Move that file away."
@@ -316,11 +322,11 @@ class TablePlan:
         retiring: set[int] = set()
         unfit: set[Row] = set()
         for draft, revision, update in revised:
-            if update and revision.changes_matches:
+            if revision.changes_matches:
                 comparison = draft.comparison
                 for index in {path[1] for path in revision.retirement.retired}:
                     retiring |= comparison.units[int(index)].rows
-                comparison.update(update.new)
+                comparison.update(update.new if update else draft.old)
                 stale = ((it.rows[key], key) for _, it in comparison.stale() for key in it.stale)
                 unfit.update(rows[0] for rows, key in stale if revision.would_write(rows, key))
         faults = self._faults([draft.comparison.summary() for draft in self._drafts])

@@ -22,6 +22,8 @@ Placed = tuple[Path, Decision]
 
 def names_of(item: Named) -> list[str]:
     """Return the folded names that an item goes by. A step also has its unit's plain name."""
+    if isinstance(item, Catalogue):  # Its name is often a long title, and its code the short one.
+        return [fold_name(item.name), item.code]
     if isinstance(item, Unit) and is_step(item):
         return [fold_name(item.name), fold_name(plain_name(item))]
     return [fold_name(item.name)]
@@ -66,7 +68,8 @@ class Cells:
         """The cells whose first meaning is known to match, and which so have no second."""
 
     def first_naming(self, item: Named) -> list[str]:
-        by_name = [cell for name in names_of(item) for cell in self._names.get(name, ())]
+        names = dict.fromkeys(names_of(item))
+        by_name = [cell for name in names for cell in self._names.get(name, ())]
         return [item.code, *by_name] if item.code in self._codes else by_name
 
     def naming(self, item: Named) -> list[str]:

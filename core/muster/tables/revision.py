@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from functools import cache
-from itertools import chain
+from itertools import chain, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -129,10 +129,6 @@ class Revision:
         rows, item = decision.rows[key], decision.item
         if any(row in self._left_out for row in rows):
             return False
-        if key == "status" and is_new:
-            reason = f"This row retires {quote(item.name)}, which another row adds."
-            self.refusals.append(Refusal(rows[0], Cause.DISPUTED, reason))
-            return False
         row = next((row for row in rows if row.is_edited(key)), rows[0])
         if row.exported is not None and key != "status" and not is_new:
             now = getattr(item, key)
@@ -177,11 +173,13 @@ class Revision:
 
     def update(self, source: Source | None, path: str, patcher: CopyPatcher) -> Update | None:
         """Return the change to the catalogue's file, or to a new one, if the engine takes it."""
-        if not (self._outcomes or self._added):
-            return None
         removes = self.retirement.removes
         kept = {at: outcome for at, outcome in self._outcomes.items() if not removes(at)}
         added = [at for at in self._added if not (self._is_new(at[:-2]) or removes(at))]
+        retired = [at for at in self.retirement.retired if not self._is_new(at)]
+        values = sum(outcome.count for outcome in kept.values())
+        if not (values or added or retired):
+            return None
         if source is None:
             whole = with_open_detachment(self._with_values((), self._catalogue))
             patch = Patch.new_file(path, Style().write(to_dict(whole), "") + "\n")
@@ -189,9 +187,8 @@ class Revision:
             patch = Patch(source, self._text_edits(source.reading, kept, added, patcher))
         if (new := self._reread(patch)) is None:
             return None
-        values = sum(outcome.count for outcome in kept.values())
         old = source.loaded_catalogue if source else None
-        return Update(patch, old, new, values, len(added), len(self.retirement.retired))
+        return Update(patch, old, new, values, len(added), len(retired))
 
     def _text_edits(
         self, reading: Reading, kept: dict[Path, _Outcome], added: list[Path], patcher: CopyPatcher
@@ -206,7 +203,8 @@ class Revision:
         appends = (
             Append(at[:-1], self._with_values(at, value_at(self._catalogue, at))) for at in added
         )
-        for edit in chain[InnerEdit](appends, self.retirement.edits()):
+        removals = (edit for edit in self.retirement.edits() if not self._is_new(edit.path))
+        for edit in chain[InnerEdit](appends, removals):
             group, inner = edit.path[:GROUP_DEPTH], edit.path[GROUP_DEPTH:]
             if inner:
                 in_groups[group] = (*in_groups.get(group, ()), replace(edit, path=inner))
@@ -222,8 +220,9 @@ class Revision:
             dict(outcome.values.get(path[GROUP_DEPTH:], ())) if outcome else {}
         )
         if key := _PARTS.get(type(item)):
-            parts = enumerate(getattr(item, key))
-            values[key] = tuple(self._with_values((*path, key, at), part) for at, part in parts)
+            parts = (((*path, key, at), part) for at, part in enumerate(getattr(item, key)))
+            kept = ((at, part) for at, part in parts if not self.retirement.removes(at))
+            values[key] = tuple(starmap(self._with_values, kept))
         return replace(item, **values)
 
     def _reread(self, patch: Patch) -> Catalogue | None:

@@ -19,11 +19,13 @@ _LEAST_LIKENESS = 65
 
 
 def spellings(items: Iterable[Named]) -> Iterator[tuple[str, str]]:
-    """Give each item's code with its name. A step also comes with its plain name."""
+    """Give each item's code with its name. Steps and catalogues have a second one."""
     for item in items:
         yield item.code, item.name
         if isinstance(item, Unit):
             yield item.code, plain_name(item)
+        elif isinstance(item, Catalogue):
+            yield item.code, item.code
 
 
 class Vocabulary(NamedTuple):
@@ -53,12 +55,12 @@ class Words:
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         ordered = sorted(set(pairs))
-        self._codes = {fold_name(code): code for code, _ in ordered}
+        self._codes = {code: code for code, _ in ordered}
         self._names = {fold_name(name): name for _, name in ordered}
         self.near = cache(self._near)
 
     def __contains__(self, cell: str) -> bool:
-        return fold_name(cell) in self._codes or fold_name(cell) in self._names
+        return cell in self._codes or fold_name(cell) in self._names
 
     def misspelt_as(self, cell: str) -> list[str]:
         """Return the word that is a slip or two from the cell. Another number is no slip."""
