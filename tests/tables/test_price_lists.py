@@ -79,6 +79,7 @@ def pasted(muster, tmp_path):
         ("Deckhands\n10 models", "Deckhands (10 models)"),
         ("Deckhands\n", "Deckhands\nPage 13 of 20\n"),
         ("20 models", "13\nTidewrack: War on the Drowned Coast\n20 models"),
+        ("TIDEWRACK", "Army book: TIDEWRACK"),
         ("TIDEWRACK", "Contents\nMarsh War ..... 2\nEdition of 2027\nTIDEWRACK"),
     ],
 )
@@ -113,12 +114,21 @@ def test_each_section_is_for_its_own_catalogue(pasted, paths):
         ("Harbour Marshal\n", "", "line 2: This size has no unit's name above it"),
         ("20 models", "Mudlarks\n20 models", '"Mudlarks"'),
         ("20 pts", "\n5 pts\n20 pts", "This price has no name on its line"),
+        ("14", "Marsh Wra\nHarbour Marshal ... 75 pts", 'no catalogue "Marsh Wra"'),
+        ("14", "As in Marsh War\nHarbour Marshal ... 75 pts", '"As in Marsh War"'),
         ("14", "Veteran\nDeckhands\n15 models ... 80 pts", 'or of "Veteran Deckhands"'),
     ],
 )
 def test_no_value_is_guessed(pasted, old, new, reason):
     run, prices = pasted(LIST.replace(old, new))
     assert (run.status, prices) == (1, BEFORE) and reason in run.out
+
+
+@pytest.mark.parametrize("line", ["Strom glass 20", "Lantern\t20", "Deckhands\t10\t55"])
+def test_an_unknown_name_with_a_bare_price_is_no_footer(pasted, line):
+    run, prices = pasted(f"Edition of 2027\nHarbour Marshal 70\n{line}\n")
+    assert (run.status, prices) == (1, BEFORE) and run.out.startswith("prices.txt, line 3")
+    assert "1 row can't be applied" in run.out
 
 
 def test_a_text_with_no_price_is_refused(pasted):

@@ -21,6 +21,8 @@ from tests.support.tables import workbook
         'unit, points\n"Reed Scouts", "70,00 Points"\n',
         "Prices, spring; all armies\n\n,\nunit,points\n,\nscouts,7.0E+01\n\nunit,points\n",
         "sep=;\nCatalog;Unit;Points per model;Points\nMarsh War;scouts;;70\n",
+        "unit,models,points\nscouts,5E+00,70\n",
+        "unit;size;points\nscouts;5,0 Models;70\n",
         "unit,points,points_per_model\nscouts,70\n",
         "unit;points\nRéed Scouts;70\n".encode("cp1252"),
         "unit\tpoints\nRéed Scouts\t70\n".encode("utf-16"),

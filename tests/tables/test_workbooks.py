@@ -127,8 +127,8 @@ def test_headings_merged_over_two_rows(applied, upper, lower, merged):
 @pytest.mark.parametrize(
     ("part", "end", "more", "reason"),
     [
-        (SHEET, "</sheetData>", lambda: f"<row>{'<c/>' * 2_000_000}</row>", "times its own size"),
-        ("xl/styles.xml", "</cellXfs>", lambda: "<xf/>" * 2_000_000, "times its own size"),
+        (SHEET, "</sheetData>", lambda: f"<row>{'<c/>' * 3_000_000}</row>", "times its own size"),
+        ("xl/styles.xml", "</cellXfs>", lambda: "<xf/>" * 3_000_000, "times its own size"),
         (
             SHEET,
             "</sheetData>",
@@ -144,7 +144,7 @@ def test_a_small_file_that_would_fill_the_memory_is_refused(applied, part, end, 
 
 
 def test_formatted_empty_rows_count_toward_no_limit(applied):
-    rows = "".join(f'<row r="{n}"><c r="ZZ{n}" s="0"/></row>' for n in range(3, 1_000_000, 50))
+    rows = "".join(f'<row r="{n}"><c r="ZZ{n}" s="0"></c></row>' for n in range(3, 1_000_000, 50))
     data, end = workbook(HEADINGS, ["scouts", 70]), "</sheetData>"
     assert applied(rewritten(data, lambda xml: xml.replace(end, rows + end)))[1] == text(
         repriced(70)

@@ -37,7 +37,7 @@ _NUMBER = re.compile(
     r"(?:(?!(?P=thousands))[.,](?P<fraction>\d*))? ?(?P<points>pts?\.?|points?)?"
 )
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?e[-+]?0?\d")
-_SIZE = re.compile(r"(\d{1,4})(?:[.,]0+)?(?: ?(?:[-‐‑‒–—−]|to) ?(\d{1,4}))? ?(?:models?)?")
+_SIZE = re.compile(r"(?P<fewest>\d[\d.,e+]*)(?: ?(?:[-‐‑‒–—−]|to) ?(?P<most>\d+))? ?(?:models?)?")
 # Spreadsheets write truth values in the language of their menus.
 _TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"}
@@ -73,10 +73,7 @@ def value_in(column: str, text: str) -> Value:
     """Read a cell. Raises `BadCell` if it is unclear, or if the engine would refuse it."""
     match spec := _SPECS[column]:
         case Integer():
-            number = _whole_number(text, is_price="points" in column)
-            if not spec.low <= number <= spec.high:
-                raise BadCell(f"but the engine takes only {spec.low:,} to {spec.high:,}")
-            return number
+            return _in_range(text, spec, is_price="points" in column)
         case Boolean():
             if text.lower() not in _TRUE | _FALSE:
                 raise BadCell("which is neither TRUE nor FALSE")
@@ -86,6 +83,13 @@ def value_in(column: str, text: str) -> Value:
     if not NAME.matches(text):
         raise BadCell(f"but a name is one line of at most {NAME.longest} printable characters")
     return text
+
+
+def _in_range(text: str, spec: Integer, is_price: bool) -> int:
+    number = _whole_number(text, is_price)
+    if not spec.low <= number <= spec.high:
+        raise BadCell(f"but the engine takes only {spec.low:,} to {spec.high:,}")
+    return number
 
 
 def _whole_number(text: str, is_price: bool) -> int:
@@ -119,9 +123,10 @@ def size_in(text: str) -> tuple[int, int]:
     found = _SIZE.fullmatch(" ".join(text.lower().split()))
     if found is None:
         raise BadCell("which is no size. Write 10, or 6-10 models")
-    fewest, most = int(found[1]), int(found[2] or found[1])
-    value_in("min_models", str(fewest))
-    value_in("max_models", str(most))
+    ends = found["fewest"], found["most"] or found["fewest"]
+    spec = _SPECS["min_models"]
+    assert isinstance(spec, Integer)
+    fewest, most = (_in_range(end, spec, is_price=False) for end in ends)
     if fewest > most:
         raise BadCell("but a range starts with its smaller size")
     return fewest, most

@@ -103,7 +103,7 @@ class TableFile:
         from muster.tables.price_list import HEADINGS, PriceList
 
         models = (source.reading.model for source in catalogues)
-        found = PriceList(lines, (model for model in models if isinstance(model, Catalogue)))
+        found = PriceList(lines, [model for model in models if isinstance(model, Catalogue)])
         if not found.prices:
             raise CannotCheck('Found no price. A line with one looks like "Bosun ...... 30 pts".')
         rows = [Line(0, HEADINGS, 0, 0)]

@@ -7,7 +7,7 @@ catalogues' own names tell these from page numbers and footers, which are passed
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from muster.model.catalogue import Catalogue
 from muster.model.steps import plain_name
 from muster.rules.lookup import distinct_groups
 from muster.tables.cells import fold_name
-from muster.wording import quote
+from muster.wording import closest, quote
 
 HEADINGS = ["catalogue", "unit", "name", "models", "points"]
 
@@ -49,6 +49,8 @@ class Entry(NamedTuple):
     label_span: tuple[int, int]
     price: str = ""
     says_points: bool = False
+    is_set_apart: bool = False
+    """Whether more than a space stands before the price."""
     flaw: str = ""
 
 
@@ -60,12 +62,14 @@ class Price(NamedTuple):
 
 
 class PriceList:
-    def __init__(self, lines: Iterable[str], catalogues: Iterable[Catalogue]) -> None:
+    def __init__(self, lines: Iterable[str], catalogues: Sequence[Catalogue]) -> None:
         self.prices: list[Price] = []
         self.passed_over: list[Entry] = []
         """The lines that give no price and head none, those that could be names first."""
         self._sections: dict[str, str] = {}
+        """By folded title, the `catalogue` cell of the rows below it."""
         self._names: dict[str, str] = {}
+        """The names of all units and options, by their folded forms."""
         for catalogue in catalogues:
             self._sections |= {_key(text): text for text in (catalogue.code, catalogue.name)}
             groups = distinct_groups(catalogue.units)
@@ -75,6 +79,7 @@ class PriceList:
         entries = self._entries(lines)
         pages = list(filter(_is_page_number, entries))
         entries = self._unwrapped(list(filterfalse(_is_page_number, entries)))
+        self._add_loose_titles(entries, catalogues)
         footers = self._footers(entries)
         # A name may be wrapped over the end of a page, and so around the footer.
         wordings = Counter(_without_digits(footer.label) for footer in footers)
@@ -106,9 +111,33 @@ class PriceList:
             elif _key(priced.label) in self._sections or _PAGE_NUMBER.fullmatch(plain.label):
                 entries.append(plain._replace(flaw=""))
             else:
-                is_set_apart = priced.end - priced.label_span[1] > len(priced.price) + 1
-                entries.append(priced if is_set_apart and not says_points else plain)
+                is_price = not says_points and (
+                    priced.is_set_apart or closest(_key(priced.label), self._names)
+                )
+                entries.append(priced if is_price else plain)
         return entries
+
+    def _add_loose_titles(self, entries: list[Entry], catalogues: Sequence[Catalogue]) -> None:
+        """Find titles such as "Army book: Marsh War", for catalogues that have no exact one.
+
+        Among exact titles such a line may be prose, so the rows below it get it as their catalogue,
+        and are refused. So are those below a misspelt title.
+        """
+        unpriced = [entry.label for entry in entries if not entry.price]
+        wordings = Counter(map(_without_digits, unpriced))
+        exact = {self._sections.get(_key(label)) for label in unpriced} - {None}
+        missing = {
+            _key(catalogue.name): catalogue.name
+            for catalogue in catalogues
+            if exact.isdisjoint((catalogue.code, catalogue.name))
+        }
+        for entry, following in pairwise(entries):
+            if entry.price or self._is_known(entry.label) or _is_bare_size(following):
+                continue
+            key, is_single = _key(entry.label), wordings[_without_digits(entry.label)] == 1
+            within = max((name for name in missing if name in key), key=len, default=None)
+            if is_single and (within or closest(key, missing)):
+                self._sections[key] = missing[within] if within and not exact else entry.label
 
     def _footers(self, entries: list[Entry]) -> set[Entry]:
         """Find the headers, footers and titles.
@@ -216,15 +245,16 @@ def _lines_with_prices(lines: Iterable[str]) -> Iterator[tuple[Entry, Entry | No
             continue
         plain, priced = _entry(number, start, text, len(text)), None
         if found := _PRICE.search(text, max(0, len(text) - _LONGEST_PRICE)):
-            priced = _entry(number, start, text, found.start())._replace(
-                price=found["number"], says_points=bool(found["pts"])
+            priced = _entry(number, start, text, found.start())
+            gap = text[priced.label_span[1] - start : found.start()]
+            priced = priced._replace(
+                price=found["number"], says_points=bool(found["pts"]), is_set_apart=gap != " "
             )
         yield plain, priced
 
 
 def _entry(number: int, start: int, text: str, label_end: int) -> Entry:
-    typed = text[:label_end]
-    label = typed.rstrip(_DOTS + " \t\xa0:–—-")
+    label = text[:label_end].rstrip(_DOTS + " \t\xa0:–—-")
     flaw = ""
     if _STRAY_PRICE.search(label):
         flaw = (

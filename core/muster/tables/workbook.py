@@ -25,6 +25,7 @@ MOST_CELLS = 26 * 200_000
 
 _TIGHTEST_PACKING = 200
 """Spreadsheet programs pack to about a tenth. Only endless repetition packs this much tighter."""
+_ALWAYS_SAFE = 8 << 20
 _PREFIX = re.compile(rb"(</?)\w+:")
 _COORDINATES = re.compile(rb'<c [^<>]*?\br="([A-Z]+)(\d+)"')
 _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>\s*<[^/]')
@@ -58,7 +59,7 @@ def _require_usable(archive: ZipFile, packed: int) -> None:
     if "content.xml" in archive.namelist():
         raise CannotCheck("This is an OpenDocument file, such as .ods. Save it as .xlsx or .csv.")
     unpacked = sum(part.file_size for part in archive.infolist())
-    if unpacked > min(LARGEST_UNPACKED, packed * _TIGHTEST_PACKING):
+    if unpacked > min(LARGEST_UNPACKED, max(packed * _TIGHTEST_PACKING, _ALWAYS_SAFE)):
         raise CannotCheck(
             f"A workbook can be at most {LARGEST_UNPACKED >> 20} MiB when unpacked, and "
             f"{_TIGHTEST_PACKING} times its own size. Copy the table into a new one."
@@ -106,7 +107,8 @@ def _require_calculated(xml: bytes, title: str, is_stale: bool) -> None:
 
 
 def _require_compact(xml: bytes, title: str) -> None:
-    last = _COORDINATES.match(xml, xml.rfind(b"<c ", 0, xml.rfind(b"</c>")))
+    last_value = max(0, xml.rfind(b"</v>"), xml.rfind(b"</is>"))
+    last = _COORDINATES.match(xml, xml.rfind(b"<c ", 0, last_value))
     columns = {letters.decode() for letters in _FILLED_PAST_Z.findall(xml)}
     column = max(columns, key=_column_number, default="Z")
     if last and int(last[2]) * _column_number(column) > MOST_CELLS:
