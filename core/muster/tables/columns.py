@@ -1,6 +1,7 @@
 """The columns of a table. Tables are kept for years, so none of these may change its meaning."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal
 
 from muster.tables.record import RECORD
@@ -16,9 +17,7 @@ KEYS: dict[Kind, tuple[str, ...]] = {
     "group": ("name", "min", "max"),
 }
 """The columns that give a value to the key of the same name."""
-WHAT = tuple(dict.fromkeys(KEYS["unit"] + KEYS["option"]))
-COLUMNS = WHICH + WHAT
-VALUES = (*WHAT, "min", "status")
+VALUES = (*dict.fromkeys(chain(*KEYS.values())), "status")
 """The columns that say what should be."""
 ALL = "*"
 NEW, RETIRED = "new", "retired"

@@ -61,11 +61,16 @@ class Decision:
             self._fit_size(item, is_stepped)
         if len(claims) > 1:
             self._note_overridden()
-        self.stale = [key for key, value in self.values.items() if _differs(item, key, value)]
+        self.stale = [
+            key
+            for key, value in self.values.items()
+            if getattr(item, key, None) != value and _differs(item, key, value)
+        ]
         """The keys in which the item differs from its rows."""
         if "name" in self.stale and (doubt := self._doubt_name()):
             self.doubts["name"] = doubt
-        self.stale += [key for key in self.doubts if key not in self.stale]
+        if self.doubts:
+            self.stale = list(dict.fromkeys([*self.stale, *self.doubts]))
 
     @property
     def is_retired(self) -> bool:
@@ -182,12 +187,10 @@ def _price(row: Row) -> int:
 
 
 def _differs(item: Item, key: str, wanted: Value) -> bool:
-    """Whether the item is known to hold something else. What is unread may yet be right."""
+    """Whether an unequal value is known to be wrong. What is unread may yet be right."""
     if key == "status":
         return wanted == RETIRED
     value = getattr(item, key)
-    if value == wanted:
-        return False
     if isinstance(value, str):
         return value != UNREAD_TEXT and as_seen(value) != as_seen(str(wanted))
     return UNREAD_TEXT not in value if isinstance(value, tuple) else bool(value != UNREAD_NUMBER)

@@ -109,8 +109,9 @@ class Matches:
 
     def add(self, path: Path, decision: Decision) -> None:
         self.rows.update([row.index for row, _ in decision.claims])
-        for key, rows in decision.rows.items():
-            self.deciding.update([row.index for row in rows if key != "status"])
+        self.deciding.update(
+            [row.index for key, rows in decision.rows.items() if key != "status" for row in rows]
+        )
         self.disputes += decision.disputes
         self.decisions.append((path, decision))
         if decision.stale:

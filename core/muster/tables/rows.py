@@ -36,6 +36,9 @@ _MISREAD_MARK = BOM_UTF8.decode("cp1252")
 _SPLIT_NUMBER = re.compile(r"[1-9]\d?,\d{3}(?!\d)")
 _SAYING_NOTHING = {"catalogue", "group", RECORD}
 """A row that fills in only these is a title."""
+_GIVING = {*VALUES, "models"}
+_ALLOWED = {kind: {*keys, "status"} for kind, keys in KEYS.items()}
+_ALLOWED["unit"].add("models")
 _MOST_NAMED = 8
 
 
@@ -144,8 +147,10 @@ class Sheet:
                 f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "
                 "garbled its first heading and its accents. Open the original as UTF-8."
             )
+        known = known_columns(self.headings.cells)
+        self._columns = [known.get(at) for at in range(len(self.headings.cells))]
         self.positions: dict[str, int] = {}
-        for at, column in known_columns(self.headings.cells).items():
+        for at, column in known.items():
             if self.positions.setdefault(column, at) != at:
                 raise CannotCheck(
                     f"{shown(file.path)}: Two columns of {self.label(self.headings.number)} are "
@@ -194,8 +199,8 @@ class Sheet:
     def _cells(self, line: Line) -> dict[str, str]:
         cells = {
             column: text
-            for column, at in self.positions.items()
-            if at < len(line.cells) and (text := text_in(line.cells[at]))
+            for column, cell in zip(self._columns, line.cells, strict=False)
+            if cell and column and (text := text_in(cell))
         }
         if "status" in cells and cells["status"].lower() not in (NEW, RETIRED):
             self._other_statuses[cells.pop("status")] = None
@@ -204,6 +209,8 @@ class Sheet:
     def _misplaced_cells(self, row: Row) -> str | None:
         """Say how the row's text has missed its columns, if it has."""
         cells = row.line.cells
+        if len(row.cells) > 1 and len(cells) <= len(self.positions) and None not in self._columns:
+            return None  # The usual case: every cell is under a known heading.
         filled = {at: cell.strip() for at, cell in enumerate(cells) if cell.strip()}
         if len(filled) == 1 and self._is_whole_row(*filled.values()):
             return "This whole row is in one cell. Separate its cells as the headings are."
@@ -279,7 +286,7 @@ def _interpret(row: Row) -> None:
     if not targets:
         row.flaws.append("This row has values, but names no unit or option.")
         return
-    given = {column: row.cells[column] for column in (*VALUES, "models") if column in row.cells}
+    given = {column: text for column, text in row.cells.items() if column in _GIVING}
     if len(targets) > 1:
         del given["name"]
     fitting = [target for target in targets if not _misfit(target.kind, given)]
@@ -332,8 +339,7 @@ def _targets(row: Row) -> list[Target]:
 
 def _misfit(kind: Kind, given: dict[str, str]) -> str | None:
     """Return a column that things of this kind don't have."""
-    others = ("status", "models") if kind == "unit" else ("status",)
-    return next((name for name in given if name not in KEYS[kind] and name not in others), None)
+    return min(given.keys() - _ALLOWED[kind], default=None)
 
 
 def _letter(position: int) -> str:
