@@ -1,6 +1,5 @@
 """A table's file as rows of text, before any of it has a meaning."""
 
-import codecs
 import csv
 import io
 import os
@@ -28,11 +27,6 @@ _MOST_NAMED = 5
 _NO_WESTERN_WORD = re.compile(r"\b[À-ÿ]{2,}\b|[À-ÿ]{4,}|[£¥¯³¹¼¾][a-zà-ÿ]+")
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf_8",
-    codecs.BOM_UTF16_LE: "utf_16_le",
-    codecs.BOM_UTF16_BE: "utf_16_be",
-}
 
 
 class Line(NamedTuple):
@@ -69,7 +63,7 @@ class TableFile:
         self.sheets: list[Worksheet] = []
         self.notes: list[Note] = []
         """What the reader passed over, or what a user may not expect to count."""
-        self._separator, self._encoding = "", "utf_8"
+        self._separator = ""
         self._name_spans: dict[int, tuple[int, int]] = {}
         """For each line of a price list, where the name is that it goes by."""
         try:
@@ -78,8 +72,7 @@ class TableFile:
             if self.is_workbook:
                 content = self._read_workbook()
             else:
-                if content is None:
-                    content, self._encoding = _decode(self.data)
+                content = _decode(self.data) if content is None else content
                 self._read_text(content, catalogues)
         except OSError as error:
             raise CannotCheck(f"Can't read {shown(path)}: {error.strerror}.") from None
@@ -167,13 +160,6 @@ class TableFile:
             text = '"' + text.replace('"', '""') + '"'
         return Edit(start, end, self._separator * (position + 1 - len(line.cells)) + text)
 
-    def encoded(self, content: str) -> bytes:
-        """Return a new text for the file as bytes, in the encoding that it is saved in."""
-        for mark, encoding in _BYTE_ORDER_MARKS.items():
-            if self.data.startswith(mark):
-                return mark + content.encode(encoding)
-        return content.encode(self._encoding)
-
 
 def _read(path: str) -> bytes:
     if os.path.exists(path) and not os.path.isfile(path):
@@ -189,8 +175,7 @@ def _read(path: str) -> bytes:
     return data
 
 
-def _decode(data: bytes) -> tuple[str, str]:
-    """Return the text and its encoding."""
+def _decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Short names and numbers don't look like prose, so no reading is dropped for looking messy.
@@ -206,7 +191,7 @@ def _decode(data: bytes) -> tuple[str, str]:
             "This is saved in an encoding other than UTF-8 or Windows-1252, so "
             f"{quote(garbled[0])} can't be read. Save it as CSV UTF-8 or .xlsx."
         )
-    return str(best), best.encoding
+    return str(best)
 
 
 def _require_few_rows(count: int) -> None:
