@@ -101,6 +101,9 @@ test("rename, remedies, copies and formatting", async ({ open, game }) => {
     await expect(input).toBeFocused();
     await input.fill(replacement);
     await window.press("Enter");
+    // VS Code saves all that a rename changed, and so asks where to put the new list.
+    await expect(page.getByRole("textbox", { name: "Save As" })).toBeFocused();
+    await window.press("Escape");
     await expect.poll(() => game.read(LIST)).toContain(`"unit": "${replacement}"`);
     await expect.poll(() => game.read(CATALOGUE)).toContain(`"code": "${replacement}"`);
     await expect.poll(() => game.read("prices.csv")).toContain(`\n${replacement},85,reeve\n`);
@@ -114,7 +117,7 @@ test("rename, remedies, copies and formatting", async ({ open, game }) => {
     await rename("reeve", "warden");
     await window.openOurs(CATALOGUE);
     await rename("warden", "bailiff");
-    await page.locator(".tab.dirty").click();
+    await page.getByRole("tab", { name: "Untitled" }).click();
     await expect(editor).toContainText('"bailiff"');
     await expect(window.points).toContainText("85 / 400");
     await window.run("View: Revert and Close Editor");
