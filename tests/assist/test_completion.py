@@ -40,7 +40,7 @@ def offer(editor, tmp_path):
                 margin = re.match(r"[ \t]*", content[len(line) :])[0]
                 edit["newText"] = expanded(edit["newText"]).replace("\n", "\n" + margin)
             item["result"] = apply(content, [edit, *item.get("additionalTextEdits", [])])
-        return {item["label"]: item for item in sorted(items, key=lambda one: one["sortText"])}
+        return {item["label"]: item for item in sorted(items, key=lambda item: item["sortText"])}
 
     return run
 
@@ -54,6 +54,13 @@ def test_a_code_leaves_correct_json_however_it_was_begun(offer, typed, rest):
     marked = game_with("constraints", f'{{"type": "count", "min": 1, "unit": {typed}{rest}')
     rule = json.loads(offer(marked)["bog.wyrm-2"]["result"])["constraints"][-1]
     assert (rule["unit"], rule["min"]) == ("bog.wyrm-2", 1)
+
+
+@pytest.mark.parametrize(("typed", "is_new"), [("ster", True), ("mons", False), ("hero", False)])
+def test_a_category_that_begins_no_other_is_offered_as_it_is_typed(offer, typed, is_new):
+    unit = f'{{"code": "eel", "name": "Eel", "categories": ["{typed}$0"]}}'
+    first, *_ = offer(game_with("units", unit)).values()
+    assert ((first["label"], first["detail"]) == (typed, "a new category")) == is_new
 
 
 def test_units_show_their_facts_and_match_by_name(offer, editor):
@@ -178,7 +185,9 @@ def test_a_brace_in_an_array_offers_the_skeletons(offer, typed):
         items = offer(edited(game(), place, place + typed))
         assert list(items)[: len(labels)] == labels, place
         plain = offer(edited(game(), place, place + "$0"))
-        assert [items[one]["result"] for one in labels] == [plain[one]["result"] for one in labels]
+        assert [items[label]["result"] for label in labels] == [
+            plain[label]["result"] for label in labels
+        ]
     assert offer(army_with(typed))["reeve"]["result"] == army_with(REEVE)
 
 
@@ -187,7 +196,7 @@ def test_skeletons_take_the_catalogues_categories_and_free_codes(offer, editor, 
     for (place, labels), _ in product(PLACES[:-1], range(2)):
         content = offer(content.replace(place, place + "$0", 1))[labels[0]]["result"]
         shown = editor.set_text(tmp_path / "it.json", content)
-        assert [one["message"] for one in shown if one["severity"] == 1] == []
+        assert [fault["message"] for fault in shown if fault["severity"] == 1] == []
     newest = json.loads(content)["units"][0]
     assert (newest["code"], newest["categories"]) == ("new-unit-2", ["hero"])
     rule = json.loads(offer(game_with("constraints", "$0"))["count for one unit"]["result"])
@@ -204,8 +213,8 @@ def test_a_formatted_file_stays_formatted(offer, editor, indent, newline):
     content = formatted(data)
     # After an opening bracket, before an object, after one, and after its comma.
     places = re.finditer(r'(?<=\[)(?=\s*[{\]])|(?<=\s)(?=\{\s+"(code|type|category)")', content)
-    offsets = [one.start() for one in places if "[" in content[: one.start()]]
-    offsets += [one.end() for one in re.finditer(r"\},?", content[:-1])]
+    offsets = [found.start() for found in places if "[" in content[: found.start()]]
+    offsets += [found.end() for found in re.finditer(r"\},?", content[:-1])]
     with Client(capabilities={}) as plain:
         for client, offset in product([editor, plain], offsets):
             items = offer(f"{content[:offset]}$0{content[offset:]}", client=client)

@@ -7,10 +7,10 @@ from statistics import median
 
 from tests.bench import projects
 from tests.bench.editor import exchange
-from tests.bench.headless import write_price_table
 from tests.bench.peers import JsonServer
 from tests.bench.processes import until_idle
 from tests.bench.report import heading, in_turn, milliseconds, ms, ratio, row
+from tests.bench.tables import write_price_table
 from tests.support.client import Client, position
 
 
@@ -140,9 +140,9 @@ def jobs(seed):
             client.open(file)
             points = client.request("muster/status", {"uri": file.as_uri()})["points"]
             [violation] = [
-                one
-                for one in client.replace(file, "1000000", str(points - 5))
-                if one["code"] == "points-limit"
+                fault
+                for fault in client.replace(file, "1000000", str(points - 5))
+                if fault["code"] == "points-limit"
             ]
             asked = {"range": violation["range"], "context": {"diagnostics": [], "triggerKind": 1}}
             measure(f"Remedies, {label}", partial(client.ask, "codeAction", file, **asked))

@@ -29,15 +29,15 @@ def heroes(*groups, **changes):
     """A catalogue with a unit for each group, or for each list of groups."""
     units = [
         {"code": f"u{index}", "name": f"Unit {index}", "categories": ["hero"]}
-        | {"option_groups": one if isinstance(one, list) else [one]}
-        for index, one in enumerate(groups)
+        | {"option_groups": held if isinstance(held, list) else [held]}
+        for index, held in enumerate(groups)
     ]
     band = {"code": "band", "name": "Band", "slots": [{"category": "hero"}]}
     return game(units=units, constraints=[], detachment_types=[band], **changes)
 
 
 def ours(diagnostics):
-    return [one for one in diagnostics if one["code"] in RULES]
+    return [hint for hint in diagnostics if hint["code"] in RULES]
 
 
 def actions_at(editor, file, offset):
@@ -45,7 +45,11 @@ def actions_at(editor, file, offset):
     found = editor.ask(
         "codeAction", file, range={"start": place, "end": place}, context={"diagnostics": []}
     )
-    return {one["title"]: one["edit"]["changes"] for one in found if one["kind"] == "quickfix"}
+    return {
+        action["title"]: action["edit"]["changes"]
+        for action in found
+        if action["kind"] == "quickfix"
+    }
 
 
 @pytest.fixture
@@ -56,12 +60,12 @@ def hints(editor, tmp_path):
         file = write(tmp_path / "game.json", text(before or data))
         editor.open(file)
         content, found = text(data), []
-        for one in ours(editor.set_text(file, content)):
+        for hint in ours(editor.set_text(file, content)):
             context = {"diagnostics": [], "only": ["quickfix"]}
-            offered = editor.ask("codeAction", file, range=one["range"], context=context)
-            fix = next(it for it in offered if codes(it.get("diagnostics", ())) == [one["code"]])
+            offered = editor.ask("codeAction", file, range=hint["range"], context=context)
+            fix = next(it for it in offered if codes(it.get("diagnostics", ())) == [hint["code"]])
             fixed = apply(content, fix["edit"]["changes"][file.as_uri()])
-            found.append((one["code"], covered(content, one["range"]), fixed))
+            found.append((hint["code"], covered(content, hint["range"]), fixed))
         return found
 
     return run
@@ -215,10 +219,10 @@ def test_hints_after_edits_equal_those_of_a_fresh_check(editor, tmp_path, check)
         unit["option_groups"] = [rng.choice([USUAL, ODD, ODD])]
         unit |= {"name": f"Unit {rng.randrange(9)}", "points": rng.randrange(2)}
         editor.send(editor.change(file, *one_edit(editor.texts[file.as_uri()], data)))
-        live = [(one["code"], one["message"]) for one in ours(editor.current(file))]
+        live = [(hint["code"], hint["message"]) for hint in ours(editor.current(file))]
         write(tmp_path / "fresh/game.json", data)
         fresh = check("fresh/game.json").files["fresh/game.json"]["diagnostics"]
-        assert live == [(one["rule"], one["message"]) for one in fresh if one["rule"] in RULES]
+        assert live == [(hint["rule"], hint["message"]) for hint in fresh if hint["rule"] in RULES]
         seen.update(rule for rule, _ in live)
     assert seen == {"copies-differ", "copy-left-behind"}
 
@@ -290,7 +294,7 @@ def test_references_find_the_copies_even_those_that_drifted(project, word, count
     editor, file = project
     at = file.read_text().index(word) + 1
     found = editor.ask("references", file, at, context={"includeDeclaration": True})
-    uris = [one["uri"] for one in found]
+    uris = [place["uri"] for place in found]
     assert (uris.count(file.as_uri()), uris.count(file.with_name("b.json").as_uri())) == counts
     assert len(uris) == sum(counts)
 
@@ -319,5 +323,5 @@ def test_either_duplicate_can_go_and_the_less_used_first(editor, tmp_path, twins
     editor.open(file)
     editor.set_text(file, content := with_clubs(*twins))
     fixes = actions_at(editor, file, content.index(f'"{twins[1]}"') + 1)
-    removals = [apply(content, fixes[one][file.as_uri()]) for one in fixes if "Remove" in one]
+    removals = [apply(content, fixes[title][file.as_uri()]) for title in fixes if "Remove" in title]
     assert removals == [with_clubs(code) for code in reversed(gone)]

@@ -93,7 +93,8 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
     except ConstraintsFailed:
         return []  # Whoever loaded them reports it.
     # VS Code hides a disabled action, so this is one that only says why there are no others.
-    return found or [Fix(NO_REMEDY.rstrip("."), [], outcome=NO_REMEDY)]
+    advice = f"{NO_REMEDY} Mend its problems one at a time."
+    return found or [Fix(NO_REMEDY.rstrip("."), [], outcome=advice)]
 
 
 def _distinct(context: Context, offers: Iterable[_Offer]) -> Iterable[_Offer]:

@@ -44,18 +44,18 @@ def hover(context: Context, offset: int) -> Hover | None:
 
 def symbol_card(symbol: Symbol, lookup: Lookup) -> Page:
     if symbol.kind == "catalogue":
-        return catalogue_card(lookup)
+        return _catalogue_card(lookup)
     if symbol.kind == "category":
-        return category_card(symbol.code, lookup)
+        return _category_card(symbol.code, lookup)
     if symbol.kind == "detachment type":
         kind = lookup.types.get(symbol.code)
-        return detachment_type_card(kind, lookup) if kind else []
+        return _detachment_type_card(kind, lookup) if kind else []
     unit = lookup.units.get(symbol.unit or symbol.code)
     if unit is None:
         return []
     if symbol.kind == "unit":
-        return unit_card(unit, lookup)
-    return option_card(unit, symbol.code, lookup) if symbol.code in lookup.options(unit) else []
+        return _unit_card(unit, lookup)
+    return _option_card(unit, symbol.code, lookup) if symbol.code in lookup.options(unit) else []
 
 
 def _about_token(context: Context, cursor: Cursor) -> Page:
@@ -115,7 +115,7 @@ def _if_left_out(key: Key) -> str:
     return f"If you leave it out, it is {Style().write(key.default)}."
 
 
-def unit_card(unit: Unit, lookup: Lookup) -> Page:
+def _unit_card(unit: Unit, lookup: Lookup) -> Page:
     if lookup.units.trusted(unit.code) is None:
         return [Heading(title(unit)), "The catalogue has an error in this unit."]
     ends = cheapest_selection(unit), dearest_selection(unit)
@@ -153,7 +153,7 @@ def group_card(group: Group) -> Page:
     ]
 
 
-def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
+def _option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
     position, option = lookup.options(unit)[code]
     group = unit.option_groups[position]
     if lookup.units.trusted(unit.code) is None:
@@ -166,7 +166,7 @@ def option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
     ]
 
 
-def category_card(category: str, lookup: Lookup) -> Page:
+def _category_card(category: str, lookup: Lookup) -> Page:
     units = [title(unit) for unit in lookup.catalogue.units if category in unit.categories]
     more = len(units) - _LONGEST_LISTING
     shown = ", ".join(units[:_LONGEST_LISTING]) + (f" and {more} more" if more > 0 else "")
@@ -185,7 +185,7 @@ def category_card(category: str, lookup: Lookup) -> Page:
     return [*page, Bullets(uses) if uses else "No slot or constraint uses it."]
 
 
-def detachment_type_card(kind: DetachmentType, lookup: Lookup) -> Page:
+def _detachment_type_card(kind: DetachmentType, lookup: Lookup) -> Page:
     page: Page = [Heading(title(kind))]
     if lookup.types.trusted(kind.code) is None:
         return page
@@ -195,7 +195,7 @@ def detachment_type_card(kind: DetachmentType, lookup: Lookup) -> Page:
     return [*page, Table(["Slot", "Takes"], rows)]
 
 
-def catalogue_card(lookup: Lookup) -> Page:
+def _catalogue_card(lookup: Lookup) -> Page:
     catalogue = lookup.catalogue
     counts = plural(len(catalogue.units), "unit"), plural(len(catalogue.constraints), "constraint")
     page: Page = [Heading(f"{catalogue.name} ({catalogue.code})")]

@@ -52,7 +52,7 @@ class ContainerEdit:
         self.removed: set[int] = set()
         self.new_members: dict[str, object] = {}
         self.new_items: list[tuple[int, object]] = []
-        """Each with the position of the item that it goes before."""
+        """Each new item comes with the position of the item that it goes before."""
 
     def edits(self, text: str, style: Style) -> Iterator[Edit]:
         parts = self._parts

@@ -31,7 +31,7 @@ test("from a fresh profile to a finished edit", { tag: "@screenshot" }, async ({
   await test.step("a unit code completes by itself inside a string", async () => {
     await window.replace("stilt-archers", "s");
     await expect(window.suggestions.first()).toContainText(/stilt-archers.*70/);
-    await expect(editor).toContainText(/357\D+143/);
+    await expect(editor).toContainText(/at\sleast\s357/);
     await window.screenshot("completion");
     await window.press("Enter");
     await expect(editor).toContainText(/:\s"stilt-archers"\s*70/);
@@ -133,6 +133,7 @@ test("rename, remedies, copies and formatting", async ({ open, game }) => {
     await window.select('"dawn-patrol"');
     await window.applyQuickFix("no single edit");
     await expect(window.messages.filter({ hasText: "no single edit" })).toHaveCount(1);
+    await window.run("Notifications: Clear All Notifications");
   });
 
   await test.step("Format Document works beside another default formatter", async () => {
