@@ -61,7 +61,7 @@ def rename(
     uses, catalogue = occurrences(context, symbol), context.required_catalogue
     patches = _patches(uses, new_code)
     left: list[str] = []
-    paths = {catalogue: {use.path for use in uses if use.source is catalogue}}
+    paths = {catalogue: {use.path for use in uses if use.defines}}
     for tables in _tables(context, symbol.code, read_table):
         edited, not_editable = renamed_in_tables(context.home, paths, new_code, tables)
         patches += edited
