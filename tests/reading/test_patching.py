@@ -82,4 +82,4 @@ def test_arrays_and_objects_that_stand_for_each_other():
     as_object = army_with("@").replace("[@]", '{"0": {"unit": "a"}, "1": {"unit": "b"}}')
     for edit, codes in (Remove((*path, 0)), "b"), (Append(path, {"unit": "c"}), "abc"):
         reading = Document(patched(as_object, [edit])).reading
-        assert "".join(one.unit for one in reading.model.detachments[0].units) == codes
+        assert "".join(selection.unit for selection in reading.model.detachments[0].units) == codes

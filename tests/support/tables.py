@@ -24,7 +24,7 @@ def with_shields(*prices):
         kit = {"code": "kit", "name": "Kit", "options": [shield]}
         return {"code": f"u{index}", "name": f"Unit {index}", "option_groups": [kit]}
 
-    return text(game(units=[unit(*one) for one in enumerate(prices)], constraints=[]))
+    return text(game(units=[unit(*numbered) for numbered in enumerate(prices)], constraints=[]))
 
 
 def unit(code, name, points, fewest=1, most=1, **keys):

@@ -76,9 +76,10 @@ def test_a_new_unit_grows_evenly_or_else_comes_in_steps(applied, sizes, made):
     _, after = applied(table, None, "--add")
     new = list(units_in(after).values())[3:]
     assert [
-        (it.name, it.min_models, it.max_models, it.points, it.points_per_model) for it in new
+        (unit.name, unit.min_models, unit.max_models, unit.points, unit.points_per_model)
+        for unit in new
     ] == made
-    assert all(it.categories == ("troops",) and "pike" in options_of(it) for it in new)
+    assert all(unit.categories == ("troops",) and "pike" in options_of(unit) for unit in new)
     assert applied(table, after, "--add")[1] == after
 
 

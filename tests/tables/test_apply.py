@@ -57,8 +57,8 @@ def test_a_dry_run_writes_nothing(applied):
 
 def test_a_catalogue_that_does_not_load_stops_the_job(applied, muster):
     run, _ = applied("unit,points\nscouts,70", edited(game(), "60", '"60"'))
-    for one in run, muster("table", "export", "--output", "out.csv"):
-        assert one.status == 2 and "refuses game.json" in one.err
+    for stopped in run, muster("table", "export", "--output", "out.csv"):
+        assert stopped.status == 2 and "refuses game.json" in stopped.err
 
 
 def test_an_archived_copy_is_left_alone(applied, muster, tmp_path):
@@ -79,8 +79,8 @@ def test_one_catalogue_takes_its_part_of_a_table(applied, tmp_path):
 @pytest.mark.parametrize(
     ("folder", "is_archive"),
     [
-        *((one, True) for one in ["Archives", "_archived", "old/archive-2026", "v1.2 archive/a"]),
-        *((one, False) for one in ["Imperial Archives", "archive-keepers", "archivist"]),
+        *((name, True) for name in ["Archives", "_archived", "old/archive-2026", "v1.2 archive/a"]),
+        *((name, False) for name in ["Imperial Archives", "archive-keepers", "archivist"]),
     ],
 )
 def test_only_a_folder_named_archive_is_left_out_and_that_is_said(
@@ -114,7 +114,9 @@ def test_an_apply_changes_the_numbers_that_it_names_and_nothing_else(muster, tmp
         rows.append(["*", name.upper(), price := rng.randrange(200)])
         for _, option in options:
             option["points"] = price if option["name"] == name else option["points"]
-    for unit, option in rng.sample(options, 15) + [(one, one) for one in rng.sample(units, 5)]:
+    for unit, option in rng.sample(options, 15) + [
+        (chosen, chosen) for chosen in rng.sample(units, 5)
+    ]:
         option["points"] = rng.randrange(200)
         rows.append([unit["name"], "" if option is unit else option["code"], option["points"]])
     rng.shuffle(rows)

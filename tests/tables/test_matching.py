@@ -88,7 +88,10 @@ def test_a_row_about_a_group_sets_its_bounds_and_name(applied):
     table = "unit,group,name,min,max\nreeve,weapon,Arms,0,2\n*,Kit,,1,"
     units = units_in(applied(table)[1])
     groups = [units[code].option_groups[0] for code in ("reeve", "scouts")]
-    assert [(it.name, it.min, it.max) for it in groups] == [("Arms", 0, 2), ("Kit", 1, 1)]
+    assert [(group.name, group.min, group.max) for group in groups] == [
+        ("Arms", 0, 2),
+        ("Kit", 1, 1),
+    ]
 
 
 def test_a_name_beside_a_group_finds_an_option(applied):

@@ -4,7 +4,7 @@ import json
 
 from tests.support.repository import write
 from tests.support.samples import game, text
-from tests.support.tables import WARDENS, options_of, units_in, with_shields, with_units
+from tests.support.tables import WARDENS, options_of, unit, units_in, with_shields, with_units
 
 HEADINGS = "unit,group,option,models,points,status\n"
 
@@ -56,6 +56,13 @@ def test_a_row_that_would_be_left_with_nothing_is_refused(refused):
 def test_a_misspelt_row_is_pointed_out(applied):
     run, _ = applied(HEADINGS + "Bog Worm,,,,,retired")
     assert 'row 2: Nothing to retire. There is no unit "Bog Worm"; did you mean' in run.err
+
+
+def test_a_retired_code_spares_the_namesakes(applied):
+    second = unit("captain-2", "Captain", 9)
+    table = HEADINGS + "captain,,,,,retired"
+    _, after = applied(table, with_units(unit("captain", "Captain", 5), second))
+    assert after == applied(table, after)[1] == with_units(second)
 
 
 def test_the_last_unit_cannot_go(refused):

@@ -11,7 +11,9 @@ from tests.support.tables import with_shields, workbook
 
 
 def messages(run, path):
-    return [(one["line"], one["rule"], one["message"]) for one in run.files[path]["diagnostics"]]
+    return [
+        (fault["line"], fault["rule"], fault["message"]) for fault in run.files[path]["diagnostics"]
+    ]
 
 
 def test_a_stale_price_and_a_unit_that_was_never_entered(check, tmp_path):
@@ -35,7 +37,7 @@ def test_a_workbooks_lines_are_its_rows(check, tmp_path):
     write(tmp_path / "t.xlsx", workbook([], ["unit", "points"], [], ["scouts", 7.5]))
     run = check("--table", "t.xlsx")
     assert run.status == 1
-    assert [one[:2] for one in messages(run, "t.xlsx")] == [(4, "bad-table-row")]
+    assert [message[:2] for message in messages(run, "t.xlsx")] == [(4, "bad-table-row")]
 
 
 def test_the_rows_of_several_tables_count_together(check, tmp_path):
@@ -107,9 +109,9 @@ def test_one_quick_fix_mends_all_copies_with_the_same_stale_value(tmp_path):
     with Client(tmp_path) as editor:
         editor.open(file)
         editor.until(lambda: "table-mismatch" in str(editor.shown(file)))
-        first = next(one for one in editor.shown(file) if one["code"] == "table-mismatch")
+        first = next(fault for fault in editor.shown(file) if fault["code"] == "table-mismatch")
         fixes = editor.ask("codeAction", file, range=first["range"], context={"diagnostics": []})
-        after = [apply(file.read_text(), one["edit"]["changes"][file.as_uri()]) for one in fixes]
+        after = [apply(file.read_text(), fix["edit"]["changes"][file.as_uri()]) for fix in fixes]
         assert after == [with_shields(3, 2, 1), with_shields(3, 2, 3)]
 
 

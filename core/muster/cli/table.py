@@ -84,10 +84,14 @@ def _apply(options: Namespace) -> int:
 
 
 def _change_lines(updates: list[Update]) -> list[str]:
-    changes = [(it.new.name, Comparison(it.old).changes(it.new)) for it in updates if it.old]
+    changes = [
+        (update.new.name, Comparison(update.old).changes(update.new))
+        for update in updates
+        if update.old
+    ]
     return folded_lines(changes) + [
-        f"New catalogue {it.new.name} in {shown(it.patch.path)}, "
-        f"with {plural(len(it.new.units), 'unit')}"
-        for it in updates
-        if it.old is None
+        f"New catalogue {update.new.name} in {shown(update.patch.path)}, "
+        f"with {plural(len(update.new.units), 'unit')}"
+        for update in updates
+        if update.old is None
     ]

@@ -1,4 +1,4 @@
-"""Making the units, groups, options and catalogues that rows ask for.
+"""Making the units, groups and options that rows ask for.
 
 They are made bare, with little but a code and a name. Matching the grown catalogue with the table
 then gives them their values, by the same rules as everything else.
@@ -13,7 +13,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Slot, Unit
+from muster.model.catalogue import Group, Option, Unit
 from muster.model.fields import CODE
 from muster.model.steps import is_step, plain_name, step_name
 from muster.rules.codes import valid_spelling
@@ -31,7 +31,6 @@ from muster.wording import quote
 
 Part = TypeVar("Part", Group, Option)
 
-FIRST_VERSION = "1"
 _NEEDS_OPTION = "A new group needs a row for an option."
 
 
@@ -75,17 +74,6 @@ def code_for(cell: str, kind: str) -> str:
 def free_code(code: str, taken: Container[str]) -> str:
     numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
     return next(free for free in chain([code], numbered) if free not in taken)
-
-
-def empty_catalogue(name: str, taken: Container[str]) -> Catalogue:
-    return Catalogue(free_code(code_for(name, "catalogue"), taken), name, FIRST_VERSION, (), ())
-
-
-def with_open_detachment(catalogue: Catalogue) -> Catalogue:
-    """Give a new catalogue one detachment type, with room for any number of each of its units."""
-    firsts = dict.fromkeys(unit.categories[0] for unit in catalogue.units if unit.categories)
-    main = DetachmentType("main", "Main detachment", tuple(map(Slot, firsts)))
-    return replace(catalogue, detachment_types=(main,))
 
 
 class Growth:

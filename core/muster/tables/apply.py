@@ -7,18 +7,15 @@ from typing import NamedTuple
 
 from muster.errors import RefusedFile
 from muster.model.catalogue import Catalogue
-from muster.model.fields import NAME
 from muster.project.linking import Chosen
 from muster.project.paths import shown
 from muster.project.project import Project, configured_tables
 from muster.project.source import Source
 from muster.reading.patching import CopyPatcher
-from muster.rules.codes import valid_spelling
 from muster.rules.feature_rules import TABLE_UNMATCHED
+from muster.syntax.tree import Path
 from muster.tables.adding import (
     Growth,
-    empty_catalogue,
-    near_spelling,
     target_to_add,
     what_it_lacks,
 )
@@ -26,12 +23,11 @@ from muster.tables.agreement import Agreement
 from muster.tables.check import RowFault, Summary, TableComparison, Tables, explainer_for
 from muster.tables.columns import NEW, RETIRED
 from muster.tables.files import TableFile
-from muster.tables.matching import stands_for
+from muster.tables.new_catalogues import NewCatalogues
 from muster.tables.record import exported_values
 from muster.tables.refusals import Cause, Refusal, one_cause_each, place_of, refusal_lines
 from muster.tables.revision import Revision, Update
 from muster.tables.rows import Row
-from muster.tables.unmatched import Words
 from muster.wording import Progress, listing, plural, quote
 
 _MOST_NAMED = 20
@@ -98,11 +94,13 @@ class TablePlan:
         """`add` takes unmatched rows as new. New catalogues go in `folder`."""
         self._tables, self._chosen, self._add, self._progress = tables, chosen, add, progress
         self._rows = [row for row in tables.rows if not row.only_overrides]
-        self._codes = {code for it in _projects(chosen) for code in it.codes("catalogue")}
         self._drafts: list[_Draft] = []
         self._before: list[Summary] = []
+        """The chosen catalogues' summaries, as they are now."""
         self._agreement, self._patcher = Agreement(), CopyPatcher()
         self._rowless: list[str] = []
+        """Notes on the units that a nearly complete table leaves out."""
+        self._has_moved_on = False
         for number, (linker, source) in enumerate(chosen, 1):
             progress(f"Comparing catalogue {number} of {len(chosen)}")
             self._compare(source, linker.project)
@@ -113,7 +111,9 @@ class TablePlan:
         self.notes: list[str] = []
         left_out = {refusal.row for refusal in self.refusals} if partial else set()
         # Leaving a row out can change what others do, so the rest are planned again.
-        while refused := [it for it in self._plan(left_out) if it.row not in left_out]:
+        while refused := [
+            refusal for refusal in self._plan(left_out) if refusal.row not in left_out
+        ]:
             self.refusals += refused
             if not partial:
                 break
@@ -125,7 +125,7 @@ class TablePlan:
     @property
     def can_add(self) -> bool:
         """Whether `add` would try a row that was refused."""
-        unmatched = (it.row for it in self.refusals if it.cause is Cause.UNMATCHED)
+        unmatched = (refusal.row for refusal in self.refusals if refusal.cause is Cause.UNMATCHED)
         return not self._add and any(row.status != NEW for row in unmatched)
 
     @property
@@ -158,7 +158,7 @@ class TablePlan:
             self._drafts.append(_Draft(source.path, source, catalogue, comparison))
             self._agreement.add(comparison)
             self._note_rowless_units(comparison)
-        elif not catalogue.code or any(not it.only_overrides for it in comparison.rows.values()):
+        elif not catalogue.code or any(not row.only_overrides for row in comparison.rows.values()):
             raise RefusedFile(shown(source.path))
 
     @cached_property
@@ -183,40 +183,19 @@ class TablePlan:
         return [row for row in sound if row.status == NEW or row in unmatched]
 
     def _add_catalogues(self, folder: str) -> int:
-        """Start a catalogue for each that a new unit names, and return how many there are."""
+        """Start the catalogues that new units name, and return how many there are."""
         rows = [row for row in self._to_add if target_to_add(row).kind == "unit"]
         if not rows:
             return 0
-        titles = (it.vocabulary.catalogue for it in self._before + self._elsewhere if it.vocabulary)
-        known, made = Words(pair for title in titles for pair in title), list[Catalogue]()
-        by_cell: dict[str, list[Row]] = {}
-        for row in rows:
-            by_cell.setdefault(target_to_add(row).catalogue, []).append(row)
-        if not self._chosen and list(by_cell) == [""]:
-            table = os.path.splitext(os.path.basename(rows[0].file.path))[0]
-            by_cell = {table: rows}
-        for cell, its_rows in by_cell.items():
-            if not cell or cell in known or any(stands_for(cell, other) for other in made):
-                continue
-            new = empty_catalogue(valid_spelling(NAME, cell) or "New catalogue", self._codes)
-            path = os.path.join(folder, f"{new.code}.json")
-            near = known.shortened_to(cell) or known.lengthened_to(cell)
-            if misspelt := known.misspelt_as(cell):  # A row's "new" may be meant only for its unit.
-                reason = (
-                    f"{quote(cell)} could be a new catalogue, or stand for {quote(misspelt[0])}. "
-                    "Correct it, or start the new one under a name that differs more."
-                )
-                self.refusals += (Refusal(row, Cause.UNCLEAR, reason) for row in its_rows)
-            elif near and all(row.status != NEW for row in its_rows):
-                self.refusals += near_spelling(its_rows, cell, near[0], "catalogue")
-            elif os.path.lexists(path):
-                reason = f"The new catalogue would replace {shown(path)}. Move that file away."
-                self.refusals += (Refusal(row, Cause.ILLEGAL, reason) for row in its_rows)
-            else:
-                made.append(new)
-                self._codes.add(new.code)
-                self._drafts.append(_Draft(path, None, new, self._tables.compare(new, self._codes)))
-        return len(made)
+        vocabularies = (summary.vocabulary for summary in self._before + self._elsewhere)
+        known = {title for words in vocabularies if words for title in words.catalogue}
+        codes = {code for project in _projects(self._chosen) for code in project.codes("catalogue")}
+        new = NewCatalogues(rows, known, codes, folder)
+        self.refusals += new.refusals
+        for path, catalogue in new.by_path.items():
+            comparison = self._tables.compare(catalogue, new.codes)
+            self._drafts.append(_Draft(path, None, catalogue, comparison))
+        return len(new.by_path)
 
     def _plan(self, left_out: set[Row]) -> list[Refusal]:
         """Work out the updates and notes without some rows, and return what is refused."""
@@ -227,15 +206,10 @@ class TablePlan:
         revised: list[tuple[_Draft, Revision, Update | None]] = []
         for number, draft in enumerate(self._drafts, 1):
             self._progress(f"Working on catalogue {number} of {len(self._drafts)}")
-            comparison, added = draft.comparison, {}
+            comparison = draft.comparison
             comparison.update(draft.old)
-            if indexes := sorted(to_add.intersection(comparison.rows)):
-                growth = Growth(
-                    comparison, map(comparison.rows.__getitem__, indexes), self._is_for_one
-                )
-                refusals += growth.refusals
-                comparison.update(growth.catalogue)
-                self._agreement.add_growth(comparison, added := growth.added)
+            rows = [comparison.rows[index] for index in sorted(comparison.rows.keys() & to_add)]
+            added = self._grow(comparison, rows, refusals) if rows else {}
             revision = Revision(comparison, added, left_out)
             update = revision.update(draft.source, draft.path, self._patcher)
             revised.append((draft, revision, update))
@@ -255,13 +229,25 @@ class TablePlan:
             return refusals
         return list(self._unfit_afterwards(revised))
 
+    def _grow(
+        self, comparison: TableComparison, rows: list[Row], refusals: list[Refusal]
+    ) -> dict[Path, Row]:
+        """Add what the rows ask for to the comparison's catalogue, and return where."""
+        growth = Growth(comparison, rows, self._is_for_one)
+        refusals += growth.refusals
+        comparison.update(growth.catalogue)
+        self._agreement.add_growth(comparison, growth.added)
+        return growth.added
+
     def _faults(self, summaries: list[Summary]) -> list[RowFault]:
         faults = self._tables.row_faults(summaries)
         if faults and self._elsewhere:
             faults = self._tables.row_faults(summaries + self._elsewhere)
         # A row that an export wrote is no fault of the user's, whatever has become of its subject.
         return [
-            it for it in faults if it.diagnostic.rule is not TABLE_UNMATCHED or _was_typed(it.row)
+            fault
+            for fault in faults
+            if fault.diagnostic.rule is not TABLE_UNMATCHED or _was_typed(fault.row)
         ]
 
     def _refused_for(self, faults: list[RowFault]) -> Iterator[Refusal]:
@@ -327,7 +313,11 @@ class TablePlan:
                 for index in {path[1] for path in revision.retirement.retired}:
                     retiring |= comparison.units[int(index)].rows
                 comparison.update(update.new if update else draft.old)
-                stale = ((it.rows[key], key) for _, it in comparison.stale() for key in it.stale)
+                stale = (
+                    (decision.rows[key], key)
+                    for _, decision in comparison.stale()
+                    for key in decision.stale
+                )
                 unfit.update(rows[0] for rows, key in stale if revision.would_write(rows, key))
         faults = self._faults([draft.comparison.summary() for draft in self._drafts])
         for row in unfit.union(row for row, _ in faults):

@@ -106,7 +106,9 @@ class TableComparison:
             old, new = value_at(self.catalogue, group), value_at(self.catalogue, changed)
             assert isinstance(old, Group) and isinstance(new, Group)
             edits = edits_between(old, new)
-            return all(isinstance(it, Set) and self._confirms(group + it.path) for it in edits)
+            return all(
+                isinstance(edit, Set) and self._confirms(group + edit.path) for edit in edits
+            )
         return finding.rule in _YIELDING_HINTS and self._confirms(finding.path)
 
     def _confirms(self, path: Path) -> bool:
@@ -115,7 +117,11 @@ class TableComparison:
 
     def _mismatches(self, unit: Matches) -> list[Finding]:
         stale = unit.all_stale()
-        return [self._mismatch(path, it, key) for path, it in stale for key in it.stale]
+        return [
+            self._mismatch(path, decision, key)
+            for path, decision in stale
+            for key in decision.stale
+        ]
 
     def _mismatch(self, path: Path, decision: Decision, key: str) -> Finding:
         row, item, doubt = decision.rows[key][0], decision.item, decision.doubts.get(key)
@@ -157,13 +163,13 @@ class TableComparison:
             return Fix(f"{title}, with {listing(along)}" if along else title, retirement.edits())
         # Either bound by itself could end up on the wrong side of the other.
         keys = next(
-            (it for it in (("min_models", "max_models"), ("min", "max")) if key in it), [key]
+            (pair for pair in (("min_models", "max_models"), ("min", "max")) if key in pair), [key]
         )
         edits = [
             Set((*path, name), value)
             for path, decision in places
             for name, value in decision.new_values(
-                [it for it in decision.stale if it in keys]
+                [stale for stale in decision.stale if stale in keys]
             ).items()
         ]
         return Fix(f'Change "{key}" to {in_words(first.values[key])}{where}', edits)
@@ -221,7 +227,9 @@ class Tables:
 
     @property
     def notes(self) -> list[str]:
-        return [f"{shown(it.file.path)}: {it.message}" for it in self.placed_notes if it.file]
+        return [
+            f"{shown(note.file.path)}: {note.message}" for note in self.placed_notes if note.file
+        ]
 
     def check(self, linker: Linker, source: Source, lints: list[Finding]) -> list[Finding]:
         """Return the lints that the tables leave standing, and then the tables' own findings."""

@@ -93,7 +93,9 @@ class Decision:
     def _decide(self, key: str) -> None:
         rivals = [claim for claim in self.claims if key in claim.row.values]
         targets = {target for _, target in rivals}
-        beaten = {wide for wide in targets if any(it.is_narrower_than(wide) for it in targets)}
+        beaten = {
+            wide for wide in targets if any(target.is_narrower_than(wide) for target in targets)
+        }
         best = {row.index: row for row, target in rivals if target not in beaten}
         rows = self.rows[key] = [best[index] for index in sorted(best)]
         if any(row.flaws for row in rows):
@@ -152,9 +154,10 @@ class Decision:
             self.rows |= dict.fromkeys(values, rows)
 
     def _note_overridden(self) -> None:
+        winners = {key: set(rows) for key, rows in self.rows.items()}
         for row, _ in self.claims:
             for key, value in row.values.items():
-                if key == "status" or key not in self.values or row in self.rows[key]:
+                if key == "status" or key not in self.values or row in winners[key]:
                     continue
                 winning = self.values[key]
                 if key == "points" and row.size and isinstance(self.item, Unit):
@@ -169,7 +172,12 @@ class Decision:
         if isinstance(item, Option):
             return damage_to(item.name, name)
         kind, groups = ("unit", item.option_groups) if isinstance(item, Unit) else ("group", [item])
-        words = (word for group in groups for it in group.options for word in (it.name, it.code))
+        words = (
+            word
+            for group in groups
+            for option in group.options
+            for word in (option.name, option.code)
+        )
         is_clear = "option" in row.sheet.positions and row.cells.get(kind) == item.code
         if not is_clear and fold_name(name) in map(fold_name, words):
             return (

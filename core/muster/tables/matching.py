@@ -12,6 +12,7 @@ from muster.rules.lookup import distinct_groups
 from muster.rules.memo import Column, PerItem
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
+from muster.tables.columns import RETIRED
 from muster.tables.deciding import SIZED_KEYS, Claim, Decision, Dispute
 from muster.tables.rows import Size
 
@@ -128,10 +129,12 @@ class Matches:
         return [((), self), *self.groups]
 
     def all_decisions(self) -> Iterator[Placed]:
-        return ((at + path, it) for at, part in self.parts() for path, it in part.decisions)
+        return (
+            (at + path, decision) for at, part in self.parts() for path, decision in part.decisions
+        )
 
     def all_stale(self) -> Iterator[Placed]:
-        return ((at + path, it) for at, part in self.parts() for path, it in part.stale)
+        return ((at + path, decision) for at, part in self.parts() for path, decision in part.stale)
 
 
 class _Step(NamedTuple):
@@ -224,7 +227,7 @@ class Matcher:
     ) -> list[Claim]:
         """Return the claims on the unit itself, which for a step depend on their sizes."""
         named = [claim for cell in cells for claim in self._claims.get((cell,), ())]
-        claims = [claim for claim in named if claim.row.size is None]
+        claims = [claim for claim in named if claim.row.size is None and _may_claim(claim, unit)]
         sized = [claim for claim in named if claim.row.size]
         if steps:
             by_code = (
@@ -260,17 +263,26 @@ class Matcher:
 
     def _match_group(self, group: Group, unit_cells: tuple[str, ...]) -> Matches:
         matches, group_cells = Matches(), self._columns["group"].naming(group)
-        if claims := self._claims_at(unit_cells, group_cells):
+        if claims := self._claims_at(group, unit_cells, group_cells):
             matches.add((), Decision(group, claims))
         wanted = set().union(*map(self._options_of.__getitem__, unit_cells))
         for position, option_cells in enumerate(self._option_cells(group)[0]):
             cells = [cell for cell in option_cells if cell in wanted]
-            if cells and (claims := self._claims_at(unit_cells, group_cells, cells)):
-                matches.add(("options", position), Decision(group.options[position], claims))
+            option = group.options[position]
+            if cells and (claims := self._claims_at(option, unit_cells, group_cells, cells)):
+                matches.add(("options", position), Decision(option, claims))
         return matches
 
-    def _claims_at(self, *cells: Sequence[str]) -> list[Claim]:
-        return [claim for key in product(*cells) for claim in self._claims.get(key, ())]
+    def _claims_at(self, item: Named, *cells: Sequence[str]) -> list[Claim]:
+        named = [claim for key in product(*cells) for claim in self._claims.get(key, ())]
+        return [claim for claim in named if _may_claim(claim, item)]
+
+
+def _may_claim(claim: Claim, item: Named) -> bool:
+    """A row that has retired "captain" must not go on to its namesake, "captain-2"."""
+    if claim.row.status != RETIRED or (isinstance(item, Unit) and is_step(item)):
+        return True
+    return not item.code.startswith(f"{getattr(claim.target, claim.target.kind)}-")
 
 
 def _prices_plain_name(claim: Claim, step: Unit) -> bool:

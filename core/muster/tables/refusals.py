@@ -33,7 +33,11 @@ def one_cause_each(refusals: Sequence[Refusal]) -> list[Refusal]:
     first: dict[Row, Refusal] = {}
     for refusal in refusals:
         first.setdefault(refusal.row, refusal)
-    kept = (it for it in refusals if it is first[it.row] or it.cause is Cause.UNUSABLE)
+    kept = (
+        refusal
+        for refusal in refusals
+        if refusal is first[refusal.row] or refusal.cause is Cause.UNUSABLE
+    )
     return sorted(dict.fromkeys(kept), key=lambda refusal: refusal.row.index)
 
 

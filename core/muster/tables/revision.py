@@ -21,12 +21,12 @@ from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Path
-from muster.tables.adding import with_open_detachment
 from muster.tables.cells import Value, in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import WHICH
 from muster.tables.deciding import Decision
 from muster.tables.matching import Matches, Named, stands_for
+from muster.tables.new_catalogues import with_open_detachment
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.retiring import GROUP_DEPTH, Retirement
 from muster.tables.rows import Row

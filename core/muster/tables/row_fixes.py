@@ -166,7 +166,9 @@ def _twin(row: Row, changes: list[Edit]) -> Edit:
 
 
 def _cell_edits(row: Row, cells: dict[str, str]) -> list[Edit]:
-    edits = (row.file.cell_edit(row.line, row.sheet.positions[it], cells[it]) for it in cells)
+    edits = (
+        row.file.cell_edit(row.line, row.sheet.positions[column], cells[column]) for column in cells
+    )
     return sorted(filter(None, edits))
 
 
