@@ -2,6 +2,9 @@
 
 import pytest
 
+from muster.cli.targets import current_catalogues
+from muster.tables.check import Tables
+from muster.tables.row_fixes import row_fixes
 from tests.rules.test_copies import heroes, items
 from tests.support import workloads
 from tests.support.client import Client, apply, covered
@@ -157,6 +160,26 @@ def test_no_hint_on_prices_objects_to_what_a_table_says(
     write(tmp_path / "t.csv", rows)
     assert hint in check().rules["game.json"]
     assert check("--table", "t.csv").rules == {}
+
+
+@pytest.mark.parametrize(
+    ("rows", "title", "added"),
+    [
+        ("Heron,,,5,monster\nHeron,Beak,Peck,1,", 'Add it to "Marsh War"', '"name": "Peck"'),
+        ("reeve,Weapon,Axe,3,", 'Add it to "reeve"', '"name": "Axe", "points": 3'),
+        ("*,Kit,Rope,3,", 'Add it to every group "Kit"', '"name": "Rope", "points": 3'),
+    ],
+)
+def test_a_row_that_matches_nothing_can_be_added(tmp_path, rows, title, added):
+    write(tmp_path / "muster.toml", 'tables = ["t.csv"]\n')
+    table = write(tmp_path / "t.csv", f"unit,group,option,points,categories\n{rows}")
+    file = write(tmp_path / "game.json", text(game()))
+    [(linker, source)] = chosen = current_catalogues([str(file)])
+    tables = Tables.read([str(table)])
+    [(table_file, faults)] = tables.faults([tables.summary(linker, source)]).items()
+    fix = row_fixes(tables, chosen, table_file, faults[0])[-1]
+    [patch] = fix.patches()
+    assert fix.title == title and added in patch.content
 
 
 def test_a_quick_fix_removes_what_is_retired(tmp_path):

@@ -93,11 +93,11 @@ def renamed_in_tables(
 
     `renamed` has the paths of the codes that change in each catalogue.
     """
-    first = ((source, path) for source, paths in renamed.items() for path in paths)
-    source, path = next(first, (None, ()))
-    if tables is None or source is None or (column := _COLUMNS.get(_keys(path))) is None:
+    places = ((source, path) for source, paths in renamed.items() for path in paths)
+    source, path = next((place for place in places if _keys(place[1]) in _COLUMNS), (None, ()))
+    if tables is None or source is None:
         return [], []
-    old = str(value_at(source.reading.model, path))
+    column, old = _COLUMNS[_keys(path)], str(value_at(source.reading.model, path))
     following: dict[Row, None] = {}
     staying: set[Row] = set()
     for source in linker.project.catalogues():
