@@ -213,3 +213,11 @@ def test_entries_that_are_no_list_are_named_in_each_players_folder(tmp_path, mus
     names = "entries/bob/list.json.txt, entries/cy/list.json and entries/dee.zip."
     for folder in "entries", ".":
         assert f"found in them: {names}" in muster(command, folder, "--catalogue", "data").err
+
+
+@pytest.mark.parametrize("job", [["export", "--output", "all.csv"], ["apply", "prices.csv"]])
+def test_tables_name_an_empty_file_outside_git(tmp_path, muster, job):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "fen.json", "")
+    write(tmp_path / "prices.csv", "unit,points\nscouts,55\n")
+    assert "Left out fen.json, which is empty." in muster("table", *job).err

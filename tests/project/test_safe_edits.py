@@ -100,7 +100,7 @@ def test_moving_lists_sees_what_the_editor_has_not_reported(tmp_path, project, r
     capabilities["textDocument"]["codeAction"] |= lazy
     with Client(tmp_path, capabilities) as server:
         server.open(project[0])
-        [found] = server.replace(project[0], '"points": 50', '"points": 55')
+        [found] = server.replace(project[0], "Marsh War", "Marsh Wars")
         write(tmp_path / "b.json", text(army(id="b")))
         if resolving:
             server.notify("workspace/didChangeWatchedFiles", {"changes": []})

@@ -30,6 +30,7 @@ def fixed(editor, tmp_path):
         return {
             action["title"]: apply(content, action["edit"]["changes"][file.as_uri()])
             for action in actions
+            if action["edit"]["changes"]
         }
 
     return run

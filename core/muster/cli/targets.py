@@ -20,7 +20,7 @@ from muster.project.paths import (
     shown,
 )
 from muster.project.project import Project
-from muster.project.source import Source, changed_sources
+from muster.project.source import Source, changed_sources, is_blank
 from muster.versions.published import Published
 from muster.wording import listing, printable
 
@@ -213,6 +213,8 @@ def current_catalogues(
             kind = source.identity.kind
             if kind == "catalogue" or source.unreadable or (path in targets.named and not kind):
                 found.append((linker, catalogue_file(source, shown(path))))
+            elif not kind and is_blank(source):  # Without git, nothing tells what it held.
+                print(printable(f"Left out {shown(path)}, which is empty."), file=sys.stderr)
     if not (found or may_be_empty):
         raise CannotCheck(f"Found no catalogue in {', '.join(arguments) or 'this folder'}.")
     current, notes = without_archived(found, targets.named)
