@@ -140,6 +140,11 @@ def test_a_narrower_row_keeps_a_new_option_off_its_unit(applied):
     assert applied(table, after)[0].out == "The catalogues already agree with the table.\n"
 
 
+def test_a_new_row_that_another_row_renames_is_refused(refused):
+    table = HEADINGS + "*,Kit,bow,Slings,,,,\n*,Kit,Bows,,,2,,new\nreeve,Kit,bows,Bows,,1,,new"
+    refused(table, "row 3: This row goes by a name that the table changes")
+
+
 def test_a_misspelt_catalogue_is_not_started_for_a_new_unit(applied, refused):
     table = "catalogue,unit,categories,status\n{},Heron,monster,new"
     refused(table.format("marsh."), "could be a new catalogue")

@@ -227,7 +227,7 @@ class TablePlan:
         self._note_other_rows(summaries)
         if any(refusal.row not in left_out for refusal in refusals):
             return refusals
-        return list(self._unfit_afterwards(revised))
+        return list(self._unfit_afterwards(revised, left_out))
 
     def _grow(
         self, comparison: TableComparison, rows: list[Row], refusals: list[Refusal]
@@ -300,7 +300,7 @@ class TablePlan:
             self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
 
     def _unfit_afterwards(
-        self, revised: list[tuple[_Draft, Revision, Update | None]]
+        self, revised: list[tuple[_Draft, Revision, Update | None]], left_out: set[Row]
     ) -> Iterator[Refusal]:
         """Refuse the rows that the applied table would no longer check clean with."""
         if not any(revision.changes_matches for _, revision, _ in revised):
@@ -319,6 +319,7 @@ class TablePlan:
                     for key in decision.stale
                 )
                 unfit.update(rows[0] for rows, key in stale if revision.would_write(rows, key))
+                unfit.update(self._adding_again(comparison, left_out))
         faults = self._faults([draft.comparison.summary() for draft in self._drafts])
         for row in unfit.union(row for row, _ in faults):
             if row.index in retiring:
@@ -328,6 +329,17 @@ class TablePlan:
                     "This row goes by a name that the table changes. Write the code in its place."
                 )
             yield Refusal(row, Cause.DISPUTED, reason)
+
+    def _adding_again(self, comparison: TableComparison, left_out: set[Row]) -> list[Row]:
+        """Return the `new` rows that would miss what they made, because it was renamed."""
+        rows = [row for row in self._to_add if row.status == NEW and row not in left_out]
+        rows = [row for row in rows if row.index in comparison.rows]
+        growth = Growth(comparison, rows, self._is_for_one)
+        if not growth.added:
+            return []
+        grown = self._tables.compare(growth.catalogue, {growth.catalogue.code})
+        retirement = Revision(grown, growth.added, left_out).retirement
+        return [row for path, row in growth.added.items() if not retirement.removes(path)]
 
 
 def _matched(summaries: list[Summary]) -> set[int]:
