@@ -13,7 +13,7 @@ from tests.support.samples import army, game
 @pytest.mark.parametrize("indent", [None, 1])
 def test_after_any_edits_it_equals_a_fresh_one(editor, tmp_path, indent):
     rng = random.Random(0)
-    data = game(), army(detachments=army()["detachments"] * 3)
+    data = game(units=game()["units"] * 20), army(detachments=army()["detachments"] * 3)
     texts = [json.dumps(part, indent=indent).replace("Fen", "😀") for part in data]
     write(tmp_path / "apart/muster.toml", "")
     typed = tmp_path / "a.catalogue.json", tmp_path / "a.list.json"

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
@@ -12,6 +13,7 @@ from msgspec import Struct
 from muster.assist.costs import hints
 from muster.assist.outline import OutlineItem, outline, search
 from muster.project.source import Source
+from muster.syntax.text import ColumnUnit, Text, difference
 from muster_lsp.features.navigation import HOVER_FORMATS
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json, Position, Range, markup
@@ -33,7 +35,7 @@ _Place = tuple[int, int]
 """A line and a column."""
 
 
-class _DocumentSymbol(Struct, rename="camel", gc=False):
+class _DocumentSymbol(Struct, rename="camel", omit_defaults=True, gc=False):
     """Thousands of dicts would set off the garbage collector, whose pause a keystroke can meet."""
 
     name: str
@@ -41,7 +43,7 @@ class _DocumentSymbol(Struct, rename="camel", gc=False):
     kind: int
     range: Range
     selection_range: Range
-    children: tuple["_DocumentSymbol", ...]
+    children: tuple["_DocumentSymbol", ...] = ()
 
     def moved(self, old: _Place, new: _Place) -> "_DocumentSymbol":
         """Return the symbol as it is once the text that started at `old` starts at `new`."""
@@ -57,7 +59,32 @@ class _DocumentSymbol(Struct, rename="camel", gc=False):
         return _DocumentSymbol(self.name, self.detail, self.kind, extent, focus, children)
 
 
-_Outline = dict[Hashable, tuple[_Place, _DocumentSymbol | None]]
+class _Entry(Struct, gc=False):
+    start: int
+    place: _Place
+    symbol: _DocumentSymbol | None
+
+
+class _Outline(NamedTuple):
+    text: Text
+    entries: dict[Hashable, _Entry]
+
+    def placer(self, text: Text, unit: ColumnUnit) -> Callable[[_Entry, int], _Place]:
+        """Return a quicker `text.position` for the entries, given their starts in a later text."""
+        edit = difference(self.text.content, text.content)
+        resume, last_line = edit.start + len(edit.text), self.text.position(edit.end)[0]
+        shift, lines = resume - edit.end, text.position(resume)[0] - last_line
+
+        def place(entry: _Entry, start: int) -> _Place:
+            if start == entry.start < edit.start:
+                return entry.place
+            if start == entry.start + shift and entry.place[0] > last_line:
+                return entry.place[0] + lines, entry.place[1]
+            return text.position(start, unit)
+
+        return place
+
+
 _LAST_OUTLINES: WeakKeyDictionary[Source, _Outline] = WeakKeyDictionary()
 """Editors ask again after every edit, which leaves most items as they were, or only moves them."""
 
@@ -82,24 +109,25 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
             entry.name, entry.detail, _KINDS[entry.kind], extent, focus, children
         )
 
-    last, current = _LAST_OUTLINES.get(source, {}), _Outline()
+    last = _LAST_OUTLINES.get(source) or _Outline(text, {})
+    place_of, entries = last.placer(text, wire.unit), {}
     seconds_busy = 0.0
     for section in outline(context):
         for index, (start, key) in enumerate(section.keyed_starts()):
-            place, known = text.position(start, wire.unit), last.get(key)
-            if known is None:
+            if entry := last.entries.get(key):
+                place, symbol = place_of(entry, start), entry.symbol
+                if symbol and place != entry.place:
+                    symbol = symbol.moved(entry.place, place)
+            else:
                 if seconds_busy > _SECONDS_BETWEEN_PAUSES:
                     await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
                     seconds_busy = 0.0
-                began = time.monotonic()
-                item = section.item(index)
-                known = place, nested(item) if item else None
+                began, item = time.monotonic(), section.item(index)
+                place, symbol = text.position(start, wire.unit), nested(item) if item else None
                 seconds_busy += time.monotonic() - began
-            elif known[0] != place and known[1]:
-                known = place, known[1].moved(known[0], place)
-            current[key] = known
-    _LAST_OUTLINES[source] = current
-    symbols = [symbol for _, symbol in current.values() if symbol]
+            entries[key] = _Entry(start, place, symbol)
+    _LAST_OUTLINES[source] = _Outline(text, entries)
+    symbols = [entry.symbol for entry in entries.values() if entry.symbol]
     if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
         return symbols
     return list(_flat(symbols, params.text_document.uri))
