@@ -30,6 +30,15 @@ unpack_x86_wine() {
         >"$root/usr/lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll"
 }
 
+# Windows 10 has this DLL, and python-calamine needs it. Wine 8 has its one function by another name.
+add_bcryptprimitives() {
+    local dll=$destination/prefix/drive_c/windows/system32/bcryptprimitives.dll
+    [[ ! -e $dll ]] || return 0
+    install_debian_packages binutils-mingw-w64-x86-64
+    echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' >"$destination/exports.def"
+    x86_64-w64-mingw32-ld --shared --entry 0 --output "$dll" "$destination/exports.def"
+}
+
 [[ ! -e $destination/installed ]] || exit 0
 mkdir -p "$destination"
 if [[ $(uname -m) == x86_64 ]]; then
@@ -50,4 +59,5 @@ write_script "$destination/wine" "exec $settings $emulator '$programs/wine64'"
 write_script "$destination/wineserver" "exec $settings '$programs/wineserver'"
 "$destination/wine" wineboot --init
 "$destination/wineserver" --wait
+add_bcryptprimitives
 touch "$destination/installed"

@@ -76,9 +76,7 @@ function writeLicences(bundledFiles) {
 async function pack(target, file) {
   const folder = path.join("build", target);
   rmSync(folder, { recursive: true, force: true });
-  for (const name of CONTENTS.filter(existsSync)) {
-    cpSync(name, path.join(folder, name), { recursive: true });
-  }
+  for (const name of CONTENTS) cpSync(name, path.join(folder, name), { recursive: true });
   writeFileSync(path.join(folder, ".vscodeignore"), ".vscodeignore\n");
   if (target !== UNIVERSAL) {
     run(installTools(), "scripts/runtime.py", target, HOST, path.join(folder, target));
