@@ -1,7 +1,6 @@
 // The walkthrough's sample game. The user gets a copy, in a folder where they can find it again.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 
 const SAMPLE = vscode.Uri.joinPath(vscode.Uri.file(homedir()), "Muster sample game");
@@ -32,6 +31,9 @@ export async function resumeWalkthrough(context: vscode.ExtensionContext): Promi
   await vscode.commands.executeCommand("setContext", "muster.sampleIsOpen", true);
   if (!context.globalState.get(WALKTHROUGH_IS_DUE)) return;
   await context.globalState.update(WALKTHROUGH_IS_DUE, undefined);
+  // A new window opens VS Code's own Welcome page, which won't give way to another walkthrough.
+  const { tabGroups } = vscode.window;
+  await tabGroups.close(tabGroups.activeTabGroup.tabs.filter((tab) => !tab.input && !tab.isDirty));
   await showWalkthrough(context);
 }
 
@@ -40,16 +42,5 @@ function isOpen(): boolean {
 }
 
 async function showWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
-  const walkthrough = `${extension.id}#start`;
-  // VS Code reads the walkthroughs only when one is first wanted, and meanwhile would show its
-  // own. Marking a step fails until it knows ours.
-  for (let tries = 0; tries < 100; tries++) {
-    try {
-      await vscode.commands.executeCommand("welcome.markStepIncomplete", `${walkthrough}#fault`);
-      break;
-    } catch {
-      await setTimeout(100);
-    }
-  }
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
 }

@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { EXTENSION } from "../scratch";
+import { EXTENSION, VENV } from "../scratch";
 import { test } from "./fixtures";
 import type { Window } from "./window";
 import { CATALOGUE, LIST, Workspace } from "./workspace";
@@ -37,7 +38,9 @@ test("bumps, copies and renames are saved, and so is undoing them", async ({ ope
   for (const name of ["a", "b", "c", "d"]) {
     game.write(`lists/${name}.json`, list.replace("dawn-patrol", name).replace("500", "430"));
   }
-  game.write("winter.json", before.replace('"fenland"', '"winter"'));
+  const winter = JSON.parse(before.replace('"fenland"', '"winter"')) as { units: object[] };
+  winter.units.push({ ...winter.units[0], code: "steward", name: "Steward" });
+  game.write("winter.json", JSON.stringify(winter, null, 2));
   const window = await open(game.folder);
   await window.showProblems();
   await expect(window.problems.filter({ hasText: "version-not-bumped" })).toHaveCount(1);
@@ -81,6 +84,15 @@ test("bumps, copies and renames are saved, and so is undoing them", async ({ ope
     await expect.poll(() => game.read(LIST)).toContain("warden");
     await expect(unsaved(window)).toHaveCount(0);
     await undo(window, isAsBefore);
+  });
+
+  await test.step("copies in a single file", async () => {
+    const repriced = () => game.read("winter.json").split('"points": 17').length - 1;
+    await window.openOurs("winter.json");
+    await window.replace("12", "17");
+    await window.applyQuickFix("Make the same change");
+    await expect.poll(repriced).toBe(2);
+    await undo(window, () => repriced() === 1);
   });
 });
 
@@ -141,7 +153,101 @@ test("export a table, then preview, apply and undo its changes", async ({ open, 
     await button(window, "Apply").click();
     await expect(webview).toContainText(/Look again.*130 → 150/s);
     expect(isAsBefore()).toBe(true);
+    await button(window, "Discard").click();
   });
+
+  await test.step("an export asks before it replaces edits that weren't applied", async () => {
+    await choose(window, "Export Table", "All catalogues");
+    await window.saveDialog(game.path("points.csv"));
+    await window.press("Enter"); // VS Code's own question, about any file that exists.
+    await expect(dialog(window)).toContainText("points.csv has edits that haven't been applied");
+    await window.screenshot("export-asks");
+    expect(game.read("points.csv")).toContain(",150,");
+    await dialog(window).getByRole("button", { name: "Replace It" }).click();
+    await expect.poll(() => game.read("points.csv")).not.toContain(",150,");
+  });
+});
+
+test("a game starts from the template, and grows by tables", async ({ open, scratch }) => {
+  const game = new Workspace(path.join(scratch, "new game"));
+  game.write("notes.md", "");
+  const window = await open(game.folder);
+  const { webview } = window;
+  const exists = (name: string) => existsSync(game.path(name));
+
+  await choose(window, "New Catalogue from Table", "Start from a template");
+  expect(await window.saveDialog()).toBe(game.path("game.csv"));
+  await expect(window.editor).toContainText("Spearmen");
+  await window.screenshot("template");
+  await window.replace("Captain,hero,,,,60", "Captain,hero,,,,65");
+
+  async function start(): Promise<void> {
+    await choose(window, "New Catalogue from Table", "game.csv");
+    await expect(webview).toContainText("Captain (65 pts)");
+    await window.screenshot("new-catalogue");
+    await button(window, "Apply").click();
+    await expect(window.editor).toContainText('"name": "My Army"');
+    await expect(window.language).toHaveText("Muster");
+  }
+
+  await test.step("an undo takes the new file away", async () => {
+    await start();
+    await undo(window, () => !exists("my-army.json"));
+    await start();
+  });
+
+  await test.step("rows that match nothing can be added, and undone in one step", async () => {
+    const before = game.read("my-army.json");
+    const rows = ["My Army,Captain,,70", "My Army,Archers,troops,40", "Raiders,Chief,hero,80"];
+    game.write("more.csv", ["catalogue,unit,categories,points", ...rows].join("\n"));
+    await choose(window, "Apply Table", "more.csv");
+    await expect(webview).toContainText(/more\.csv, row 3: .*Archers/);
+    await expect(button(window, "Apply")).toBeDisabled();
+    await window.screenshot("table-refused");
+    await webview.getByLabel("Add the rows that match nothing").click();
+    await expect(webview.locator("section")).toHaveText([
+      /65 → 70.*Archers|Archers.*65 → 70/,
+      /Chief/,
+    ]);
+    await button(window, "Apply").click();
+    await expect(window.messages).toContainText([/Changed 2 files/]);
+    expect(game.read("my-army.json")).toContain("Archers");
+    expect(game.read("raiders.json")).toContain("Chief");
+    await undo(window, () => game.read("my-army.json") === before && !exists("raiders.json"));
+  });
+});
+
+test("a season's update goes through as a price list and a table", async ({ open, scratch }) => {
+  const folder = path.join(scratch, "season");
+  const season = (action: string) =>
+    execFileSync(path.join(VENV, "python"), ["-m", "tests.support.season", action, folder], {
+      cwd: path.join(EXTENSION, ".."),
+      encoding: "utf8",
+    });
+  const count = () => JSON.parse(season("count")) as { share: number; wrong: string[] };
+  season("write");
+  const window = await open(folder);
+
+  async function apply(picture: string): Promise<void> {
+    await expect(window.webview.locator("section").first()).toBeAttached();
+    await window.screenshot(picture);
+    await button(window, "Apply").click();
+    await expect(window.messages).toContainText([/^\s*Changed /]);
+  }
+
+  await choose(window, "Apply Table", "prices.txt");
+  await window.webview.getByLabel("Apply the rows that are clear").click();
+  await apply("season-price-list");
+  await choose(window, "Apply Table", "changes.csv");
+  await apply("season-table");
+  const { share, wrong } = count();
+  expect(wrong).toEqual([]);
+  expect(share).toBeGreaterThanOrEqual(0.95);
+
+  await choose(window, "Bump Catalogue Version", "All changed catalogues");
+  await expect(window.page.getByText(/Bumped\s14\scatalogues/).first()).toBeVisible();
+  await window.screenshot("season-bump");
+  await expect(unsaved(window)).toHaveCount(0);
 });
 
 test("the walkthrough leads through the sample game, with no git", async ({ open, scratch }) => {
