@@ -11,10 +11,10 @@ const STYLE = `
   body { max-width: 60em; line-height: 1.5; }
   header { position: sticky; top: 0; padding: 1em 0; background: var(--vscode-editor-background); }
   h1 { font-size: 1.3em; margin: 0 0 0.5em; }
-  h2 { font-size: 1.1em; margin-bottom: 0; }
+  h2, summary { font-size: 1.1em; font-weight: bold; margin-bottom: 0; }
   label { display: block; }
   ul { margin: 0.3em 0; }
-  li { white-space: pre-wrap; }
+  .heading { list-style: none; margin: 0.5em 0 0 -1.2em; font-weight: bold; }
   button {
     margin: 0.7em 0.5em 0 0; padding: 0.4em 1.5em; border: 0; font: inherit; cursor: pointer;
     color: var(--vscode-button-secondaryForeground);
@@ -62,10 +62,18 @@ export function tablePage(plan: TablePlan, choices: TableChoices, warning = ""):
       <button id="choose">Read the Table Again</button>
       <button id="discard">Discard</button>
     </header>
-    ${isRefused ? `<h2 class="refused">Can't be applied</h2>${bullets(plan.refusals)}` : ""}
+    ${isRefused ? refusals(plan) : ""}
     ${plan.notes.length ? `<h2>Notes</h2>${bullets(plan.notes)}` : ""}
     ${files.join("")}
     <script nonce="${nonce}">${SCRIPT}</script>`;
+}
+
+/** Once they are to be left out, refused rows are folded away, so that the changes are in sight. */
+function refusals({ refusals, files }: TablePlan): string {
+  const [state, title] = files.length
+    ? ["", "Rows that are left out"]
+    : ["open", "Rows that can't be applied"];
+  return `<details ${state}><summary class="refused">${title}</summary>${bullets(refusals)}</details>`;
 }
 
 export function escaped(text: string): string {
@@ -78,5 +86,7 @@ function tickBox(attribute: string, isTicked: boolean, label: string): string {
 }
 
 function bullets(lines: string[]): string {
-  return `<ul>${lines.map((line) => `<li>${escaped(line)}</li>`).join("")}</ul>`;
+  const item = (line: string) =>
+    `<li${line.endsWith(":") ? ' class="heading"' : ""}>${escaped(line)}</li>`;
+  return `<ul>${lines.map(item).join("")}</ul>`;
 }

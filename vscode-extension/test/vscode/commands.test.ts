@@ -178,7 +178,9 @@ test("a game starts from the template, and grows by tables", async ({ open, scra
   await choose(window, "New Catalogue from Table", "Start from a template");
   expect(await window.saveDialog()).toBe(game.path("game.csv"));
   await expect(window.editor).toContainText("Spearmen");
+  await expect(window.messages).toContainText(["Put your own units in this table"]);
   await window.screenshot("template");
+  await window.run("Notifications: Clear All Notifications");
   await window.replace("Captain,hero,,,,60", "Captain,hero,,,,65");
 
   async function start(): Promise<void> {
@@ -278,8 +280,10 @@ test("the walkthrough leads through the sample game, with no git", async ({ open
 
   await step("Change a price", "Apply Table");
   await window.picks.filter({ hasText: "prices.csv" }).click();
-  const preview = page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
-  await expect(preview.locator("body")).toContainText("Ogre Blade");
+  const preview = page
+    .frameLocator("iframe.webview[src*='muster.muster']")
+    .frameLocator("#active-frame");
+  await expect(preview.locator("body")).toContainText("Ogre Blade on Captain, 75 → 70");
   await window.screenshot("walkthrough-preview");
   await preview.getByRole("button", { name: "Apply" }).click();
   await expect.poll(() => sample.read("highpass.json")).toContain('"points": 135');
