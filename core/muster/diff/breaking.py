@@ -4,7 +4,7 @@ A change that nothing here knows counts as breaking, so an update with no mark b
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, assert_never
+from typing import Any, NamedTuple, assert_never
 
 from muster.diff.renames import matched
 from muster.model.catalogue import (
@@ -61,6 +61,8 @@ class Breakage:
         self, old: Record | None, new: Record | None, key: str | None, within: str | None
     ) -> bool:
         """Judge one key of a record, or the whole of one that was added or removed."""
+        if key == "points":  # By far the commonest, as one item may have thousands of copies.
+            return self._is_repriced_badly(old, new, key, within)
         if key in ("name", "units", "option_groups", "detachment_types", "constraints"):
             return False  # The arrays stand here only when they were reordered.
         if isinstance(new, Count | PointsShare):
@@ -83,6 +85,11 @@ class Breakage:
         if key == "code":
             return not isinstance(new, Group)  # Lists don't name groups.
         return _is_tighter(key, old, new, self._most_possible(old, within))
+
+    def _is_repriced_badly(self, old: Any, new: Any, key: str, within: str | None) -> bool:
+        unit = within or new.code
+        is_dearer = getattr(new, key) > getattr(old, key)
+        return unit in self._units and (is_dearer or unit in self._in_least_share)
 
     def _could_be_fielded(self, unit: Unit) -> bool:
         return self._bans.on(unit) is None and not self._slots.isdisjoint(unit.categories)
@@ -123,8 +130,8 @@ class Breakage:
                 return False
             case "per_model" if was.max_models == 1 or not new.points:
                 return False
-            case "points" | "points_per_model" | "per_model":
-                return getattr(new, key) > getattr(old, key) or now.code in self._in_least_share
+            case "points_per_model" | "per_model":
+                return self._is_repriced_badly(old, new, key, now.code)
             case "min_models" if now.points_per_model:
                 return True  # With fewer included in the price, there are more models to pay for.
         return _is_tighter(key, old, new)

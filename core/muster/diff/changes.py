@@ -78,7 +78,9 @@ class Comparison:
             ] + Comparison(with_categories(self.old, categories)).changes(new)
         breakage = Breakage(self.old, new)
         return [
-            replace(change, breaking=breakage.can_break(*change.records, change.key, change.within))
+            replace(change, breaking=True)
+            if breakage.can_break(*change.records, change.key, change.within)
+            else change
             for change in changes
         ]
 
