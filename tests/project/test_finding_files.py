@@ -208,6 +208,7 @@ def test_entries_that_are_no_list_are_named_in_each_players_folder(tmp_path, mus
     write(tmp_path / "data/notes.md", "Beside the catalogue, and so no entry.")
     write(tmp_path / "entries/ann/list.json", army())
     write(tmp_path / "entries/bob/list.json.txt", army())
+    write(tmp_path / "entries/bob/game.json", game(code="own"))
     write(tmp_path / "entries/cy/list.json", "")
     write(tmp_path / "entries/dee.zip", "")
     names = "entries/bob/list.json.txt, entries/cy/list.json and entries/dee.zip."

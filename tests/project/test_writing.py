@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.support.repository import write
-from tests.support.samples import army, game, text
+from tests.support.samples import army, game, repriced, text
 
 CODES = ("fen", "marsh", "moor")
 APPLY = ("table", "apply", "prices.csv")
@@ -132,3 +132,21 @@ def test_output_replaces_an_earlier_report(tmp_path, muster):
     write(tmp_path / "a.json", army())
     file = write(tmp_path / "sheets.txt", "Old")
     assert (muster("show", "--output", file).status, file.read_text()) == (0, muster("show").out)
+
+
+@pytest.mark.parametrize("line", ["Scouts .... 55 pts", "Scouts … 55", "Scouts\t55 points\r"])
+def test_output_replaces_no_price_list(tmp_path, muster, line):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "a.json", army())
+    file = write(tmp_path / "prices.txt", f"MARSH WAR\n{line}\n")
+    assert "prices.txt is a table" in muster("show", "--output", file.name).err
+
+
+@pytest.mark.parametrize("command", ["show", "diff"])
+@pytest.mark.parametrize(("name", "format"), [("notes.md", "markdown"), ("notes.txt", "text")])
+def test_outputs_name_chooses_the_format_again_and_again(repository, muster, command, name, format):
+    repository.commit(game=game(), a=army())
+    repository.write("game.json", repriced(55))
+    for _ in range(2):
+        assert muster(command, "--output", name).err == ""
+    assert (repository.folder / name).read_text() == muster(command, "--format", format).out

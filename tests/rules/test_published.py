@@ -170,3 +170,21 @@ def test_the_editor_knows_the_committed_unit_from_a_copy_above_it(repository, ch
         first, *_ = server.ask("codeAction", file, range=found["range"], context=context)
     after = apply(text(data), edits_by_uri(first["edit"])[file.as_uri()])
     assert json.loads(after)["units"][2] == game()["units"][1]
+
+
+@pytest.mark.parametrize("above", [True, False], ids=["above", "below"])
+def test_the_published_options_keep_their_codes_when_their_group_is_pasted(above):
+    data = game()
+    groups = data["units"][1]["option_groups"]
+    original = deepcopy(groups[0])
+    groups.insert(0 if above else 1, original | {"code": "spare-kit", "name": "Spare kit"})
+    [after] = fixed(text(data), game())["duplicate-code"]
+    assert after["units"][1]["option_groups"][above] == original
+
+
+def test_a_slip_in_a_price_is_still_hinted_once_it_is_committed_on_main(repository, check):
+    data = game()
+    repository.commit(game=data)
+    data["units"][2]["points"] = 12
+    repository.commit(game=data)
+    assert check().rules == {"game.json": ["version-not-bumped", "price-jump"]}

@@ -95,6 +95,11 @@ def test_the_remedy_for_a_misspelling_is_the_right_spelling(data, changes):
     assert offered(data, game()) == {f"Change {changes}: 115 of 500 points": meant}
 
 
+def test_a_misspelt_option_of_a_misspelt_unit_is_respelt_too():
+    [title] = offered(band({"unit": "reve", "options": {"staf": 1}}, scouts()), game())
+    assert title.startswith('Change "reve" to "reeve" and "staf" to "staff"')
+
+
 def test_a_misspelt_unit_is_not_removed_to_save_its_points():
     data = band(reeve(staff=1), {"unit": "scuots", "models": 5}, points_limit=100)
     assert offered(data, game(constraints=[])) == {}

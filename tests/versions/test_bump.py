@@ -235,6 +235,45 @@ def test_a_list_is_not_carried_where_the_rename_is_in_doubt(season, tmp_path, mu
     assert "left cheap.json at 1.0" in muster("bump").out
 
 
+@pytest.mark.parametrize(
+    ("key", "position", "name"),
+    [("detachment_types", 0, "Night Band"), ("units", 0, "Fen Reeve on Horse")],
+)
+def test_a_like_name_with_the_same_slots_or_price_is_no_sure_rename(
+    repository, muster, key, position, name
+):
+    data = game()
+    data["units"].append(data["units"][0] | {"code": "twin", "name": "Twin"})
+    repository.commit(game=data, a=army())
+    data[key][position] |= {"code": "other", "name": name}
+    repository.write("game.json", data)
+    assert "left a.json at 1.0" in muster("bump").out
+
+
+def test_a_list_follows_its_unit_when_another_takes_the_code(season, muster):
+    data = game()
+    data["units"].append(data["units"][1] | {"name": "Eel Scouts"})
+    data["units"][1]["code"] = "reeds"
+    season.write("game.json", data)
+    notes = muster("diff").out
+    assert "New unit: Eel Scouts" in notes and "renamed to" not in notes
+    assert 'moved cheap.json, changing "scouts" to "reeds"' in muster("bump").out
+
+
+def test_lists_are_carried_across_a_rename_that_is_committed_on_main(season, muster):
+    season.commit(game=recoded(game()))
+    assert 'moved cheap.json, changing "band" to "party"' in muster("bump").out
+
+
+def test_a_list_that_is_expected_to_fail_is_carried_too(repository, muster):
+    data = army()
+    data["detachments"][0]["units"].append({"unit": "nonesuch"})
+    repository.write("muster.toml", '[expect."a.json"]\nrules = ["unknown-unit"]')
+    repository.commit(game=game(), a=data)
+    repository.write("game.json", text(game()).replace('"scouts"', '"reeds"'))
+    assert 'moved a.json, changing "scouts" to "reeds"' in muster("bump").out
+
+
 def test_the_editor_carries_lists_and_says_so(season, tmp_path, editor):
     file = season.write("game.json", recoded(game()))
     editor.open(file)

@@ -614,6 +614,24 @@ def test_a_version_tagged_on_a_release_branch_is_published(origin, agreed, found
     assert "already published" in muster("bump", "--to", "1.1", cwd=origin.folder).err
 
 
+def test_a_tagged_version_is_taken_though_its_branch_moved_the_file(origin, muster):
+    origin.git("switch", "-c", "release")
+    origin.git("mv", "game.json", "moved.json")
+    origin.git("tag", "second", origin.commit(moved=repriced(55, version="1.1")))
+    origin.git("switch", "main")
+    origin.write("game.json", repriced(70))
+    assert "1.0 → 1.2" in muster("bump", cwd=origin.folder).out
+
+
+def test_a_shallow_clone_that_can_only_guess_says_that_it_lacks_history(origin, tmp_path, verdict):
+    origin.git("tag", "first")
+    origin.commit(game=repriced(55))
+    origin.git("mv", "game.json", "moved.json")
+    origin.commit()
+    clone = origin.clone(tmp_path / "clone", "--depth", "2", "--no-single-branch")
+    assert verdict(clone, name="moved.json") == NO_BASELINE
+
+
 def test_a_tag_counts_however_old_it_is(origin, verdict, monkeypatch):
     monkeypatch.setattr(git_base, "MOST_REVISIONS", 2)
     origin.git("tag", "first", origin.commit(game=repriced(55, version="9")))

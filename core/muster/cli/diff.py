@@ -6,8 +6,9 @@ from muster.cli.formats import as_json
 from muster.cli.options import (
     add_base,
     add_constraints,
-    add_format,
+    add_output,
     add_paths,
+    output_format,
     own_constraints,
     require_text_name,
     write_output,
@@ -20,6 +21,7 @@ from muster.errors import CannotCheck
 from muster.versions.comparing import Compared, change_reports
 from muster.wording import render
 
+_FORMATS = ("text", "json", "markdown")
 _REPORT_KEYS = "path code name status since old_version new_version"
 _CHANGE_KEYS = "subject action code within key old new breaking"
 _LIST_KEYS = "path old_points new_points becomes_illegal reasons becomes_legal stays_on"
@@ -27,8 +29,7 @@ _LIST_KEYS = "path old_points new_points becomes_illegal reasons becomes_legal s
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
-    add_format(parser, "json", "markdown")
-    parser.add_argument("--output", metavar="FILE", help="write the report to this file")
+    add_output(parser, _FORMATS)
     add_base(parser)
     add_constraints(parser)
 
@@ -45,11 +46,12 @@ def run(options: Namespace) -> int:
         besides = ", other than the base itself" if options.base else ""
         raise CannotCheck(f"Found no catalogue to compare{besides}.")
     reports = sorted(found.values(), key=lambda report: (report.path, report.status != "removed"))
-    if options.format == "json":
+    format = output_format(options, _FORMATS)
+    if format == "json":
         text = as_json({"catalogues": list(map(_report_as_data, reports))})
     else:
-        text = render(report_page(reports), markdown=options.format == "markdown") + "\n"
-    write_output(text, options.output, is_json=options.format == "json")
+        text = render(report_page(reports), markdown=format == "markdown") + "\n"
+    write_output(text, options.output, is_json=format == "json")
     return 0
 
 

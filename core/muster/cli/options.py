@@ -1,14 +1,16 @@
 """Arguments that several commands take, and where `--output` writes."""
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Container, Iterable
 
 from muster.errors import CannotCheck
 from muster.model.schema import HIGHEST_LIMIT
 from muster.project.config import load_config
 from muster.project.paths import CONFIG_NAME, nearest_with, relative
-from muster.project.source import Source
+from muster.project.source import Source, read_file
 from muster.project.writing import write_atomically
 from muster.reading.kinds import Kind
 from muster.rules.lists.own_constraints import Constraint, load_constraints
@@ -20,6 +22,16 @@ def add_paths(parser: ArgumentParser) -> None:
 
 def add_format(parser: ArgumentParser, *others: str) -> None:
     parser.add_argument("--format", choices=("text", *others), default="text", help="default: text")
+
+
+def add_output(parser: ArgumentParser, formats: Iterable[str]) -> None:
+    parser.add_argument("--format", choices=formats, help="default: by --output's name, or text")
+    parser.add_argument("--output", metavar="FILE", help="write to this file")
+
+
+def output_format(options: Namespace, formats: Container[str]) -> str:
+    by_name = _FORMATS_BY_ENDING.get(os.path.splitext(options.output or "")[1].lower(), "")
+    return options.format or (by_name if by_name in formats else "text")
 
 
 def add_base(parser: ArgumentParser) -> None:
@@ -67,6 +79,12 @@ def points_limit(text: str) -> int:
     return int(text)
 
 
+_FORMATS_BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
+_PRICE_LINE = re.compile(
+    rb"(\.\.\.|\. \. |\xe2\x80\xa6|\t).*[0-9] *(pts?|points?)?\s*$", re.MULTILINE
+)
+"""A price after dots, an ellipsis or a tab, which no report of ours has."""
+_GLIMPSE = 16 * 1024
 _INPUTS = {".csv": "a table", ".tsv": "a table", ".py": "a Python program"}
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods")
 
@@ -102,7 +120,7 @@ def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
     for name in names:
         if what := _INPUTS.get(os.path.splitext(name)[1]):
             return what
-    if _is_configured_table(os.path.realpath(path)):
+    if _is_price_list(os.path.realpath(path)):
         return "a table"
     if (found := Source(path).identity.kind) not in (None, kind):
         return f"a {found}"
@@ -110,9 +128,11 @@ def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
     return "a JSON file" if not is_json and any(name.endswith(".json") for name in names) else None
 
 
-def _is_configured_table(path: str) -> bool:
-    """A price list is plain text, so only muster.toml can tell it from an earlier report."""
-    root = nearest_with(CONFIG_NAME, os.path.dirname(path))
-    if root is None or not path.lower().endswith(".txt"):
+def _is_price_list(path: str) -> bool:
+    if not path.lower().endswith(".txt"):
         return False
-    return any(matches(relative(path, root)) for matches in load_config(root).tables.values())
+    root = nearest_with(CONFIG_NAME, os.path.dirname(path))
+    listed = root and (
+        matches(relative(path, root)) for matches in load_config(root).tables.values()
+    )
+    return any(listed or ()) or _PRICE_LINE.search(read_file(path, _GLIMPSE)) is not None

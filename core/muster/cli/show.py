@@ -1,6 +1,5 @@
 """`muster show`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -9,7 +8,14 @@ from msgspec.structs import replace
 
 from muster.check import Checker
 from muster.cli.batch import Batch
-from muster.cli.options import add_list_options, add_paths, require_text_name, write_output
+from muster.cli.options import (
+    add_list_options,
+    add_output,
+    add_paths,
+    output_format,
+    require_text_name,
+    write_output,
+)
 from muster.cli.results import FileResult, check_file, exit_status, result_of
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
@@ -20,13 +26,10 @@ from muster.sheets.content import Sheet, sheet_of_file
 from muster.sheets.formats import FORMATS
 from muster.wording import printable
 
-_BY_EXTENSION = {".html": "html", ".htm": "html", ".md": "markdown"}
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
-    parser.add_argument("--format", choices=FORMATS, help="default: by --output's name, or text")
-    parser.add_argument("--output", metavar="FILE", help="write to this file")
+    add_output(parser, FORMATS)
     add_list_options(parser)
 
 
@@ -35,8 +38,7 @@ def run(options: Namespace) -> int:
         options.output,
         "Use a name that ends in .html: a browser prints that to PDF, and Word and Excel open it.",
     )
-    extension = os.path.splitext(options.output or "")[1].lower()
-    format = options.format or _BY_EXTENSION.get(extension, "text")
+    format = output_format(options, FORMATS)
     targets = find_targets(options.paths)
     batch = Batch(targets, options, tables=())
     found = batch.map(partial(_show_file, with_remedies=format != "summary"))

@@ -37,7 +37,7 @@ class Targets(NamedTuple):
     """The folders that couldn't be listed, and why."""
 
     def others_among_lists(self) -> list[str]:
-        """Return the other files in the walked folders, bar folders that are for catalogues."""
+        """Return the other files in the walked folders, bar notes beside catalogues."""
         kinds = {
             path: source.identity.kind
             for sources in self.sources.values()
@@ -49,8 +49,10 @@ class Targets(NamedTuple):
             for project in self.sources
             for folder in (project.discovery.folders if project.discovery else ())
             if any(is_within(folder, named) for named in self.folders)
-            and ((folder, "list") in held or (folder, "catalogue") not in held)
             for entry in os.scandir(folder)
+            if (folder, "list") in held
+            or (folder, "catalogue") not in held
+            or ".json" in entry.name.lower()
             if entry.is_file()
             and not kinds.get(entry.path)
             and entry.name != CONFIG_NAME

@@ -20,6 +20,7 @@ from muster.diff.renames import (
     recoded_records,
     renamed,
     renamed_categories,
+    reused_codes,
     with_categories,
 )
 from muster.model.catalogue import Catalogue, CatalogueConstraint, DetachmentType, Group, Unit
@@ -95,7 +96,9 @@ class Comparison:
         changes = [change for _, found in self._kept_units(new.units) for change in found]
         codes, rules = self._codes(new.units), old.constraints
         if codes != self._old_codes:
-            kept = set(codes).intersection(self._old_codes)
+            reused = reused_codes(old.units, new.units)
+            changes = [change for change in changes if (change.within or change.code) not in reused]
+            kept = set(codes).intersection(self._old_codes) - reused
             gone = [unit for unit in old.units if unit.code not in kept]
             come = [unit for unit in new.units if unit.code not in kept]
             pairs = list(renamed(gone, come, old.units, new.units))

@@ -44,10 +44,26 @@ def paired(
 
 def matched(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named | None, Named | None]]:
     """Pair the items by code, and then those that were renamed."""
-    pairs = list(paired(old, new, attrgetter("code")))
-    gone = [was for was, now in pairs if was and not now]
-    come = [now for was, now in pairs if now and not was]
-    return [*(pair for pair in pairs if all(pair)), *renamed(gone, come, old, new)]
+    reused = reused_codes(old, new)
+    pairs = paired(old, new, attrgetter("code"))
+    kept = [(was, now) for was, now in pairs if was and now and was.code not in reused]
+    gone = _without(old, [was for was, _ in kept])
+    return [*kept, *renamed(gone, _without(new, [now for _, now in kept]), old, new)]
+
+
+def _without(items: Sequence[Named], taken: Iterable[Named]) -> list[Named]:
+    """Go by identity, since two groups of a unit may be equal."""
+    ids = set(map(id, taken))
+    return [item for item in items if id(item) not in ids]
+
+
+def reused_codes(old: Sequence[Named], new: Sequence[Named]) -> set[str]:
+    """Return the codes that now stand for something else, as their name has gone to a new code."""
+    old_codes = {item.code for item in old}
+    arrivals = {item.name for item in new if item.code not in old_codes}
+    names = {item.code: item.name for item in new} if arrivals else {}
+    moved = (item for item in old if item.name in arrivals)
+    return {item.code for item in moved if names.get(item.code, item.name) != item.name}
 
 
 def renamed(
@@ -64,8 +80,8 @@ def renamed(
         if gone and come:
             pairs = _unrivalled(list(search(gone, come)))
             yield from pairs
-            taken = {id(item) for pair in pairs for item in pair}
-            gone, come = ([item for item in side if id(item) not in taken] for side in (gone, come))
+            taken = [item for pair in pairs for item in pair]
+            gone, come = _without(gone, taken), _without(come, taken)
     yield from ((None, item) for item in come)
     yield from ((item, None) for item in gone)
 
@@ -169,28 +185,26 @@ class NewCodes(NamedTuple):
     """By the unit's new code and the option's old one."""
 
 
-def sure_renames(old: Catalogue, new: Catalogue) -> NewCodes:
-    """A rename is sure if the name has stayed, or everything but the name."""
-    units = list(_surely_the_same(old.units, new.units))
-    return NewCodes(
-        _new_codes(_surely_the_same(old.detachment_types, new.detachment_types)),
-        _new_codes(units),
-        {
-            (now.code, old_code): new_code
-            for was, now in units
-            if was.option_groups != now.option_groups
-            for old_code, new_code in _new_codes(
-                _surely_the_same(_all_options(was), _all_options(now))
-            ).items()
-        },
-    )
+def sure_renames(earlier: Iterable[Catalogue], new: Catalogue) -> NewCodes:
+    """A rename is sure if the name has stayed, or all else and options that no other item has."""
+    found = NewCodes({}, {}, {})
+    for old in earlier:
+        units = list(_surely_the_same(old.units, new.units))
+        found.types.update(_new_codes(_surely_the_same(old.detachment_types, new.detachment_types)))
+        found.units.update(_new_codes(units))
+        for was, now in units:
+            if was.option_groups != now.option_groups:
+                options = _new_codes(_surely_the_same(_all_options(was), _all_options(now)))
+                found.options.update({(now.code, code): options[code] for code in options})
+    return found
 
 
 def _surely_the_same(old: Sequence[Named], new: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
-    tests = attrgetter("code"), _letters, _unnamed
     for was, now in matched(old, new):
-        if was and now and any(test(was) == test(now) for test in tests):
+        if was and now and (was.code == now.code or _letters(was) == _letters(now)):
             yield was, now
+        elif was and now and _unnamed(was) == _unnamed(now):
+            yield from _with_own_contents(old, new, [was], [now])
 
 
 def _new_codes(pairs: Iterable[tuple[Coded, Coded]]) -> dict[str, str]:

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Catalogue, Unit
@@ -130,6 +132,34 @@ def value_at(value: object, path: Path) -> object:
         else:
             return None
     return value
+
+
+def edited(army: ArmyList, edits: Sequence[PathEdit]) -> ArmyList:
+    """Return the list as the edits would leave it."""
+    for edit in edits:
+        assert isinstance(edit, Set | Remove | Append | RenameKey)
+        army = _with_edit(army, edit.path, edit)
+    return army
+
+
+def _with_edit(value: Any, path: Path, edit: Set | Remove | Append | RenameKey) -> Any:
+    """Return a copy of the value with the edit made at `path`. Untouched parts are shared."""
+    step: Any = path[0]
+    if len(path) > 1:
+        new = _with_edit(value_at(value, (step,)), path[1:], edit)
+    elif isinstance(edit, Set):
+        new = edit.value
+    elif isinstance(edit, Append):
+        new = (*getattr(value, step), edit.value)
+    elif isinstance(edit, RenameKey):
+        return {edit.name if key == step else key: count for key, count in value.items()}
+    elif isinstance(value, tuple):
+        return value[:step] + value[step + 1 :]
+    else:
+        return {key: count for key, count in value.items() if key != step}
+    if isinstance(value, tuple):
+        return (*value[:step], new, *value[step + 1 :])
+    return value | {step: new} if isinstance(value, dict) else replace(value, **{step: new})
 
 
 def rivals_of(model: object, path: Path) -> Sequence[Named]:

@@ -134,9 +134,10 @@ class Baseline(Struct, frozen=True):
         if catalogue.code != self.code:
             return []
         published = self.contradicted_by(catalogue)
+        if not (published and published.certain) and (reason := self.hidden(catalogue.version)):
+            return [Finding(NO_BASELINE, reason, path=("version",))]
         if published is None:
-            reason = self.hidden(catalogue.version)
-            return [Finding(NO_BASELINE, reason, path=("version",))] if reason else []
+            return []
         message = (
             f"The content has changed, but the version is still {quote(catalogue.version)}: "
             f"{summary(published.differences(catalogue))} since {published.label}."
@@ -181,12 +182,17 @@ class Baseline(Struct, frozen=True):
     @property
     def earlier(self) -> Catalogue | None:
         """Return the content that edits are compared with, unless the file is known to equal it."""
-        return next((snapshot.catalogue for snapshot in _loading(self.fork)), None)
+        fork = next(_loading(self.fork), None)
+        if fork is None or self.on_branch:
+            return fork.catalogue if fork else None
+        # Committing an edit to the main line doesn't change what its version names.
+        published = (first for first in _loading(self.snapshots, fork.version) if first.certain)
+        return next(published, fork).catalogue
 
-    def at_version(self, version: str) -> Catalogue | None:
-        """Return the latest content that a list with this version can have been built from."""
-        latest_first = _loading([*self.fork, *reversed(self.snapshots)], version)
-        return next((snapshot.catalogue for snapshot in latest_first), None)
+    def at_version(self, version: str) -> list[Catalogue]:
+        """Return the first and the latest content that a list with this version was built from."""
+        found = list(_loading([*self.snapshots, *reversed(self.fork)], version))
+        return [old for snapshot in found[:1] + found[1:][-1:] if (old := snapshot.catalogue)]
 
     @property
     def is_idle(self) -> bool:

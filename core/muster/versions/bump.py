@@ -9,17 +9,16 @@ from msgspec.structs import replace
 
 from muster.diff.renames import NewCodes, sure_renames
 from muster.errors import CannotCheck, ConstraintsFailed
-from muster.model.army import ArmyList, Selection
+from muster.model.army import ArmyList
 from muster.model.fields import VERSION
 from muster.project.linking import Linker, followers, is_archived
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch
-from muster.rules.fix import Fix, RenameKey, Set
+from muster.rules.fix import Fix, RenameKey, Set, edited
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
-from muster.syntax.tree import Path
 from muster.versions.baseline import Baseline, natural_order
 from muster.versions.comparing import Compared, loaded_list
 from muster.wording import listing, plural, quote
@@ -159,9 +158,8 @@ def plan_bump(
     """Find the lists that can move to a version. The baseline tells which codes were renamed."""
 
     @cache
-    def renames_since(old_version: str) -> NewCodes | None:
-        old = baseline.at_version(old_version) if baseline else None
-        return sure_renames(old, catalogue.required_catalogue) if old else None
+    def renames_since(old_version: str) -> NewCodes:
+        return sure_renames(baseline.at_version(old_version) if baseline else [], lookup.catalogue)
 
     moved, left, lookup = [], [], catalogue.reading.lookup
     carried: dict[Source, list[Recoding]] = {}
@@ -172,15 +170,13 @@ def plan_bump(
             if natural_order(copy.identity.version) < natural_order(version):
                 left.append((source, f"It takes {quote(linker.project.name_of(copy))}."))
             continue
-        army, recodings = loaded_list(source), list[Recoding]()
+        army = loaded_list(source)
         if army is None or not source.loads:
             left.append((source, "The engine refuses the file."))
             continue
-        reason = _why_not_move(linker, source, army, lookup, constraints)
-        if reason and (renames := renames_since(army.catalogue_version)):
-            army, recodings = _recoded(army, renames)
-            reason = _why_not_move(linker, source, army, lookup, constraints)
-        if reason:
+        recodings = list(_recodings(army, renames_since(army.catalogue_version)))
+        army = edited(army, [recoding.edit for recoding in recodings])
+        if reason := _why_not_move(linker, source, army, lookup, constraints):
             left.append((source, reason))
         else:
             moved.append(source)
@@ -203,33 +199,17 @@ def _why_not_move(
     return faults[0].message + more if faults else None
 
 
-def _recoded(army: ArmyList, renames: NewCodes) -> tuple[ArmyList, list[Recoding]]:
-    """Return the list with the new codes, and the edits that make its file so."""
-    recodings = []
-
-    def new_value(path: Path, old: str, codes: Mapping[str, str]) -> str:
-        if old in codes:
-            recodings.append(Recoding(Set(path, codes[old]), old, codes[old]))
-        return codes.get(old, old)
-
-    def new_selection(path: Path, selection: Selection) -> Selection:
-        unit = new_value((*path, "unit"), selection.unit, renames.units)
-        options = dict(selection.options)
-        for old in selection.options:
-            if (new := renames.options.get((unit, old), old)) not in options:
-                options[new] = options.pop(old)
-                recodings.append(Recoding(RenameKey((*path, "options", old), new), old, new))
-        return replace(selection, unit=unit, options=options)
-
-    detachments = []
+def _recodings(army: ArmyList, renames: NewCodes) -> Iterator[Recoding]:
     for at, detachment in enumerate(army.detachments):
-        kind = new_value(("detachments", at, "type"), detachment.type, renames.types)
-        units = (
-            new_selection(("detachments", at, "units", index), selection)
-            for index, selection in enumerate(detachment.units)
-        )
-        detachments.append(replace(detachment, type=kind, units=tuple(units)))
-    return replace(army, detachments=tuple(detachments)), recodings
+        if kind := renames.types.get(detachment.type):
+            yield Recoding(Set(("detachments", at, "type"), kind), detachment.type, kind)
+        for index, selection in enumerate(detachment.units):
+            path = "detachments", at, "units", index
+            if (unit := renames.units.get(selection.unit, selection.unit)) != selection.unit:
+                yield Recoding(Set((*path, "unit"), unit), selection.unit, unit)
+            for old in selection.options:
+                if (new := renames.options.get((unit, old), old)) not in selection.options:
+                    yield Recoding(RenameKey((*path, "options", old), new), old, new)
 
 
 def bump_fixes(

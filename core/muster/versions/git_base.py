@@ -142,8 +142,10 @@ class GitBase:
             for path in paths if age > read or commit not in self.line.ages else ():
                 held = (blob for blob, first, last in self._revisions(path) if last <= age <= first)
                 blob = changed.get(path, next(held, ""))
-                if self._holds(blob, code):
-                    yield _Release(age, blob, label)
+                was_moved = path in changed and not blob
+                for its in map(changed.__getitem__, self._own(changed)) if was_moved else [blob]:
+                    if self._holds(its, code):
+                        yield _Release(age, its, label)
 
     @cached_property
     def _tags_and_side_tips(self) -> list[tuple[str, int, dict[str, str]]]:

@@ -9,13 +9,14 @@ from functools import partial
 from itertools import islice
 from typing import assert_never
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from muster.model.catalogue import (
     Catalogue,
     CatalogueConstraint,
     Count,
     DetachmentType,
+    Group,
     PointsShare,
     Unit,
 )
@@ -211,12 +212,19 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
     def name(path: Path) -> str:
         return str(site.at((*path[:-1], "name")))
 
-    def likeness(path: Path) -> tuple[bool, int]:
+    def is_in_published_group(path: Path) -> bool:
+        if not isinstance(group := site.at(path[:4]), Group):
+            return False
+        groups = replace(site, container=path[:4]).published_rivals()
+        homes = (home for home in groups if original in getattr(home, "options", ()))
+        return any((home.code, home.name) == (group.code, group.name) for home in homes)
+
+    def likeness(path: Path) -> tuple[bool, bool, int]:
         if not isinstance(original, Record):
-            return False, 0
+            return False, False, 0
         record = site.at(path[:-1])
         same = [key for key, value in asdict(original).items() if getattr(record, key) == value]
-        return "name" in same, len(same)
+        return "name" in same, is_in_published_group(path), len(same)
 
     copies = sorted((site.path, first), key=lambda path: (likeness(path), fit(code, name(path))))
     for path in copies if likeness(first) == likeness(site.path) else copies[:1]:

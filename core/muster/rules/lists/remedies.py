@@ -1,23 +1,26 @@
 """What is the least that a player must change? Single edits that make an illegal list legal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import islice
 from operator import itemgetter
-from typing import Any
-
-from msgspec.structs import replace
 
 from muster.model.army import ArmyList
-from muster.rules.diagnostics import Finding
-from muster.rules.fix import Append, ChangeTo, Fix, PathEdit, Remove, RenameKey, Set, value_at
+from muster.rules.fix import (
+    ChangeTo,
+    Fix,
+    PathEdit,
+    RenameKey,
+    Set,
+    edited,
+    value_at,
+)
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.player_words import place_names
 from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
-from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote
 
 MOST_REMEDIES = 3
@@ -41,8 +44,8 @@ def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] =
         return Fix(f"{title}: {total} of {plural(army.points_limit, 'point')}", [*edits, *move])
 
     # The player meant the misspelt thing, so no other edit is offered in place of its spelling.
-    respelling = _respelling(army, violations)
-    army = _edited(army, [*move, *(respelling.edits if respelling else ())])
+    respelling = _respelling(army, lookup, validator)
+    army = edited(army, [*move, *(respelling.edits if respelling else ())])
     left, costing = validator.check(army, lookup)
     left = left or check_own_constraints(constraints, army, lookup.catalogue, costing)
     if respelling is not None:
@@ -55,16 +58,17 @@ def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] =
     return [remedy(fix.title + and_move, fix.edits, total) for fix, total in found]
 
 
-def _respelling(army: ArmyList, violations: Iterable[Finding]) -> Fix | None:
+def _respelling(army: ArmyList, lookup: Lookup, validator: Validator) -> Fix | None:
     """Return the fix that corrects every unknown code that is a slip or two from a real one."""
     changes: dict[str, None] = {}
     edits: list[PathEdit] = []
-    for violation in violations:
-        if violation.rule in UNKNOWN_CODES and isinstance(violation.fixes, ChangeTo):
-            path, meant, is_key = violation.path, str(violation.fixes.value), violation.on == "key"
-            written = str(path[-1] if is_key else value_at(army, path))
-            changes[f"{quote(written)} to {quote(meant)}"] = None
-            edits.append(RenameKey(path, meant) if is_key else Set(path, meant))
+    for _ in range(2):  # A misspelt unit hides its misspelt options.
+        for violation in validator.check(edited(army, edits), lookup).violations:
+            if violation.rule in UNKNOWN_CODES and isinstance(violation.fixes, ChangeTo):
+                path, meant = violation.path, str(violation.fixes.value)
+                written = str(path[-1] if violation.on == "key" else value_at(army, path))
+                changes[f"{quote(written)} to {quote(meant)}"] = None
+                edits.append(RenameKey(path, meant) if violation.on == "key" else Set(path, meant))
     return Fix(f"Change {listing(changes)}", edits) if edits else None
 
 
@@ -91,11 +95,11 @@ def _best_edits(
             idea = fix.title, rank, value_at(army, (*edit.place, "unit"))
             if idea in offered:
                 continue
-            edited = _edited(army, fix.edits)
-            violations, costing = validator.check(edited, lookup)
+            changed = edited(army, fix.edits)
+            violations, costing = validator.check(changed, lookup)
             if violations:
                 continue
-            if check_own_constraints(constraints, edited, lookup.catalogue, costing):
+            if check_own_constraints(constraints, changed, lookup.catalogue, costing):
                 budget -= size
                 if attempt + 1 < len(edit.amounts):
                     heappush(queue, (_rank(edit, attempt + 1), order, attempt + 1))
@@ -119,30 +123,3 @@ def _rank(edit: SingleEdit, attempt: int) -> tuple[int, int]:
     """Return the points given up, and then the points added."""
     change = edit.price_change(edit.amounts[attempt])
     return max(0, -change), max(0, change)
-
-
-def _edited(army: ArmyList, edits: Sequence[PathEdit]) -> ArmyList:
-    for edit in edits:
-        assert isinstance(edit, Set | Remove | Append | RenameKey)
-        army = _with_edit(army, edit.path, edit)
-    return army
-
-
-def _with_edit(value: Any, path: Path, edit: Set | Remove | Append | RenameKey) -> Any:
-    """Return a copy of the value with the edit made at `path`. Untouched parts are shared."""
-    step: Any = path[0]
-    if len(path) > 1:
-        new = _with_edit(value_at(value, (step,)), path[1:], edit)
-    elif isinstance(edit, Set):
-        new = edit.value
-    elif isinstance(edit, Append):
-        new = (*getattr(value, step), edit.value)
-    elif isinstance(edit, RenameKey):
-        return {edit.name if key == step else key: count for key, count in value.items()}
-    elif isinstance(value, tuple):
-        return value[:step] + value[step + 1 :]
-    else:
-        return {key: count for key, count in value.items() if key != step}
-    if isinstance(value, tuple):
-        return (*value[:step], new, *value[step + 1 :])
-    return value | {step: new} if isinstance(value, dict) else replace(value, **{step: new})
