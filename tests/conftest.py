@@ -33,7 +33,7 @@ class Run(NamedTuple):
     def rules(self):
         """The rules reported, for each file that has any."""
         found = {path: file["diagnostics"] for path, file in self.files.items()}
-        return {path: [one["rule"] for one in each] for path, each in found.items() if each}
+        return {path: [fault["rule"] for fault in each] for path, each in found.items() if each}
 
 
 @pytest.fixture

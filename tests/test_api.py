@@ -30,7 +30,7 @@ def test_a_refusal_carries_every_problem_with_its_place():
     )
     with pytest.raises(muster.InvalidList) as refusal:
         muster.read_list(source)
-    found = [(one.rule, one.path, one.line) for one in refusal.value.problems]
+    found = [(problem.rule, problem.path, problem.line) for problem in refusal.value.problems]
     assert found == [("bad-name", ("name",), 1), ("out-of-range", ("points_limit",), 2)]
     assert "out-of-range" in str(refusal.value)
     assert pickle.loads(pickle.dumps(refusal.value)).problems == refusal.value.problems
@@ -98,7 +98,7 @@ def test_own_constraints_run_after_the_catalogues():
     found = muster.validate(
         muster.read_list(army(points_limit=200)), muster.read_catalogue(game()), [NoTroops()]
     )
-    assert [one.values for one in found] == [
+    assert [violation.values for violation in found] == [
         {"category": "hero", "points": 60, "limit": 200, "max_percent": 25},
         {"count": 1},
     ]

@@ -102,8 +102,8 @@ class Audit(Command):
         """Each diagnostic's rule, and the token that it covers."""
         lines = self.path.read_text().splitlines()
         return [
-            (one["rule"], lines[one["line"] - 1][one["column"] - 1 : one["end_column"] - 1])
-            for one in self.report["diagnostics"]
+            (fault["rule"], lines[fault["line"] - 1][fault["column"] - 1 : fault["end_column"] - 1])
+            for fault in self.report["diagnostics"]
         ]
 
     @property
@@ -340,7 +340,7 @@ def test_an_example_passes_check(audit, tmp_path, options, limit):
     assert (done.status, done.err) == (0, "")
     army = muster.read_list(done.out)
     assert army.points_limit == limit
-    assert [one.unit for one in army.detachments[0].units] == ["reeve", "troll"]
+    assert [selection.unit for selection in army.detachments[0].units] == ["reeve", "troll"]
     (tmp_path / "list.json").write_text(done.out)
     assert Command("check", "--strict").status == 0
 
@@ -411,7 +411,7 @@ def test_a_catalogue_that_does_not_load_is_checked_instead(audit):
 def test_muster_toml_applies(audit, tmp_path, settings, severities, status):
     (tmp_path / "muster.toml").write_text(settings)
     done = audit(fenland(units=[unit("ferry", "boat")]))
-    assert [one["severity"] for one in done.report["diagnostics"]] == severities
+    assert [fault["severity"] for fault in done.report["diagnostics"]] == severities
     assert (done.status, done.report["unfieldable_units"]) == (status, ["ferry"])
 
 
@@ -496,9 +496,9 @@ def market_split():
     random = Random(1)
     tags = [f"tag-{number}" for number in range(40)]
     units = [unit(f"u{n}", "levy", *random.sample(tags, 19)) for n in range(120)]
-    rules = [counted(unit=one["code"], max=1) for one in units]
+    rules = [counted(unit=unit["code"], max=1) for unit in units]
     for tag in tags:
-        half = sum(tag in one["categories"] for one in units) // 2
+        half = sum(tag in unit["categories"] for unit in units) // 2
         rules.append(counted(category=tag, min=half, max=half))
     return game(units, [kind("band", levy=(0, None))], rules)
 

@@ -38,7 +38,7 @@ def test_the_command_agrees_with_brute_force(tmp_path):
                 "undecided": None,
             }
             assert {key: report[key] for key in expected} == expected, (seed, limit)
-            rules = [one["rule"] for one in report["diagnostics"]]
+            rules = [fault["rule"] for fault in report["diagnostics"]]
             if report["playable"]:
                 assert "no-legal-army" not in rules
                 assert rules.count("detachment-unusable") == len(
@@ -66,7 +66,9 @@ def test_every_possible_has_a_legal_list():
         for code, army in [*result.unit_lists.items(), *result.type_lists.items()]:
             assert muster.validate(muster.read_list(muster.to_json(army)), catalogue) == []
             assert limit in (None, army.points_limit)
-            held = {one.unit for detachment in army.detachments for one in detachment.units}
+            held = {
+                selection.unit for detachment in army.detachments for selection in detachment.units
+            }
             assert code in held | {detachment.type for detachment in army.detachments}
 
 

@@ -53,7 +53,9 @@ def unit(random, number, factions, traits):
         "name": f"{role.title()} {number}",
         "categories": categories,
         "points": random.randrange(*ROLES[role][1:], random.choice([1, 5, 5])),
-        "option_groups": [option_group(random, one) for one in range(random.randint(0, 4))],
+        "option_groups": [
+            option_group(random, position) for position in range(random.randint(0, 4))
+        ],
     }
     if role in ("line", "veteran", "outrider"):
         fewest = random.choice([3, 5, 10])
@@ -129,7 +131,7 @@ def measure(path, limit):
         json.dumps(report["playable"]),
         report["smallest_limit"] or "none",
         len(report["unfieldable_units"]),
-        sum(len(one) if isinstance(one, list) else one for one in undecided),
+        sum(len(answer) if isinstance(answer, list) else answer for answer in undecided),
         f"{seconds:.1f} s",
     )
 

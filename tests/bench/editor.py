@@ -31,7 +31,9 @@ def _slips(text, rng):
 
 def _letters(pattern, text, rng):
     """A letter typed after each of some matches."""
-    return [(one.end(), one.end(), "s") for one in rng.sample([*re.finditer(pattern, text)], 15)]
+    return [
+        (match.end(), match.end(), "s") for match in rng.sample([*re.finditer(pattern, text)], 15)
+    ]
 
 
 def _edit_times(clients, file, edits):

@@ -228,7 +228,7 @@ def test_a_repository_large_enough_to_share_out_gives_each_files_own_result(tmp_
     done = subprocess.run([*COMMAND, "check", "--format=json"], cwd=tmp_path, capture_output=True)
     run = Run(done.returncode, done.stdout, done.stderr)
     assert (run.status, len(run.files), run.err) == (1, 15, b"")
-    assert run.rules == {f"game-{one}/lists/1.json": ["catalogue-version"] for one in range(5)}
+    assert run.rules == {f"game-{index}/lists/1.json": ["catalogue-version"] for index in range(5)}
 
 
 def test_all_is_checked_when_no_worker_can_be_started(tmp_path, check, monkeypatch):

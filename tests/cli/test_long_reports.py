@@ -34,8 +34,8 @@ def test_concise_has_a_line_for_each(careless, muster):
 def fingerprints(muster, form):
     report = json.loads(muster("check", "--format", form).out)
     if form == "gitlab":
-        return [one["fingerprint"] for one in report]
-    return [one["partialFingerprints"] for one in report["runs"][0]["results"]]
+        return [entry["fingerprint"] for entry in report]
+    return [entry["partialFingerprints"] for entry in report["runs"][0]["results"]]
 
 
 @pytest.mark.parametrize("form", ["gitlab", "sarif"])

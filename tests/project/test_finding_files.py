@@ -80,7 +80,9 @@ def test_a_junction_is_a_link(tmp_path, check, monkeypatch):
         return SimpleNamespace(name=entry.name, path=entry.path, **answers)
 
     def listing(folder):
-        return Listing(as_junction(one) if one.is_symlink() else one for one in scandir(folder))
+        return Listing(
+            as_junction(entry) if entry.is_symlink() else entry for entry in scandir(folder)
+        )
 
     write(tmp_path / "beside.json", army())
     write(tmp_path / "project/data/game.json", game())
@@ -115,7 +117,7 @@ def test_a_project_too_large_to_keep_in_memory(tmp_path, check):
         write(tmp_path / f"{number}.json", text(game(code=f"game-{number}")) + padding)
         write(tmp_path / f"list-{number}.json", army(catalogue=f"game-{number}", points_limit=239))
     lists = sorted(tmp_path.glob("list-*.json"))
-    assert check().rules == {one.name: ["constraint"] for one in lists}
+    assert check().rules == {file.name: ["constraint"] for file in lists}
     with Client(tmp_path) as server:
         for file in lists:
             server.expect(file, "constraint")

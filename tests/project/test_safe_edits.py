@@ -109,7 +109,9 @@ def test_moving_lists_sees_what_the_editor_has_not_reported(tmp_path, project, r
         offered = server.ask(
             "codeAction", project[0], range=found["range"], context={"diagnostics": []}
         )
-        [action] = [one for one in offered if "2 " in one["title"] and "list" in one["title"]]
+        [action] = [
+            offer for offer in offered if "2 " in offer["title"] and "list" in offer["title"]
+        ]
         if resolving:
             assert "edit" not in action
             pull_unreported(tmp_path)
@@ -125,7 +127,7 @@ def test_edits_name_the_versions_that_they_are_for(tmp_path, project):
         server.replace(project[0], "Marsh War", "Marsh Wars")
         offset = server.texts[project[0].as_uri()].index("scouts")
         edit = server.ask("rename", project[0], offset, newName="rangers")
-    assert [one["textDocument"] for one in edit["documentChanges"]] == [
+    assert [change["textDocument"] for change in edit["documentChanges"]] == [
         {"uri": project[0].as_uri(), "version": 2},
         {"uri": project[1].as_uri(), "version": None},
     ]
@@ -171,10 +173,10 @@ def test_renaming_a_pasted_copy_changes_only_that_copy(tmp_path, project, code, 
         "staff": data["units"][0]["option_groups"][0]["options"],
         "band": data["detachment_types"],
     }[code]
-    siblings.append(dict(next(one for one in siblings if one["code"] == code)))
+    siblings.append(dict(next(sibling for sibling in siblings if sibling["code"] == code)))
     with Client(tmp_path) as server:
         server.open(project[0], text(data))
-        [one for one in siblings if one["code"] == code][occurrence]["code"] = "fresh"
+        [sibling for sibling in siblings if sibling["code"] == code][occurrence]["code"] = "fresh"
         assert renamed(server, project[0], code, "fresh", occurrence) == {"game.json": text(data)}
         server.open(project[1])
         with pytest.raises(RequestFailed, match="twice"):

@@ -23,10 +23,10 @@ def test_edited_state_equals_a_fresh_read_and_syntax_agrees_with_a_strict_reader
 
 
 def test_an_array_under_an_unreadable_key_is_unknown_and_not_empty():
-    text = next(one for one in fuzz.SAMPLES if "detachment_types" in one)
+    text = next(sample for sample in fuzz.SAMPLES if "detachment_types" in sample)
     reading = Document(text.replace('"detachment_types"', 'detachment_types"')).reading
     _, _, problems, lints = fuzz.outcome(reading, Linter())
-    assert ([one.rule.name for one in problems], lints) == (["syntax"], [])
+    assert ([fault.rule.name for fault in problems], lints) == (["syntax"], [])
 
 
 @pytest.mark.parametrize("sample", range(len(fuzz.SAMPLES)))
@@ -84,7 +84,7 @@ def test_a_repeated_key_is_noticed_wherever_it_is(sample):
         for colon in ":", "\\u003A":
             repeated = f"{text[: member.start()]}{member[0]},{text[member.start() :]}"
             problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.faults
-            assert [one.rule.name for one in problems] == ["duplicate-key"]
+            assert [fault.rule.name for fault in problems] == ["duplicate-key"]
 
 
 def test_a_list_as_the_engine_writes_it_needs_no_parse():
@@ -109,7 +109,9 @@ def test_copies_of_a_group_are_one_object_across_catalogues(monkeypatch):
 def test_the_tree_of_a_clean_text_is_the_one_that_the_parser_makes():
     def spans(node):
         if isinstance(node, Object):
-            inside = [(spans(one.key), one.colon, spans(one.value)) for one in node.members]
+            inside = [
+                (spans(member.key), member.colon, spans(member.value)) for member in node.members
+            ]
         else:
             inside = [*map(spans, node.items)] if isinstance(node, Array) else node.value
         return node.start, node.end, inside

@@ -73,7 +73,9 @@ def capped(folder, *arguments):
     command = [*COMMAND, "--format", "json", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, preexec_fn=cap, timeout=120)
     assert done.stderr == b""
-    return [one["rule"] for file in json.loads(done.stdout)["files"] for one in file["diagnostics"]]
+    return [
+        fault["rule"] for file in json.loads(done.stdout)["files"] for fault in file["diagnostics"]
+    ]
 
 
 @pytest.mark.parametrize(

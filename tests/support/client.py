@@ -66,7 +66,7 @@ def apply(text, edits):
 def edits_by_uri(workspace_edit):
     versioned = workspace_edit.get("documentChanges", ())
     return workspace_edit.get("changes") or {
-        one["textDocument"]["uri"]: one["edits"] for one in versioned
+        change["textDocument"]["uri"]: change["edits"] for change in versioned
     }
 
 

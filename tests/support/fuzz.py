@@ -82,9 +82,9 @@ def random_edit(text, rng):
 def outcome(reading, linter):
     lints = []
     if reading.kind == "catalogue":
-        lints = [reading.locator.fault(one) for one in linter.check(reading.lookup)]
+        lints = [reading.locator.fault(lint) for lint in linter.check(reading.lookup)]
     faults = [replace(fault, fixes=bool(fault.fixes)) for fault in reading.faults]
-    return reading.kind, reading.model, faults, [replace(one, fixes=None) for one in lints]
+    return reading.kind, reading.model, faults, [replace(lint, fixes=None) for lint in lints]
 
 
 @contextmanager
@@ -124,9 +124,13 @@ def _check_edits(seed):
         reading = document.reading
         assert reading.text.content == text
         assert outcome(reading, linter) == outcome(Document(text, fixed).reading, Linter()), seed
-        assert all(0 <= one.start <= one.end <= len(text) for one in reading.faults), seed
+        assert all(0 <= fault.start <= fault.end <= len(text) for fault in reading.faults), seed
         if reading.kind is not None:
-            rules = {one.rule.name for one in reading.faults} & {"syntax", "encoding", "too-deep"}
+            rules = {fault.rule.name for fault in reading.faults} & {
+                "syntax",
+                "encoding",
+                "too-deep",
+            }
             expected = {"ok": [set()], "too-deep": [{"too-deep"}]}.get(strict_verdict(text))
             if reading.stopped_early and expected == [{"too-deep"}]:
                 assert not reading.loads, seed

@@ -71,7 +71,7 @@ def catalogue(units, seed=0, code="game"):
         "max_detachments": 20,
         "constraints": [
             {"type": "points-share", "category": "hero", "max_percent": 90},
-            *({"type": "count", "unit": one["code"], "max": 500} for one in unique),
+            *({"type": "count", "unit": unit["code"], "max": 500} for unit in unique),
         ],
     }
 
@@ -220,8 +220,8 @@ def real_shape(catalogues=51, seed=0):
             {"type": "points-share", "category": role, "max_percent": 50} for role in ROLES[::2]
         ]
         counts = [
-            {"type": "count", "unit": one["code"], "max": 30}
-            for one in rng.sample(units, rng.randint(4, min(size, 14)))
+            {"type": "count", "unit": unit["code"], "max": 30}
+            for unit in rng.sample(units, rng.randint(4, min(size, 14)))
         ]
         data = _named(title) | {
             "version": "1.0",
