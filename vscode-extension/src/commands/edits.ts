@@ -64,8 +64,8 @@ async function showOneOf(client: LanguageClient, changes: TextDocumentEdit[]): P
   if (editor) {
     await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   } else if (uris[0]) {
-    const start = client.protocol2CodeConverter.asPosition(changes[0]?.edits[0]?.range.start);
-    const selection = start && new vscode.Range(start, start);
+    const line = changes[0]?.edits[0]?.range.start.line ?? 0;
+    const selection = new vscode.Range(line, 0, line, 0);
     await vscode.window.showTextDocument(uris[0], {
       selection,
       viewColumn: textColumn(),

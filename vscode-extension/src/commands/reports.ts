@@ -4,7 +4,7 @@ import { tell } from "../advice";
 
 const SCHEME = "muster-report";
 /** A dialog doesn't scroll. */
-const MOST_LINES_IN_A_DIALOG = 10;
+const MOST_LINES_IN_A_DIALOG = 8;
 
 const texts = new Map<string, string>();
 const changed = new vscode.EventEmitter<vscode.Uri>();
@@ -29,7 +29,8 @@ export async function showOutcome(message: string): Promise<void> {
     return;
   }
   const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-  await vscode.window.showTextDocument(publish("/What Muster did.txt", message), place);
+  // VS Code wraps the lines of Markdown, and not those of plain text.
+  await vscode.window.showTextDocument(publish("/What Muster did.md", message), place);
 }
 
 function publish(path: string, text: string): vscode.Uri {

@@ -12,6 +12,7 @@ export async function openSample(context: vscode.ExtensionContext, file?: string
     if (!file) return showWalkthrough(context);
     const place = { viewColumn: vscode.ViewColumn.Two, preview: false };
     await vscode.window.showTextDocument(vscode.Uri.joinPath(SAMPLE, file), place);
+    await vscode.commands.executeCommand("setContext", "muster.sampleListWasOpened", true);
     return;
   }
   if (!existsSync(SAMPLE.fsPath)) {

@@ -18,15 +18,11 @@ async function choose(window: Window, command: string, pick: string): Promise<vo
   await window.picks.filter({ hasText: pick }).first().click();
 }
 
-/** Presses Ctrl+Z once, and agrees if VS Code asks whether that is meant for all the files. */
+/** Presses Ctrl+Z once, which must leave nothing to save. */
 async function undo(window: Window, isUndone: () => boolean): Promise<void> {
   await expect(window.page.locator(".monaco-editor.focused")).toBeVisible();
   await window.press("Control+z");
-  const agree = dialog(window).getByRole("button", { name: /^(Undo in|Yes)/ });
-  await expect(async () => {
-    if (await agree.isVisible()) await agree.click();
-    expect(isUndone()).toBe(true);
-  }).toPass({ timeout: 60_000 });
+  await expect.poll(isUndone).toBe(true);
   await expect(unsaved(window)).toHaveCount(0);
 }
 
@@ -35,15 +31,19 @@ test("bumps, copies and renames are saved, and so is undoing them", async ({ ope
   const before = game.read(CATALOGUE);
   const list = game.read(LIST);
   const isAsBefore = () => game.read(CATALOGUE) === before && game.read(LIST) === list;
-  for (const name of ["a", "b", "c", "d"]) {
-    game.write(`lists/${name}.json`, list.replace("dawn-patrol", name).replace("500", "430"));
+  function addTightLists(letters: string): void {
+    for (const name of letters) {
+      game.write(`lists/${name}.json`, list.replace("dawn-patrol", name).replace("500", "430"));
+    }
   }
+  addTightLists("abcd");
   const winter = JSON.parse(before.replace('"fenland"', '"winter"')) as { units: object[] };
   winter.units.push({ ...winter.units[0], code: "steward", name: "Steward" });
   game.write("winter.json", JSON.stringify(winter, null, 2));
   const window = await open(game.folder);
   await window.showProblems();
   await expect(window.problems.filter({ hasText: "version-not-bumped" })).toHaveCount(1);
+  await window.press("Control+j");
   await window.openOurs(LIST);
 
   await test.step("the changes of all catalogues", async () => {
@@ -54,25 +54,29 @@ test("bumps, copies and renames are saved, and so is undoing them", async ({ ope
     await window.run("View: Close Editor");
   });
 
-  async function expectBump(): Promise<void> {
-    await expect(dialog(window)).toContainText(/a\.json.*b\.json.*c\.json.*d\.json/s);
+  function expectBumped(): void {
     expect(game.read(CATALOGUE)).toContain('"version": "2026.2"');
     expect(game.read(LIST)).toContain('"catalogue_version": "2026.2"');
-    await window.screenshot("bump");
-    await dialog(window).getByRole("button", { name: "OK" }).click();
   }
 
   await test.step("the command names each list that it left", async () => {
     await choose(window, "Bump Catalogue Version", "All changed catalogues");
-    await expectBump();
+    await expect(dialog(window)).toContainText(/a\.json.*b\.json.*c\.json.*d\.json/s);
+    expectBumped();
+    await window.screenshot("bump");
+    await dialog(window).getByRole("button", { name: "OK" }).click();
     await undo(window, isAsBefore);
   });
 
-  await test.step("so does the quick fix", async () => {
+  await test.step("so does the quick fix, however many there are", async () => {
+    addTightLists("efghijk");
     await window.openOurs(CATALOGUE);
     await window.select("2026.1");
     await window.applyQuickFix("Bump the version");
-    await expectBump();
+    const report = window.page.locator(".monaco-editor[data-uri^='muster-report'] .view-lines");
+    await expect(report.getByText(/Left\slists\/[a-k]\.json/)).toHaveCount(11);
+    expectBumped();
+    await window.screenshot("bump-report");
     await undo(window, isAsBefore);
   });
 
@@ -159,7 +163,9 @@ test("export a table, then preview, apply and undo its changes", async ({ open, 
   await test.step("an export asks before it replaces edits that weren't applied", async () => {
     await choose(window, "Export Table", "All catalogues");
     await window.saveDialog(game.path("points.csv"));
-    await window.press("Enter"); // VS Code's own question, about any file that exists.
+    // VS Code asks first, about any file that exists.
+    await expect(window.page.getByText("points.csv already exists")).toBeVisible();
+    await window.press("Enter");
     await expect(dialog(window)).toContainText("points.csv has edits that haven't been applied");
     await window.screenshot("export-asks");
     expect(game.read("points.csv")).toContain(",150,");
