@@ -18,9 +18,11 @@ export async function carryOut(client: LanguageClient, { edit, message }: Propos
     if (changes.some((change) => isOutdated(client, change))) {
       throw new Error("A file was edited meanwhile, so nothing was changed. Please try again.");
     }
-    if (!(await applyAndSave(await converted(client, edit)))) {
-      throw new Error("Nothing was changed, because a file couldn't be edited.");
-    }
+    const isApplied = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: "Changing the files" },
+      async () => applyAndSave(await converted(client, edit)),
+    );
+    if (!isApplied) throw new Error("Nothing was changed, because a file couldn't be edited.");
     await showOneOf(client, changes);
   }
   if (message) await showOutcome(message);

@@ -9,7 +9,7 @@ interface Pick extends vscode.QuickPickItem {
 }
 
 /**
- * Asks only if there are several, and puts that of the file in front first. `all` names the choice
+ * Asks only if there are several, and puts the active file's catalogue first. `all` names the choice
  * of all of them, for a job on the current catalogues.
  */
 export async function pickCatalogue(
