@@ -55,7 +55,7 @@ def test_a_table_names_its_changes_to_unsaved_and_closed_files(editor, plan, tmp
     closed = write(tmp_path / "armies/b.json", text(game(code="b")))
     editor.open(opened)
     editor.replace(opened, '"points": 50', '"points": 555')
-    answer = plan("unit,points\nscouts,70")
+    answer = plan("catalogue,unit,points\n*,scouts,70")
     assert previewed(answer) == {
         "a.json": ["Reed Scouts, 555 → 70"],
         "armies/b.json": ["Reed Scouts, 50 → 70"],

@@ -88,7 +88,9 @@ async function pickTable(question: string, template?: vscode.Uri): Promise<vscod
   if (template) picks.push({ uri: template, label: TEMPLATE });
   if (picks.length) {
     picks.push({ label: ANOTHER_FILE });
-    const pick = await vscode.window.showQuickPick(picks, { placeHolder: question });
+    // The walkthrough may take the focus back just after its button was pressed.
+    const options = { placeHolder: question, ignoreFocusOut: true };
+    const pick = await vscode.window.showQuickPick(picks, options);
     if (!pick || pick.uri) return pick?.uri;
   }
   const filters = { "Spreadsheet, CSV or price list": READ };
