@@ -23,8 +23,10 @@ LARGEST_FILE = 16 * MIB
 MOST_ROWS = 200_000
 
 _MOST_NAMED = 5
-# What Cyrillic, Greek and Central European words turn into, such as "Ìå÷" and "Ko³o".
-_NO_WESTERN_WORD = re.compile(r"\b[À-ÿ]{2,}\b|[À-ÿ]{4,}|[£¥¯³¹¼¾][a-zà-ÿ]+")
+# What Cyrillic, Greek, Polish and DOS words turn into, such as "Ìå÷", "Ko³o" and "J„ger".
+_NO_WESTERN_WORD = re.compile(
+    r"\b[À-ÿ]{2,}\b|[À-ÿ]{4,}|[£¥¯³¹¼¾][a-zà-ÿ]+|[A-Za-z](?:[‚ƒ„ˆ‰¢¤]|[†‡‹“”™¡Š][a-zà-ÿ])[a-z]*"
+)
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -46,6 +48,8 @@ class Worksheet(NamedTuple):
     lines: list[Line]
     comma_separated: bool = False
     is_price_list: bool = False
+    name: str = ""
+    """The name on its tab, even if it is the only sheet."""
 
 
 class TableFile:
@@ -64,21 +68,43 @@ class TableFile:
         self.notes: list[Note] = []
         """What the reader passed over, or what a user may not expect to count."""
         self._separator = ""
-        self._name_spans: dict[int, tuple[int, int]] = {}
-        """For each line of a price list, where the name is that it goes by."""
+        self._name_spans: dict[tuple[int, int], tuple[int, int]] = {}
+        """Where the name is that a price list's row goes by, by its line and its cell."""
         try:
             self.data = _read(path) if content is None else b""
             self.is_workbook = self.data.startswith(_ZIP)
             if self.is_workbook:
                 content = self._read_workbook()
             else:
-                content = _decode(self.data) if content is None else content
+                content = self._decoded() if content is None else content
                 self._read_text(content, catalogues)
         except OSError as error:
             raise CannotCheck(f"Can't read {shown(path)}: {error.strerror}.") from None
         except CannotCheck as error:
             raise CannotCheck(f"{shown(path)}: {error}") from None
         self.text = Text(content)
+
+    def _decoded(self) -> str:
+        from charset_normalizer import from_bytes
+
+        # Short names and numbers don't look like prose, so no reading is dropped for looking messy.
+        encodings = ["utf_8", "utf_16", "cp1252"]
+        readings = from_bytes(
+            self.data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False
+        )
+        # Nearly any bytes are valid Windows-1252, so it comes last.
+        best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+        if best is None or "\0" in str(best):
+            raise CannotCheck("This isn't text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        if best.encoding == "cp1252" and (garbled := _NO_WESTERN_WORD.search(str(best))):
+            raise CannotCheck(
+                "This is saved in an encoding other than UTF-8 or Windows-1252, so "
+                f"{quote(garbled[0])} can't be read. Save it as CSV UTF-8 or .xlsx."
+            )
+        if best.encoding == "cp1252" and not self.data.isascii():
+            # No bytes tell the Czech "ř" from the Danish "ø".
+            self._note("Read as Windows-1252. If an accent comes out wrong, save it as CSV UTF-8.")
+        return str(best)
 
     def _read_text(self, content: str, catalogues: Sequence[Source]) -> None:
         lines = list(islice(io.StringIO(content, newline=""), MOST_ROWS + 1))
@@ -97,12 +123,13 @@ class TableFile:
 
         models = (source.reading.model for source in catalogues)
         found = PriceList(lines, [model for model in models if isinstance(model, Catalogue)])
-        if not found.prices:
+        if not any(price.entry.price for price in found.prices):
             raise CannotCheck('Found no price. A line with one looks like "Bosun ...... 30 pts".')
         rows = [Line(0, HEADINGS, 0, 0)]
-        for entry, cells, name_span in found.prices:
+        for entry, column, name, given in found.prices:
+            cells = [given.get(heading, "") for heading in HEADINGS]
             rows.append(Line(entry.number, cells, entry.start, entry.end, entry.flaw))
-            self._name_spans[entry.number] = name_span
+            self._name_spans[entry.number, HEADINGS.index(column)] = name.start, name.label_end
         self.sheets = [Worksheet("", rows, is_price_list=True)]
         if passed := found.passed_over:
             examples = list(dict.fromkeys(quote(entry.label) for entry in passed))[:_MOST_NAMED]
@@ -132,7 +159,7 @@ class TableFile:
                 text.write(" ".join(" | ".join(cells).split()) + "\n")
                 lines.append(Line(number, cells, start, text.tell() - 1))
             if lines:
-                self.sheets.append(Worksheet("" if is_alone else title, lines))
+                self.sheets.append(Worksheet("" if is_alone else title, lines, name=title))
         return text.getvalue()
 
     def _note(self, message: str, start: int = 0, end: int = 0) -> None:
@@ -141,8 +168,7 @@ class TableFile:
     def cell_span(self, line: Line, position: int) -> tuple[int, int] | None:
         """Return where a cell is in the text, with its quotation marks, if it stands there."""
         if not self._separator:
-            is_name = position in (1, 2) and line.cells[position : position + 1] != [""]
-            return self._name_spans.get(line.number) if is_name else None
+            return self._name_spans.get((line.number, position))
         if position >= len(line.cells):
             return None
         cell = re.compile(f' *("[^"]*(?:""[^"]*)*"|[^{self._separator}]*){self._separator}?')
@@ -173,25 +199,6 @@ def _read(path: str) -> bytes:
             "This is an old .xls workbook, or one with a password. Save it as .xlsx without one."
         )
     return data
-
-
-def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # Short names and numbers don't look like prose, so no reading is dropped for looking messy.
-    readings = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    )
-    # Nearly any bytes are valid Windows-1252, so it comes last.
-    best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if best is None or "\0" in str(best):
-        raise CannotCheck("This isn't text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if best.encoding == "cp1252" and (garbled := _NO_WESTERN_WORD.search(str(best))):
-        raise CannotCheck(
-            "This is saved in an encoding other than UTF-8 or Windows-1252, so "
-            f"{quote(garbled[0])} can't be read. Save it as CSV UTF-8 or .xlsx."
-        )
-    return str(best)
 
 
 def _require_few_rows(count: int) -> None:
