@@ -172,3 +172,14 @@ def test_another_file_is_replaced_only_by_force(muster, tmp_path, content):
     assert (run.status, file.read_text()) == (2, content) and "--force" in run.err
     assert muster("table", "export", "--output", "t.csv", "--force").status == 0
     assert "Reed Scouts" in file.read_text()
+
+
+@pytest.mark.parametrize("comment", [None, openpyxl.comments.Comment("Too cheap?", "")])
+def test_a_comment_is_work_too(muster, tmp_path, comment):
+    write(tmp_path / "game.json", game())
+    muster("table", "export", "--output", "t.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    book.active["F2"].comment = comment
+    book.save(tmp_path / "t.xlsx")
+    run = muster("table", "export", "--output", "t.xlsx")
+    assert (run.status, "has comments" in run.err) == ((2, True) if comment else (0, False))

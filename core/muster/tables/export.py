@@ -17,6 +17,7 @@ from muster.tables.cells import Value, guarded, text_in
 from muster.tables.columns import ALL, KEYS, known_columns
 from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS, TableFile
 from muster.tables.record import FINDING_COLUMNS, RECORD, VALUE_COLUMNS, is_unedited, record_of
+from muster.tables.workbook import has_annotations
 from muster.tables.workbook_writing import Cell, write_workbook
 from muster.wording import Progress, plural, quote
 
@@ -86,6 +87,8 @@ def _work_in(path: str, chosen: Chosen) -> str | None:
     ]
     if len(file.sheets) > 1 or file.has_hidden_sheets or any("" in row for row in rows):
         return "has sheets or columns that an export doesn't"
+    if file.is_workbook and has_annotations(file.data):
+        return "has comments, charts or pictures"
     if all(map(is_unedited, rows)):
         return None
     # Its edits may be about catalogues other than those that are now exported.

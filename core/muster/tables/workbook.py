@@ -32,6 +32,7 @@ _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>\s*<[^/]')
 _FORMULA = re.compile(rb"<f[ >/]")
 _NO_RESULT = re.compile(rb"<f(?:[ >][^<]*</f>|[^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</c>")
 _HIDDEN_ROW = re.compile(rb'<row(?=[^<>]* hidden="(?:1|true)")[^<>]* r="(\d+)"')
+_ANNOTATION = re.compile(r"xl/(?:comments|threadedComments/|charts/|media/).*\.")
 
 Rows = dict[int, list[str]]
 """The filled rows, by their numbers."""
@@ -53,6 +54,12 @@ def read_workbook(data: bytes) -> list[Sheet]:
         raise
     except Exception:  # A damaged file can fail anywhere in zipfile, an XML parser or calamine.
         raise CannotCheck("This is no .xlsx workbook, or a damaged one. Save it again.") from None
+
+
+def has_annotations(data: bytes) -> bool:
+    """Tell whether a workbook that was read holds comments, charts or pictures."""
+    with ZipFile(io.BytesIO(data)) as archive:
+        return any(map(_ANNOTATION.match, archive.namelist()))
 
 
 def _require_usable(archive: ZipFile, packed: int) -> None:
