@@ -32,8 +32,12 @@ def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count} {noun if count == 1 else many or noun + 's'}"
 
 
-def listing(words: Iterable[str], conjunction: str = "and") -> str:
-    *others, last = words
+def listing(words: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
+    """Join words as a sentence does. Those beyond the first `most` are only counted."""
+    named = list(words)
+    if most is not None and len(named) > most:
+        named[most:] = [f"{len(named) - most} more"]
+    *others, last = named
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 

@@ -6,7 +6,16 @@ import pytest
 
 from tests.support.repository import write
 from tests.support.samples import game, text
-from tests.support.tables import WARDENS, options_of, units_in, with_shields, with_units, workbook
+from tests.support.tables import (
+    PIKE,
+    WARDENS,
+    options_of,
+    unit,
+    units_in,
+    with_shields,
+    with_units,
+    workbook,
+)
 
 HEADINGS = "unit,group,option,name,models,points,categories,status\n"
 
@@ -130,7 +139,7 @@ def test_a_near_spelling_is_added_once_that_is_clear(applied, rows):
 def test_a_further_copy_with_no_price_costs_what_the_others_do(applied, refused):
     reeve = units_in(applied(HEADINGS + "reeve,Weapon,Bows,,,,,new")[1])["reeve"]
     assert (options_of(reeve)["bow-2"].points, options_of(reeve)["bow-2"].per_model) == (2, True)
-    refused(HEADINGS + "Bog Wyrm,Jaws,bow,,,,,new", 'differ in price. Give its "points"')
+    refused(HEADINGS + "Bog Wyrm,Jaws,bow,,,,,new", 'differ in "points". Give that')
 
 
 def test_a_narrower_row_keeps_a_new_option_off_its_unit(applied):
@@ -192,3 +201,52 @@ def test_a_new_catalogue_replaces_no_file(muster, tmp_path):
     run = muster("table", "apply", "mine.csv", "--add")
     assert run.status == 1 and "would replace mine.json" in run.out
     assert notes.read_text() == '{"todo": []}'
+
+
+def test_an_option_that_the_unit_has_in_another_group_needs_new(applied, refused):
+    row = "reeve,Relics,Staff,,,20,,"
+    refused(HEADINGS + row, "in another group", None, "--add")
+    for clear in f"{row}new", f"{row}\nreeve,Weapon,Staff,,,0,,":
+        assert "staff-2" in options_of(
+            units_in(applied(HEADINGS + clear, None, "--add")[1])["reeve"]
+        )
+
+
+def test_a_further_copy_with_its_own_price_is_still_paid_for_each_model(applied):
+    before = with_units(unit("levy", "Levy", 9, 5, 10, option_groups=[PIKE]))
+    levy = units_in(applied(HEADINGS + "Levy,Arms,Bows,,,1,,", before, "--add")[1])["levy"]
+    assert (options_of(levy)["bow"].points, options_of(levy)["bow"].per_model) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ("Hill Clans,Guard,1,5,a\nHill Clan,Chief,1,5,a", 'catalogue, or stand for "Hill Clans"'),
+        ("Hill,Spearmen,10,50,a\nHill,Spearman,20,100,a", 'unit, or stand for "Spearmen"'),
+        ("Hill,Guard,5,50,a\nHill,Guard,10,,a", "comes with 5 models, not 10"),
+        (",Hill Clans\n,Guard,1,5,a\n,River Guild\n,Chief,1,5,a", 'needs its "catalogue"'),
+    ],
+)
+def test_a_slip_in_a_new_game_makes_nothing(muster, tmp_path, rows, reason):
+    write(tmp_path / "t.csv", f"catalogue,unit,models,points,categories\n{rows}")
+    run = muster("table", "apply", "t.csv", "--add")
+    assert run.status == 1 and reason in run.out and not list(tmp_path.glob("*.json"))
+
+
+@pytest.mark.parametrize(("status", "options"), [("new", ()), ("", ("--add",))])
+def test_a_larger_size_on_the_price_line_lets_the_unit_grow(applied, status, options):
+    levy = unit("levy", "Levy", 50, 10, 20, points_per_model=5)
+    table = HEADINGS + f"Levy,,,,10,50,,\nLevy,,,,30,150,,{status}"
+    assert applied(table, with_units(levy), *options)[1] == with_units(levy | {"max_models": 30})
+
+
+def test_a_larger_size_off_the_price_line_is_refused(refused):
+    before = with_units(unit("levy", "Levy", 50, 10, 20, points_per_model=5))
+    refused(HEADINGS + "Levy,,,,30,140,,", "costs 150 with 30 models", before, "--add")
+
+
+def test_a_category_column_counts_only_for_new_units_and_a_missing_slot_is_named(applied):
+    table = "Unit Name,Category,Points\nFen Reeve,Leaders,60\nFort,Great works,9"
+    run, after = applied(table, None, "--add")
+    assert after == with_units(unit("fort", "Fort", 9, categories=["great-works"]))
+    assert 'No detachment type has a slot for "Fort"' in run.err

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.repository import write
 from tests.support.samples import edited, game, repriced, text
-from tests.support.tables import units_in
+from tests.support.tables import WARDENS, units_in, with_units
 
 
 @pytest.fixture
@@ -40,3 +40,26 @@ def test_a_unit_can_be_retired_in_an_export(applied, export):
 def test_an_export_under_tables_is_applied_whole(applied, export, tmp_path):
     write(tmp_path / "muster.toml", 'tables = ["t.csv"]')
     assert applied(export, text(repriced(55)))[1] == text(game())
+
+
+def test_an_export_that_was_sorted_without_its_record_replaces_nothing(refused, export):
+    headings, *rows = export.splitlines()
+    cells, records = zip(*(row.rsplit(",", 1) for row in rows), strict=True)
+    table = "\n".join([headings, *map(",".join, zip(cells[1:] + cells[:1], records, strict=True))])
+    refused(table, "another row's record", text(repriced(55)))
+
+
+def test_an_export_checks_clean_after_it_has_retired_a_unit(applied, export, check):
+    headings, reeve, *rows = export.splitlines()
+    run, _ = applied("\n".join([f"{headings},status", f"{reeve},retired", *rows]))
+    assert "export again" in run.err and "t.csv" not in check("--table", "t.csv").rules
+
+
+def test_a_step_whose_range_is_edited_stays_a_step(muster, check, tmp_path):
+    file = write(tmp_path / "game.json", with_units(*WARDENS))
+    muster("table", "export", "--output", "t.csv")
+    table = tmp_path / "t.csv"
+    write(table, table.read_text("utf-8-sig").replace(",6,10,", ",6,12,"))
+    assert "since the export" not in muster("table", "apply", "t.csv").err
+    assert units_in(file.read_text())["wardens-10"].name == "Wardens (12)"
+    assert "table-mismatch" not in check("--table", "t.csv").rules.get("game.json", ())

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.repository import write
 from tests.support.samples import game, text
 from tests.support.tables import WARDENS, options_of, unit, units_in, with_shields, with_units
@@ -53,9 +55,27 @@ def test_a_row_that_would_be_left_with_nothing_is_refused(refused):
     refused(HEADINGS + "reeve,,,,,retired\n*,,Staff,,3,", "row 3: .* that the table retires")
 
 
-def test_a_misspelt_row_is_pointed_out(applied):
-    run, _ = applied(HEADINGS + "Bog Worm,,,,,retired")
-    assert 'row 2: Nothing to retire. There is no unit "Bog Worm"; did you mean' in run.err
+@pytest.mark.parametrize("cell", ["Bog Worm", "Wyrm"])
+def test_a_near_spelling_of_a_unit_with_no_row_is_refused(applied, refused, cell):
+    table = HEADINGS + f"{cell},,,,,retired"
+    refused(table, 'did you mean "Bog Wyrm"\\? If it is gone already')
+    run, _ = applied(table + "\nBog Wyrm,,,,120,")
+    assert run.status == 0 and "row 2: Nothing to retire." in run.err
+
+
+@pytest.mark.parametrize("place", ["scouts,", "scouts,Kit"])
+def test_a_name_that_is_not_the_things_own_retires_nothing(applied, refused, place):
+    refused(f"unit,group,name,status\n{place},Bows,retired", 'or only "Bows"')
+    assert applied("unit,name,status\nscouts,Reed Scouts,retired")[0].status == 0
+
+
+def test_an_option_that_moves_to_another_group_keeps_its_code(applied):
+    table = HEADINGS + "reeve,Weapon,Staff,,,retired\nreeve,Relics,Staff,,8,new"
+    _, after = applied(table)
+    assert [option.code for option in units_in(after)["reeve"].option_groups[1].options] == [
+        "staff"
+    ]
+    assert applied(table, after)[1] == after
 
 
 def test_a_retired_code_spares_the_namesakes(applied):

@@ -19,8 +19,6 @@ from tests.support.tables import workbook
         ("unit,points\nscouts,5 pts/model", "no whole number"),
         ("unit,points\nscouts," + "9" * 5000, "no whole number"),
         ("option,per_model\nstaff,maybe", "neither TRUE nor FALSE"),
-        ("unit,categories\nscouts,Heavy foot", '"Heavy" is no code'),
-        ("unit,categories\nscouts,a a", "each once"),
         ('unit,name\nscouts,"Two\nlines"', "a name is one line"),
         ("unit,max\nscouts,2", 'a unit, which has no "max"'),
         ("unit,group,points\nscouts,kit,2", 'a group, which has no "points"'),
@@ -97,9 +95,27 @@ def test_a_name_that_lost_or_gained_a_word_is_suggested(refused, cell, name):
 
 
 def test_a_long_refusal_is_grouped_by_cause(refused):
-    rows = [f"Ghost {number},1" for number in range(9)] + ["scouts,+5", "reeve,+5"]
+    rows = [f"Ghost {number},1" for number in range(9)] + ["scouts,+5", "reeve,+5", "Bog Wyrm,1"]
     lines = refused("\n".join(["unit,points", *rows]), "").out.splitlines()
     assert lines[0] == "9 rows with nothing to match:"
     assert lines[10] == "2 rows with a value that can't be used:"
     assert lines[11].startswith('  t.csv, rows 11 and 12: "points" is "+5"')
     assert "--partial" in lines[13] and "--add" in lines[14]
+
+
+@pytest.mark.parametrize("title", ["Spring update,2027", "Version,two"])
+def test_what_is_above_the_headings_is_a_title_unless_it_names_something(applied, refused, title):
+    refused("reeve,+5\nunit,points\nscouts,70", "row 1: This row is above the headings")
+    run, after = applied(f"{title}\nunit,points\nscouts,70")
+    assert after == text(repriced(70)) and "Passed over as titles" in run.err
+
+
+def test_subheadings_are_named_and_are_no_fault(applied, refused, check):
+    run, after = applied("Units,Cost\nHEROES,\nreeve,60\nTROOPS,\nscouts,70")
+    assert after == text(repriced(70)) and 'titles: "HEROES" and "TROOPS"' in run.err
+    assert "t.csv" not in check("--table", "t.csv").rules
+    refused("unit;points\nscouts 70", 'no unit "scouts 70"')
+
+
+def test_two_columns_for_one_value_are_both_named(applied):
+    assert '"cost" and "price", which mean' in applied("unit,cost,price\nscouts,1,2")[0].err

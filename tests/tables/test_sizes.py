@@ -94,3 +94,11 @@ def test_a_check_marks_a_unit_that_costs_something_else_at_a_size(check, tmp_pat
     assert check("--table", "t.csv").rules == {}
     write(tmp_path / "t.csv", sized("scouts,10,90"))
     assert check("--table", "t.csv").rules == {"game.json": ["table-mismatch"]}
+
+
+@pytest.mark.parametrize("cell", ["Wardens (10)", "wardens-10"])
+def test_a_steps_name_follows_its_most_models(applied, cell):
+    table = f"unit,max_models\n{cell},12"
+    _, after = applied(table, with_units(*WARDENS))
+    assert after == with_units(WARDENS[0], WARDENS[1] | {"name": "Wardens (12)", "max_models": 12})
+    assert applied(table, after)[0].status == 0

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.repository import write
 from tests.support.samples import edited, game, repriced, text
-from tests.support.tables import PIKE, unit, units_in, with_shields, with_units
+from tests.support.tables import PIKE, unit, units_in, with_shields, with_units, workbook
 
 TWO_CAPTAINS = with_units(
     unit("captain-a", "Captain", 40, option_groups=[PIKE]),
@@ -75,10 +75,81 @@ def test_a_new_name_that_is_one_of_the_units_options(applied, refused):
 def test_a_comma_in_a_price_that_spills_into_an_ignored_column(applied, refused):
     refused("name,points,notes\nBog Wyrm,1,200", "could be 1200 points")
     refused("name,points,notes\nBog Wyrm,1,200\nFen Reeve,12,500\nscouts,50,old", "2 rows")
-    for clear in 'Bog Wyrm,1,"200"', "Bog Wyrm,1,200\nFen Reeve,60,14":
+    refused("unit,points,notes\nreeve,35,5\nBog Wyrm,1,200\nscouts,30,7", "row 3: .* 1200 points")
+    for clear in 'Bog Wyrm,1,"200"', "Bog Wyrm,1,14\nFen Reeve,60,114":
         assert units_in(applied(f"name,points,page\n{clear}")[1])["bog.wyrm-2"].points == 1
 
 
 def test_the_proper_heading_beats_a_stand_in(applied):
     run, after = applied("unit,price,points\nscouts,12.50,70")
     assert after == text(repriced(70)) and 'column "price" is ignored' in run.err
+
+
+def test_a_rename_with_a_price_could_be_an_option(applied, refused):
+    for options in (), ("--add",):
+        refused("unit,name,points\nReed Scouts,Spears,2", "an option of the unit", None, *options)
+    for clear in "name,points\nscouts,Spies,50", "option,name,points\nReed Scouts,,Spies,50":
+        assert applied(f"unit,{clear}")[1] == edited(game(), "Reed Scouts", "Spies")
+
+
+@pytest.mark.parametrize("place", ["scouts,,", "Reed Scouts,Kit,", "scouts,Kit,bow"])
+def test_a_new_row_renames_nothing(refused, place):
+    refused(f"status,unit,group,option,name\nnew,{place},Spears", 'the row says "new"')
+
+
+def test_a_rename_that_matches_nothing_does_not_reprice_the_holder_of_the_name(applied, refused):
+    table = "unit,option,name,points\nFen Reve,,Bog Wyrm,5\nFen Reve,Staff,,1"
+    refused(table, 'no unit "Fen Reve"; did you mean "Fen Reeve"')
+    table = "unit,option,name,points\nFen Reeve,,Mayor,5\nFen Reeve,Staff,,1"
+    first, after = applied(table)
+    again, last = applied(table, after)
+    assert (first.status, again.status, last) == (0, 0, after) and "Mayor" in after
+
+
+@pytest.mark.parametrize("table", ["unit,points\nscouts,65", "unit,status\nscouts,retired"])
+def test_a_code_tells_units_apart_only_within_a_catalogue(refused, tmp_path, table):
+    write(tmp_path / "other.json", text(repriced(60, code="other")))
+    refused(table, "For one of them, write its catalogue.")
+
+
+def test_a_unit_and_an_option_of_one_name_and_price(applied, refused):
+    before = with_units(unit("p", "Pike", 1, option_groups=[PIKE]))
+    refused("name,points\nPike,3", "is a unit and an option", before)
+    assert applied("name,points\nPike,1", before)[0].status == 0
+
+
+def test_two_options_of_one_name_in_a_unit(applied, refused):
+    spare = {"code": "spare", "name": "Spare", "options": [{"code": "pike-2", "name": "Pike"}]}
+    before = with_units(unit("p", "Levy", 9, option_groups=[PIKE, spare]))
+    for place in ",Levy,", "marsh,p,":
+        refused(f"catalogue,unit,group,option,points\n{place},Pike,3", "more than once", before)
+    for place in ",Levy,Spare", "*,Levy,":
+        table = f"catalogue,unit,group,option,points\n{place},Pike,3"
+        assert applied(table, before)[0].status == 0
+
+
+def _sheet_for_each_army(book):
+    book.active.title = "Marsh War"
+    book.create_sheet("Notes").append(["Ask about the wyrm"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Marsh War points\nunit,points\nscouts,70",
+        "unit,points\nMARSH WAR,\nTroops,\nscouts,70",
+        workbook(["unit", "points"], ["scouts", 70], change=_sheet_for_each_army),
+    ],
+    ids=["title", "subheading", "sheet"],
+)
+def test_a_title_that_names_a_catalogue_stands_above_its_rows(applied, refused, tmp_path, table):
+    assert applied(table)[1] == text(repriced(70))
+    write(tmp_path / "other.json", text(game(code="other", name="Other")))
+    refused(table, 'could mean "Marsh War", as above')
+
+
+def test_a_price_list_is_not_told_to_fill_in_a_column(muster, tmp_path):
+    write(tmp_path / "game.json", TWO_CAPTAINS)
+    write(tmp_path / "p.txt", "Captain ..... 60 pts\nHeron ..... 5 pts\n")
+    out = muster("table", "apply", "p.txt").out
+    assert "A price list has no columns" in out and "--add" not in out

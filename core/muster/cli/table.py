@@ -75,7 +75,7 @@ def _apply(options: Namespace) -> int:
         lines.append(f"{done} {plan.left_out}" if plan.refusals else done)
     else:
         lines.append(plan.verdict)
-    if plan.refusals and not options.partial:
+    if plan.refusals and plan.has_other_rows and not options.partial:
         lines.append("Use --partial to apply the other rows.")
     if plan.can_add:
         lines.append("Use --add to take the rows that match nothing as new.")

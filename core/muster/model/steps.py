@@ -3,6 +3,7 @@
 A unit named `Wardens (10)`, where 10 is its `max_models`, is a step of "Wardens".
 """
 
+import re
 from collections.abc import Iterable
 
 from muster.model.catalogue import Unit
@@ -12,9 +13,19 @@ def step_name(name: str, max_models: int) -> str:
     return f"{name} ({max_models})"
 
 
+def without_size(name: str) -> str:
+    """Return "Wardens" for "Wardens (10)", whether or not a unit of that size is so called."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def plain_name(unit: Unit) -> str:
     """Return "Wardens" for a step of the Wardens, and any other unit's own name."""
     return unit.name.removesuffix(step_name("", unit.max_models))
+
+
+def plain_code(unit: Unit) -> str:
+    """Return "wardens" for the step "wardens-10", and any other unit's own code."""
+    return unit.code.removesuffix(f"-{unit.max_models}") if is_step(unit) else unit.code
 
 
 def is_step(unit: Unit) -> bool:

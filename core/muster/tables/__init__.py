@@ -4,7 +4,7 @@ A table goes through these steps:
 
 1. `files` gives its rows of text, with `workbook` and `price_list` for those formats.
 2. `rows` reads each as a statement, by its `columns` and `cells`.
-3. `matching` finds the rows for each unit, group and option, and `deciding` what they say together.
+3. `matching` finds the rows for each thing, by `naming`, and `deciding` what they say together.
 4. `check` reports where a catalogue differs, and `unmatched` explains the rows that found nothing.
 5. `apply` plans the changes: a `revision` of each catalogue, after `adding` and `retiring`.
 

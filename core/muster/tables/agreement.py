@@ -9,12 +9,10 @@ from muster.syntax.tree import Path
 from muster.tables.cells import in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import ALL
-from muster.tables.deciding import SIZED_KEYS, Decision
+from muster.tables.deciding import SIZED_KEYS, Decision, Item
 from muster.tables.matching import Matches
 from muster.tables.rows import Row
-from muster.wording import listing, plural, quote
-
-_MOST_LISTED = 5
+from muster.wording import listing, quote
 
 
 class _Holder(NamedTuple):
@@ -32,12 +30,16 @@ class _Holder(NamedTuple):
         family = comparison.units[index].steps_of or unit.code
         return cls(comparison.catalogue.code, unit, family, is_about_unit)
 
-    def may_be_one_of_several(self, row: Row) -> bool:
-        """Whether the row finds this unit by words that could also find others."""
-        cell = row.cells.get("unit")
-        if cell is None and not self.is_about_unit:
+    def may_be_one_of_several(self, row: Row, item: Item) -> bool:
+        """Whether the row finds the item by words that could also find others."""
+        cells = row.cells
+        if "unit" not in cells and not self.is_about_unit:
             return True
-        return cell not in (ALL, self.unit.code) and row.cells.get("catalogue") != ALL
+        if ALL in (cells.get("catalogue"), cells.get("unit")):
+            return False
+        # A code tells units apart only within one catalogue.
+        has_code = "catalogue" in cells and cells.get("unit") == self.unit.code
+        return not has_code or cells.get("option", item.code) != item.code
 
 
 Found = dict[object, list[_Holder]]
@@ -57,7 +59,8 @@ class Agreement:
         for part, holders in copies.items():
             for _, decision in part.decisions:
                 for key in decision.values:
-                    if all(map(holders[0].may_be_one_of_several, decision.rows[key])):
+                    rows, item = decision.rows[key], decision.item
+                    if all(holders[0].may_be_one_of_several(row, item) for row in rows):
                         self._add_value(decision, key, holders)
 
     def add_growth(self, comparison: TableComparison, added: Mapping[Path, Row]) -> None:
@@ -65,7 +68,7 @@ class Agreement:
         for path, row in added.items():
             if row.cells.get("unit", ALL) != ALL and path[:2] not in added:
                 holder = _Holder.at(comparison, int(path[1]), False)
-                if holder.may_be_one_of_several(row):
+                if holder.may_be_one_of_several(row, holder.unit):
                     self._add_unit(row, holder)
 
     def _add_value(self, decision: Decision, key: str, holders: list[_Holder]) -> None:
@@ -87,27 +90,30 @@ class Agreement:
     def doubts(self) -> Iterator[tuple[Row, str]]:
         """Give each such row, with both readings and what to type for them."""
         for (row, key), found in self._found.items():
-            if len(found) < 2 or not row.is_edited(key):
+            is_simple = len(row.targets) == 1 or row.values.get(key) in found
+            if (len(found) < 2 and is_simple) or not row.is_edited(key):
                 continue
             holders = [holder for group in found.values() for holder in group]
             is_about_unit = holders[0].is_about_unit
             if any(holder.is_about_unit != is_about_unit for holder in holders):
                 name = quote(row.targets[-1].unit)
                 yield row, f'{name} is a unit and an option. Write it under "unit" or "option".'
+            elif len(found) < 2:
+                continue
             elif "unit" not in row.cells and not is_about_unit:
                 yield row, _copies_differ(row, key, found)
             elif len({(holder.catalogue, holder.family) for holder in holders}) > 1:
                 yield row, _namesakes_differ(row, key, found)
             elif key in SIZED_KEYS and is_about_unit and row.size is None:
                 yield row, _steps_differ(holders[0].unit, key)
+            elif not is_about_unit and key != "status" and ALL not in row.cells.values():
+                yield row, _parts_differ(row, key, found)
 
 
 def _values(found: Found, where: Callable[[list[_Holder]], str]) -> str:
     by_count = sorted(found.items(), key=lambda entry: -len(entry[1]))
-    values = [f"{in_words(value)} {where(holders)}" for value, holders in by_count[:_MOST_LISTED]]
-    if len(found) > _MOST_LISTED:
-        values.append(plural(len(found) - _MOST_LISTED, "other value"))
-    return listing(values)
+    values = (f"{in_words(value)} {where(holders)}" for value, holders in by_count)
+    return listing(values, most=5)
 
 
 def _copies_differ(row: Row, key: str, found: Found) -> str:
@@ -127,10 +133,20 @@ def _namesakes_differ(row: Row, key: str, found: Found) -> str:
         return f"for {quote(holders[0].unit.code)} in {quote(holders[0].catalogue)}"
 
     key = "points" if key == "status" else key
+    catalogues = {holders[0].catalogue for holders in found.values()}
     return (
         f'Several units are called {quote(row.targets[-1].unit)}, and differ in "{key}": '
-        f"{_values(found, where)}. For one of them, write its code or its catalogue. "
-        "For all, write * as the catalogue."
+        f"{_values(found, where)}. For one of them, write its "
+        f"{'catalogue' if len(catalogues) > 1 else 'code'}. For all, write * as the catalogue."
+    )
+
+
+def _parts_differ(row: Row, key: str, found: Found) -> str:
+    target = row.targets[0]
+    return (
+        f"{quote(target.unit)} has {quote(target.option or target.group)} more than once, with "
+        f'"{key}": {listing(map(in_words, found), most=5)}. For one of them, name its group or '
+        "its step. For all, write * as the catalogue."
     )
 
 

@@ -1,8 +1,10 @@
 """Apply Table, for the command line and the editor alike: a plan for all the catalogues."""
 
 import os
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import groupby, product
+from operator import attrgetter
 from typing import NamedTuple
 
 from muster.errors import RefusedFile
@@ -12,22 +14,33 @@ from muster.project.paths import shown
 from muster.project.project import Project, configured_tables
 from muster.project.source import Source
 from muster.reading.patching import CopyPatcher
-from muster.rules.feature_rules import TABLE_UNMATCHED
-from muster.syntax.tree import Path
-from muster.tables.adding import (
-    Growth,
-    target_to_add,
-    what_it_lacks,
-)
+from muster.tables.adding import Growth, target_to_add, what_it_lacks
 from muster.tables.agreement import Agreement
-from muster.tables.check import RowFault, Summary, TableComparison, Tables, explainer_for
-from muster.tables.columns import NEW, RETIRED
+from muster.tables.cells import fold_name
+from muster.tables.check import (
+    RowFault,
+    Summary,
+    TableComparison,
+    Tables,
+    explainer_for,
+    matched_in,
+)
+from muster.tables.columns import NEW, RECORD, RETIRED
 from muster.tables.files import TableFile
+from muster.tables.naming import catalogue_in
 from muster.tables.new_catalogues import NewCatalogues
 from muster.tables.record import exported_values
-from muster.tables.refusals import Cause, Refusal, one_cause_each, place_of, refusal_lines
+from muster.tables.refusals import (
+    Cause,
+    Refusal,
+    held_back,
+    one_cause_each,
+    place_of,
+    refusal_lines,
+)
 from muster.tables.revision import Revision, Update
 from muster.tables.rows import Row
+from muster.tables.unmatched import Miss
 from muster.wording import Progress, listing, plural, quote
 
 _MOST_NAMED = 20
@@ -45,7 +58,8 @@ def read_table(path: str, chosen: Chosen) -> Tables:
     file, *exceptions = (TableFile(table, None, catalogues) for table in [path, *others])
     tables = Tables([file], exceptions)
     for row in tables.rows if chosen and not is_listed else ():
-        row.exported = exported_values(row.cells)
+        # With another row's record, nothing is known to be unedited, or safe to replace.
+        row.exported = exported_values(row.cells) or ({} if RECORD in row.cells else None)
     return tables
 
 
@@ -98,14 +112,15 @@ class TablePlan:
         self._before: list[Summary] = []
         """The chosen catalogues' summaries, as they are now."""
         self._agreement, self._patcher = Agreement(), CopyPatcher()
-        self._rowless: list[str] = []
-        """Notes on the units that a nearly complete table leaves out."""
+        self._first_notes = list(tables.notes)
+        """The notes that don't depend on which rows are left out."""
         self._has_moved_on = False
         for number, (linker, source) in enumerate(chosen, 1):
             progress(f"Comparing catalogue {number} of {len(chosen)}")
             self._compare(source, linker.project)
         self.refusals: list[Refusal] = []
-        self._to_add = self._rows_to_add()
+        self._take_titles()
+        self._to_add = dict.fromkeys(self._rows_to_add())
         self._is_for_one = len(chosen) + self._add_catalogues(folder or os.getcwd()) == 1
         self.updates: list[Update] = []
         self.notes: list[str] = []
@@ -126,7 +141,14 @@ class TablePlan:
     def can_add(self) -> bool:
         """Whether `add` would try a row that was refused."""
         unmatched = (refusal.row for refusal in self.refusals if refusal.cause is Cause.UNMATCHED)
-        return not self._add and any(row.status != NEW for row in unmatched)
+        # A price list has no categories or groups, so all that it can add is a size.
+        rows = (row for row in unmatched if row.size or not row.sheet.worksheet.is_price_list)
+        return not self._add and any(row.status != NEW for row in rows)
+
+    @property
+    def has_other_rows(self) -> bool:
+        """Whether some row wasn't refused."""
+        return not {refusal.row for refusal in self.refusals}.issuperset(self._rows)
 
     @property
     def verdict(self) -> str:
@@ -172,13 +194,38 @@ class TablePlan:
             if source not in chosen and source.reading.loads
         ]
 
+    @cached_property
+    def _catalogue_names(self) -> set[tuple[str, str]]:
+        """The codes and names of all the current catalogues."""
+        vocabularies = (summary.vocabulary for summary in self._before + self._elsewhere)
+        return {title for words in vocabularies if words for title in words.catalogue}
+
+    def _take_titles(self) -> None:
+        """Set aside the rows that are titles. One that names a catalogue stands above its rows."""
+        matched = matched_in(self._before)
+        titles = {row for row in self._rows if row.may_be_title and row.index not in matched}
+        named_in = cache(lambda title: title and catalogue_in(title, self._catalogue_names))
+        for sheet, rows in groupby(self._rows, attrgetter("sheet")):
+            heading, catalogue = sheet.worksheet.title, None
+            for row in rows:
+                if row in titles:
+                    heading = row.text
+                    catalogue = named_in(heading) or catalogue
+                elif "catalogue" not in row.cells:
+                    catalogue = catalogue or named_in(sheet.title)
+                    row.heading = heading
+                    row.above = ({"catalogue": catalogue} if catalogue else {}) | row.above
+        if texts := [quote(row.text) for row in self._rows if row in titles]:
+            self._first_notes.append(f"Passed over as titles: {_some(texts)}.")
+        self._rows = [row for row in self._rows if row not in titles]
+
     def _rows_to_add(self) -> list[Row]:
         sound = [row for row in self._rows if not row.flaws and row.status != RETIRED]
-        matched = _matched(self._before)
+        matched = matched_in(self._before)
         unmatched = {row for row in sound if row.index not in matched and _was_typed(row)}
         if not self._add or not unmatched:
             return [row for row in sound if row.status == NEW]
-        matched = _matched(self._elsewhere)
+        matched = matched_in(self._elsewhere)
         unmatched = {row for row in unmatched if row.index not in matched}
         return [row for row in sound if row.status == NEW or row in unmatched]
 
@@ -187,10 +234,8 @@ class TablePlan:
         rows = [row for row in self._to_add if target_to_add(row).kind == "unit"]
         if not rows:
             return 0
-        vocabularies = (summary.vocabulary for summary in self._before + self._elsewhere)
-        known = {title for words in vocabularies if words for title in words.catalogue}
         codes = {code for project in _projects(self._chosen) for code in project.codes("catalogue")}
-        new = NewCatalogues(rows, known, codes, folder)
+        new = NewCatalogues(rows, self._catalogue_names, codes, folder)
         self.refusals += new.refusals
         for path, catalogue in new.by_path.items():
             comparison = self._tables.compare(catalogue, new.codes)
@@ -199,7 +244,7 @@ class TablePlan:
 
     def _plan(self, left_out: set[Row]) -> list[Refusal]:
         """Work out the updates and notes without some rows, and return what is refused."""
-        self.updates, self.notes = [], self._tables.notes + self._rowless
+        self.updates, self.notes = [], list(self._first_notes)
         to_add = {row.index for row in self._to_add if row not in left_out}
         refusals: list[Refusal] = []
         summaries, moved_on = [], []
@@ -209,8 +254,12 @@ class TablePlan:
             comparison = draft.comparison
             comparison.update(draft.old)
             rows = [comparison.rows[index] for index in sorted(comparison.rows.keys() & to_add)]
-            added = self._grow(comparison, rows, refusals) if rows else {}
-            revision = Revision(comparison, added, left_out)
+            growth = Growth(comparison, rows, self._is_for_one) if rows else None
+            if growth:
+                refusals += growth.refusals
+                comparison.update(growth.catalogue)
+                self._agreement.add_growth(comparison, growth.added)
+            revision = Revision(comparison, growth, left_out)
             update = revision.update(draft.source, draft.path, self._patcher)
             revised.append((draft, revision, update))
             self.updates += [update] if update else []
@@ -219,49 +268,61 @@ class TablePlan:
             summaries.append(comparison.summary())
             if along := revision.retirement.taken_along:
                 self.notes.append(f"{shown(draft.path)}: Retiring takes along {listing(along)}.")
+            if update and (names := _without_slot(update)):
+                note = f"No detachment type has a slot for {_some(names)}. Add one by hand."
+                self.notes.append(f"{shown(draft.path)}: {note}")
+        if self.updates and any(row.exported for row in self._rows):
+            self.notes.append("Once this is applied, export again before you edit any more.")
         self._has_moved_on = bool(moved_on)
         if moved_on:
             self.notes.append(f"Left what has changed since the export: {_some(moved_on)}.")
-        refusals += self._refused_for(self._faults(summaries))
+        faults = self._faults(summaries)
+        refusals += map(self._refusal_for, faults)
+        refusals += self._overreaching(fault for fault in faults if fault.row in left_out)
         refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in self._agreement.doubts())
-        self._note_other_rows(summaries)
+        refusals += self._other_rows(summaries)
         if any(refusal.row not in left_out for refusal in refusals):
             return refusals
         return list(self._unfit_afterwards(revised, left_out))
-
-    def _grow(
-        self, comparison: TableComparison, rows: list[Row], refusals: list[Refusal]
-    ) -> dict[Path, Row]:
-        """Add what the rows ask for to the comparison's catalogue, and return where."""
-        growth = Growth(comparison, rows, self._is_for_one)
-        refusals += growth.refusals
-        comparison.update(growth.catalogue)
-        self._agreement.add_growth(comparison, growth.added)
-        return growth.added
 
     def _faults(self, summaries: list[Summary]) -> list[RowFault]:
         faults = self._tables.row_faults(summaries)
         if faults and self._elsewhere:
             faults = self._tables.row_faults(summaries + self._elsewhere)
         # A row that an export wrote is no fault of the user's, whatever has become of its subject.
-        return [
-            fault
-            for fault in faults
-            if fault.diagnostic.rule is not TABLE_UNMATCHED or _was_typed(fault.row)
-        ]
+        return [fault for fault in faults if fault.miss is None or _was_typed(fault.row)]
 
-    def _refused_for(self, faults: list[RowFault]) -> Iterator[Refusal]:
-        to_add = set(self._to_add)
-        for row, fault in faults:
-            if fault.rule is not TABLE_UNMATCHED:
-                yield Refusal(row, Cause.UNUSABLE if row.flaws else Cause.DISPUTED, fault.message)
-            elif row in to_add and (lack := self._what_it_lacks(row)):
-                yield Refusal(row, Cause.UNMATCHED, f"{fault.message} {lack}")
-            else:
-                yield Refusal(row, Cause.UNMATCHED, fault.message)
+    def _refusal_for(self, fault: RowFault) -> Refusal:
+        row, message = fault.row, fault.diagnostic.message
+        if fault.miss is None:
+            return Refusal(row, Cause.UNUSABLE if row.flaws else Cause.DISPUTED, message)
+        lack = self._what_it_lacks(row, fault.miss) if row in self._to_add else None
+        return Refusal(row, Cause.UNMATCHED, f"{message} {lack}" if lack else message)
 
-    def _what_it_lacks(self, row: Row) -> str | None:
-        if self._tables.misses[row].column == "models":
+    def _overreaching(self, faults: Iterable[RowFault]) -> Iterator[Refusal]:
+        """Refuse the rows that a misspelt one may have been an exception to."""
+        for row, _, miss in faults:
+            for kind, *cells in row.targets if miss else ():
+                broader = product(
+                    [kind], *([fold_name(cell), ""] if cell else [""] for cell in cells)
+                )
+                next(broader)  # The first is the row's own target.
+                for other in (other for key in broader for other in self._by_target.get(key, ())):
+                    values = other.values.items()
+                    differs = any(row.values.get(key, value) != value for key, value in values)
+                    if differs and miss and miss.near(row):
+                        yield held_back(other, row)
+
+    @cached_property
+    def _by_target(self) -> dict[tuple[str, ...], list[Row]]:
+        rows: dict[tuple[str, ...], list[Row]] = {}
+        for row in self._rows:
+            for target in row.targets:
+                rows.setdefault(tuple(map(fold_name, target)), []).append(row)
+        return rows
+
+    def _what_it_lacks(self, row: Row, miss: Miss) -> str | None:
+        if miss.column == "models":
             return 'Change its "min_models" or "max_models", or price a step with the status "new".'
         if unit := target_to_add(row).kind != "unit" and row.above.get("unit"):
             return f"If it is for {quote(unit)}, as above, write that in this row too."
@@ -278,13 +339,14 @@ class TablePlan:
         )
         if (positions := comparison.left_out()) and 2 * sum(is_own) > len(catalogue.units):
             names = _some([quote(catalogue.units[index].name) for index in positions])
-            self._rowless.append(f"In {quote(catalogue.name)}, the table has no row for {names}.")
+            note = f"In {quote(catalogue.name)}, the table has no row for {names}."
+            self._first_notes.append(note)
 
-    def _note_other_rows(self, summaries: list[Summary]) -> None:
-        """Count the rows that match nothing here and aren't refused for it."""
-        matched = _matched(summaries)
+    def _other_rows(self, summaries: list[Summary]) -> Iterator[Refusal]:
+        """Count the rows that match nothing here and are no fault, but doubt a misspelt one."""
+        matched = matched_in(summaries)
         rows = [row for row in self._rows if row.index not in matched and not row.flaws]
-        elsewhere = _matched(self._elsewhere) if rows else set()
+        elsewhere = matched_in(self._elsewhere) if rows else set()
         if number := sum(row.index in elsewhere for row in rows):
             rows = [row for row in rows if row.index not in elsewhere]
             self.notes.append(
@@ -297,7 +359,18 @@ class TablePlan:
             )
         retired = [row for row in rows if row.status == RETIRED]
         for row, miss in zip(retired, map(explainer_for(summaries).explain, retired), strict=True):
-            self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
+            cell = row.cells.get(miss.column, "")
+            near = miss.words.misspelt_as(cell)
+            near += miss.words.shortened_to(cell) if miss.column == "unit" else []
+            if self._words.issuperset(map(fold_name, near)):
+                self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
+            else:
+                reason = f"{miss.message} If it is gone already, remove this row."
+                yield Refusal(row, Cause.UNCLEAR, reason)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {fold_name(cell) for row in self._rows for cell in row.cells.values()}
 
     def _unfit_afterwards(
         self, revised: list[tuple[_Draft, Revision, Update | None]], left_out: set[Row]
@@ -321,7 +394,7 @@ class TablePlan:
                 unfit.update(rows[0] for rows, key in stale if revision.would_write(rows, key))
                 unfit.update(self._adding_again(comparison, left_out))
         faults = self._faults([draft.comparison.summary() for draft in self._drafts])
-        for row in unfit.union(row for row, _ in faults):
+        for row in unfit.union(fault.row for fault in faults):
             if row.index in retiring:
                 reason = "This row is about something that the table retires. Retire it here too."
             else:
@@ -338,12 +411,16 @@ class TablePlan:
         if not growth.added:
             return []
         grown = self._tables.compare(growth.catalogue, {growth.catalogue.code})
-        retirement = Revision(grown, growth.added, left_out).retirement
+        retirement = Revision(grown, growth, left_out).retirement
         return [row for path, row in growth.added.items() if not retirement.removes(path)]
 
 
-def _matched(summaries: list[Summary]) -> set[int]:
-    return set[int]().union(*(summary.matched for summary in summaries))
+def _without_slot(update: Update) -> list[str]:
+    """Return the names of the new units that no list can take."""
+    slots = {slot.category for kind in update.new.detachment_types for slot in kind.slots}
+    old = {unit.code for unit in update.old.units} if update.old else set()
+    new = (unit for unit in update.new.units if unit.code not in old)
+    return [quote(unit.name) for unit in new if slots.isdisjoint(unit.categories)]
 
 
 def _was_typed(row: Row) -> bool:
@@ -352,6 +429,4 @@ def _was_typed(row: Row) -> bool:
 
 
 def _some(words: list[str]) -> str:
-    named = list(dict.fromkeys(words))
-    more = [f"{len(named) - _MOST_NAMED} more"] if len(named) > _MOST_NAMED else []
-    return listing(named[:_MOST_NAMED] + more)
+    return listing(dict.fromkeys(words), most=_MOST_NAMED)

@@ -24,11 +24,13 @@ from muster.tables.cells import fold_name, in_words
 from muster.tables.columns import RETIRED
 from muster.tables.deciding import Claim, Decision, Dispute
 from muster.tables.files import TableFile
-from muster.tables.matching import Cells, Matcher, Matches, Placed
+from muster.tables.matching import Matcher, Matches, Placed
+from muster.tables.naming import Cells
+from muster.tables.record import is_unedited
 from muster.tables.retiring import Retirement
 from muster.tables.rows import Row, Size, read_rows
 from muster.tables.unmatched import Explainer, Miss, Vocabulary
-from muster.wording import listing, plural, quote
+from muster.wording import listing, quote
 
 _YIELDING_HINTS = (COPIES_DIFFER, PRICE_JUMP, MODEL_PRICE_LEFT_BEHIND)
 """The hints that don't object to a value that a table gives."""
@@ -54,6 +56,7 @@ class TableComparison:
         self.rows = {row.index: row for row, _ in claims}
         self.catalogue = catalogue
         self._matcher = Matcher(claims)
+        self.columns = self._matcher.columns
         self._findings, self._under_unit = PerItem(self._mismatches), UnderItem("units")
         self._summary: Summary | None = None
         self.units = self._matcher.match(catalogue)
@@ -66,7 +69,7 @@ class TableComparison:
     def summary(self, is_whole: bool = True) -> Summary:
         """A row may well match the part of a half-typed catalogue that can't be read."""
         if not is_whole:
-            rows = frozenset(self.rows)
+            rows = frozenset(index for index, row in self.rows.items() if not row.may_be_title)
             return Summary(rows, rows, vocabulary=Vocabulary.of(self.catalogue, False))
         if self._summary is None:
             matched = frozenset().union(*(unit.rows for unit in self.units))
@@ -178,6 +181,8 @@ class TableComparison:
 class RowFault(NamedTuple):
     row: Row
     diagnostic: Diagnostic
+    miss: Miss | None = None
+    """Why the row matches nothing, if that is its fault."""
 
 
 class Tables:
@@ -209,14 +214,13 @@ class Tables:
 
     def _take(self, rows: list[Row]) -> None:
         self.rows = rows
-        self.misses: dict[Row, Miss] = {}
-        """Why each row matched nothing, when the rows were last judged."""
         self._claims: dict[str, list[Claim]] = {}
         for row in rows:
             for target in row.targets:
                 self._claims.setdefault(target.catalogue, []).append(Claim(row, target))
         self._catalogues = Cells(self._claims)
         self._comparisons: WeakKeyDictionary[Document, TableComparison] = WeakKeyDictionary()
+        self._retires = any(row.status == RETIRED for row in rows)
         self._retired_units = {
             (fold_name(target.catalogue), fold_name(target.unit))
             for row in rows
@@ -270,28 +274,24 @@ class Tables:
 
     def faults(self, summaries: Iterable[Summary]) -> dict[TableFile, list[Diagnostic]]:
         """Return each file's faults, given the summaries of all the catalogues."""
-        found: dict[TableFile, list[Diagnostic]] = {file: [] for file in self.files}
-        for row, fault in self.row_faults(list(summaries)):
-            found[row.file].append(fault)
-        return {file: sorted(faults, key=attrgetter("start")) for file, faults in found.items()}
+        faults = self.row_faults(list(summaries))
+        return {file: faults_in(file, faults) for file in self.files}
 
     def row_faults(self, summaries: Sequence[Summary]) -> list[RowFault]:
-        matched = set[int]().union(*(summary.matched for summary in summaries))
+        matched, explainer = matched_in(summaries), explainer_for(summaries)
         deciding = set[int]().union(*(summary.deciding for summary in summaries))
-        own, explainer = (
-            [row for row in self.rows if not row.only_overrides],
-            explainer_for(summaries),
-        )
-        in_play = (row for row in self.rows if not row.only_overrides or row.index in deciding)
-        faults = [_bad_row(row, flaw) for row in in_play for flaw in row.flaws]
-        self.misses = {
-            row: explainer.explain(row)
-            for row in own
-            if row.index not in matched and not row.flaws and not self._should_be_gone(row)
-        }
-        for row, miss in self.misses.items():
-            fault = Diagnostic(TABLE_UNMATCHED, miss.message, row.line.start, row.line.end)
-            faults.append(RowFault(row, fault))
+        faults = []
+        for row in self.rows:
+            is_unmatched = row.index not in matched
+            if (row.only_overrides and row.index not in deciding) or (
+                row.may_be_title and is_unmatched
+            ):
+                continue
+            faults += [_bad_row(row, flaw) for flaw in row.flaws]
+            if is_unmatched and not row.flaws and not self._should_be_gone(row):
+                miss = explainer.explain(row)
+                fault = Diagnostic(TABLE_UNMATCHED, miss.message, row.line.start, row.line.end)
+                faults.append(RowFault(row, fault, miss))
         overridden: dict[Row, list[Dispute]] = {}
         for dispute in sorted(set[Dispute]().union(*(summary.disputes for summary in summaries))):
             row = self.rows[dispute.row]
@@ -302,28 +302,37 @@ class Tables:
         return faults + [self._overridden(row, disputes) for row, disputes in overridden.items()]
 
     def _should_be_gone(self, row: Row) -> bool:
-        """Whether the row retires what it is about, or is about a part of a retired unit."""
+        """Whether the row retires what it is about, or that may have gone with a retired unit."""
         target = row.targets[0]
+        if target.kind == "unit" or row.status == RETIRED or not self._retires:
+            return row.status == RETIRED
         units = {
             (fold_name(catalogue), fold_name(target.unit)) for catalogue in (target.catalogue, "")
         }
-        is_part = target.kind != "unit" and not units.isdisjoint(self._retired_units)
-        return is_part or row.status == RETIRED
+        # An export gives an option once for all its units, so its row doesn't say whose it was.
+        return not units.isdisjoint(self._retired_units) or is_unedited(row.cells)
 
     def _overridden(self, row: Row, disputes: list[Dispute]) -> RowFault:
         winners = {self.rows[dispute.other]: dispute.key for dispute in disputes}
-        named = list(winners.items())[:_MOST_NAMED]
-        places = [
+        places = (
             f'{other.label_from(row)} gives "{key}": {in_words(other.values.get(key, "…"))}'
-            for other, key in named
-        ]
-        if len(winners) > len(named):
-            places.append(f"so on, in {plural(len(winners), 'row')}")
+            for other, key in winners.items()
+        )
         message = (
             "This row has no effect, because narrower rows override it wherever it matches: "
-            f"{listing(places)}. Change those rows, or remove this one."
+            f"{listing(places, most=_MOST_NAMED)}. Change those rows, or remove this one."
         )
-        return _bad_row(row, message, *(other.note("A narrower row.") for other, _ in named))
+        notes = (other.note("A narrower row.") for other in list(winners)[:_MOST_NAMED])
+        return _bad_row(row, message, *notes)
+
+
+def faults_in(file: TableFile, faults: Iterable[RowFault]) -> list[Diagnostic]:
+    own = (fault.diagnostic for fault in faults if fault.row.file is file)
+    return sorted(own, key=attrgetter("start"))
+
+
+def matched_in(summaries: Iterable[Summary]) -> set[int]:
+    return set[int]().union(*(summary.matched for summary in summaries))
 
 
 def explainer_for(summaries: Sequence[Summary]) -> Explainer:

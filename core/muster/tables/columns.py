@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Literal
 
-from muster.tables.record import RECORD
 from muster.wording import fold
 
 Kind = Literal["unit", "group", "option"]
@@ -19,20 +18,22 @@ KEYS: dict[Kind, tuple[str, ...]] = {
 """The columns that give a value to the key of the same name."""
 VALUES = (*dict.fromkeys(chain(*KEYS.values())), "status")
 """The columns that say what should be."""
+CATEGORY = "category"
+"""It counts only for a new unit, since it is often a publisher's word, or just the first."""
+RECORD = "exported"
 ALL = "*"
 NEW, RETIRED = "new", "retired"
 HEADINGS_WITHIN = 50
 """The headings are looked for in this many rows, not counting empty ones."""
 
-_PROPER = {fold(column): column for column in (*WHICH, *VALUES, "models", RECORD)}
+_PROPER = {fold(column): column for column in (*WHICH, *VALUES, "models", CATEGORY, RECORD)}
 _PROPER["catalog"] = "catalogue"
 _STAND_INS = {
-    "faction": "catalogue",
-    "army": "catalogue",
+    **dict.fromkeys(("faction", "army"), "catalogue"),
+    **dict.fromkeys(("units", "unitname"), "unit"),
+    "optionname": "option",
     "size": "models",
-    "cost": "points",
-    "pts": "points",
-    "price": "points",
+    **dict.fromkeys(("cost", "pts", "price", "pointscost"), "points"),
 }
 
 

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import Group, Option, Unit
 from muster.model.fields import UNREAD_NUMBER, UNREAD_TEXT
-from muster.model.steps import is_step, step_name
+from muster.model.steps import is_step, step_name, without_size
 from muster.tables.cells import Value, as_seen, fold_name
-from muster.tables.columns import RETIRED
+from muster.tables.columns import NEW, RETIRED
 from muster.tables.damage import damage_to
+from muster.tables.naming import code_of, stands_for
 from muster.tables.rows import Row, Size, Target
 from muster.tables.sizes import PriceLine, UnclearSizes, price_of, size_in_words
 from muster.wording import quote
@@ -57,7 +58,9 @@ class Decision:
                 self._decide(key)
         if self.is_retired:
             self.values = {"status": RETIRED}
-        if isinstance(item, Unit):
+            if doubt := self._doubt_retiring(is_stepped):
+                self.doubts["status"] = doubt
+        elif isinstance(item, Unit):
             self._fit_size(item, is_stepped)
         if len(claims) > 1:
             self._note_overridden()
@@ -88,6 +91,9 @@ class Decision:
             most = self.item.max_models
             if values.get("min_models", most) != most:
                 values.setdefault("max_models", most)
+            name, new_most = str(values.get("name", self.item.name)), values.get("max_models", most)
+            if is_step(self.item) and new_most != most and name != without_size(name):
+                values["name"] = step_name(without_size(name), _number(new_most))
         return values
 
     def _decide(self, key: str) -> None:
@@ -120,23 +126,31 @@ class Decision:
     def _wanted(self, unit: Unit) -> Unit:
         return replace(unit, **{key: self.values[key] for key in SIZED_KEYS if key in self.values})
 
+    def _doubt_retiring(self, is_stepped: bool) -> str | None:
+        item, row = self.item, self.rows["status"][0]
+        name = row.cells.get("name", item.name)
+        if name != code_of(item) and not stands_for(name, item):
+            return (
+                f"This could retire {quote(item.name)}, or only {quote(name)}. "
+                'Empty "name", and put an option that is meant in an "option" column.'
+            )
+        whole = (item.min_models, item.max_models) if isinstance(item, Unit) else None
+        if row.size and row.size != whole and not is_stepped:
+            return (
+                f"This could retire all of {quote(item.name)}, or only its size of "
+                f'{size_in_words(row.size)}. Empty "models", or give it a new "max_models".'
+            )
+        return None
+
     def _fit_size(self, unit: Unit, is_stepped: bool) -> None:
-        if self.is_retired:
-            size, whole = self.rows["status"][0].size, (unit.min_models, unit.max_models)
-            if size and size != whole and not is_stepped:
-                self.doubts["status"] = (
-                    f"This could retire all of {quote(unit.name)}, or only its size of "
-                    f'{size_in_words(size)}. Empty "models", or give it a new "max_models".'
-                )
-            return
         if "points" in self.values and any(row.size for row in self.rows["points"]):
             self._price_by_size(unit, is_stepped)
         if "name" in self.values and is_step(unit):
             row, name = self.rows["name"][0], str(self.values["name"])
             cell = row.cells["unit"]
             is_for_all = row.size or (cell != unit.code and fold_name(cell) != fold_name(unit.name))
-            if is_for_all and not name.endswith(step_name("", unit.max_models)):
-                self.values["name"] = step_name(name, unit.max_models)
+            if is_for_all or ("max_models" in self.values and name != without_size(name)):
+                self.values["name"] = step_name(without_size(name), unit.max_models)
 
     def _price_by_size(self, unit: Unit, is_stepped: bool) -> None:
         del self.values["points"]
@@ -144,7 +158,7 @@ class Decision:
         if UNREAD_NUMBER in (unit.points, unit.points_per_model, unit.min_models):
             return
         smallest = unit.min_models, unit.min_models
-        prices = {row.size or smallest: _price(row) for row in rows}
+        prices = {row.size or smallest: _number(row.values["points"]) for row in rows}
         try:
             values = price_of(unit, prices, is_stepped, "points_per_model" in self.rows)
         except UnclearSizes as why:
@@ -169,29 +183,29 @@ class Decision:
 
     def _doubt_name(self) -> str | None:
         item, row, name = self.item, self.rows["name"][0], str(self.values["name"])
+        if (damage := damage_to(item.name, name)) or fold_name(name) == fold_name(item.name):
+            return damage
+        if row.status == NEW:
+            return 'But the row says "new". To rename, empty "status". To add, write a new code.'
         if isinstance(item, Option):
-            return damage_to(item.name, name)
+            return None
         kind, groups = ("unit", item.option_groups) if isinstance(item, Unit) else ("group", [item])
-        words = (
-            word
-            for group in groups
-            for option in group.options
-            for word in (option.name, option.code)
-        )
-        is_clear = "option" in row.sheet.positions and row.cells.get(kind) == item.code
-        if not is_clear and fold_name(name) in map(fold_name, words):
+        has_code = row.cells.get(kind) in (item.code, code_of(item))
+        has_column = "option" in row.sheet.positions
+        is_option = any(stands_for(name, option) for group in groups for option in group.options)
+        is_priced_like_one = "points" in row.values and not (has_code or has_column)
+        if is_priced_like_one or (is_option and not (has_code and has_column)):
             return (
-                f"It could also mean the {kind}'s option of that name. For the option, put the "
-                f'name in an "option" column. To rename, leave that column empty, and write the '
-                f'code {quote(item.code)} under "{kind}".'
+                f"It could also mean an option of the {kind}. For an option, put the name in an "
+                '"option" column. To rename, leave that column empty, and write the code '
+                f'{quote(item.code)} under "{kind}".'
             )
-        return damage_to(item.name, name)
+        return None
 
 
-def _price(row: Row) -> int:
-    price = row.values["points"]
-    assert isinstance(price, int)
-    return price
+def _number(value: Value) -> int:
+    assert isinstance(value, int)
+    return value
 
 
 def _differs(item: Item, key: str, wanted: Value) -> bool:

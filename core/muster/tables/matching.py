@@ -1,92 +1,22 @@
 """Which rows speak for each unit, group and option of a catalogue, as it is edited."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
-from muster.model.catalogue import Catalogue, Group, Option, Unit
-from muster.model.fields import CODE
-from muster.model.steps import is_step, plain_name
-from muster.rules.lookup import distinct_groups
+from muster.model.catalogue import Catalogue, Group, Unit
+from muster.model.steps import is_step, plain_name, step_name, without_size
 from muster.rules.memo import Column, PerItem
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
 from muster.tables.columns import RETIRED
 from muster.tables.deciding import SIZED_KEYS, Claim, Decision, Dispute
-from muster.tables.rows import Size
+from muster.tables.naming import Cells, Named, items_in
+from muster.tables.rows import Row, Size
 
-Named = Catalogue | Unit | Group | Option
 Placed = tuple[Path, Decision]
 """A decision, and the path to its item from its unit or group. That is empty for those."""
-
-
-def names_of(item: Named) -> list[str]:
-    """Return the folded names that an item goes by. A step also has its unit's plain name."""
-    if isinstance(item, Catalogue):  # Its name is often a long title, and its code the short one.
-        return [fold_name(item.name), item.code]
-    if isinstance(item, Unit) and is_step(item):
-        return [fold_name(item.name), fold_name(plain_name(item))]
-    return [fold_name(item.name)]
-
-
-def stands_for(cell: str, item: Named) -> bool:
-    return cell == item.code or fold_name(cell) in names_of(item)
-
-
-def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
-    """Return all that a cell of the column could stand for, with some repeats."""
-    if column in ("catalogue", "unit"):
-        return catalogue.units if column == "unit" else [catalogue]
-    groups = distinct_groups(catalogue.units)
-    return groups if column == "group" else chain.from_iterable(group.options for group in groups)
-
-
-class Cells:
-    """The cells of one column, by the codes and names that they stand for.
-
-    Some have a second meaning, for a catalogue in which the first finds nothing. A cell that looks
-    like a code may be a name, or the code that a unit's steps start with. A name that the table
-    changes may have been changed already.
-    """
-
-    def __init__(self, cells: Iterable[str], renames: Iterable[tuple[str, str]] = ()) -> None:
-        self._codes: set[str] = set()
-        self._names: dict[str, list[str]] = {}
-        self._second_meanings: dict[str, list[str]] = {}
-        for cell in sorted(set(cells) - {""}):
-            if is_code := CODE.matches(cell):
-                self._codes.add(cell)
-            by_name = self._second_meanings if is_code else self._names
-            by_name.setdefault(fold_name(cell), []).append(cell)
-        for old, new in dict.fromkeys(renames):
-            if old and old not in self._codes:
-                self._second_meanings.setdefault(fold_name(new), []).append(old)
-        self._words = self._names.keys() | self._second_meanings.keys()
-        self.fell_back: set[str] = set()
-        """The cells that have matched by their second meaning."""
-        self.settled: set[str] = set()
-        """The cells whose first meaning is known to match, and which so have no second."""
-
-    def first_naming(self, item: Named) -> list[str]:
-        names = dict.fromkeys(names_of(item))
-        by_name = [cell for name in names for cell in self._names.get(name, ())]
-        return [item.code, *by_name] if item.code in self._codes else by_name
-
-    def naming(self, item: Named) -> list[str]:
-        """Return the cells that stand for an item, after the empty one, which stands for any."""
-        words = names_of(item)
-        if len(words) == 1 and words[0] not in self._words and item.code not in self._codes:
-            return [""]
-        found = ["", *self.first_naming(item)]
-        if len(words) > 1 and isinstance(item, Unit):
-            words.append(item.code.removesuffix(f"-{item.max_models}"))
-        for word in words:
-            for cell in self._second_meanings.get(word, ()):
-                if cell not in found and cell not in self.settled:
-                    found.append(cell)
-                    self.fell_back.add(cell)
-        return found
 
 
 class Matches:
@@ -164,7 +94,7 @@ class Matcher:
             self._claims.setdefault(cells, []).append(claim)
             if kind != "unit":
                 self._options_of.setdefault(unit, set()).add(option)
-        self._columns = {
+        self.columns = {
             column: Cells(
                 (getattr(target, column) for _, target in claims), _renames(claims, column)
             )
@@ -187,7 +117,7 @@ class Matcher:
         self._find_steps(catalogue.units)
         found = self._per_unit(catalogue.units)
         # Second meanings are rare, so the whole catalogue is searched only once one was used.
-        for column, cells in self._columns.items():
+        for column, cells in self.columns.items():
             if cells.fell_back:
                 firsts = chain.from_iterable(map(cells.first_naming, items_in(catalogue, column)))
                 if (settled := cells.fell_back.intersection(firsts)) != cells.settled:
@@ -208,7 +138,7 @@ class Matcher:
                 self._forget()
 
     def _match_unit(self, unit: Unit) -> Matches:
-        matches, cells = Matches(), self._columns["unit"].naming(unit)
+        matches, cells = Matches(), self.columns["unit"].naming(unit)
         steps = self._steps.get(plain_name(unit), [])
         matches.steps_of = plain_name(unit) if steps else ""
         if claims := self._claims_on(unit, cells, steps, matches):
@@ -258,11 +188,11 @@ class Matcher:
 
     def _name_options(self, group: Group) -> tuple[list[list[str]], set[str]]:
         """Return the cells that stand for each option, and all of them together."""
-        cells = list(map(self._columns["option"].naming, group.options))
+        cells = list(map(self.columns["option"].naming, group.options))
         return cells, set().union(*cells)
 
     def _match_group(self, group: Group, unit_cells: tuple[str, ...]) -> Matches:
-        matches, group_cells = Matches(), self._columns["group"].naming(group)
+        matches, group_cells = Matches(), self.columns["group"].naming(group)
         if claims := self._claims_at(group, unit_cells, group_cells):
             matches.add((), Decision(group, claims))
         wanted = set().union(*map(self._options_of.__getitem__, unit_cells))
@@ -291,7 +221,12 @@ def _prices_plain_name(claim: Claim, step: Unit) -> bool:
     return is_plain and not claim.row.values.keys().isdisjoint(SIZED_KEYS)
 
 
-def _renames(claims: Sequence[Claim], column: str) -> Iterator[tuple[str, str]]:
+def _renames(claims: Sequence[Claim], column: str) -> Iterator[tuple[str, str, Row]]:
+    """Give each cell with the name that its row leaves. A step's name follows its most models."""
     for row, target in claims:
-        if target.kind == column and "name" in row.values:
-            yield getattr(target, column), str(row.values["name"])
+        if target.kind == column:
+            cell, most = getattr(target, column), row.values.get("max_models")
+            if "name" in row.values:
+                yield cell, str(row.values["name"]), row
+            elif isinstance(most, int) and without_size(cell) != cell:
+                yield cell, step_name(without_size(cell), most), row

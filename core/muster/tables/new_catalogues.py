@@ -9,13 +9,13 @@ from muster.model.catalogue import Catalogue, DetachmentType, Slot
 from muster.model.fields import NAME
 from muster.project.paths import shown
 from muster.rules.codes import valid_spelling
-from muster.tables.adding import code_for, free_code, near_spelling, target_to_add
+from muster.tables.adding import free_code, near_spelling, target_to_add
 from muster.tables.cells import fold_name
 from muster.tables.columns import NEW
-from muster.tables.matching import names_of
+from muster.tables.naming import code_for, names_of
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.rows import Row
-from muster.tables.unmatched import Words
+from muster.tables.unmatched import Words, slips_among
 from muster.wording import quote
 
 FIRST_VERSION = "1"
@@ -35,10 +35,12 @@ class NewCatalogues:
         by_cell: dict[str, list[Row]] = {}
         for row in rows:
             by_cell.setdefault(target_to_add(row).catalogue, []).append(row)
-        if not known and list(by_cell) == [""]:
+        # Several sheets or subheadings could each be a catalogue, so those rows must name theirs.
+        if not known and list(by_cell) == [""] and len({row.heading for row in by_cell[""]}) == 1:
             table = os.path.basename(by_cell[""][0].file.path)
             by_cell = {os.path.splitext(table)[0]: by_cell[""]}
         started = {""}
+        self._slips = dict(slips_among(cell for cell in by_cell if cell not in self._known))
         for cell, its_rows in by_cell.items():
             if cell not in self._known and fold_name(cell) not in started:
                 name = valid_spelling(NAME, cell) or "New catalogue"
@@ -60,8 +62,9 @@ class NewCatalogues:
             )
             return [Refusal(row, Cause.UNCLEAR, reason) for row in rows]
         reworded = self._known.shortened_to(cell) or self._known.lengthened_to(cell)
-        if reworded and all(row.status != NEW for row in rows):
-            return near_spelling(rows, cell, reworded[0], "catalogue")
+        near = reworded[0] if reworded else self._slips.get(cell)
+        if near and all(row.status != NEW for row in rows):
+            return near_spelling(rows, cell, near, "catalogue")
         if os.path.lexists(path):
             reason = f"The new catalogue would replace {shown(path)}. Move that file away."
             return [Refusal(row, Cause.ILLEGAL, reason) for row in rows]

@@ -1,5 +1,6 @@
 """The rows that can't be applied, and how they are told to the user."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import groupby
@@ -10,6 +11,7 @@ from muster.tables.rows import Row, Sheet
 from muster.wording import listing, plural
 
 _LONG_REFUSAL = 10
+_ABOUT_COLUMNS = re.compile(r'column|as the catalogue|(?:under|its) "')
 
 
 class Cause(StrEnum):
@@ -28,6 +30,11 @@ class Refusal(NamedTuple):
     reason: str
 
 
+def held_back(row: Row, other: Row) -> Refusal:
+    reason = f"This can't be applied without {other.label_from(row)}, which is left out."
+    return Refusal(row, Cause.DISPUTED, reason)
+
+
 def one_cause_each(refusals: Sequence[Refusal]) -> list[Refusal]:
     """Put the refusals in the table's order. A row's later causes mostly follow from its first."""
     first: dict[Row, Refusal] = {}
@@ -42,7 +49,14 @@ def one_cause_each(refusals: Sequence[Refusal]) -> list[Refusal]:
 
 
 def refusal_lines(refusals: Sequence[Refusal]) -> list[str]:
-    """Name each refused row. Many are grouped by cause, with each reason given once."""
+    """Name each refused row, and say what advice about columns means for a price list."""
+    listed = (reason for row, _, reason in refusals if row.sheet.worksheet.is_price_list)
+    advice = "A price list has no columns, so move a line that needs one to a .csv table."
+    return _reasons(refusals) + [advice] * any(map(_ABOUT_COLUMNS.search, listed))
+
+
+def _reasons(refusals: Sequence[Refusal]) -> list[str]:
+    """Many are grouped by cause, with each reason given once."""
     if len(refusals) <= _LONG_REFUSAL:
         return [f"{place_of([row])}: {reason}" for row, _, reason in refusals]
     lines = []

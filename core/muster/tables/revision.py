@@ -21,13 +21,15 @@ from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
 from muster.syntax.text import Edit
 from muster.syntax.tree import Path
+from muster.tables.adding import Growth
 from muster.tables.cells import Value, in_words
 from muster.tables.check import TableComparison
 from muster.tables.columns import WHICH
 from muster.tables.deciding import Decision
-from muster.tables.matching import Matches, Named, stands_for
+from muster.tables.matching import Matches
+from muster.tables.naming import Named, stands_for
 from muster.tables.new_catalogues import with_open_detachment
-from muster.tables.refusals import Cause, Refusal
+from muster.tables.refusals import Cause, Refusal, held_back
 from muster.tables.retiring import GROUP_DEPTH, Retirement
 from muster.tables.rows import Row
 from muster.wording import quote
@@ -65,20 +67,26 @@ class _Outcome:
 
 class Revision:
     def __init__(
-        self, comparison: TableComparison, added: dict[Path, Row], left_out: Collection[Row]
+        self, comparison: TableComparison, growth: Growth | None, left_out: Collection[Row]
     ) -> None:
-        """The comparison's catalogue holds the `added` things already, and they are still bare."""
-        self._catalogue, self._added, self._left_out = comparison.catalogue, added, left_out
+        """The comparison's catalogue has had its growth, and new things are still bare."""
+        self._catalogue, self._left_out = comparison.catalogue, left_out
+        self._added = growth.added if growth else {}
         self.refusals: list[Refusal] = []
         self.moved_on: list[str] = []
         """The values that have changed since they were exported, and are left."""
         self._outcomes: dict[Path, _Outcome] = {}
         self._shared = cache(self._outcome)
-        for path, row in added.items():
+        for path, row in self._added.items():
             self._doubt_reach(path, row)
         for index, unit in enumerate(comparison.units):
             for inner, part in unit.parts():
                 self._take(("units", index, *inner), part)
+        for index in growth.widened if growth else ():
+            outcome = self._outcomes.setdefault(("units", index), _Outcome())
+            if "max_models" not in outcome.values.get((), ()):
+                outcome.edits += (Set(("max_models",), self._catalogue.units[index].max_models),)
+                outcome.count += 1
         outcomes = self._outcomes.items()
         retired = (path + inner for path, outcome in outcomes for inner in outcome.retired)
         self.retirement = Retirement(self._catalogue, retired)
@@ -98,7 +106,7 @@ class Revision:
         return path in self._added or path[:2] in self._added
 
     def _take(self, path: Path, part: Matches) -> None:
-        for inner, decision in part.decisions if self._added and self._left_out else ():
+        for inner, decision in part.decisions if self._left_out else ():
             self._require_all_rows(path + inner, decision)
         new = (
             [inner for inner, _ in part.stale if self._is_new(path + inner)] if self._added else ()
@@ -137,9 +145,12 @@ class Revision:
                 self.moved_on.append(state)
                 return False
             if not row.had(key, now):
+                why = "which is newer than this export"
+                if not row.exported:
+                    why = 'and "exported" holds another row\'s record, as after a sort without it'
                 reason = (
-                    f"{state}, which is newer than this export. To keep that, type it here. "
-                    'To replace it, empty this row\'s "exported" cell.'
+                    f"{state}, {why}. To keep that value, type it here. "
+                    'To replace it, empty this row\'s "exported" cell, or export again.'
                 )
                 self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
         if doubt := decision.doubts.get(key):
@@ -165,11 +176,13 @@ class Revision:
                 return
 
     def _require_all_rows(self, path: Path, decision: Decision) -> None:
-        """A new thing isn't made without a row that is left out, or it would get a wrong value."""
+        """Refuse the rows that need one which is left out, to make a thing or give it a value."""
+        needs = [(rows, rows) for rows in decision.rows.values() if len(rows) > 1]
         if maker := self._added.get(path):
-            for row in (row for row, _ in decision.claims if row in self._left_out):
-                reason = f"This can't be added without {row.label_from(maker)}, which is left out."
-                self.refusals.append(Refusal(maker, Cause.DISPUTED, reason))
+            needs.append(([maker], [row for row, _ in decision.claims]))
+        for rows, needed in needs:
+            if other := next((row for row in needed if row in self._left_out), None):
+                self.refusals += (held_back(row, other) for row in rows if not row.only_overrides)
 
     def update(self, source: Source | None, path: str, patcher: CopyPatcher) -> Update | None:
         """Return the change to the catalogue's file, or to a new one, if the engine takes it."""

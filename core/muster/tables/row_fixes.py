@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -21,12 +21,13 @@ from muster.syntax.text import LINE_BREAK, Edit, apply_edits
 from muster.syntax.tree import Path
 from muster.tables.adding import target_to_add, what_it_lacks
 from muster.tables.apply import TablePlan
-from muster.tables.check import TableComparison, Tables
-from muster.tables.columns import NEW, WHICH
+from muster.tables.check import RowFault, TableComparison, Tables
+from muster.tables.columns import NEW, RECORD, WHICH
 from muster.tables.files import TableFile
-from muster.tables.matching import stands_for
-from muster.tables.record import RECORD, carried_over
+from muster.tables.naming import stands_for
+from muster.tables.record import carried_over
 from muster.tables.rows import Row
+from muster.tables.unmatched import Miss
 from muster.wording import quote
 
 
@@ -36,27 +37,30 @@ class RowFix(NamedTuple):
     """Raises `Refused`. It is called late, since an editor asks for fixes at every cursor move."""
 
 
-def row_fixes(tables: Tables, chosen: Chosen, file: TableFile, fault: Diagnostic) -> list[RowFix]:
-    """Return the fixes for a fault that `tables.faults` last gave, the likeliest first."""
-    rows = (row for row in tables.misses if row.file is file and row.line.start == fault.start)
-    if fault.rule is not TABLE_UNMATCHED or (row := next(rows, None)) is None:
+def row_fixes(
+    faults: Iterable[RowFault], chosen: Chosen, file: TableFile, fault: Diagnostic
+) -> list[RowFix]:
+    """Return the fixes for one of the tables' faults, the likeliest first."""
+    misses = {row: miss for row, _, miss in faults if miss}
+    row = next((row for row in misses if row.file is file and row.line.start == fault.start), None)
+    if fault.rule is not TABLE_UNMATCHED or row is None:
         return []
-    miss, respellings = tables.misses[row], []
-    for word in miss.near if is_editable(file) else ():
+    miss, respellings = misses[row], []
+    for word in miss.near(row) if is_editable(file) else ():
         patches = partial(_patches, {file: _cell_edits(row, {miss.column: word})})
         title = f"Change {quote(row.cells[miss.column])} to {quote(word)}"
         respellings.append(RowFix(title, patches))
-    additions = list(_additions(tables, chosen, row))
+    additions = list(_additions(misses, chosen, row))
     return additions + respellings if row.status == NEW else respellings + additions
 
 
-def _additions(tables: Tables, chosen: Chosen, row: Row) -> Iterator[RowFix]:
-    target, column = target_to_add(row), tables.misses[row].column
+def _additions(misses: dict[Row, Miss], chosen: Chosen, row: Row) -> Iterator[RowFix]:
+    target, column = target_to_add(row), misses[row].column
     if column == "catalogue" or (column != "models" and what_it_lacks(row)):
         return
     if target.kind == "unit":
         # A unit's other sizes, and its options, come with it.
-        rows = [other for other in tables.misses if target_to_add(other)[1:3] == target[1:3]]
+        rows = [other for other in misses if target_to_add(other)[1:3] == target[1:3]]
         for linker, source in chosen:
             catalogue = source.loaded_catalogue
             if catalogue and (not target.catalogue or stands_for(target.catalogue, catalogue)):

@@ -4,7 +4,6 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,9 +14,11 @@ from muster.rules.diagnostics import Note
 from muster.tables.cells import BadCell, Value, size_in, text_in, value_in
 from muster.tables.columns import (
     ALL,
+    CATEGORY,
     HEADINGS_WITHIN,
     KEYS,
     NEW,
+    RECORD,
     RETIRED,
     VALUES,
     WHICH,
@@ -26,15 +27,16 @@ from muster.tables.columns import (
     known_columns,
 )
 from muster.tables.files import Line, TableFile, Worksheet
-from muster.tables.record import RECORD, was_exported
+from muster.tables.record import was_exported
 from muster.wording import listing, quote
 
 Size = tuple[int, int]
 """The fewest and the most models that a `models` cell names."""
 
 _MISREAD_MARK = BOM_UTF8.decode("cp1252")
-_SPLIT_NUMBER = re.compile(r"[1-9]\d?,\d{3}(?!\d)")
-_SAYING_NOTHING = {"catalogue", "group", RECORD}
+_SPLIT_NUMBER = re.compile(r"(?:[1-9],\d{3}|[1-9]\d,\d00)(?!\d)")
+"""Such as 1,200 or 12,500. Nothing costs 35,120, so that is a price and perhaps a page."""
+_SAYING_NOTHING = {"catalogue", "group", CATEGORY, RECORD}
 """A row that fills in only these is a title."""
 _GIVING = {*VALUES, "models"}
 _ALLOWED = {kind: {*keys, "status"} for kind, keys in KEYS.items()}
@@ -74,6 +76,10 @@ class Row(Struct, eq=False):
     """What an export wrote in this row, if only the edits since then are to be applied."""
     only_overrides: bool = False
     """Whether it counts only against another row, as an exception to a table being applied."""
+    heading: str = ""
+    """The subheading that it stands under, or else its sheet's title. `apply` fills it in."""
+    may_be_title: bool = False
+    """Whether it is a title or a subheading, unless it turns out to match something."""
     flaws: list[str] = []
     """Why the row can't be used. It still keeps broader rows off what it is about."""
 
@@ -88,6 +94,10 @@ class Row(Struct, eq=False):
     @property
     def label(self) -> str:
         return self.sheet.label(self.line.number)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells.values())
 
     def label_from(self, other: "Row") -> str:
         """Return the label, with the file's name unless the other row is in the same file."""
@@ -138,10 +148,12 @@ class Sheet:
         self.file, self.worksheet = file, worksheet
         self.headings = worksheet.lines[position]
         self._before, self._after = worksheet.lines[:position], worksheet.lines[position + 1 :]
+        above = (cell for line in self._before for cell in line.cells)
+        self.title = " ".join([worksheet.title, *above]).strip()
+        """All the text that stands over the rows."""
         self._headed = {at for at, heading in enumerate(self.headings.cells) if heading.strip()}
         self._unheaded: set[int] = set()
         self._other_statuses: dict[str, None] = {}
-        self._holds_numbers = cache(self._mostly_numbers)
         if "".join(self.headings.cells).startswith(_MISREAD_MARK):
             raise CannotCheck(
                 f"{shown(file.path)}: This table was opened as Windows-1252 and saved again, which "
@@ -151,10 +163,11 @@ class Sheet:
         self._columns = [known.get(at) for at in range(len(self.headings.cells))]
         self.positions: dict[str, int] = {}
         for at, column in known.items():
-            if self.positions.setdefault(column, at) != at:
+            if (first := self.positions.setdefault(column, at)) != at:
+                both = listing(quote(self.headings.cells[place].strip()) for place in (first, at))
                 raise CannotCheck(
                     f"{shown(file.path)}: Two columns of {self.label(self.headings.number)} are "
-                    f"headed {quote(column)}. Rename the one that doesn't count."
+                    f"headed {both}, which mean the same. Rename the one that doesn't count."
                 )
 
     def label(self, numbers: object, several: bool = False) -> str:
@@ -164,9 +177,10 @@ class Sheet:
         for line in self._before:
             row = Row(len(rows), self, line, self._cells(line))
             _interpret(row)
-            # Sorting a sheet with its headings leaves rows above them. Anything else is a title.
-            if row.targets and row.values and not row.flaws:
-                row.flaws.append("This row is above the headings. Move the headings to the top.")
+            # Sorting a sheet with its headings leaves rows above them.
+            if row.targets and row.values:
+                row.may_be_title = bool(row.flaws) or len(row.cells) <= 2
+                row.flaws = ["This row is above the headings. Move the headings to the top."]
                 rows.append(row)
         above: dict[str, str] = {}
         for line in self._after:
@@ -180,6 +194,8 @@ class Sheet:
                 _interpret(row)
             if flaw := line.flaw or self._misplaced_cells(row):
                 row.flaws = [flaw]
+            elif len(row.cells) == 1 and not row.flaws:
+                row.may_be_title = not re.search(r"\d", *row.cells.values())
             if row.targets or row.flaws:
                 rows.append(row)
 
@@ -193,8 +209,11 @@ class Sheet:
         if names := list(dict.fromkeys(quote(self.headings.cells[at].strip()) for at in others)):
             subject = "columns {} are" if len(names) > 1 else "column {} is"
             yield f"The {subject.format(listing(names))} ignored."
-        if words := list(map(quote, self._other_statuses))[:_MOST_NAMED]:
-            yield f'A status of {listing(words, "or")} says nothing; only "new" and "retired" do.'
+        if CATEGORY in self.positions:
+            yield 'The column "category" counts only for new units; "categories" is for all.'
+        if self._other_statuses:
+            words = listing(map(quote, self._other_statuses), "or", _MOST_NAMED)
+            yield f'A status of {words} says nothing; only "new" and "retired" do.'
 
     def _cells(self, line: Line) -> dict[str, str]:
         cells = {
@@ -251,22 +270,11 @@ class Sheet:
         """Return a price such as 1,200, whose comma has pushed its end into an ignored column."""
         for column in ("points", "points_per_model"):
             if column in row.cells and (at := self.positions[column]) + 1 < len(row.line.cells):
-                found = _split_number(row.line, at)
-                if found and at + 1 not in self.positions.values() and not self._holds_numbers(at):
+                found = _SPLIT_NUMBER.match(",".join(row.line.cells[at : at + 2]))
+                if found and at + 1 not in self.positions.values():
                     text = self.file.text.content[row.line.start : row.line.end]
-                    return found if found in text else None
+                    return found[0] if found[0] in text else None
         return None
-
-    def _mostly_numbers(self, price_at: int) -> bool:
-        """Whether the column after a price is one of numbers, such as pages or earlier prices."""
-        lines = [line for line in self._after if "".join(line.cells[price_at + 1 :][:1]).isdigit()]
-        is_certain = not all(_split_number(line, price_at) for line in lines)
-        return is_certain and 2 * len(lines) > len(self._after)
-
-
-def _split_number(line: Line, at: int) -> str | None:
-    found = _SPLIT_NUMBER.match(",".join(line.cells[at : at + 2]))
-    return found[0] if found else None
 
 
 def _inherited(cells: dict[str, str], above: dict[str, str]) -> dict[str, str]:
@@ -358,9 +366,9 @@ def _why_no_headings(file: TableFile) -> str:
     if not lines:
         return "This table is empty."
     sheet, line = max(lines, key=lambda placed: len(known_columns(placed[1].cells)))
-    cells = [quote(cell.strip()) for cell in line.cells if cell.strip()][:_MOST_NAMED]
+    cells = listing((quote(cell.strip()) for cell in line.cells if cell.strip()), most=_MOST_NAMED)
     return (
-        f"Found no usable headings; {_label(sheet, line.number)} has {listing(cells)}. "
+        f"Found no usable headings; {_label(sheet, line.number)} has {cells}. "
         'A table needs a column headed "unit", "option" or "name", and one with values, such as '
         f'"points", in its first {HEADINGS_WITHIN} rows.'
     )

@@ -9,13 +9,15 @@ from muster.model.catalogue import Catalogue, Unit
 from muster.model.steps import plain_name
 from muster.tables.cells import fold_name
 from muster.tables.columns import WHICH
-from muster.tables.matching import Named, items_in
+from muster.tables.naming import Named, items_in
 from muster.tables.rows import Row, Size
 from muster.tables.sizes import size_in_words
 from muster.wording import closest, listing, quote
 
 _MOST_SUGGESTED = 3
 _LEAST_LIKENESS = 65
+_MOST_COMPARED = 500_000
+"""A suggestion compares a cell with every word, so a long refusal's later rows get none."""
 
 
 def spellings(items: Iterable[Named]) -> Iterator[tuple[str, str]]:
@@ -61,6 +63,9 @@ class Words:
 
     def __contains__(self, cell: str) -> bool:
         return cell in self._codes or fold_name(cell) in self._names
+
+    def __len__(self) -> int:
+        return len(self._names)
 
     def misspelt_as(self, cell: str) -> list[str]:
         """Return the word that is a slip or two from the cell. Another number is no slip."""
@@ -116,6 +121,19 @@ class Words:
         return []
 
 
+def slips_among(cells: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Give each cell that is one slip from an earlier one, with that one."""
+    earlier: dict[str, str] = {}
+    for cell in cells:
+        name = fold_name(cell)
+        # Two words a slip apart are equal after losing a letter. Another number is no slip.
+        letters = [at for at, letter in enumerate(name) if len(name) > 3 and not letter.isdigit()]
+        forms = [name, *(name[:at] + name[at + 1 :] for at in letters)]
+        if found := next(filter(None, map(earlier.get, forms)), None):
+            yield cell, found
+        earlier |= dict.fromkeys(forms, cell)
+
+
 def _numbers_in(word: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\d+", word))
 
@@ -126,7 +144,12 @@ class Miss(NamedTuple):
     message: str
     column: str = ""
     """The column whose cell stands for nothing, if one does."""
-    near: Sequence[str] = ()
+    words: Words = Words(())
+    """What that cell could stand for."""
+
+    def near(self, row: Row) -> list[str]:
+        """Return what the row may have meant."""
+        return self.words.near(row.cells[self.column]) if self.words else []
 
 
 class Explainer:
@@ -135,6 +158,7 @@ class Explainer:
     ) -> None:
         self._vocabularies = [(Words(words.catalogue), words) for words in vocabularies]
         self._words_in = cache(self._collect)
+        self._compared = 0
         self._ranges: dict[int, list[Size]] = {}
         for index, size in sorted(set(other_sizes)):
             self._ranges.setdefault(index, []).append(size)
@@ -148,16 +172,16 @@ class Explainer:
             return Miss(message, "models")
         catalogue = target.catalogue
         if catalogue and catalogue not in (words := self._words_in("", "catalogue")):
-            return _miss("There is no catalogue", row, "catalogue", words)
+            return self._miss("There is no catalogue", row, "catalogue", words)
         start = f"The catalogue {quote(catalogue)} has no" if catalogue else "There is no"
         if len(row.targets) > 1:
             words = self._words_in(catalogue, "unit", "option")
-            return _miss(f"{start} unit or option", row, "name", words)
+            return self._miss(f"{start} unit or option", row, "name", words)
         cells = {column: cell for column in WHICH[1:] if (cell := getattr(target, column))}
         for column, cell in cells.items():
             if cell not in (words := self._words_in(catalogue, column)):
                 is_own = row.cells.get(column) == cell
-                return _miss(f"{start} {column}", row, column if is_own else "name", words)
+                return self._miss(f"{start} {column}", row, column if is_own else "name", words)
         named = [f"{column} {quote(cell)}" for column, cell in reversed(cells.items())]
         return Miss(f"{start} {' in the '.join(named) or target.kind}.")
 
@@ -170,9 +194,9 @@ class Explainer:
             for pair in getattr(vocabulary, column)
         )
 
-
-def _miss(start: str, row: Row, column: str, words: Words) -> Miss:
-    cell = row.cells[column]
-    near = words.near(cell)
-    end = f"; did you mean {listing(map(quote, near), 'or')}?" if near else "."
-    return Miss(f"{start} {quote(cell)}{end}", column, near)
+    def _miss(self, start: str, row: Row, column: str, words: Words) -> Miss:
+        cell = row.cells[column]
+        near = words.near(cell) if self._compared < _MOST_COMPARED else []
+        self._compared += len(words)
+        end = f"; did you mean {listing(map(quote, near), 'or')}?" if near else "."
+        return Miss(f"{start} {quote(cell)}{end}", column, words)
