@@ -195,7 +195,7 @@ class Sheet:
             if flaw := line.flaw or self._misplaced_cells(row):
                 row.flaws = [flaw]
             elif len(row.cells) == 1 and not row.flaws:
-                row.may_be_title = not re.search(r"\d", *row.cells.values())
+                row.may_be_title = not re.search(r"\d", row.text)
             if row.targets or row.flaws:
                 rows.append(row)
 
