@@ -58,7 +58,7 @@ def test_a_row_that_would_be_left_with_nothing_is_refused(refused):
 @pytest.mark.parametrize("cell", ["Bog Worm", "Wyrm"])
 def test_a_near_spelling_of_a_unit_with_no_row_is_refused(applied, refused, cell):
     table = HEADINGS + f"{cell},,,,,retired"
-    refused(table, 'did you mean "Bog Wyrm"\\? If it is gone already')
+    refused(table, 'did you mean "Bog Wyrm"\\? If it is gone')
     run, _ = applied(table + "\nBog Wyrm,,,,120,")
     assert run.status == 0 and "row 2: Nothing to retire." in run.err
 

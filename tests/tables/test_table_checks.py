@@ -176,8 +176,8 @@ def test_a_row_that_matches_nothing_can_be_added(tmp_path, rows, title, added):
     file = write(tmp_path / "game.json", text(game()))
     [(linker, source)] = chosen = current_catalogues([str(file)])
     tables = Tables.read([str(table)])
-    faults = tables.row_faults([tables.summary(linker, source)])
-    fix = row_fixes(faults, chosen, tables.files[0], faults[0].diagnostic)[-1]
+    [(table_file, faults)] = tables.faults([tables.summary(linker, source)]).items()
+    fix = row_fixes(tables, chosen, table_file, faults[0])[-1]
     [patch] = fix.patches()
     assert fix.title == title and added in patch.content
 

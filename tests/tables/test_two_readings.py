@@ -128,9 +128,8 @@ def test_two_options_of_one_name_in_a_unit(applied, refused):
         assert applied(table, before)[0].status == 0
 
 
-def _sheet_for_each_army(book):
+def _name_the_sheet(book):
     book.active.title = "Marsh War"
-    book.create_sheet("Notes").append(["Ask about the wyrm"])
 
 
 @pytest.mark.parametrize(
@@ -138,7 +137,7 @@ def _sheet_for_each_army(book):
     [
         "Marsh War points\nunit,points\nscouts,70",
         "unit,points\nMARSH WAR,\nTroops,\nscouts,70",
-        workbook(["unit", "points"], ["scouts", 70], change=_sheet_for_each_army),
+        workbook(["unit", "points"], ["scouts", 70], change=_name_the_sheet),
     ],
     ids=["title", "subheading", "sheet"],
 )
@@ -153,3 +152,8 @@ def test_a_price_list_is_not_told_to_fill_in_a_column(muster, tmp_path):
     write(tmp_path / "p.txt", "Captain ..... 60 pts\nHeron ..... 5 pts\n")
     out = muster("table", "apply", "p.txt").out
     assert "A price list has no columns" in out and "--add" not in out
+
+
+def test_a_title_with_several_catalogues_stands_for_none(applied, tmp_path):
+    write(tmp_path / "other.json", text(game(code="other", name="Other")))
+    assert applied("Marsh War and Other\nunit,points\nscouts,70")[0].status == 0

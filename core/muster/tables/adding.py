@@ -24,7 +24,7 @@ from muster.tables.naming import Named, code_for, items_in
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.rows import Row, Target
 from muster.tables.sizes import PriceLine, ranges_for, step_after
-from muster.tables.unmatched import Words, slips_among, spellings
+from muster.tables.unmatched import Miss, Words, slips_among, spellings
 from muster.wording import quote
 
 Part = TypeVar("Part", Group, Option)
@@ -37,18 +37,24 @@ def target_to_add(row: Row) -> Target:
     return row.targets[-1]
 
 
-def what_it_lacks(row: Row) -> str | None:
+def what_it_lacks(row: Row, miss: Miss, has_catalogue: bool = True) -> str | None:
     """Say what a row must also give before it can add anything."""
     target = target_to_add(row)
+    if miss.column == "models":
+        return 'Change its "min_models" or "max_models", or price a step with the status "new".'
+    if target.kind != "unit" and "unit" in row.above:
+        return f"If it is for {quote(row.above['unit'])}, as above, write that in this row too."
     if len(row.targets) > 1:
         return 'A new unit needs its "categories", and a new option its "group".'
     if not getattr(target, target.kind):
         return "A * adds nothing."
-    if target.kind == "unit" and not _categories(row):
+    if target.kind == "option":
+        return None if target.group else 'A new option needs its "group".'
+    if target.kind == "group":
+        return _NEEDS_OPTION
+    if not _categories(row):
         return 'A new unit needs its "categories".'
-    if target.kind == "option" and not target.group:
-        return 'A new option needs its "group".'
-    return _NEEDS_OPTION if target.kind == "group" else None
+    return None if has_catalogue or target.catalogue else 'A new unit needs its "catalogue".'
 
 
 def near_spelling(rows: list[Row], cell: str, near: str, kind: str) -> list[Refusal]:

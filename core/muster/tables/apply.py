@@ -1,10 +1,8 @@
 """Apply Table, for the command line and the editor alike: a plan for all the catalogues."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import groupby, product
-from operator import attrgetter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from muster.errors import RefusedFile
@@ -27,20 +25,18 @@ from muster.tables.check import (
 )
 from muster.tables.columns import NEW, RECORD, RETIRED
 from muster.tables.files import TableFile
-from muster.tables.naming import catalogue_in
 from muster.tables.new_catalogues import NewCatalogues
 from muster.tables.record import exported_values
 from muster.tables.refusals import (
     Cause,
     Refusal,
-    held_back,
     one_cause_each,
     place_of,
     refusal_lines,
 )
 from muster.tables.revision import Revision, Update
 from muster.tables.rows import Row
-from muster.tables.unmatched import Miss
+from muster.tables.strays import may_retire_another, overreaching, put_under_titles
 from muster.wording import Progress, listing, plural, quote
 
 _MOST_NAMED = 20
@@ -136,6 +132,8 @@ class TablePlan:
         self.refusals = one_cause_each(self.refusals)
         if self.refusals and not partial:
             self.updates = []
+        if self.updates and any(row.exported for row in self._rows):
+            self.notes.append("Once this is applied, export again before you edit any more.")
 
     @property
     def can_add(self) -> bool:
@@ -194,27 +192,16 @@ class TablePlan:
             if source not in chosen and source.reading.loads
         ]
 
-    @cached_property
     def _catalogue_names(self) -> set[tuple[str, str]]:
-        """The codes and names of all the current catalogues."""
+        """Return the codes and names of all the current catalogues."""
         vocabularies = (summary.vocabulary for summary in self._before + self._elsewhere)
         return {title for words in vocabularies if words for title in words.catalogue}
 
     def _take_titles(self) -> None:
-        """Set aside the rows that are titles. One that names a catalogue stands above its rows."""
+        """Set aside the rows that have turned out to be titles."""
         matched = matched_in(self._before)
         titles = {row for row in self._rows if row.may_be_title and row.index not in matched}
-        named_in = cache(lambda title: title and catalogue_in(title, self._catalogue_names))
-        for sheet, rows in groupby(self._rows, attrgetter("sheet")):
-            heading, catalogue = sheet.worksheet.title, None
-            for row in rows:
-                if row in titles:
-                    heading = row.text
-                    catalogue = named_in(heading) or catalogue
-                elif "catalogue" not in row.cells:
-                    catalogue = catalogue or named_in(sheet.title)
-                    row.heading = heading
-                    row.above = ({"catalogue": catalogue} if catalogue else {}) | row.above
+        put_under_titles(self._rows, titles, self._catalogue_names)
         if texts := [quote(row.text) for row in self._rows if row in titles]:
             self._first_notes.append(f"Passed over as titles: {_some(texts)}.")
         self._rows = [row for row in self._rows if row not in titles]
@@ -235,7 +222,7 @@ class TablePlan:
         if not rows:
             return 0
         codes = {code for project in _projects(self._chosen) for code in project.codes("catalogue")}
-        new = NewCatalogues(rows, self._catalogue_names, codes, folder)
+        new = NewCatalogues(rows, self._catalogue_names(), codes, folder)
         self.refusals += new.refusals
         for path, catalogue in new.by_path.items():
             comparison = self._tables.compare(catalogue, new.codes)
@@ -271,14 +258,13 @@ class TablePlan:
             if update and (names := _without_slot(update)):
                 note = f"No detachment type has a slot for {_some(names)}. Add one by hand."
                 self.notes.append(f"{shown(draft.path)}: {note}")
-        if self.updates and any(row.exported for row in self._rows):
-            self.notes.append("Once this is applied, export again before you edit any more.")
         self._has_moved_on = bool(moved_on)
         if moved_on:
             self.notes.append(f"Left what has changed since the export: {_some(moved_on)}.")
         faults = self._faults(summaries)
         refusals += map(self._refusal_for, faults)
-        refusals += self._overreaching(fault for fault in faults if fault.row in left_out)
+        misses = {row: miss for row, _, miss in faults if miss and row in left_out}
+        refusals += overreaching(self._rows, misses)
         refusals += (Refusal(row, Cause.UNCLEAR, why) for row, why in self._agreement.doubts())
         refusals += self._other_rows(summaries)
         if any(refusal.row not in left_out for refusal in refusals):
@@ -296,40 +282,8 @@ class TablePlan:
         row, message = fault.row, fault.diagnostic.message
         if fault.miss is None:
             return Refusal(row, Cause.UNUSABLE if row.flaws else Cause.DISPUTED, message)
-        lack = self._what_it_lacks(row, fault.miss) if row in self._to_add else None
+        lack = what_it_lacks(row, fault.miss, self._is_for_one) if row in self._to_add else None
         return Refusal(row, Cause.UNMATCHED, f"{message} {lack}" if lack else message)
-
-    def _overreaching(self, faults: Iterable[RowFault]) -> Iterator[Refusal]:
-        """Refuse the rows that a misspelt one may have been an exception to."""
-        for row, _, miss in faults:
-            for kind, *cells in row.targets if miss else ():
-                broader = product(
-                    [kind], *([fold_name(cell), ""] if cell else [""] for cell in cells)
-                )
-                next(broader)  # The first is the row's own target.
-                for other in (other for key in broader for other in self._by_target.get(key, ())):
-                    values = other.values.items()
-                    differs = any(row.values.get(key, value) != value for key, value in values)
-                    if differs and miss and miss.near(row):
-                        yield held_back(other, row)
-
-    @cached_property
-    def _by_target(self) -> dict[tuple[str, ...], list[Row]]:
-        rows: dict[tuple[str, ...], list[Row]] = {}
-        for row in self._rows:
-            for target in row.targets:
-                rows.setdefault(tuple(map(fold_name, target)), []).append(row)
-        return rows
-
-    def _what_it_lacks(self, row: Row, miss: Miss) -> str | None:
-        if miss.column == "models":
-            return 'Change its "min_models" or "max_models", or price a step with the status "new".'
-        if unit := target_to_add(row).kind != "unit" and row.above.get("unit"):
-            return f"If it is for {quote(unit)}, as above, write that in this row too."
-        needs_catalogue = not self._is_for_one and "catalogue" not in row.cells
-        if (lack := what_it_lacks(row)) or target_to_add(row).kind != "unit":
-            return lack
-        return 'A new unit needs its "catalogue".' if needs_catalogue else None
 
     def _note_rowless_units(self, comparison: TableComparison) -> None:
         catalogue = comparison.catalogue
@@ -358,19 +312,12 @@ class TablePlan:
                 f"Left out {plural(number, 'row')} about things gone since the export."
             )
         retired = [row for row in rows if row.status == RETIRED]
+        cells = {fold_name(cell) for row in self._rows if retired for cell in row.cells.values()}
         for row, miss in zip(retired, map(explainer_for(summaries).explain, retired), strict=True):
-            cell = row.cells.get(miss.column, "")
-            near = miss.words.misspelt_as(cell)
-            near += miss.words.shortened_to(cell) if miss.column == "unit" else []
-            if self._words.issuperset(map(fold_name, near)):
-                self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
+            if may_retire_another(row, miss, cells):
+                yield Refusal(row, Cause.UNCLEAR, f"{miss.message} If it is gone, remove this row.")
             else:
-                reason = f"{miss.message} If it is gone already, remove this row."
-                yield Refusal(row, Cause.UNCLEAR, reason)
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return {fold_name(cell) for row in self._rows for cell in row.cells.values()}
+                self.notes.append(f"{place_of([row])}: Nothing to retire. {miss.message}")
 
     def _unfit_afterwards(
         self, revised: list[tuple[_Draft, Revision, Update | None]], left_out: set[Row]

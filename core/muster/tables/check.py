@@ -214,6 +214,8 @@ class Tables:
 
     def _take(self, rows: list[Row]) -> None:
         self.rows = rows
+        self.reported: list[RowFault] = []
+        """The faults that `faults` last gave, which quick fixes start from."""
         self._claims: dict[str, list[Claim]] = {}
         for row in rows:
             for target in row.targets:
@@ -274,8 +276,11 @@ class Tables:
 
     def faults(self, summaries: Iterable[Summary]) -> dict[TableFile, list[Diagnostic]]:
         """Return each file's faults, given the summaries of all the catalogues."""
-        faults = self.row_faults(list(summaries))
-        return {file: faults_in(file, faults) for file in self.files}
+        self.reported = self.row_faults(list(summaries))
+        found: dict[TableFile, list[Diagnostic]] = {file: [] for file in self.files}
+        for row, fault, _ in self.reported:
+            found[row.file].append(fault)
+        return {file: sorted(faults, key=attrgetter("start")) for file, faults in found.items()}
 
     def row_faults(self, summaries: Sequence[Summary]) -> list[RowFault]:
         matched, explainer = matched_in(summaries), explainer_for(summaries)
@@ -324,11 +329,6 @@ class Tables:
         )
         notes = (other.note("A narrower row.") for other in list(winners)[:_MOST_NAMED])
         return _bad_row(row, message, *notes)
-
-
-def faults_in(file: TableFile, faults: Iterable[RowFault]) -> list[Diagnostic]:
-    own = (fault.diagnostic for fault in faults if fault.row.file is file)
-    return sorted(own, key=attrgetter("start"))
 
 
 def matched_in(summaries: Iterable[Summary]) -> set[int]:

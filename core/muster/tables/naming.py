@@ -45,18 +45,6 @@ def code_of(item: Named) -> str:
     return plain_code(item) if isinstance(item, Unit) else item.code
 
 
-def catalogue_in(title: str, catalogues: Iterable[tuple[str, str]]) -> str | None:
-    """Return the longest of the catalogues' names that a title has among its words."""
-    words = _spaced(title)
-    return max(
-        (name for _, name in sorted(catalogues) if _spaced(name) in words), key=len, default=None
-    )
-
-
-def _spaced(text: str) -> str:
-    return " ".join(["", *map(fold_name, re.findall(r"[^\W_]+", text)), ""])
-
-
 def items_in(catalogue: Catalogue, column: str) -> Iterable[Named]:
     """Return all that a cell of the column could stand for, with some repeats."""
     if column in ("catalogue", "unit"):

@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from muster.syntax.text import LINE_BREAK, Edit, apply_edits
 from muster.syntax.tree import Path
 from muster.tables.adding import target_to_add, what_it_lacks
 from muster.tables.apply import TablePlan
-from muster.tables.check import RowFault, TableComparison, Tables
+from muster.tables.check import TableComparison, Tables
 from muster.tables.columns import NEW, RECORD, WHICH
 from muster.tables.files import TableFile
 from muster.tables.naming import stands_for
@@ -37,11 +37,9 @@ class RowFix(NamedTuple):
     """Raises `Refused`. It is called late, since an editor asks for fixes at every cursor move."""
 
 
-def row_fixes(
-    faults: Iterable[RowFault], chosen: Chosen, file: TableFile, fault: Diagnostic
-) -> list[RowFix]:
-    """Return the fixes for one of the tables' faults, the likeliest first."""
-    misses = {row: miss for row, _, miss in faults if miss}
+def row_fixes(tables: Tables, chosen: Chosen, file: TableFile, fault: Diagnostic) -> list[RowFix]:
+    """Return the fixes for a fault that `tables.faults` last gave, the likeliest first."""
+    misses = {row: miss for row, _, miss in tables.reported if miss}
     row = next((row for row in misses if row.file is file and row.line.start == fault.start), None)
     if fault.rule is not TABLE_UNMATCHED or row is None:
         return []
@@ -56,7 +54,7 @@ def row_fixes(
 
 def _additions(misses: dict[Row, Miss], chosen: Chosen, row: Row) -> Iterator[RowFix]:
     target, column = target_to_add(row), misses[row].column
-    if column == "catalogue" or (column != "models" and what_it_lacks(row)):
+    if column == "catalogue" or (column != "models" and what_it_lacks(row, misses[row])):
         return
     if target.kind == "unit":
         # A unit's other sizes, and its options, come with it.

@@ -149,7 +149,7 @@ class Sheet:
         self.headings = worksheet.lines[position]
         self._before, self._after = worksheet.lines[:position], worksheet.lines[position + 1 :]
         above = (cell for line in self._before for cell in line.cells)
-        self.title = " ".join([worksheet.title, *above]).strip()
+        self.title = " ".join([worksheet.name, *above]).strip()
         """All the text that stands over the rows."""
         self._headed = {at for at, heading in enumerate(self.headings.cells) if heading.strip()}
         self._unheaded: set[int] = set()
