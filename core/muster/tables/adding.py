@@ -249,7 +249,7 @@ class Growth:
         """Name a new group or option. A further copy takes after those that the catalogue has."""
         target, kind = target_to_add(row), "group" if isinstance(bare, Group) else "option"
         cell = getattr(target, kind)
-        code, name, copies = code_for(cell, kind), cell, self._copies(kind, cell)
+        code, name, copies = code_for(cell, kind), cell, self._copies.get((kind, cell))
         if target.kind == kind and "name" in row.values:
             name = str(row.values["name"])
         elif copies:
@@ -266,19 +266,15 @@ class Growth:
                 self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
         return copies[0]
 
-    def _copies(self, kind: str, cell: str) -> list[Named]:
-        return self._old_parts.get((kind, cell)) or self._old_parts.get((kind, fold_name(cell)), [])
-
     @cached_property
-    def _old_parts(self) -> dict[tuple[str, str], list[Named]]:
-        """The groups and options that were there, by code, or else by folded name."""
-        by_code: dict[tuple[str, str], list[Named]] = {}
-        by_name: dict[tuple[str, str], list[Named]] = {}
+    def _copies(self) -> dict[tuple[str, str], list[Named]]:
+        """The groups and options that were there, by the column and cell that stand for them."""
+        copies: dict[tuple[str, str], list[Named]] = {}
         for kind in "group", "option":
             for item in items_in(self._old, kind):
-                by_code.setdefault((kind, item.code), []).append(item)
-                by_name.setdefault((kind, fold_name(item.name)), []).append(item)
-        return by_name | by_code
+                for cell in self._cells[kind].naming(item)[1:]:
+                    copies.setdefault((kind, cell), []).append(item)
+        return copies
 
     def _is_doubted(self, rows: list[Row], cell: str, array: Path) -> bool:
         """Whether the cell is a near spelling of an item of the array that has no row."""
