@@ -77,6 +77,38 @@ def test_numbers_that_are_refused(applied, cell, reason):
     assert (run.status, after) == (1, text(game())) and reason in run.out
 
 
+@pytest.mark.parametrize(
+    ("column", "cell", "reason"),
+    [
+        ("categories", "heavy support", 'Write "heavy-support", or "heavy, support"'),
+        ("categories", "Heavy Support, elite", 'is no code. Write "heavy-support"'),
+        ("categories", "Élite", 'is no code. Write "elite"'),
+        ("categories", "a&b", "A code has only"),
+        ("categories", "a, A", "each once"),
+        *(
+            ("models", date, "is a date")
+            for date in ("2027-06-10", "6/10/2027", "06.10.2027", "10-Jun", "06. Okt", "Jun-10")
+        ),
+    ],
+)
+def test_a_refused_cell_is_told_what_to_be(refused, column, cell, reason):
+    refused(f"unit;points;{column}\nscouts;50;{cell}\n", reason)
+
+
+def test_a_category_may_have_capitals(applied):
+    assert (
+        applied("unit,categories\nscouts,Monster\n")[1]
+        == applied("unit,categories\nscouts,monster\n")[1]
+        != text(game())
+    )
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
+def test_a_code_page_that_was_assumed_is_named(applied, encoding):
+    run, _ = applied("unit,name\nreeve,Střelec\n".encode(encoding))
+    assert ("Read as Windows-1252" in run.err) == (encoding == "cp1250")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     ("position", "new", "row"),
@@ -121,6 +153,9 @@ def zipped(name, size):
         (lambda: "unit,name\nreeve,Меч\n".encode("cp1251"), "Save it as CSV UTF-8"),
         (lambda: "unit,name\nreeve,Як 2\n".encode("cp1251"), "Save it as CSV UTF-8"),
         (lambda: "unit,name\nreeve,Koło\n".encode("cp1250"), "Save it as CSV UTF-8"),
+        (lambda: "unit,name\nreeve,Jäger\n".encode("cp850"), "Save it as CSV UTF-8"),
+        (lambda: "unit,name\nreeve,Größe\n".encode("cp850"), "Save it as CSV UTF-8"),
+        (lambda: "unit,name\nreeve,Café\n".encode("cp850"), "Save it as CSV UTF-8"),
         (lambda: "unit,name\nreeve,Ξίφος\n".encode("cp1253"), "Save it as CSV UTF-8"),
         (lambda: b"\xd0\xcf\x11\xe0....", "old .xls"),
         (lambda: workbook(["unit", "points"], ["scouts", "=1+1"]), "cell B2 of"),

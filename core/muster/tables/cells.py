@@ -38,6 +38,9 @@ _NUMBER = re.compile(
 )
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?e[-+]?0?\d")
 _SIZE = re.compile(r"(?P<fewest>\d[\d.,e+]*)(?: ?(?:[-‐‑‒–—−]|to) ?(?P<most>\d+))? ?(?:models?)?")
+_DATE = re.compile(
+    r"\d+([-/.])\d\d?\1\d+(?: [\d:]+)?|\d\d?[-/.] ?[^\W\d]{3,4}\.?|[^\W\d]{3,4}\.?-\d\d"
+)
 # Spreadsheets write truth values in the language of their menus.
 _TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"}
@@ -120,6 +123,8 @@ def _whole_number(text: str, is_price: bool) -> int:
 @lru_cache(maxsize=256)
 def size_in(text: str) -> tuple[int, int]:
     """Return the fewest and the most models that a `models` cell gives. Raises `BadCell`."""
+    if _DATE.fullmatch(text):
+        raise BadCell('which is a date: spreadsheets make one of 6-10. Write "6-10 models"')
     found = _SIZE.fullmatch(" ".join(text.lower().split()))
     if found is None:
         raise BadCell("which is no size. Write 10, or 6-10 models")
@@ -133,11 +138,19 @@ def size_in(text: str) -> tuple[int, int]:
 
 
 def _codes(text: str, most: int) -> tuple[str, ...]:
-    parts = re.split("[,;|\n]", text)
-    codes = tuple(filter(None, map(str.strip, parts if len(parts) > 1 else text.split())))
+    codes = tuple(filter(None, map(str.strip, re.split("[,;|\n]", text.lower()))))
     for code in codes:
-        if not CODE.matches(code):
+        if CODE.matches(code):
+            continue
+        words = list(map(fold_name, code.split()))
+        if not CODE.matches(joined := "-".join(words)):
             raise BadCell(f"but {quote(code)} is no code. A code has only {CODE.allowed}")
+        if len(words) == 1 or len(codes) > 1:
+            raise BadCell(f"but {quote(code)} is no code. Write {quote(joined)}")
+        raise BadCell(
+            f"which could be one category or {len(words)}. "
+            f"Write {quote(joined)}, or {quote(', '.join(words))}"
+        )
     if not 0 < len(set(codes)) == len(codes) <= most:
         raise BadCell(f"but it takes 1 to {most} categories, each once")
     return codes
