@@ -14,14 +14,14 @@ from muster.project.writing import write_atomically
 from muster.rules.lookup import distinct_groups
 from muster.tables.apply import TablePlan, read_table
 from muster.tables.cells import Value, guarded, text_in
-from muster.tables.columns import ALL, KEYS, known_columns
+from muster.tables.columns import ALL, KEYS, RECORD, WHICH, known_columns
 from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS, TableFile
-from muster.tables.record import FINDING_COLUMNS, RECORD, VALUE_COLUMNS, is_unedited, record_of
+from muster.tables.record import VALUE_COLUMNS, is_unedited, record_of
 from muster.tables.workbook import has_annotations
 from muster.tables.workbook_writing import Cell, write_workbook
 from muster.wording import Progress, plural, quote
 
-_HEADINGS = (*FINDING_COLUMNS, *VALUE_COLUMNS, RECORD)
+_HEADINGS = (*WHICH, *VALUE_COLUMNS, RECORD)
 
 
 class WouldLoseWork(CannotCheck):

@@ -10,9 +10,8 @@ from contextlib import suppress
 from zlib import crc32
 
 from muster.tables.cells import BadCell, Value, as_seen, value_in
+from muster.tables.columns import RECORD, WHICH
 
-RECORD = "exported"
-FINDING_COLUMNS = ("catalogue", "unit", "group", "option")
 VALUE_COLUMNS = (
     *("name", "points", "points_per_model", "min_models", "max_models"),
     *("categories", "per_model", "max"),
@@ -50,7 +49,7 @@ def is_unedited(cells: Mapping[str, str]) -> bool:
     return exported is not None and all(
         column in exported and _value(column, text) == exported[column]
         for column, text in cells.items()
-        if column not in (*FINDING_COLUMNS, RECORD)
+        if column not in (*WHICH, RECORD)
     )
 
 
@@ -94,7 +93,7 @@ def _entry(value: Value) -> str:
 
 
 def _finding_digest(cells: Mapping[str, Value]) -> str:
-    return _digest("/".join([str(cells.get(column, "")) for column in FINDING_COLUMNS]))
+    return _digest("/".join([str(cells.get(column, "")) for column in WHICH]))
 
 
 def _digest(text: str) -> str:
