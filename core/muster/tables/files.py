@@ -27,6 +27,8 @@ _MOST_NAMED = 5
 _NO_WESTERN_WORD = re.compile(
     r"\b[À-ÿ]{2,}\b|[À-ÿ]{4,}|[£¥¯³¹¼¾][a-zà-ÿ]+|[A-Za-z](?:[‚ƒ„ˆ‰¢¤]|[†‡‹“”™¡Š][a-zà-ÿ])[a-z]*"
 )
+# No bytes tell the Danish "ø" from the Czech "ř".
+_MAY_BE_CENTRAL_EUROPEAN = re.compile("[àãåæèêìïðñòõøùûþœÿ¯¿¹³º¾]", re.IGNORECASE)
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -101,9 +103,8 @@ class TableFile:
                 "This is saved in an encoding other than UTF-8 or Windows-1252, so "
                 f"{quote(garbled[0])} can't be read. Save it as CSV UTF-8 or .xlsx."
             )
-        if best.encoding == "cp1252" and not self.data.isascii():
-            # No bytes tell the Czech "ř" from the Danish "ø".
-            self._note("Read as Windows-1252. If an accent comes out wrong, save it as CSV UTF-8.")
+        if best.encoding == "cp1252" and (letter := _MAY_BE_CENTRAL_EUROPEAN.search(str(best))):
+            self._note(f"Read as Windows-1252. If {quote(letter[0])} is wrong, save as CSV UTF-8.")
         return str(best)
 
     def _read_text(self, content: str, catalogues: Sequence[Source]) -> None:
