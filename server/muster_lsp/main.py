@@ -1,1 +1,0 @@
-from muster_lsp.__main__ import run as run
