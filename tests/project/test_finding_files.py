@@ -161,17 +161,24 @@ def test_a_pipe_that_windows_reports_closed(tmp_path):
 @pytest.mark.parametrize("content", ["", "\r\n", "{}", "\ufeff", "\0" * 5000])
 def test_a_committed_file_that_is_now_empty(repository, check, content):
     repository.commit(game=game(), fen=game(code="fen"), a=army(), other={"name": "Not ours"})
-    files = [repository.write(f"{name}.json", content) for name in ("fen", "a", "other", "new")]
+    for name in "fen", "a", "other", "new":
+        repository.write(f"{name}.json", content)
     run = check()
     assert (run.status, run.rules) == (1, {"a.json": ["syntax"], "fen.json": ["syntax"]})
     assert "was committed as a catalogue" in run.files["fen.json"]["diagnostics"][0]["message"]
+
+
+def test_the_editor_follows_a_file_as_it_is_emptied_and_restored(repository):
+    repository.commit(game=game(), fen=game(code="fen"), other={"name": "Not ours"})
+    content = "{}"
+    files = [repository.write(f"{name}.json", content) for name in ("fen", "other")]
     with Client(repository.folder) as server:
         server.expect(files[0], "syntax")
         write(files[0], game(code="fen"))
         server.expect(files[0])
         write(files[0], content)
         server.expect(files[0], "syntax")
-        assert server.open(files[2]) == []
+        assert server.open(files[1]) == []
 
 
 def test_at_an_event_the_entries_that_are_no_lists_are_named(tmp_path, check):

@@ -43,8 +43,11 @@ def test_a_table_is_read_as_people_save_it(applied, table):
     "name", ["Épée à deux mains", "Œil", "Ogre’s “club”", "À", "É É §§§", "Þýðing"]
 )
 def test_short_tables_keep_their_accents(applied, name, encoding):
-    _, after = applied(f"unit,name\nreeve,{name}\n".encode(encoding))
-    assert after == edited(game(), "Fen Reeve", name)
+    run, after = applied(f"unit,name\nreeve,{name}\n".encode(encoding))
+    if encoding == "cp1252" and name in ("Œil", "Þýðing"):  # The same bytes as "Śil" and "Ţýđing".
+        assert (run.status, after) == (1, text(game()))
+    else:
+        assert after == edited(game(), "Fen Reeve", name)
 
 
 @pytest.mark.parametrize(
@@ -104,9 +107,13 @@ def test_a_category_may_have_capitals(applied):
 
 
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
-def test_a_code_page_that_was_assumed_is_named(applied, encoding):
-    run, _ = applied("unit,name\nreeve,Střelec\n".encode(encoding))
-    assert ("Read as Windows-1252" in run.err) == (encoding == "cp1250")
+@pytest.mark.parametrize(
+    "table", ["unit,name\nreeve,Střelec\n", "status,unit,categories\nnew,Střelec,troops\n"]
+)
+def test_letters_that_depend_on_the_code_page_are_never_written(applied, table, encoding):
+    run, after = applied(table.encode(encoding))
+    assert ("could be another letter" in run.out) == (encoding == "cp1250")
+    assert ("Střelec" in after, "Støelec" in after) == (encoding == "utf-8", False)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

@@ -47,7 +47,9 @@ Found = dict[object, list[_Holder]]
 
 
 class Agreement:
-    def __init__(self) -> None:
+    def __init__(self, is_resuming: bool) -> None:
+        """After a run that was cut off, the values that it had already set are no disagreement."""
+        self._is_resuming = is_resuming
         self._found: dict[tuple[Row, str], Found] = {}
 
     def add(self, comparison: TableComparison) -> None:
@@ -59,6 +61,8 @@ class Agreement:
         for part, holders in copies.items():
             for _, decision in part.decisions:
                 for key in decision.values:
+                    if self._is_resuming and key not in decision.stale:
+                        continue
                     rows, item = decision.rows[key], decision.item
                     if all(holders[0].may_be_one_of_several(row, item) for row in rows):
                         self._add_value(decision, key, holders)

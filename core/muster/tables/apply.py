@@ -107,7 +107,9 @@ class TablePlan:
         self._drafts: list[_Draft] = []
         self._before: list[Summary] = []
         """The chosen catalogues' summaries, as they are now."""
-        self._agreement, self._patcher = Agreement(), CopyPatcher()
+        walks = (project.discovery for project in _projects(chosen))
+        self._agreement = Agreement(is_resuming=any(walk and walk.drafts for walk in walks))
+        self._patcher = CopyPatcher()
         self._first_notes = list(tables.notes)
         """The notes that don't depend on which rows are left out."""
         self._has_moved_on = False

@@ -183,7 +183,8 @@ class Decision:
 
     def _doubt_name(self) -> str | None:
         item, row, name = self.item, self.rows["name"][0], str(self.values["name"])
-        if (damage := damage_to(item.name, name)) or fold_name(name) == fold_name(item.name):
+        damage = damage_to(item.name, name) or row.file.doubt_letters(name)
+        if damage or fold_name(name) == fold_name(item.name):
             return damage
         if row.status == NEW:
             return 'But the row says "new". To rename, empty "status". To add, write a new code.'

@@ -28,7 +28,7 @@ _NO_WESTERN_WORD = re.compile(
     r"\b[À-ÿ]{2,}\b|[À-ÿ]{4,}|[£¥¯³¹¼¾][a-zà-ÿ]+|[A-Za-z](?:[‚ƒ„ˆ‰¢¤]|[†‡‹“”™¡Š][a-zà-ÿ])[a-z]*"
 )
 # No bytes tell the Danish "ø" from the Czech "ř".
-_MAY_BE_CENTRAL_EUROPEAN = re.compile("[àãåæèêìïðñòõøùûþœÿ¯¿¹³º¾]", re.IGNORECASE)
+_MAY_BE_CENTRAL_EUROPEAN = re.compile("[ãæèêìïðñòõøùûþœ¯¿¹³º¾]", re.IGNORECASE)
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -70,6 +70,7 @@ class TableFile:
         self.notes: list[Note] = []
         """What the reader passed over, or what a user may not expect to count."""
         self._separator = ""
+        self._is_windows_text = False
         self._name_spans: dict[tuple[int, int], tuple[int, int]] = {}
         """Where the name is that a price list's row goes by, by its line and its cell."""
         try:
@@ -103,9 +104,17 @@ class TableFile:
                 "This is saved in an encoding other than UTF-8 or Windows-1252, so "
                 f"{quote(garbled[0])} can't be read. Save it as CSV UTF-8 or .xlsx."
             )
-        if best.encoding == "cp1252" and (letter := _MAY_BE_CENTRAL_EUROPEAN.search(str(best))):
-            self._note(f"Read as Windows-1252. If {quote(letter[0])} is wrong, save as CSV UTF-8.")
+        self._is_windows_text = best.encoding == "cp1252"
         return str(best)
+
+    def doubt_letters(self, name: str) -> str | None:
+        """Return why a name can't be written: its bytes are other letters in Central Europe."""
+        if not (self._is_windows_text and (letter := _MAY_BE_CENTRAL_EUROPEAN.search(name))):
+            return None
+        return (
+            f"The file doesn't say its encoding, so {quote(letter[0])} could be another letter. "
+            "Save it as CSV UTF-8 or .xlsx."
+        )
 
     def _read_text(self, content: str, catalogues: Sequence[Source]) -> None:
         lines = list(islice(io.StringIO(content, newline=""), MOST_ROWS + 1))

@@ -79,6 +79,8 @@ class Revision:
         self._shared = cache(self._outcome)
         for path, row in self._added.items():
             self._doubt_reach(path, row)
+            if doubt := row.file.doubt_letters(" ".join(row.cells.values())):
+                self.refusals.append(Refusal(row, Cause.UNCLEAR, doubt))
         for index, unit in enumerate(comparison.units):
             for inner, part in unit.parts():
                 self._take(("units", index, *inner), part)
