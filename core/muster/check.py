@@ -21,9 +21,7 @@ from muster.rules.feature_rules import (
     BROKEN_CATALOGUE,
     CONSTRAINT_FAILED,
     DUPLICATE_CATALOGUE,
-    VERSION_NOT_BUMPED,
 )
-from muster.rules.fix import Fix, Site
 from muster.rules.json_text import SYNTAX
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
@@ -31,7 +29,6 @@ from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
 from muster.rules.spelling import BAD_CODE, with_existing_code
 from muster.versions.baseline import Baseline
-from muster.versions.bump import bump_fixes
 from muster.wording import quote
 
 if TYPE_CHECKING:
@@ -106,23 +103,12 @@ class Checker(NamedTuple):
     def _check_catalogue(self, source: Source) -> list[Diagnostic]:
         reading, baseline = source.reading, self.baseline_of(source)
         findings = source.linter.check(reading.lookup, partial(self.earlier, source))
-        if baseline is not None:
-            findings += self._check_version(source, baseline)
+        if baseline is not None and (catalogue := source.loaded_catalogue):
+            findings += baseline.check(catalogue)
         if self.tables is not None:
             findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
         return source.placer.faults(reading, self._capped(source, findings))
-
-    def _check_version(self, source: Source, baseline: Baseline) -> list[Finding]:
-        def fixes(site: Site) -> Iterable[Fix]:
-            return bump_fixes(self.linker, source, baseline, self.constraints)
-
-        catalogue = source.loaded_catalogue
-        found = [] if catalogue is None else baseline.check(catalogue)
-        return [
-            replace(finding, fixes=fixes) if finding.rule is VERSION_NOT_BUMPED else finding
-            for finding in found
-        ]
 
     def _duplicate(self, source: Source) -> list[Finding]:
         _, code, version = source.identity

@@ -105,7 +105,7 @@ def _deletions(word: str) -> Iterator[int]:
     return map(hash, {folded, *[folded[:at] + folded[at + 1 :] for at in range(len(folded))]})
 
 
-_MARKUP = re.compile(
+_MARKUP = (
     r"[\\`*\[\]<>|~&$#@!{}]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//|\w+:)|(?<=www)\."
     r"|\A[-+=]|\A[0-9]+[.)](?=\s|\Z)"
 )
@@ -132,7 +132,7 @@ Page = list[Block]
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", printable(text))
+    return re.sub(_MARKUP, lambda found: f"{found[0][:-1]}\\{found[0][-1]}", printable(text))
 
 
 def _bullets(block: Bullets, escape: Callable[[str], str], margin: str = "") -> str:

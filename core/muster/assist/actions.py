@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from muster.assist.bump import move_lists_fixes
+from muster.assist.bump import bump_fixes, move_lists_fixes
 from muster.assist.context import Context
 from muster.assist.repeat_edit import copy_fixes
 from muster.check import Report
@@ -14,6 +14,7 @@ from muster.project.writing import Patch
 from muster.reading.patching import text_edits
 from muster.rules.catalogue.copies import COPIES_DIFFER
 from muster.rules.diagnostics import ILLEGAL, Diagnostic
+from muster.rules.feature_rules import VERSION_NOT_BUMPED
 from muster.rules.fix import Fix
 from muster.rules.lists.expectations import EXPECTATION
 from muster.rules.lists.remedies import NO_REMEDY, remedies
@@ -69,7 +70,9 @@ def _offers(context: Context, start: int, end: int, asked: bool) -> Iterator[_Of
     repeats = copy_fixes(context, start, end)
     for diagnostic in here[:_MOST_FIXED_FAULTS]:
         fixes = fixes_for(context.checker, context.source, report, diagnostic)
-        if diagnostic.rule is COPIES_DIFFER:
+        if diagnostic.rule is VERSION_NOT_BUMPED:
+            fixes = bump_fixes(context)
+        elif diagnostic.rule is COPIES_DIFFER:
             # Its own fix would take back the edit that made this copy differ.
             fixes = repeats + fixes
         yield from (_Offer(fix, diagnostic, fix is fixes[0]) for fix in fixes)

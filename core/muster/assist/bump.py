@@ -1,8 +1,21 @@
-"""The quick fix that moves the lists after a version was bumped by hand."""
+"""The quick fixes that bump a version, and that move the lists after a bump by hand."""
 
 from muster.assist.context import Context
 from muster.rules.fix import Fix
-from muster.versions.bump import plan_bump, version_due
+from muster.versions.bump import Bump, plan_bump, version_due
+
+
+def bump_fixes(context: Context) -> list[Fix]:
+    """Return the fixes for a catalogue that has changed and kept its version."""
+    source, baseline = context.source, context.checker.baseline_of(context.source)
+    if not source.loads:
+        return []
+    version = version_due(context.linker, source, baseline, on_hint=True)
+    bump = plan_bump(context.linker, source, version, context.checker.constraints, baseline)
+    if not bump.moved:
+        return [bump.fix()]
+    kept = [(army, "It could move.") for army in bump.moved]
+    return [bump.fix(), Bump(source, version, left=[*kept, *bump.left]).fix()]
 
 
 def move_lists_fixes(context: Context, start: int, end: int) -> list[Fix]:

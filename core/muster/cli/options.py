@@ -80,9 +80,7 @@ def points_limit(text: str) -> int:
 
 
 _FORMATS_BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
-_PRICE_LINE = re.compile(
-    rb"(\.\.\.|\. \. |\xe2\x80\xa6|\t).*[0-9] *(pts?|points?)?\s*$", re.MULTILINE
-)
+_PRICE_LINE = rb"(?m)(\.\.\.|\. \. |\xe2\x80\xa6|\t).*[0-9] *(pts?|points?)?\s*$"
 """A price after dots, an ellipsis or a tab, which no report of ours has."""
 _GLIMPSE = 16 * 1024
 _INPUTS = {".csv": "a table", ".tsv": "a table", ".py": "a Python program"}
@@ -135,4 +133,4 @@ def _is_price_list(path: str) -> bool:
     listed = root and (
         matches(relative(path, root)) for matches in load_config(root).tables.values()
     )
-    return any(listed or ()) or _PRICE_LINE.search(read_file(path, _GLIMPSE)) is not None
+    return any(listed or ()) or re.search(_PRICE_LINE, read_file(path, _GLIMPSE)) is not None

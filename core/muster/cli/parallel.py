@@ -1,11 +1,11 @@
 """Sharing work among forked processes, which inherit all that was found so far."""
 
 import os
-import pickle
 import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import BinaryIO, TypeVar
 
 from muster.errors import CannotCheck
@@ -19,13 +19,23 @@ _MOST_PROCESSES = 8
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Return the results, in any order. Only on Linux is forking both safe and cheap."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    processes = max(min(cores, len(jobs), _MOST_PROCESSES), 1)
+    processes = min(cores, len(jobs), _MOST_PROCESSES)
+    if processes <= 1:
+        return list(map(work, jobs))
+    import pickle  # Slow to import, and only a large project needs it.
+
+    def answer(share: Sequence[Job]) -> bytes:
+        try:
+            return pickle.dumps(list(map(work, share)))
+        except CannotCheck as error:
+            return pickle.dumps(CannotCheck(*error.args))
+
     own, *shares = (list(jobs[number::processes]) for number in range(processes))
     workers: dict[int, BinaryIO] = {}
     try:
         for share in shares:
             try:
-                worker, pipe = _fork(work, share)
+                worker, pipe = _fork(partial(answer, share))
                 workers[worker] = pipe
             except OSError:  # The system has no room for another process.
                 own += share
@@ -45,8 +55,8 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
             pipe.close()
 
 
-def _fork(work: Callable[[Job], Result], jobs: Sequence[Job]) -> tuple[int, BinaryIO]:
-    """Start a process on the jobs. Return its id, and the pipe that its answer comes through."""
+def _fork(answer: Callable[[], bytes]) -> tuple[int, BinaryIO]:
+    """Start a process. Return its id, and the pipe that its answer comes through."""
     receiver, sender = os.pipe()
     with open(sender, "wb") as pipe:
         answers = open(receiver, "rb")  # noqa: SIM115
@@ -54,16 +64,9 @@ def _fork(work: Callable[[Job], Result], jobs: Sequence[Job]) -> tuple[int, Bina
             return worker, answers
         try:
             answers.close()
-            pipe.write(_answer(work, jobs))
+            pipe.write(answer())
             pipe.flush()
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
         finally:
             os._exit(0)
-
-
-def _answer(work: Callable[[Job], Result], jobs: Sequence[Job]) -> bytes:
-    try:
-        return pickle.dumps(list(map(work, jobs)))
-    except CannotCheck as error:
-        return pickle.dumps(CannotCheck(*error.args))

@@ -20,7 +20,6 @@ from muster.diff.renames import (
     recoded_records,
     renamed,
     renamed_categories,
-    reused_codes,
     with_categories,
 )
 from muster.model.catalogue import Catalogue, CatalogueConstraint, DetachmentType, Group, Unit
@@ -96,9 +95,10 @@ class Comparison:
         changes = [change for _, found in self._kept_units(new.units) for change in found]
         codes, rules = self._codes(new.units), old.constraints
         if codes != self._old_codes:
-            reused = reused_codes(old.units, new.units)
+            reused = self._reused_codes(new, changes)
             changes = [change for change in changes if (change.within or change.code) not in reused]
-            kept = set(codes).intersection(self._old_codes) - reused
+            kept = set(codes).intersection(self._old_codes)
+            kept -= reused
             gone = [unit for unit in old.units if unit.code not in kept]
             come = [unit for unit in new.units if unit.code not in kept]
             pairs = list(renamed(gone, come, old.units, new.units))
@@ -114,6 +114,13 @@ class Comparison:
             found = list(_constraints(rules, new.constraints))
             changes += found or [_reordered(whole, "constraints")]
         return changes
+
+    def _reused_codes(self, new: Catalogue, changes: list[Change]) -> set[str]:
+        """Return the codes that stand for another unit, as their name has gone to a new code."""
+        new_names = [change for change in changes if change.key == "name" and not change.within]
+        units = new.units if new_names else ()
+        arrivals = {unit.name for unit in units if unit.code not in self._old_units}
+        return {change.code for change in new_names if change.old in arrivals}
 
     def _kept_unit(self, new: Unit) -> Sequence[Change]:
         old = self._old_units.get(new.code, new)

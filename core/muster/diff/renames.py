@@ -44,9 +44,14 @@ def paired(
 
 def matched(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named | None, Named | None]]:
     """Pair the items by code, and then those that were renamed."""
-    reused = reused_codes(old, new)
-    pairs = paired(old, new, attrgetter("code"))
-    kept = [(was, now) for was, now in pairs if was and now and was.code not in reused]
+    pairs = list(paired(old, new, attrgetter("code")))
+    # A code stands for something else once its name has gone to a new code.
+    arrivals = {now.name for was, now in pairs if now and not was}
+    kept = [
+        (was, now)
+        for was, now in pairs
+        if was and now and (was.name == now.name or was.name not in arrivals)
+    ]
     gone = _without(old, [was for was, _ in kept])
     return [*kept, *renamed(gone, _without(new, [now for _, now in kept]), old, new)]
 
@@ -55,15 +60,6 @@ def _without(items: Sequence[Named], taken: Iterable[Named]) -> list[Named]:
     """Go by identity, since two groups of a unit may be equal."""
     ids = set(map(id, taken))
     return [item for item in items if id(item) not in ids]
-
-
-def reused_codes(old: Sequence[Named], new: Sequence[Named]) -> set[str]:
-    """Return the codes that now stand for something else, as their name has gone to a new code."""
-    old_codes = {item.code for item in old}
-    arrivals = {item.name for item in new if item.code not in old_codes}
-    names = {item.code: item.name for item in new} if arrivals else {}
-    moved = (item for item in old if item.name in arrivals)
-    return {item.code for item in moved if names.get(item.code, item.name) != item.name}
 
 
 def renamed(

@@ -76,6 +76,7 @@ def _environment() -> dict[str, str]:
     return inherited | {
         "LC_ALL": "C",
         "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_FLUSH": "0",  # Or a long history comes through the pipe a line at a time.
         # A partial clone fetches what it lacks, through a program that its settings choose.
         "GIT_NO_LAZY_FETCH": "1",
         # For a git too old to know that variable. An empty name would allow the URL `::x`.

@@ -172,7 +172,7 @@ def _shared_folders(path: str, other: str) -> int:
 
 
 _YEAR_OR_VERSION = r"(?:[\W\d_]|v(?=\d))*"
-_ARCHIVE = re.compile(f"{_YEAR_OR_VERSION}archiv(?:e[sd]?)?{_YEAR_OR_VERSION}", re.IGNORECASE)
+_ARCHIVE = f"(?i){_YEAR_OR_VERSION}archiv(?:e[sd]?)?{_YEAR_OR_VERSION}"
 
 
 def is_archived(linker: Linker, catalogue: Source) -> bool:
@@ -180,7 +180,7 @@ def is_archived(linker: Linker, catalogue: Source) -> bool:
     project, folder = linker.project, os.path.dirname(catalogue.path)
     if catalogue.path in linker.published_copies:
         return True
-    if any(map(_ARCHIVE.fullmatch, project.name_of(catalogue).split("/")[:-1])):
+    if any(re.fullmatch(_ARCHIVE, name) for name in project.name_of(catalogue).split("/")[:-1]):
         return True
     others = filter(project.is_listed, project.members("catalogue", catalogue.identity.code))
     folders = {os.path.dirname(other.path) for other in others} - {folder}

@@ -16,6 +16,7 @@ from muster.model.catalogue import Group, Option, Unit
 from muster.model.fields import CODE
 from muster.model.steps import is_step, plain_code, plain_name, step_name, steps_of
 from muster.rules.fix import value_at
+from muster.rules.memo import by_identity
 from muster.syntax.tree import Path
 from muster.tables.cells import fold_name
 from muster.tables.check import TableComparison
@@ -77,7 +78,9 @@ class Growth:
         """`takes_units` says that it is the only catalogue that a row with none can mean."""
         self._old, self._matches = comparison.catalogue, comparison.units
         self._matched = comparison.summary().matched
-        self._cells = comparison.columns
+        self._naming = {
+            column: by_identity(cells.naming) for column, cells in comparison.columns.items()
+        }
         self._is_nearly_complete = bool(comparison.left_out())
         self._units: list[Unit] = []
         self._by_code: dict[str, int] = {}
@@ -114,7 +117,7 @@ class Growth:
 
     def _append(self, unit: Unit) -> None:
         self._by_code.setdefault(unit.code, len(self._units))
-        for cell in self._cells["unit"].naming(unit):
+        for cell in self._naming["unit"](unit):
             self._by_cell.setdefault(cell, []).append(len(self._units))
         self._units.append(unit)
 
@@ -193,7 +196,7 @@ class Growth:
             groups = self._units[index].option_groups
             places = [at for at, group in enumerate(groups) if group.code == target.group]
             if not places and not (target.kind == "group" and _gives_code(row, target.group)):
-                cells = map(self._cells["group"].naming, groups)
+                cells = map(self._naming["group"], groups)
                 places = [at for at, own in enumerate(cells) if target.group in own]
             path = ("units", index, "option_groups")
             if target.unit and not places and not self._is_doubted([row], target.group, path):
@@ -211,7 +214,7 @@ class Growth:
         group, path = unit.option_groups[place], ("units", index, "option_groups", place, "options")
         has_code = _gives_code(row, cell)
         others = (option for option in group.options if option.code == cell or not has_code)
-        if any(cell in self._cells["option"].naming(option) for option in others):
+        if any(cell in self._naming["option"](option) for option in others):
             return
         taken, rowless = self._options_in(index)
         if cell in taken or (fold_name(cell) in rowless and row.status != NEW):
@@ -272,7 +275,7 @@ class Growth:
         copies: dict[tuple[str, str], list[Named]] = {}
         for kind in "group", "option":
             for item in items_in(self._old, kind):
-                for cell in self._cells[kind].naming(item)[1:]:
+                for cell in self._naming[kind](item)[1:]:
                     copies.setdefault((kind, cell), []).append(item)
         return copies
 

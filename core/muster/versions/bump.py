@@ -212,19 +212,6 @@ def _recodings(army: ArmyList, renames: NewCodes) -> Iterator[Recoding]:
                     yield Recoding(RenameKey((*path, "options", old), new), old, new)
 
 
-def bump_fixes(
-    linker: Linker, source: Source, baseline: Baseline, constraints: Sequence[Constraint]
-) -> Iterator[Fix]:
-    """Yield the fixes for a catalogue that has changed and kept its version."""
-    if source.loads:
-        version = version_due(linker, source, baseline, on_hint=True)
-        bump = plan_bump(linker, source, version, constraints, baseline)
-        yield bump.fix()
-        if bump.moved:
-            kept = [(army, "It could move.") for army in bump.moved]
-            yield Bump(source, version, left=[*kept, *bump.left]).fix()
-
-
 def bump_patches(bumps: Sequence[Bump]) -> list[Patch]:
     """A list that two copies of a catalogue both claim is changed once."""
     return list({patch.path: patch for bump in bumps for patch in bump.patches}.values())

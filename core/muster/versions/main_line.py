@@ -259,9 +259,10 @@ class MainLine:
         entries = self._reflog("%H", self._ref) if self._branch else []
         if not entries:
             return
-        old = ""
-        with suppress(git.GitError):
-            old = self._lines("rev-parse", f"{self._ref}@{{{len(entries)}}}")[0]
+        old, (first, action) = "", entries[-1]
+        if first != self.commits[-1] and not action.startswith("clone:"):  # Else none came before.
+            with suppress(git.GitError):
+                old = self._lines("rev-parse", f"{self._ref}@{{{len(entries)}}}")[0]
         fetched = rf"^(fetch|pull|clone)|@{{u|/{re.escape(self._branch)}(:|$)"
         for new, action in reversed(entries):
             if self._ref.startswith(_REMOTE):

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import redirect_stdout
 from importlib.machinery import SourceFileLoader
-from traceback import extract_tb
 from types import ModuleType
 from typing import Protocol
 
@@ -72,6 +71,8 @@ def load_constraints(path: str) -> list[Constraint]:
 
 
 def _described(error: BaseException, path: str) -> str:
+    from traceback import extract_tb  # Slow to import, and only a failure needs it.
+
     lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == path]
     text = str(error)
     if isinstance(error, SyntaxError):
