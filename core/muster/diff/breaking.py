@@ -48,7 +48,7 @@ class Breakage:
             for was, now in matched(old.units, new.units)
             if was and now and self._could_be_fielded(was)
         }
-        """Those that a legal list could have and that are still there, by their new codes."""
+        """The units that a legal list could have and that are still there, by their new codes."""
         self._fillings = [
             filling
             for was, now in matched(old.detachment_types, new.detachment_types)

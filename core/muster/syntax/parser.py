@@ -14,14 +14,14 @@ earlier parses.
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from muster.syntax.clean import CleanObject, clean_element
 from muster.syntax.elements import Element, Items, Parse, Run
 from muster.syntax.lexer import END, LITERAL, STRING, WORD, Damage, Slip, Token
 from muster.syntax.punctuation import SCALARS, VALUES, Punctuation
-from muster.syntax.scanner import DEEPEST, lost_nothing
+from muster.syntax.scanner import DEEPEST, lost_nothing, scan
 from muster.syntax.stream import MOST_EFFORT, MOST_EFFORT_IN_ONE, MOST_ITEMS
 from muster.syntax.tree import ANYTHING, Accept, Array, Container, Member, Node, Object, Shape
 from muster.wording import quote
@@ -41,6 +41,17 @@ def _parse_element(text: str, stack: list[Container], run: Run, index: int) -> N
     if run.values[index] is not None:
         return clean_element(text, run, index)
     return _Parser(text, run.starts[index], list(stack)).read_item(run.shape)
+
+
+def _accepted(accept: Accept, value: object, source: str) -> object | None:
+    accepted = accept(value)
+    return accepted if accepted is not None and lost_nothing(value, source) else None
+
+
+@lru_cache(maxsize=512)
+def _accepted_part(accept: Accept, source: str) -> object | None:
+    """A keystroke in a unit leaves all its groups and options but one as they were."""
+    return _accepted(accept, scan(source, 0).value, source)
 
 
 class _Parser(Punctuation):
@@ -229,8 +240,14 @@ class _Parser(Punctuation):
             goes_on = isinstance(self._stack[-1], Array) and shape.knows(
                 self._recovery.key_after(scan.end)
             )
-            accepted = None if goes_on else accept(scan.value)
-            if accepted is not None and lost_nothing(scan.value, self._text[start : scan.end]):
+            source = self._text[start : scan.end]
+            if goes_on:
+                accepted = None
+            elif len(self._stack) > 2:
+                accepted = _accepted_part(accept, source)
+            else:
+                accepted = _accepted(accept, scan.value, source)
+            if accepted is not None:
                 self._quiet = False
                 self._go_to(scan.end)
                 return CleanObject(self._text, start, scan.end, shape, accepted)

@@ -31,7 +31,7 @@ class Matches:
         self.rows: set[int] = set()
         """The indexes of the rows that match, even if narrower ones beat them."""
         self.deciding: set[int] = set()
-        """Those among them that have a say."""
+        """The indexes of the matching rows that have a say."""
         self.disputes: list[Dispute] = []
         self.other_sizes: list[tuple[int, Size]] = []
         """The rows that name the unit at a size that it lacks, each with the unit's range."""

@@ -29,7 +29,7 @@ class NewCatalogues:
         self.by_path: dict[str, Catalogue] = {}
         """They have no units yet."""
         self.codes = set(codes)
-        """Those that are taken, by old catalogues or new."""
+        """The codes that are taken, by old catalogues or new."""
         self.refusals: list[Refusal] = []
         self._known = Words(known)
         by_cell: dict[str, list[Row]] = {}

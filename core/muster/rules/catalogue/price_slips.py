@@ -130,6 +130,8 @@ def _slips(published: Lookup, unit: Unit) -> Iterator[Finding]:
     yield from jumps or _left_behind(old, unit)
     offered = published.options(old)
     for position, group in enumerate(unit.option_groups):
+        if group in old.option_groups:
+            continue
         for index, option in enumerate(group.options):
             _, was = offered.get(option.code, (position, option))
             if was.points != option.points and was.per_model == option.per_model:
