@@ -15,14 +15,8 @@ from muster.audit.result import AuditResult
 from muster.audit.running import Audit, audit_files, ban_on
 from muster.cli import terminal
 from muster.cli.formats import as_json, diagnostic_json
-from muster.cli.options import (
-    add_format,
-    add_paths,
-    add_strict,
-    points_limit,
-    require_text_name,
-    write_output,
-)
+from muster.cli.options import add_format, add_paths, add_strict, points_limit
+from muster.cli.output import require_text_name, write_output
 from muster.cli.results import FileResult, exit_status, result_of
 from muster.cli.targets import Targets, cant_read, catalogue_file, find_targets
 from muster.cli.terminal import progress_line

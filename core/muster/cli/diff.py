@@ -3,16 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from muster.cli.formats import as_json
-from muster.cli.options import (
-    add_base,
-    add_constraints,
-    add_output,
-    add_paths,
-    output_format,
-    own_constraints,
-    require_text_name,
-    write_output,
-)
+from muster.cli.options import add_base, add_constraints, add_output, add_paths, own_constraints
+from muster.cli.output import output_format, require_text_name, write_output
 from muster.cli.targets import find_targets
 from muster.cli.terminal import progress_line
 from muster.diff.changes import Change

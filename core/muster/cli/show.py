@@ -8,14 +8,8 @@ from msgspec.structs import replace
 
 from muster.check import Checker
 from muster.cli.batch import Batch
-from muster.cli.options import (
-    add_list_options,
-    add_output,
-    add_paths,
-    output_format,
-    require_text_name,
-    write_output,
-)
+from muster.cli.options import add_list_options, add_output, add_paths
+from muster.cli.output import output_format, require_text_name, write_output
 from muster.cli.results import FileResult, check_file, exit_status, result_of
 from muster.cli.targets import find_targets
 from muster.errors import CannotCheck
