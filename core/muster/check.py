@@ -96,6 +96,9 @@ class Checker(NamedTuple):
         assert isinstance(army, ArmyList)
         return army if self.limit is None else replace(army, points_limit=self.limit)
 
+    def constraints_for(self, army: Source) -> list[Constraint]:
+        return [*self.linker.constraints_for(army), *self.constraints]
+
     def earlier(self, catalogue: Source) -> Catalogue | None:
         baseline = self.baseline_of(catalogue)
         return baseline.earlier if baseline else None
@@ -134,7 +137,7 @@ class Checker(NamedTuple):
             army = self.army_of(source)
             verdict = source.validator.check(army, lookup)
             try:
-                own = self.constraints if loads else ()
+                own = self.constraints_for(source) if loads else ()
                 found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
                 verdict.violations.extend(found)
             except ConstraintsFailed as error:

@@ -152,9 +152,14 @@ class Batch:
             published.copies,
             cache(partial(self._targets.catalogues_named_beside, project)),
             self._chosen,
+            own=lambda army: self._constraints,
         )
         return Checker(
-            linker, baseline_of, self._constraints, self._limit, self._read_tables(project), emptied
+            linker,
+            baseline_of,
+            limit=self._limit,
+            tables=self._read_tables(project),
+            emptied=emptied,
         )
 
 

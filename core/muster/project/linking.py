@@ -15,9 +15,13 @@ from muster.rules.codes import meant_code
 from muster.rules.diagnostics import Finding
 from muster.rules.feature_rules import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
 from muster.rules.fix import Fix, Site, setting
+from muster.rules.lists.own_constraints import Constraint
 from muster.wording import closest, did_you_mean, listing, plural, quote
 
 _BY_PATH = attrgetter("path")
+
+OwnConstraints = Sequence[Constraint | Source]
+"""What `--constraints` gives: constraints in Python, or a file of army rules."""
 
 
 class Link(NamedTuple):
@@ -35,6 +39,7 @@ class Linker:
         spare: Callable[[], Iterable[Source]] = tuple,
         chosen: Source | Collection[Source] | None = None,
         neighbours: Callable[[], Iterable["Linker"]] = tuple,
+        own: Callable[[Source], OwnConstraints] = lambda army: (),
     ) -> None:
         """Link the lists of one project.
 
@@ -42,12 +47,14 @@ class Linker:
         `spare` gives catalogues for the lists whose own project has none with their code.
         `chosen` replaces the project's catalogues: one for every list, or several to take by code.
         `neighbours` gives the linkers of an editor's other projects, whose lists may share one.
+        `own` gives the constraints that the run, or a list's folder, has for that list.
         """
         self.project = project
         self.published_copies = published_copies
         self._spare = spare
         self._chosen = chosen
         self._neighbours = neighbours
+        self._own = own
 
     def link(self, army: Source) -> Link:
         if isinstance(self._chosen, Source):
@@ -72,6 +79,10 @@ class Linker:
             message = f"{names} differ, and each could be the catalogue {quote(code)}."
             return Link(failure=Finding(AMBIGUOUS_CATALOGUE, message, path=("catalogue",)))
         return Link(found[0])
+
+    def constraints_for(self, army: Source) -> list[Constraint]:
+        """Return all that judges a list beyond its catalogue, whichever project it is in."""
+        return [own for own in self._own(army) if not isinstance(own, Source)]
 
     def lists_of(self, catalogue: Source) -> list[Source]:
         """Return the lists that take the catalogue, whichever project they are in."""

@@ -90,7 +90,7 @@ def sheet_of_file(
             # Own constraints that fail only on an edited list leave this list's verdict standing.
             with suppress(ConstraintsFailed):
                 if with_remedies:
-                    sheet = _with_remedies(sheet, army, lookup, checker.constraints)
+                    sheet = _with_remedies(sheet, army, lookup, checker.constraints_for(source))
     if sheet.verdict == "Can't be checked":
         sheet = replace(sheet, problems=[*_obstacles(source, report), *sheet.problems])
     return replace(sheet, name=sheet.name or checker.project.name_of(source))
