@@ -237,7 +237,7 @@ class Session:
         """Turn patches into the protocol's edit, the only way in which the server changes files."""
         changes: list[Json] = []
         for patch in patches:
-            self._require_unchanged(patch)
+            self.require_unchanged(patch)
             uri, version = self.workspace.uri_of(patch.path), self.workspace.version_of(patch.path)
             if patch.is_new:
                 if not self.takes_versions:
@@ -252,7 +252,7 @@ class Session:
             return {"documentChanges": changes}
         return {"changes": {change["textDocument"]["uri"]: change["edits"] for change in changes}}
 
-    def _require_unchanged(self, patch: Patch) -> None:
+    def require_unchanged(self, patch: Patch) -> None:
         file, name = self.workspace.opened(patch.path), quote(os.path.basename(patch.path))
         real_paths = map(os.path.realpath, filter(os.path.isabs, self.workspace.open))
         if file is None and os.path.realpath(patch.path) in real_paths:

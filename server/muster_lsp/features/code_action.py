@@ -10,6 +10,7 @@ from lsprotocol import types
 from muster.assist.actions import Action, actions
 from muster.errors import Refused
 from muster.rules.diagnostics import File
+from muster_lsp.features.writing import proposed
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
@@ -124,7 +125,8 @@ def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
 
 def _effect(ls: MusterServer, action: Action) -> Json:
     """Return the action's edit, and the command that then says what it did."""
-    effect = {"edit": ls.session.workspace_edit(action.patches())}
+    as_edit = partial(proposed, ls) if action.edits_other_files else ls.session.workspace_edit
+    effect = {"edit": as_edit(action.patches())}
     if action.outcome:
         effect["command"] = {"title": action.title, "command": _TELL, "arguments": [action.outcome]}
     return effect

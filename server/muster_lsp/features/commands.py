@@ -23,6 +23,7 @@ from muster.tables.revision import Update
 from muster.versions.bump import bump_outcome, bump_patches
 from muster.wording import render
 from muster_lsp.baselines import Baselines
+from muster_lsp.features.writing import proposed
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 from muster_lsp.workspace import Workspace
@@ -81,7 +82,7 @@ async def bump_version(ls: MusterServer, params: Any) -> Json:
     for baselines, checker, source in _to_compare(ls, params):
         bumps += await baselines.bumps(checker, source)
     patches = bump_patches(bumps)
-    edit = ls.session.workspace_edit(patches) if patches else None
+    edit = proposed(ls, patches) if patches else None
     return {"edit": edit, "message": bump_outcome(bumps)}
 
 
@@ -151,7 +152,7 @@ def apply_table(ls: MusterServer, params: Any) -> Json:
     ticked = [update for update in plan.updates if update.patch.path not in unticked]
     left_out = f" {plan.left_out}" if plan.refusals else ""
     return {
-        "edit": ls.session.workspace_edit(update.patch for update in ticked) if ticked else None,
+        "edit": proposed(ls, [update.patch for update in ticked]) if ticked else None,
         "summary": f"This changes {extent(ticked)}." if plan.updates else plan.verdict,
         "message": f"Changed {extent(ticked)}.{left_out}",
         "files": [_described(workspace, update) for update in plan.updates],

@@ -7,6 +7,7 @@ from muster.assist.context import Context
 from muster.assist.hover import hover as hover_at
 from muster.assist.repeat_edit import copies_at
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
+from muster_lsp.features.writing import proposed, takes_file_changes
 from muster_lsp.server import MusterServer
 from muster_lsp.session import AtPosition
 from muster_lsp.wire import Json, markup
@@ -90,6 +91,8 @@ def rename(ls: MusterServer, params: types.RenameParams) -> Json | None:
     if result is None:
         return None
     edit = ls.session.workspace_edit(result.patches)
+    if takes_file_changes(ls):
+        edit |= proposed(ls, result.patches)
     if result.warning:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, result.warning))
     return edit
