@@ -20,5 +20,13 @@ class RefusedFile(CannotCheck):
         super().__init__(f"The engine refuses {name}, so mend its errors first.")
 
 
+class NothingPublished(CannotCheck):
+    """There is no git, and no published copy to compare with."""
+
+    def __init__(self, reason: str) -> None:
+        advice = "To publish, run `muster release`, or Mark as Published in VS Code."
+        super().__init__(f"{reason} {advice}")
+
+
 class Interrupted(KeyboardInterrupt):
     """The user stopped a job while it was writing. The message says what became of the files."""

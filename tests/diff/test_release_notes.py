@@ -38,7 +38,7 @@ def test_an_armys_prices_are_one_table(notes):
     new["units"][0]["option_groups"][0]["options"][0]["points"] = 8
     assert notes((game(), new), arguments=["--format", "markdown"]) == [
         "## Marsh War 1.0 → 1.1",
-        "marsh.json: 2 units repriced since .old.",
+        "marsh.json: 1 unit repriced, 1 option repriced since .old.",
         "| Points | Was | Now | Change | Where |",
         "| --- | --- | --- | --- | --- |",
         r"| Reed Scouts | 50 | 45 | \-5 |  |",

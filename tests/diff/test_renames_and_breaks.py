@@ -64,7 +64,7 @@ def test_contents_that_another_unit_shares_are_no_evidence():
 def test_another_step_is_no_rename():
     old = changed(game(), SCOUTS, name="Reed Scouts (10)")
     new = changed(old, SCOUTS, code="scouts-20", name="Reed Scouts (20)", max_models=20)
-    assert [change.action for change in changes(old, new)] == ["added", "removed"]
+    assert [(change.action, change.key) for change in changes(old, new)] == [("changed", "sizes")]
 
 
 def test_units_that_share_a_name_are_told_apart_by_the_rest():

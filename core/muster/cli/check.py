@@ -15,7 +15,7 @@ from muster.errors import CannotCheck
 from muster.fixes import safe_fixes, safe_patch
 from muster.project.paths import shown
 from muster.project.source import Source
-from muster.project.writing import write_patches
+from muster.project.writing import Patch, stopped_after, write_patches
 from muster.wording import printable
 
 
@@ -37,9 +37,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     targets = find_targets(options.paths, options.tracked)
-    failures = []
-    if options.fix:
-        failures += _fix_files(targets, sys.stdout if options.format == "text" else sys.stderr)
+    if not options.fix:
+        return _check(targets, options, [])
+    log = sys.stdout if options.format == "text" else sys.stderr
+    begun: list[Patch] = []
+    try:
+        return _check(targets, options, _fix_files(targets, log, begun))
+    except KeyboardInterrupt:
+        # Each file is written by itself, so only here is it known what the whole run changed.
+        raise stopped_after([patch for patch in begun if not patch.is_current()]) from None
+
+
+def _check(targets: Targets, options: Namespace, failures: list[str]) -> int:
     tables = list(map(existing_path, expanded(options.table)))
     batch = Batch(targets, options, options.base, tables)
     results = batch.map(partial(check_file, with_owners=options.format in ("gitlab", "sarif")))
@@ -65,7 +74,7 @@ def _render(results: list[FileResult], format: str) -> str:
     return RENDERERS[format](results)
 
 
-def _fix_files(targets: Targets, log: TextIO) -> list[str]:
+def _fix_files(targets: Targets, log: TextIO, begun: list[Patch]) -> list[str]:
     """Apply the safe fixes and say what they changed. Returns what couldn't be written."""
     failures: list[str] = []
     for project, sources in targets.sources.items():
@@ -73,10 +82,11 @@ def _fix_files(targets: Targets, log: TextIO) -> list[str]:
             name, unfinished = printable(shown(path)), True
             while unfinished:
                 try:
-                    changes = _fix(source)
+                    changes = _fix(source, begun)
                 except CannotCheck as error:
                     failures += error.args
                     changes = []
+                    begun.pop()
                 log.write("".join(f"Fixed {name}:{change}.\n" for change in changes))
                 # The reader stops after thousands of faults, so more may lie beyond them.
                 unfinished = bool(changes) and source.reading.stopped_early
@@ -85,7 +95,7 @@ def _fix_files(targets: Targets, log: TextIO) -> list[str]:
     return failures
 
 
-def _fix(source: Source) -> list[str]:
+def _fix(source: Source, begun: list[Patch]) -> list[str]:
     if source.identity.kind is None or source.reading.kind is None or not source.writable_back:
         return []
     fixes = safe_fixes(source)
@@ -94,5 +104,6 @@ def _fix(source: Source) -> list[str]:
         line, column = source.text.position(fault.start)
         changes.append(f"{line + 1}:{column + 1}: {fix.title[0].lower()}{fix.title[1:]}")
     if changes:
-        write_patches([safe_patch(source, fixes)])
+        begun.append(safe_patch(source, fixes))
+        write_patches(begun[-1:])
     return changes

@@ -21,6 +21,7 @@ _COMMANDS = {
     "show": "write lists out for people",
     "table": "export prices to a table, or apply a table's",
     "bump": "give changed catalogues their next version",
+    "release": "mark catalogues as published, without git",
     "diff": "report what changed in catalogues",
     "audit": "prove whether a catalogue's rules can be met",
     "explain": "explain a rule, or list them all",

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
+from threading import Lock
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -22,12 +23,14 @@ from muster.diff.renames import (
     renamed_categories,
     with_categories,
 )
+from muster.diff.steps import Resizing, resizings, with_new_steps
 from muster.model.catalogue import Catalogue, CatalogueConstraint, DetachmentType, Group, Unit
 from muster.model.fields import Record
 from muster.model.schema import RECORDS
+from muster.model.steps import plain_name
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.rules.phrases import constraint_sentence
-from muster.wording import plural
+from muster.wording import listing, plural
 
 Subject = Literal[
     "catalogue", "unit", "group", "option", "category", "detachment type", "slot", "constraint"
@@ -62,6 +65,8 @@ class Comparison:
     def __init__(self, old: Catalogue) -> None:
         self.old = old
         self._last: tuple[Catalogue, list[Change]] | None = None
+        self._comparing = Lock()
+        """A keystroke and a job on another thread may share what is remembered here."""
         self._old_units = {unit.code: unit for unit in old.units}
         self._old_codes = list(self._old_units)
         self._codes = Column(attrgetter("code"))
@@ -77,18 +82,28 @@ class Comparison:
                 for was, now in categories.items()
             ] + Comparison(with_categories(self.old, categories)).changes(new)
         breakage = Breakage(self.old, new)
-        return [
+        changes = [
             replace(change, breaking=True)
             if breakage.can_break(*change.records, change.key, change.within)
             else change
             for change in changes
         ]
+        if not (resized := resizings(self.old, new)):
+            return changes
+        old = self.old
+        for resizing in resized:
+            old = with_new_steps(old, new, resizing)
+        # The new steps were put last, which is no change of the author's.
+        rest = [change for change in Comparison(old).changes(new) if change.key != "units"]
+        rest += (change for change in changes if change.key == "units")
+        return [_new_sizes(resizing, changes) for resizing in resized] + rest
 
     def differences(self, new: Catalogue) -> list[Change]:
         """Return the changes unmarked, quickly enough for a keystroke. None means same content."""
-        if self._last is None or self._last[0] is not new:
-            self._last = new, self._differences(new)
-        return self._last[1]
+        with self._comparing:
+            if self._last is None or self._last[0] is not new:
+                self._last = new, self._differences(new)
+            return self._last[1]
 
     def _differences(self, new: Catalogue) -> list[Change]:
         old, whole = self.old, _about("catalogue", self.old, new)
@@ -125,6 +140,28 @@ class Comparison:
     def _kept_unit(self, new: Unit) -> Sequence[Change]:
         old = self._old_units.get(new.code, new)
         return () if old == new else _unit(old, new)
+
+
+def _new_sizes(resizing: Resizing, changes: Sequence[Change]) -> Change:
+    """Return the one change that stands for a resizing, given all the changes one by one."""
+    codes = {step.code for steps in resizing for step in steps}
+    breaking = any(change.breaking and change.code in codes for change in changes)
+    was, now = (listing(map(priced_size, steps), "or") for steps in resizing)
+    about = _about("unit", resizing.old[0], resizing.new[0])
+    name = plain_name(resizing.new[0])
+    return replace(about, key="sizes", old=was, new=now, breaking=breaking, name=name)
+
+
+def size_in_words(unit: Unit) -> str:
+    least = f"{unit.min_models}–" if unit.min_models < unit.max_models else ""
+    return least + plural(unit.max_models, "model")
+
+
+def priced_size(unit: Unit) -> str:
+    """Return `3 models (90 pts)`, and what an extra model costs if the unit grows."""
+    grows = unit.points_per_model and unit.min_models < unit.max_models
+    extra = f", and {unit.points_per_model} for each extra model" if grows else ""
+    return f"{size_in_words(unit)} ({unit.points} pts{extra})"
 
 
 def _unit(old: Unit | None, new: Unit | None) -> list[Change]:
@@ -223,15 +260,16 @@ def _keys(about: Change, *apart: str) -> Iterator[Change]:
 
 
 def summary(changes: Sequence[Change]) -> str:
-    """Return `2 units repriced, 1 removed`. A unit counts once, whatever changed inside it."""
+    """Return `2 units repriced, 1 removed`. A unit counts once, as do an option's copies."""
     units: dict[str, Action] = {}
     others: dict[str, set[tuple[str, str | None]]] = {}
     for change in changes:
-        if change.subject in ("unit", "group", "option"):
-            inside = change.within is not None and change.action != "repriced"
+        if (change.subject, change.action) == ("option", "repriced"):
+            others.setdefault("option repriced", set()).add((change.code, None))
+        elif change.subject in ("unit", "group", "option"):
             code = change.within or change.code
             if units.get(code) != "repriced":
-                units[code] = "changed" if inside else change.action
+                units[code] = "changed" if change.within else change.action
         elif change.subject == "catalogue":
             what = f'"{change.key}" {"reordered" if change.action == "reordered" else "changed"}'
             others[what] = set()

@@ -5,15 +5,17 @@ from functools import cache, partial
 
 from msgspec import Struct
 
+from muster.diff.recoding import NewCodes
 from muster.model.army import ArmyList
 from muster.model.steps import plain_name
 from muster.rules.diagnostics import Finding
+from muster.rules.fix import edited
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.player_words import place_names, with_names
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
-from muster.wording import listing
+from muster.wording import listing, quote
 
 _MOST_REASONS = 5
 
@@ -45,10 +47,21 @@ class ListEffect(Struct):
 
 
 def effect_on(
-    path: str, army: ArmyList, old: Lookup, new: Lookup, constraints: Sequence[Constraint] = ()
+    path: str,
+    army: ArmyList,
+    old: Lookup,
+    new: Lookup,
+    constraints: Sequence[Constraint],
+    old_codes: NewCodes,
 ) -> ListEffect | None:
-    """Return None if the list's verdict and prices stay as they were."""
-    before, after = validate_list(army, old, constraints), validate_list(army, new, constraints)
+    """Return None if the list's codes, verdict and prices stay as they were.
+
+    `old_codes` lead back from the new catalogue, for a list that a bump has moved to it.
+    """
+    is_moved = army.catalogue_version == new.catalogue.version != old.catalogue.version
+    undone = list(old_codes.recodings(army)) if is_moved else []
+    before = validate_list(edited(army, [recoding.edit for recoding in undone]), old, constraints)
+    after = validate_list(army, new, constraints)
     was, now = _faults(before), _faults(after)
     old_points: int | None = before.costing.total
     places = cache(partial(place_names, army))
@@ -61,7 +74,7 @@ def effect_on(
     mended = [f"Before: {in_words(fault, old, new)}" for fault in was if not now]
     if _unknowns(was) - _unknowns(now):
         # The old catalogue lacks what the list names, so it can't say what the list cost.
-        if not now and army.catalogue_version == new.catalogue.version != old.catalogue.version:
+        if not now and is_moved:
             return None  # It was written for the new version, and never illegal.
         old_points, becomes_illegal = None, bool(now)
         reasons = mended or [in_words(fault, new, old) for fault in now]
@@ -70,6 +83,7 @@ def effect_on(
         fresh = (fault for fault in now if (fault.rule, fault.path) not in known)
         reasons = mended or [in_words(fault, new, old) for fault in fresh]
         reasons += dict.fromkeys(_repriced(before, after, _unknowns(now)))
+    reasons += dict.fromkeys(f"{quote(had)} is now {quote(has)}." for _, has, had in undone)
     if not reasons:
         return None
     return ListEffect(

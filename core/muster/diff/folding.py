@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from muster.diff.changes import Change
+from muster.diff.changes import Change, Comparison, priced_size
+from muster.model.catalogue import Catalogue, Group, Unit
 from muster.wording import listing, plural, quote
 
 MOST_NAMED = 3
+_MOST_OPTIONS = 6
 _KEYS_IN_WORDS = {
     "points_per_model": "each extra model",
     "per_model": "paid for each model",
@@ -61,11 +63,34 @@ class Folded(NamedTuple):
         return ", ".join(filter(None, (self.what, where))) + self.warning
 
     def caption(self) -> str:
-        """Return `Club on Captain, 75 → 70` for a price, and any other change's sentence."""
+        """Return `Club on Captain, 75 → 70` for a price, a new unit whole, or the sentence."""
         change = self.first
+        if change.action == "added" and isinstance(unit := change.records[1], Unit):
+            return _new_unit(unit)
         if change.key != "points":
             return self.sentence()
         return f"{' '.join(filter(None, (change.name, self.where())))}, {change.old} → {change.new}"
+
+
+def captions(old: Catalogue | None, new: Catalogue) -> list[str]:
+    """Return a line for each change, for a preview. With no `old`, the catalogue is new."""
+    if old is None:
+        return [f"New catalogue: {new.name}", *map(_new_unit, new.units)]
+    return [folded.caption() for folded in fold([Comparison(old).changes(new)])]
+
+
+def _new_unit(unit: Unit) -> str:
+    """Return `New unit: Troll, 3 models (90 pts); Weapon: Club (5 pts) and Net (0 pts)`."""
+    groups = map(_group_in_words, unit.option_groups)
+    return "; ".join([f"New unit: {unit.name}, {priced_size(unit)}", *groups])
+
+
+def _group_in_words(group: Group) -> str:
+    options = (
+        f"{option.name} ({option.points} pts{' a model' * option.per_model})"
+        for option in group.options
+    )
+    return f"{group.name}: {listing(options, most=_MOST_OPTIONS)}"
 
 
 def fold(catalogues: Iterable[Sequence[Change]]) -> list[Folded]:
@@ -144,6 +169,8 @@ def _in_words(change: Change) -> str:
         return f"{old} renamed to {new}"
     if key == "code":
         return f"{name}: code renamed from {old} to {new}"
+    if key == "sizes":
+        return f"{name}: {old} → {new}"
     if key == "points":
         return f"{name}{':' * (',' in name)} {old} → {new}"
     what = _KEYS_IN_WORDS.get(key, key.replace("_", " "))

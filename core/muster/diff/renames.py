@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -152,12 +152,12 @@ def _unnamed(item: Coded) -> Coded:
     return replace(item, code="", name="")
 
 
-def _all_options(unit: Unit) -> list[Option]:
+def all_options(unit: Unit) -> list[Option]:
     return [option for group in unit.option_groups for option in group.options]
 
 
 def _options(item: Coded) -> frozenset[str]:
-    options = _all_options(item) if isinstance(item, Unit) else getattr(item, "options", ())
+    options = all_options(item) if isinstance(item, Unit) else getattr(item, "options", ())
     return frozenset(option.code for option in options)
 
 
@@ -172,39 +172,13 @@ def _contents(item: Coded) -> Hashable:
     return _outline(item), _options(item)
 
 
-class NewCodes(NamedTuple):
-    """The new codes, by the old, of the renames that are sure enough to rewrite a list for."""
-
-    types: dict[str, str]
-    units: dict[str, str]
-    options: dict[tuple[str, str], str]
-    """By the unit's new code and the option's old one."""
-
-
-def sure_renames(earlier: Iterable[Catalogue], new: Catalogue) -> NewCodes:
+def surely_the_same(old: Sequence[Named], new: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
     """A rename is sure if the name has stayed, or all else and options that no other item has."""
-    found = NewCodes({}, {}, {})
-    for old in earlier:
-        units = list(_surely_the_same(old.units, new.units))
-        found.types.update(_new_codes(_surely_the_same(old.detachment_types, new.detachment_types)))
-        found.units.update(_new_codes(units))
-        for was, now in units:
-            if was.option_groups != now.option_groups:
-                options = _new_codes(_surely_the_same(_all_options(was), _all_options(now)))
-                found.options.update({(now.code, code): options[code] for code in options})
-    return found
-
-
-def _surely_the_same(old: Sequence[Named], new: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
     for was, now in matched(old, new):
         if was and now and (was.code == now.code or _letters(was) == _letters(now)):
             yield was, now
         elif was and now and _unnamed(was) == _unnamed(now):
             yield from _with_own_contents(old, new, [was], [now])
-
-
-def _new_codes(pairs: Iterable[tuple[Coded, Coded]]) -> dict[str, str]:
-    return {was.code: now.code for was, now in pairs if was.code != now.code}
 
 
 def renamed_categories(old: Catalogue, new: Catalogue) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from muster.diff.changes import Action, Change, Subject, summary
+from muster.diff.changes import Action, Change, Subject, size_in_words, summary
 from muster.diff.effects import ListEffect
 from muster.diff.folding import MOST_NAMED, Folded, added_or_removed, fold
 from muster.model.catalogue import Unit
@@ -30,13 +30,17 @@ class CatalogueReport(Struct):
     changes: list[Change] = []
     lists: list[ListEffect] = []
     units: dict[str, Unit] = {}
-    """The old catalogue's units and the new one's, by code."""
+    """The catalogue's units and those that were removed, by code."""
+    caveat: str | None = None
+    """Why the report may not go back as far as the last release."""
 
 
 def report_page(reports: Sequence[CatalogueReport]) -> Page:
     changed = [report for report in reports if report.status != "unchanged"]
-    if not changed:
-        return [f"No changes in {plural(len(reports), 'catalogue')} since {reports[0].since}."]
+    page: Page = list(dict.fromkeys(report.caveat for report in reports if report.caveat))
+    if not changed and (sure := [report for report in reports if not report.caveat]):
+        since = listing(dict.fromkeys(report.since for report in sure), "or")
+        page.append(f"No changes in {plural(len(sure), 'catalogue')} since {since}.")
     shared: list[Folded] = []
     own: list[list[Folded]] = [[] for _ in changed]
     for folded in fold(map(_for_players, changed)):
@@ -45,7 +49,6 @@ def report_page(reports: Sequence[CatalogueReport]) -> Page:
         else:
             for position, changes in folded.places.items():
                 own[position].append(Folded(folded.what, {position: changes}))
-    page: Page = []
     if effects := [effect.sentence() for report in changed for effect in report.lists]:
         page += Heading("Lists affected", 2), Bullets(effects)
     if shared:
@@ -161,7 +164,9 @@ def _for_players(report: CatalogueReport) -> list[Change]:
     in_steps: dict[tuple[str, Hashable], list[Change]] = defaultdict(list)
     for change in _news(report.changes):
         unit = report.units.get(_unit_code(change))
-        if unit is None or plain_name(unit) not in stepped:
+        if change.key == "sizes":
+            changes.append(change)
+        elif unit is None or plain_name(unit) not in stepped:
             changes.append(_naming_unit(change, unit.name) if unit else change)
         elif isinstance(was := change.records[0], Unit) and change.key == "name":
             if plain_name(was) != plain_name(unit):
@@ -201,8 +206,7 @@ def _unit_code(change: Change) -> str:
 
 
 def _with_size(unit: Unit) -> str:
-    least = f"{unit.min_models}–" if unit.min_models < unit.max_models else ""
-    return f"{plain_name(unit)}, {least}{plural(unit.max_models, 'model')}"
+    return f"{plain_name(unit)}, {size_in_words(unit)}"
 
 
 def _naming_unit(change: Change, name: str) -> Change:

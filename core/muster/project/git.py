@@ -9,11 +9,12 @@ import re
 import sys
 import weakref
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from muster.errors import CannotCheck
-from muster.project.paths import Stamp, stamp_at
+from muster.project.paths import Stamp, nearest_with, stamp_at
 from muster.wording import printable
 
 if TYPE_CHECKING:
@@ -65,6 +66,13 @@ def _program() -> str:
         if not _is_stub(program):
             return program
     raise NotInstalled("Git is not installed, or not on the PATH; get it from git-scm.com.")
+
+
+def serves(folder: str) -> bool:
+    """Return whether the folder is in a repository, and git is there to read it."""
+    with suppress(NotInstalled):
+        return bool(nearest_with(".git", folder) and _program())
+    return False
 
 
 def _environment() -> dict[str, str]:

@@ -8,6 +8,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from threading import current_thread, main_thread
 from typing import TypeVar
 
 from muster.errors import CannotCheck, Interrupted, Refused
@@ -53,6 +54,15 @@ class Patch:
         patch.is_new = True
         return patch
 
+    @staticmethod
+    def first_line(path: str, line: str) -> "Patch":
+        """Put a line at the top of a UTF-8 file, which may be yet to make."""
+        if not os.path.lexists(path):
+            return Patch.new_file(path, line + "\n")
+        text = read_file(path).decode()
+        start, ending = int(text.startswith("\ufeff")), "\r\n" if "\r\n" in text else "\n"
+        return Patch(Buffer(path, text), [Edit(start, start, line + ending)])
+
     def is_current(self) -> bool:
         """Whether the file on disk is still what the edits were made for."""
         return _holds(self.path, self.old_bytes)
@@ -77,13 +87,21 @@ def write_patches(patches: Sequence[Patch]) -> None:
         for patch in patches:
             _require_current(patch)
             with _explained(patch.path):
+                if patch.is_new:
+                    os.makedirs(os.path.dirname(patch.path), exist_ok=True)
                 drafts.append(staging.enter_context(_Draft(patch.path, patch.bytes)))
             if signals:
-                raise Interrupted("Stopped. Nothing was changed.")
+                raise stopped_after([])
         _swap(patches, drafts)
     _remove_older_drafts([patch.path for patch in patches])
     if signals:
-        raise Interrupted(f"Stopped, but only after changing {_named(patches)}.")
+        raise stopped_after(patches)
+
+
+def stopped_after(written: Sequence[Patch]) -> Interrupted:
+    if written:
+        return Interrupted(f"Stopped, but only after changing {_named(written)}.")
+    return Interrupted("Stopped. Nothing was changed.")
 
 
 def _swap(patches: Sequence[Patch], drafts: Sequence["_Draft"]) -> None:
@@ -114,15 +132,15 @@ def _undo(patch: Patch) -> bool:
 
 
 def _named(patches: Sequence[Patch]) -> str:
-    return listing(shown(patch.path) for patch in patches)
+    return listing(dict.fromkeys(shown(patch.path) for patch in patches))
 
 
 @contextmanager
 def _signals_held() -> Iterator[list[int]]:
-    """Collect the signals that would end the process, such as Ctrl-C."""
+    """Collect the signals that would end the process, such as Ctrl-C. Only one thread gets any."""
     caught: list[int] = []
     with ExitStack() as handlers:
-        for name in _STOP_SIGNALS:
+        for name in _STOP_SIGNALS if current_thread() is main_thread() else ():
             number = getattr(signal, name, None)
             if number and signal.getsignal(number) != signal.SIG_IGN:
                 old = signal.signal(number, lambda number, frame: caught.append(number))

@@ -15,7 +15,8 @@ from msgspec import Struct
 from muster.diff.changes import Change, Comparison, summary
 from muster.model.catalogue import Catalogue
 from muster.model.fields import VERSION
-from muster.project.source import loaded_catalogue
+from muster.project.git import blob_id
+from muster.project.source import Source, loaded_catalogue
 from muster.rules.diagnostics import Finding
 from muster.rules.feature_rules import NO_BASELINE, VERSION_NOT_BUMPED
 from muster.wording import quote
@@ -40,6 +41,30 @@ class Wanted(NamedTuple):
     """More versions whose contents are needed, such as those that its lists ask for."""
     compress: bool = False
     """Whether the baseline will be kept for long."""
+
+    def saved_blobs(self, like: str) -> set[str]:
+        """Return the ids that the saved file may have, which spares reading a copy of it."""
+        if self.saved is None and self.version is None:
+            return set()
+        data = self.saved[0] if self.saved else Source(self.path).saved_bytes
+        # On Windows, git usually commits a file with other line endings than it has on disk.
+        # Dropping one byte is three times faster than replacing two, and JSON takes it as space.
+        forms = [data, data.replace(b"\r", b"")] if b"\r" in data else [data]
+        return {blob_id(form, like) for form in forms}
+
+    def content(self, blob: str, saved: set[str], read: Callable[[str], bytes]) -> "Content | None":
+        """Return a blob's content, or None if it is that of a file that isn't being edited.
+
+        It is the same object while it is in use, so that an unchanged baseline equals the last.
+        """
+        is_edited = self.version is None
+        if blob in saved and not is_edited:
+            return None
+        content = _in_use.get((blob, is_edited))
+        if content is None:
+            data = self.saved[1] if self.saved and blob in saved else read(blob)
+            content = _in_use[blob, is_edited] = Content(data, is_edited, self.compress)
+        return content
 
 
 class Content:
@@ -72,15 +97,6 @@ def _decoded(data: bytes, compressed: bool) -> Comparison | None:
 
 
 _in_use: WeakValueDictionary[tuple[str, bool], Content] = WeakValueDictionary()
-
-
-def shared_content(blob: str, wanted: Wanted, read: Callable[[str], bytes | Catalogue]) -> Content:
-    """Return the same object while it is in use, so that an unchanged baseline equals the last."""
-    is_edited = wanted.version is None
-    content = _in_use.get((blob, is_edited))
-    if content is None:
-        content = _in_use[blob, is_edited] = Content(read(blob), is_edited, wanted.compress)
-    return content
 
 
 class Snapshot(NamedTuple):
@@ -208,6 +224,10 @@ class Baseline(Struct, frozen=True):
         may_be_there = may_hide_any or natural_order(version) < natural_order(oldest)
         is_unseen = version not in self.versions and may_be_there
         return reason if is_unseen or oldest in ("", version) else None
+
+    def latest_known(self, version: str) -> str:
+        """Return the highest version that was seen to be used, or else the given one."""
+        return max(self.versions, key=natural_order, default=version)
 
     def is_unreadable_for(self, version: str) -> bool:
         """Return whether the version was published only in files that the engine would refuse."""

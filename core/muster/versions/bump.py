@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from muster.diff.renames import NewCodes, sure_renames
+from muster.diff.recoding import NewCodes, Recoding
 from muster.errors import CannotCheck, ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.fields import VERSION
@@ -15,21 +15,13 @@ from muster.project.linking import Linker, followers, is_archived
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch
-from muster.rules.fix import Fix, RenameKey, Set, edited
+from muster.rules.fix import Fix, Set, edited
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
 from muster.versions.baseline import Baseline, natural_order
 from muster.versions.comparing import Compared, loaded_list
 from muster.wording import listing, plural, quote
-
-
-class Recoding(NamedTuple):
-    """The change of one code in a list, to follow a rename in its catalogue."""
-
-    edit: Set | RenameKey
-    old: str
-    new: str
 
 
 class Bump(NamedTuple):
@@ -110,9 +102,10 @@ def plan_bumps(
         bump = Bump(source, version)
         if move_lists:
             bump = plan_bump(compared.linker, source, version, compared.constraints, baseline)
+        doubt = compared.published.caveat
         if to is None and not bump.is_new_version:
-            bump = bump._replace(doubt=_doubt(compared, source, baseline))
-        bumps.append(bump.with_patches())
+            doubt = doubt or _doubt(compared, source, baseline)
+        bumps.append(bump._replace(doubt=doubt).with_patches())
     return bumps
 
 
@@ -159,7 +152,7 @@ def plan_bump(
 
     @cache
     def renames_since(old_version: str) -> NewCodes:
-        return sure_renames(baseline.at_version(old_version) if baseline else [], lookup.catalogue)
+        return NewCodes(baseline.at_version(old_version) if baseline else [], lookup.catalogue)
 
     moved, left, lookup = [], [], catalogue.reading.lookup
     carried: dict[Source, list[Recoding]] = {}
@@ -168,13 +161,13 @@ def plan_bump(
             continue
         if copy is not None:
             if natural_order(copy.identity.version) < natural_order(version):
-                left.append((source, f"It takes {quote(linker.project.name_of(copy))}."))
+                left.append((source, f"It takes {quote(shown(copy.path))}."))
             continue
         army = loaded_list(source)
         if army is None or not source.loads:
             left.append((source, "The engine refuses the file."))
             continue
-        recodings = list(_recodings(army, renames_since(army.catalogue_version)))
+        recodings = list(renames_since(army.catalogue_version).recodings(army))
         army = edited(army, [recoding.edit for recoding in recodings])
         if reason := _why_not_move(linker, source, army, lookup, constraints):
             left.append((source, reason))
@@ -189,27 +182,14 @@ def _why_not_move(
 ) -> str | None:
     try:
         army = replace(army, catalogue_version=new.catalogue.version)
-        verdict = validate_list(army, new, constraints)
-    except ConstraintsFailed:
-        return "The application's own constraints can't be checked."
+        verdict = validate_list(army, new, [*linker.constraints_for(source), *constraints])
+    except ConstraintsFailed as error:
+        return " ".join(error.args)
     project = linker.home_of(source).project
     expectation = project.config.expectation(project.name_of(source))
     faults = verdict.violations if expectation is None else expectation.check(verdict)
     more = f" And {len(faults) - 1} more." if len(faults) > 1 else ""
     return faults[0].message + more if faults else None
-
-
-def _recodings(army: ArmyList, renames: NewCodes) -> Iterator[Recoding]:
-    for at, detachment in enumerate(army.detachments):
-        if kind := renames.types.get(detachment.type):
-            yield Recoding(Set(("detachments", at, "type"), kind), detachment.type, kind)
-        for index, selection in enumerate(detachment.units):
-            path = "detachments", at, "units", index
-            if (unit := renames.units.get(selection.unit, selection.unit)) != selection.unit:
-                yield Recoding(Set((*path, "unit"), unit), selection.unit, unit)
-            for old in selection.options:
-                if (new := renames.options.get((unit, old), old)) not in selection.options:
-                    yield Recoding(RenameKey((*path, "options", old), new), old, new)
 
 
 def bump_patches(bumps: Sequence[Bump]) -> list[Patch]:

@@ -4,13 +4,16 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from muster.diff.changes import Comparison
 from muster.diff.effects import ListEffect, effect_on
+from muster.diff.recoding import NewCodes
 from muster.diff.report import CatalogueReport
 from muster.errors import CannotCheck
 from muster.model.army import ArmyList
-from muster.model.catalogue import Catalogue
-from muster.project.linking import Linker, followers
+from muster.model.catalogue import Catalogue, Unit
+from muster.project.linking import Linker, OwnConstraints, followers
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
@@ -41,24 +44,28 @@ class Compared(NamedTuple):
         project: Project,
         sources: Collection[Source],
         base: str | None,
-        constraints: Sequence[Constraint],
+        own: OwnConstraints,
         progress: Progress,
     ) -> "Compared":
         published = Published(project, base)
-        return cls(Linker(project, published.copies), published, sources, constraints, progress)
+        linker = Linker(project, published.copies, own=lambda army: own)
+        return cls(linker, published, sources, progress=progress)
 
-    def catalogues(self) -> Iterator[tuple[Source, Baseline | None]]:
-        """Yield each catalogue with its baseline. One that is refused raises `CannotCheck`."""
-        project, published = self.linker.project, self.published
+    def own_catalogues(self) -> list[Source]:
+        """Return the catalogues, bar published copies. A file that may hide one raises."""
         for source in self.sources:
             if source.unreadable:
                 raise CannotCheck(f"Can't read {self.name(source.path)}: {source.unreadable}.")
-        published.refuse_emptied(self.sources)
-        catalogues = [
+        self.published.refuse_emptied(self.sources)
+        return [
             source
             for source in self.sources
-            if source.identity.kind == "catalogue" and source.path not in published.copies
+            if source.identity.kind == "catalogue" and source.path not in self.published.copies
         ]
+
+    def catalogues(self) -> Iterator[tuple[Source, Baseline | None]]:
+        """Yield each catalogue with its baseline. One that is refused raises `CannotCheck`."""
+        project, published, catalogues = self.linker.project, self.published, self.own_catalogues()
         for number, source in enumerate(catalogues, 1):
             self.progress(f"Comparing catalogue {number} of {len(catalogues)}")
             code = source.required_catalogue.code
@@ -92,7 +99,8 @@ def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[Cata
             reported.update(replaced)
         reports.append(_report(compared, source, baseline))
     removals = (_removal(compared, path, removed[path], since) for path in reported)
-    return sorted([*removals, *reports], key=lambda report: report.path)
+    reports = sorted([*removals, *reports], key=lambda report: report.path)
+    return [replace(report, caveat=published.caveat) for report in reports]
 
 
 def _report(compared: Compared, source: Source, baseline: Baseline | None) -> CatalogueReport:
@@ -110,7 +118,8 @@ def _report(compared: Compared, source: Source, baseline: Baseline | None) -> Ca
     if earlier.differences(new) and (old := earlier.catalogue):
         report.changes = Comparison(old).changes(new)
         report.lists = list(_effects(compared, source, Lookup(old)))
-        report.units = {unit.code: unit for unit in (*old.units, *new.units)}
+        gone = (change.records[0] for change in report.changes if change.action == "removed")
+        report.units = {unit.code: unit for unit in (*gone, *new.units) if isinstance(unit, Unit)}
     is_same = not report.changes and earlier.version == new.version
     report.status = "unchanged" if is_same else "changed"
     # On the main line, a change may have been committed where an incomplete clone can't see it.
@@ -121,11 +130,14 @@ def _report(compared: Compared, source: Source, baseline: Baseline | None) -> Ca
 
 
 def _effects(compared: Compared, source: Source, old: Lookup) -> Iterator[ListEffect]:
-    for follower, copy in followers(compared.linker, source):
+    linker, new = compared.linker, source.reading.lookup
+    old_codes = NewCodes([new.catalogue], old.catalogue)
+    for follower, copy in followers(linker, source):
         army, path = loaded_list(follower), compared.name(follower.path)
         if army is None or (copy and copy.identity.version != old.catalogue.version):
             continue
-        if effect := effect_on(path, army, old, source.reading.lookup, compared.constraints):
+        constraints = [*linker.constraints_for(follower), *compared.constraints]
+        if effect := effect_on(path, army, old, new, constraints, old_codes):
             effect.stays_on = compared.name(copy.path) if copy else None
             yield effect
 

@@ -1,47 +1,76 @@
-"""A file or folder of published catalogues, which `base` can name in place of a git line."""
+"""Baselines without git: published copies, or the catalogues as the editor found them."""
 
 import os
+import zlib
 from collections.abc import Iterable
 
-from muster.errors import CannotCheck
 from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
 from muster.project.discovery import discover
 from muster.project.paths import Stamp, stamp_at
+from muster.project.project import Project
 from muster.project.source import Source, loaded_catalogue
-from muster.versions.baseline import Baseline, Snapshot, Wanted, natural_order, shared_content
-from muster.wording import printable, quote
+from muster.versions.baseline import Baseline, Snapshot, Wanted, natural_order
+from muster.wording import printable
 
 
 class FolderBase:
+    """The catalogues in the file or folder that `base` names."""
+
     def __init__(self, files: Iterable[str], name: str) -> None:
         self.name = printable(name)
         sources = (Source(os.path.realpath(path), frugal=True) for path in files)
         self._copies = [source for source in sources if source.identity.kind == "catalogue"]
+        self._copies.sort(key=lambda copy: natural_order(copy.identity.version), reverse=True)
         self.paths = {copy.path for copy in self._copies}
-        if not self._copies:
-            raise CannotCheck(f"The base {quote(name)} holds no catalogue.")
 
     def baseline(self, wanted: Wanted) -> Baseline | None:
-        snapshots = [
-            self._snapshot(copy, wanted)
-            for copy in self._copies
-            if copy.identity.code == wanted.code and copy.path != wanted.path
-        ]
-        latest_first = sorted(snapshots, key=lambda copy: natural_order(copy.version), reverse=True)
+        namesakes = [copy for copy in self._copies if copy.identity.code == wanted.code]
+        saved = wanted.saved_blobs(like="")
+        snapshots = [self._snapshot(copy, wanted, saved) for copy in self._for(wanted, namesakes)]
         versions = frozenset(snapshot.version for snapshot in snapshots)
-        return Baseline(wanted.code, snapshots, latest_first, versions) if snapshots else None
+        return Baseline(wanted.code, snapshots, snapshots, versions) if snapshots else None
 
     def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
-        lost = (copy for copy in self._copies if copy.identity.code not in codes)
-        return {copy.path: loaded_catalogue(copy.saved_bytes) for copy in lost}
+        """Return the latest copy of each catalogue whose code is not among these."""
+        latest = {copy.identity.code: copy for copy in reversed(self._copies)}
+        lost = (copy for code, copy in latest.items() if code not in codes)
+        return {copy.path: loaded_catalogue(self._read(copy)) for copy in lost}
 
-    def _snapshot(self, copy: Source, wanted: Wanted) -> Snapshot:
-        data = copy.saved_bytes
-        copy.release()
-        content = shared_content(git.blob_id(data, like=""), wanted, lambda _: data)
+    def _for(self, wanted: Wanted, namesakes: list[Source]) -> list[Source]:
+        return [copy for copy in namesakes if copy.path != wanted.path]
+
+    def _read(self, copy: Source) -> bytes:
+        return Source(copy.path).saved_bytes
+
+    def _snapshot(self, copy: Source, wanted: Wanted, saved: set[str]) -> Snapshot:
+        data = self._read(copy)
+        content = wanted.content(git.blob_id(data, like=""), saved, lambda _: data)
         return Snapshot(self.name, copy.identity.version, content)
+
+
+class StartingPoint(FolderBase):
+    """A project's catalogues as they were at one moment, kept in memory."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        super().__init__(files, "the editor started")
+        self._kept = {path: zlib.compress(Source(path).saved_bytes, 1) for path in self.paths}
+
+    def _for(self, wanted: Wanted, namesakes: list[Source]) -> list[Source]:
+        """A file is compared with its own past. One that was moved is found by its code."""
+        return [copy for copy in namesakes if copy.path == wanted.path] or namesakes
+
+    def _read(self, copy: Source) -> bytes:
+        return zlib.decompress(self._kept[copy.path])
+
+
+def starting_point(project: Project) -> StartingPoint | None:
+    """Remember the project's saved catalogues, unless git or `base` gives it a baseline."""
+    if project.config.base is not None or git.serves(project.root):
+        return None
+    saved = [*project.saved.values()]
+    return StartingPoint(source.path for source in saved if source.identity.kind == "catalogue")
 
 
 def files_in(path: str) -> dict[str, Stamp | None]:

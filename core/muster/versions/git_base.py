@@ -17,15 +17,7 @@ from muster.project.paths import CONFIG_NAME, is_within, project_root, relative
 from muster.project.project import Project
 from muster.project.source import Source, holds_nothing, identify, loaded_catalogue
 from muster.reading.kinds import Kind
-from muster.versions.baseline import (
-    Baseline,
-    Content,
-    Gap,
-    Snapshot,
-    Wanted,
-    natural_order,
-    shared_content,
-)
+from muster.versions.baseline import Baseline, Gap, Snapshot, Wanted, natural_order
 from muster.versions.blobs import Blobs
 from muster.versions.main_line import MOST_COMMITS, MainLine
 from muster.wording import printable, quote
@@ -79,10 +71,11 @@ class GitBase:
         paths, releases, versions, gap = self.history(path, code)
         if not (versions or gap) and path not in line.files_at(line.head):
             return None
-        saved = _saved_blobs(wanted, like=line.tip)
+        saved = wanted.saved_blobs(like=line.tip)
 
         def snapshot(blob: str, label: str, certain: bool = True) -> Snapshot:
-            return Snapshot(label, self._version(blob), self._content(blob, wanted, saved), certain)
+            content = wanted.content(blob, saved, self._blobs.reader.read)
+            return Snapshot(label, self._version(blob), content, certain)
 
         fork = [snapshot(blob, self._name) for blob in self._at_merge_base(paths, code)]
         needed = {wanted.version, *wanted.other_versions, *(earlier.version for earlier in fork)}
@@ -173,12 +166,6 @@ class GitBase:
         if files.get(paths[0]) in blobs:
             return blobs[:1]
         return sorted(blobs, key=lambda blob: natural_order(self._version(blob)), reverse=True)
-
-    def _content(self, blob: str, wanted: Wanted, saved: set[str]) -> Content | None:
-        if blob not in saved:
-            return shared_content(blob, wanted, self._blobs.reader.read)
-        model = wanted.saved[1] if wanted.saved and wanted.version is None else None
-        return shared_content(blob, wanted, lambda _: model) if model else None
 
     def _holds(self, blob: str, code: str) -> bool:
         return bool(blob) and self._blobs.identity(blob)[:2] == ("catalogue", code)
@@ -351,17 +338,6 @@ class GitBase:
 
 def unreadable(error: git.GitError) -> Gap:
     return Gap(f"What this version was published with can't be seen. {error}")
-
-
-def _saved_blobs(wanted: Wanted, like: str) -> set[str]:
-    """Return the ids that the saved file may have, which spares reading it again from git."""
-    if wanted.saved is None and wanted.version is None:
-        return set()
-    data = wanted.saved[0] if wanted.saved else Source(wanted.path).saved_bytes
-    # On Windows, git usually commits a file with other line endings than it has on disk.
-    # Dropping one byte is three times faster than replacing two, and JSON takes it as space.
-    forms = [data, data.replace(b"\r", b"")] if b"\r" in data else [data]
-    return {git.blob_id(form, like) for form in forms}
 
 
 def _folded(path: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from muster.errors import CannotCheck, RefusedFile
+from muster.errors import CannotCheck, NothingPublished, Refused, RefusedFile
 from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.paths import Stamp, nearest_with, shown
@@ -14,22 +14,33 @@ from muster.project.source import Buffer, Source, is_blank
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Wanted
 from muster.versions.blobs import Blobs
-from muster.versions.folder_base import FolderBase, files_in
+from muster.versions.folder_base import FolderBase, StartingPoint, files_in
 from muster.versions.git_base import GitBase, unreadable
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording import printable, quote
+
+_FOLDER = "published"
+_NOTHING_YET = "Nothing is published yet, so there is no release to compare with."
 
 
 class Published:
     """Everything here may run git, so the server calls it off the keystroke path."""
 
-    def __init__(self, project: Project, base: str | None = None, strict: bool = True) -> None:
+    def __init__(
+        self,
+        project: Project,
+        base: str | None = None,
+        strict: bool = True,
+        start: StartingPoint | None = None,
+    ) -> None:
         """`base` overrides muster.toml's, and a path in it counts from the working directory.
 
         An unusable base raises `CannotCheck` if `strict`, and is otherwise kept in `failure`.
+        `start` stands in where there is no git and no base.
         """
         self._project = project
         self._base = base or project.config.base
+        self._start = None if self._base or git.serves(project.root) else start
         self._blobs: dict[str, Blobs] = {}
         self._git_bases: dict[tuple[str, str | None], GitBase | git.GitError] = {}
         """By repository, since a project may have submodules, and by base."""
@@ -59,11 +70,48 @@ class Published:
             return
         path = os.path.abspath(os.path.join(folder, base))
         self._base_files = path, files_in(path)
-        if os.path.exists(path):
-            self._folder = FolderBase(self._base_files[1], base)
+        found = FolderBase(self._base_files[1], base)
+        if found.paths:
+            self._folder = found
+            return
+        exists = os.path.exists(path)
+        problem = f"The base {quote(base)} holds no catalogue." if exists else problem
+        may_be_folder = os.path.isdir(path) if exists else not nearest_with(".git", folder)
         # One base serves every project in a run, and a submodule may have no use for it.
-        elif self._project.buffers or self._present:
-            raise CannotCheck(problem)
+        if exists or self._project.buffers or self._present:
+            is_ours = may_be_folder and base == self._project.config.base
+            raise NothingPublished(problem) if is_ours else CannotCheck(problem)
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether nothing is published, in a project that publishes by copying."""
+        if self._base is not None:
+            return isinstance(self.failure, NothingPublished)
+        folders = {self._project.root, *map(os.path.dirname, self._present)}
+        return not any(nearest_with(".git", folder) for folder in folders)
+
+    def folder_for_copies(self) -> str:
+        """Return where a release goes, or raise with the reason why there is no such folder."""
+        if self.failure is not None and not self.is_empty:
+            raise CannotCheck(*self.failure.args)
+        if self._base_files is None and not self.is_empty:
+            raise Refused(
+                "This project is in git, so publish a release by committing it and tagging it, "
+                "as with `git tag 2026.1`."
+            )
+        folder = (
+            self._base_files[0] if self._base_files else os.path.join(self._project.root, _FOLDER)
+        )
+        if os.path.isfile(folder):
+            raise Refused(f'{shown(folder)} is a file. Name a folder as "base" in muster.toml.')
+        return folder
+
+    @property
+    def caveat(self) -> str | None:
+        """What a report must add where it only goes back to the editor's start."""
+        if self._start is None:
+            return None
+        return str(NothingPublished(_NOTHING_YET)) if self.is_empty else self.advice
 
     @cached_property
     def _present(self) -> dict[str, str]:
@@ -101,7 +149,7 @@ class Published:
             base = self._git_base(os.path.dirname(wanted.path))
             return base.baseline(wanted) if base.line.tip else None
         except (git.NoRepository, git.NotInstalled, UnknownRef):
-            return None
+            return self._start.baseline(wanted) if self._start else None
         except git.GitError as error:
             return Baseline(wanted.code, gap=unreadable(error))
 
@@ -170,9 +218,11 @@ class Published:
     def name_for(self, path: str) -> str:
         """Return what a file's changes are since, or raise `CannotCheck` if there is nothing."""
         if self.failure is not None:
-            raise CannotCheck(*self.failure.args)
-        if self._folder is not None:
-            return self._folder.name
+            raise self.failure
+        if folder := self._folder or self._start:
+            return folder.name
+        if self.is_empty:
+            raise NothingPublished(_NOTHING_YET)
         advice = "An older file or folder can serve as the base instead."
         try:
             line = self._git_base(os.path.dirname(os.path.realpath(path))).line
@@ -190,8 +240,8 @@ class Published:
         """Return the base's name, and its catalogues whose codes the project has lost, by path."""
         own = (source for source in self._project.catalogues() if source.path not in self.copies)
         codes = {source.identity.code for source in own}
-        if self._folder is not None:
-            since, lost = self._folder.name, self._folder.lost_catalogues(codes)
+        if folder := self._folder or self._start:
+            since, lost = folder.name, folder.lost_catalogues(codes)
         else:
             try:
                 base = self._git_base(self._project.root)

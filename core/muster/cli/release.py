@@ -1,0 +1,35 @@
+"""`muster release`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from muster.check import Checker
+from muster.cli.options import add_paths
+from muster.cli.targets import cant_read, find_targets
+from muster.errors import CannotCheck
+from muster.project.linking import Linker
+from muster.versions.comparing import Compared
+from muster.versions.published import Published
+from muster.versions.release import NotFit, plan_release, publish
+from muster.wording import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
+
+
+def run(options: Namespace) -> int:
+    targets, releases = find_targets(options.paths), []
+    if targets.unreadable:
+        raise CannotCheck(*cant_read(targets.unreadable))
+    for project, sources in targets.sources.items():
+        published = Published(project, strict=False)  # The folder may be yet to make.
+        linker = Linker(project, published.copies)
+        compared = Compared(linker, published, sources.values())
+        releases += plan_release(compared, Checker(linker).diagnose, targets.named)
+    try:
+        print(*map(printable, publish(releases).split("\n")), sep="\n")
+    except NotFit as error:
+        print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
+        return 1
+    return 0
