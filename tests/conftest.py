@@ -42,6 +42,8 @@ def muster(tmp_path, capsys, monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
 
     def run(*arguments, cwd=tmp_path):
+        if arguments[:1] == ("audit",):
+            pytest.importorskip("ortools")
         monkeypatch.chdir(cwd)
         status = main(list(map(str, arguments)))
         return Run(status, *capsys.readouterr())

@@ -4,11 +4,16 @@ import copy
 from collections import Counter
 from random import Random
 
+import pytest
+
 import muster
-from muster.audit.auditor import audit
 from muster.audit.clock import Clock
 from tests.audit.test_audit import Audit
 from tests.support.brute_force import allows, tiny
+
+pytest.importorskip("ortools")
+
+from muster.audit.auditor import audit
 
 SEEDS = range(300)
 
