@@ -124,6 +124,23 @@ def test_an_empty_detachment_is_removed():
     ]
 
 
+@pytest.mark.parametrize(
+    ("types", "title"),
+    [
+        (["lair", "lair"], "Change the type of the 1st Lair to Band"),
+        (["band", "band"], "Change the type of the 2nd Band to Lair"),
+        (["vanguard", "lair"], 'Change the type of "vanguard" to Band'),
+    ],
+)
+def test_a_wrong_type_is_changed(types, title):
+    def typed(first, second):
+        lair = {"type": second, "units": [{"unit": "bog.wyrm-2"}]}
+        return army(detachments=[army()["detachments"][0] | {"type": first}, lair])
+
+    first = next(iter(offered(typed(*types), game()).items()))
+    assert first == (f"{title}: 252 of 500 points", muster.read_list(typed("band", "lair")))
+
+
 def stepped_game(*constraints):
     """The game with Wardens at 60 points for 5 models, and 110 for 6 to 10."""
     data = game(constraints=list(constraints))
@@ -310,6 +327,10 @@ def every_single_edit(data, catalogue):
             edited = list(data["detachments"])
             edited[at] = detachment | {"units": version}
             yield edited
+        for kind in catalogue["detachment_types"]:
+            edited = list(data["detachments"])
+            edited[at] = detachment | {"type": kind["code"]}
+            yield edited
         yield from moves(data["detachments"], at)
         if not now:
             yield data["detachments"][:at] + data["detachments"][at + 1 :]
@@ -354,4 +375,5 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
         legal = [edited for edited in edits if not muster.validate(edited, catalogue, constraints)]
         if legal:
             assert ranks[:1] == [min(map(rank, legal))], seed
-    assert all(seen[verb] >= 5 for verb in ("Add", "Drop", "Move", "Remove", "Swap", "Take")), seen
+    verbs = "Add", "Change", "Drop", "Move", "Remove", "Swap", "Take"
+    assert all(seen[verb] >= 5 for verb in verbs), seen

@@ -30,7 +30,9 @@ def place_names(army: ArmyList, lookup: Lookup) -> dict[Path, str]:
         for index, selection in enumerate(detachment.units)
     }
     detachments = _numbered({("detachments", at): name_of(part, lookup) for at, part in parts})
-    return detachments | _numbered(selections)
+    kinds = enumerate(lookup.catalogue.detachment_types)
+    types = _numbered({("detachment_types", at): kind.name for at, kind in kinds})
+    return detachments | types | _numbered(selections)
 
 
 def _numbered(names: dict[Path, str]) -> dict[Path, str]:

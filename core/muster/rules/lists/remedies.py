@@ -92,7 +92,7 @@ def _best_edits(
             edit = edits[order]
             fix = edit.fix(edit.amounts[attempt])
             # The same edit to another selection of the same unit is no new idea.
-            idea = fix.title, rank, value_at(army, (*edit.place, "unit"))
+            idea = fix.title, edit.destination, rank, value_at(army, (*edit.place, "unit"))
             if idea in offered:
                 continue
             changed = edited(army, fix.edits)

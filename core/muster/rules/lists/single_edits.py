@@ -36,6 +36,7 @@ _ABOUT_A_DETACHMENT = (
     validation.DETACHMENT_LIMIT,
     selections.UNKNOWN_DETACHMENT,
 )
+_ABOUT_A_TYPE = selections.UNKNOWN_DETACHMENT, selections.NOT_ALLOWED, selections.SLOT
 _Counted = tuple[int | None, Selector | str]
 """A detachment's position, or None for the army; and a constraint's selector or a slot's name."""
 _Placed = tuple[int, Unit | None]
@@ -53,7 +54,7 @@ class SingleEdit(NamedTuple):
     fix: Callable[[int], Fix]
     """Gives the edit in an amount. Its title ends where the name of the place belongs."""
     destination: Path = ()
-    """The detachment that a selection moves to."""
+    """The detachment that a selection moves to, or the type that a detachment gets."""
 
 
 def promising_edits(
@@ -63,18 +64,45 @@ def promising_edits(
 
     Unless `everywhere`, a unit goes only into the first detachment that has room for it.
     """
-    violations, costing = verdict
-    broken = {violation.rule for violation in violations}
+    broken = {violation.rule for violation in verdict.violations}
     if validation.WRONG_CATALOGUE in broken:
         return
     must_remove_detachment = not broken.isdisjoint(_ABOUT_A_DETACHMENT)
-    for at, part in enumerate(costing.parts):
+    for at, part in enumerate(verdict.costing.parts):
         if must_remove_detachment or not part.units:
             yield _removal(("detachments", at), part.total)
-    if must_remove_detachment:
-        return
+    if not must_remove_detachment:
+        yield from _unit_edits(army, lookup, verdict, everywhere)
+    yield from _type_changes(army, lookup, verdict)
+
+
+def _type_changes(
+    army: ArmyList, lookup: Lookup, verdict: validation.Verdict
+) -> Iterator[SingleEdit]:
+    def change(place: Path, code: str, _: int) -> Fix:
+        return Fix("Change the type of", [Set((*place, "type"), code)])
+
+    # The last first, since that is the one which goes over a type's `max`.
+    for at, detachment in reversed(list(enumerate(army.detachments))):
+        place, own = ("detachments", at), detachment.type
+        if all(
+            found.path[:2] == place
+            if found.rule in _ABOUT_A_TYPE
+            else found.values.get("type") == own
+            for found in verdict.violations
+        ):
+            for index, kind in enumerate(lookup.catalogue.detachment_types):
+                if kind.code != own:
+                    fix = partial(change, place, kind.code)
+                    yield SingleEdit(place, range(1), lambda _: 0, fix, ("detachment_types", index))
+
+
+def _unit_edits(
+    army: ArmyList, lookup: Lookup, verdict: validation.Verdict, everywhere: bool
+) -> Iterator[SingleEdit]:
+    violations, costing = verdict
     faulty = {found.path[:4] for found in violations if found.rule in _ABOUT_A_SELECTION}
-    must_go = selections.NOT_ALLOWED in broken
+    must_go = any(found.rule is selections.NOT_ALLOWED for found in violations)
     slack = _Slack(army, costing, lookup)
 
     @cache
