@@ -1,10 +1,14 @@
 """A fault's fixes as patches, and the safe ones of `--fix` and `source.fixAll`."""
 
+from collections.abc import Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from muster.check import Checker, Report, lookup_of
+from muster.model.catalogue import Catalogue
 from muster.project.linking import Linker
-from muster.project.source import Source
+from muster.project.source import Buffer, Source
 from muster.project.writing import Patch
 from muster.reading.patching import text_edits
 from muster.reading.reading import site_of
@@ -18,7 +22,16 @@ def fixes_for(checker: Checker, source: Source, report: Report, fault: Diagnosti
         return []
     lookup = lookup_of(report.catalogue or source)
     catalogues, earlier = checker.linker.read_catalogues, partial(checker.earlier, source)
-    return list(fault.fixes(site_of(source.reading, fault, lookup, catalogues, earlier)))
+    site = site_of(source.reading, fault, lookup, catalogues, earlier)
+    return list(fault.fixes(replace(site, history=partial(history, checker, source))))
+
+
+def history(checker: Checker, source: Source) -> Iterator[Catalogue]:
+    """Yield a catalogue as it was last saved, and then as it was at the baseline."""
+    if isinstance(source, Buffer) and source.saved_catalogue:
+        yield source.saved_catalogue[1]
+    if earlier := checker.earlier(source):
+        yield earlier
 
 
 def patches_for(linker: Linker, source: Source, fix: Fix, fault: Diagnostic | None) -> list[Patch]:

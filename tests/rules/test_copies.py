@@ -274,6 +274,22 @@ def test_an_edit_is_repeated_after_saving_and_after_an_earlier_repeat(project):
     assert apply(content, here[file.as_uri()]) == content.replace("70", "65")
 
 
+def test_the_offer_for_the_project_outlasts_the_change_in_one_catalogue(project):
+    editor, file = project
+    at, other = file.read_text().index("75"), file.with_name("b.json")
+    editor.open(other)
+    for old, new in ("75", "70"), ("70", "65"):
+        editor.replace(file, old, new)
+        for changed, where in (file, "in this catalogue"), (other, "in 1 catalogue of the project"):
+            title, edits = next(iter(actions_at(editor, file, at).items()))
+            assert title.endswith(f'"Club", {where}')
+            uri = changed.as_uri()
+            editor.set_text(changed, apply(editor.texts[uri], edits[uri]))
+            editor.save(changed)
+        assert old not in file.read_text() + other.read_text()
+        assert actions_at(editor, file, at) == {}
+
+
 def test_a_new_option_is_repeated_in_the_files_own_layout(editor, tmp_path):
     def laid_out(*groups):
         content = workloads.indented(heroes(*groups))

@@ -7,8 +7,9 @@ import random
 import pytest
 
 import muster
+from tests.rules.test_remedies import stepped_game
 from tests.support import workloads
-from tests.support.client import apply, codes, edits_by_uri
+from tests.support.client import Client, apply, codes, edits_by_uri
 from tests.support.repository import write
 from tests.support.samples import REEVE, army, army_with, edited, game, game_with, text
 
@@ -71,8 +72,12 @@ def reeve(options):
         (edited(army(), "500", "1,500"), army(points_limit=1500)),
         (edited(army(), '{"bow": 1}', '["bow"]'), army()),
         (edited(army(), '{"bow": 1}', '{"bow": true}'), army()),
+        (edited(game(), '"constraints"', '"rules"'), game()),
+        (edited(game(), '"points_per_model"', '"per_model"'), game()),
+        (edited(game(), '"points_per_model"', '"cost_per_model"'), game()),
+        (edited(game(), '"unit": "bog.wyrm-2"', '"unit": "wyrm"'), game()),
     ],
-    ids=range(27),
+    ids=range(31),
 )
 def test_the_first_fix(first_fixes, slipped, meant):
     results, problems = first_fixes(slipped)
@@ -80,6 +85,100 @@ def test_the_first_fix(first_fixes, slipped, meant):
         assert results == [edited(game(), '"max_models": 10', '"max_models": 5')]
     else:
         assert (set(results), problems) == ({text(meant)}, [])
+
+
+def with_wardens():
+    data = stepped_game()
+    data["units"].append(data["units"][2] | {"code": "warders", "name": "Gaol Keepers"})
+    data["units"][0]["option_groups"][0]["options"][1] |= {
+        "code": "ash-staff",
+        "name": "Quarterstaff",
+    }
+    data["detachment_types"][0] |= {"code": "war-band", "name": "Raiding Party"}
+    return data
+
+
+def fielding(unit="scouts", models=5, option="ash-staff", kind="war-band"):
+    units = [{"unit": "reeve", "options": {option: 1}}, {"unit": unit, "models": models}]
+    return text(army(detachments=[{"type": kind, "units": units}]))
+
+
+@pytest.mark.parametrize(
+    ("slipped", "meant"),
+    [
+        (fielding("reeds"), fielding()),
+        (fielding("sco"), fielding()),
+        (fielding(kind="band"), fielding()),
+        (fielding(kind="raid"), fielding()),
+        (fielding(option="staff"), fielding()),
+        (fielding("wardens", 5), fielding("wardens-5", 5)),
+        (fielding("wardens", 6), fielding("wardens-10", 6)),
+        (fielding("Wardens", 6), fielding("wardens-10", 6)),
+        (fielding("warden", 6), fielding("wardens-10", 6)),
+        (fielding("wardnes-5", 6), fielding("wardens-10", 6)),
+    ],
+    ids=range(10),
+)
+def test_a_shortened_code_is_written_in_full(first_fixes, slipped, meant):
+    results, problems = first_fixes(slipped, with_wardens())
+    assert (set(results), problems) == ({meant}, [])
+
+
+@pytest.mark.parametrize("word", ["ward", "re", "s", "reed-wyrm"])
+def test_no_code_is_guessed_from_too_little(first_fixes, word):
+    assert first_fixes(fielding(word), with_wardens()) == ([], [])
+
+
+def test_a_unit_priced_per_model_gets_both_of_its_prices(first_fixes):
+    data = game()
+    del data["units"][1]["points_per_model"]
+    data["units"][1] |= {"points": 10, "per_model": True}
+    [fixed], problems = first_fixes(text(data))
+    assert (json.loads(fixed), problems) == (game(), [])
+
+
+@pytest.mark.parametrize("is_saved", [False, True], ids=["unsaved", "saved since"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"staff"', '"bow"'),
+        ('"bow"', '"staff"'),
+        ('"staff"', '"Long Staff"'),
+        ('"staff"', '""'),
+        ('"scouts"', '"reeve"'),
+        ('"scouts"', '"Scouts!?"'),
+        ('"band"', '"lair"'),
+        ('"marsh"', '"Marsh War"'),
+    ],
+)
+def test_a_spoiled_code_first_goes_back_to_what_it_was(repository, old, new, is_saved):
+    data = game()
+    data["units"][0]["option_groups"][0]["options"][1]["name"] = "Ash pole"
+    repository.commit(game=data)
+    file = repository.write("game.json", text(data))
+    with Client(repository.folder) as editor:
+        editor.open(file)
+        editor.replace(file, old, new)
+        if is_saved:
+            editor.save(file)
+        [found] = [fault for fault in editor.current(file) if fault["code"].endswith("-code")]
+        first, *_ = editor.ask(
+            "codeAction", file, range=found["range"], context={"diagnostics": []}
+        )
+    assert apply(edited(data, old, new), edits_by_uri(first["edit"])[file.as_uri()]) == text(data)
+
+
+def test_the_saved_code_counts_before_the_published_one(repository):
+    repository.commit(game=game())
+    file = repository.write("game.json", saved := edited(game(), '"staff"', '"pole"'))
+    with Client(repository.folder) as editor:
+        editor.open(file)
+        [found] = editor.replace(file, '"pole"', '"bow"')
+        first, *_ = editor.ask(
+            "codeAction", file, range=found["range"], context={"diagnostics": []}
+        )
+    assert first["title"] == 'Change the code of "Staff" back to "pole"'
+    assert apply(saved.replace("pole", "bow"), edits_by_uri(first["edit"])[file.as_uri()]) == saved
 
 
 def test_the_message_names_the_code_that_was_meant(tmp_path, check):

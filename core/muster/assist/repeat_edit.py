@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary
 
 from muster.assist.context import Context
 from muster.assist.symbols import Occurrence
+from muster.fixes import history
 from muster.model.catalogue import Catalogue, Group, Option, Unit
 from muster.project.linking import is_archived
 from muster.project.source import Buffer, Source
 from muster.rules.catalogue.copies_editing import (
     Copied,
-    earlier_positions,
+    counterpart,
     edits_between,
     under,
     would_clash,
@@ -37,6 +38,9 @@ class _Change(NamedTuple):
 _SEARCHED: WeakKeyDictionary[Source, dict[object, list[Path]]] = WeakKeyDictionary()
 """The latest searches of each closed file, since the editor asks at every move of the cursor."""
 _MOST_SEARCHES = 8
+_OFFERED: WeakKeyDictionary[Source, dict[tuple[type, str], _Change]] = WeakKeyDictionary()
+"""The latest change that was offered for each code. Taking one offer saves the file, after which
+nothing else tells what the remaining copies were to become."""
 
 
 def copies_at(context: Context, offset: int) -> list[Occurrence]:
@@ -88,7 +92,7 @@ def _changes(context: Context, path: Path) -> Iterator[_Change]:
     """Yield what may have been done to an item since the file was saved, or published."""
     now, new = context.reading.lookup.catalogue, context.model_at(path)
     assert isinstance(new, Group | Option)
-    for earlier in _earlier_catalogues(context):
+    for earlier in history(context.checker, context.source):
         old = _counterpart(now, path, earlier)
         if old is None or old == new:
             continue
@@ -99,14 +103,10 @@ def _changes(context: Context, path: Path) -> Iterator[_Change]:
         usual, times = since.most_common(1)[0]
         if times > 1 and usual is not None and usual not in (old, new):
             yield _Change(usual, new)
-
-
-def _earlier_catalogues(context: Context) -> Iterator[Catalogue]:
-    source = context.source
-    if isinstance(source, Buffer) and source.saved_catalogue:
-        yield source.saved_catalogue[1]
-    if (baseline := context.checker.baseline_of(source)) and baseline.earlier:
-        yield baseline.earlier
+    if (
+        offered := _OFFERED.get(context.source, {}).get((type(new), new.code))
+    ) and offered.new == new:
+        yield offered
 
 
 def _counterpart(catalogue: Catalogue, path: Path, other: Catalogue) -> Copied | None:
@@ -116,14 +116,7 @@ def _counterpart(catalogue: Catalogue, path: Path, other: Catalogue) -> Copied |
     twin = next(
         (candidate for candidate in (*nearby, *other.units) if candidate.code == unit.code), None
     )
-    mine: object = unit
-    theirs: object = twin
-    for key, position in zip(path[2::2], path[3::2], strict=True):
-        if theirs is None:
-            break
-        items, others = getattr(mine, str(key)), getattr(theirs, str(key))
-        at = position if items == others else earlier_positions(others, items).get(int(position))
-        mine, theirs = items[position], None if at is None else others[at]
+    theirs = twin and counterpart(unit, path[2:], twin)
     return theirs if isinstance(theirs, Group | Option) else None
 
 
@@ -148,6 +141,7 @@ def _offers(context: Context, change: _Change) -> Iterator[Fix]:
         copies = len(here) + sum(map(len, others.values()))
         where = f"in {plural(len(others) + bool(here), 'catalogue')} of the project"
         elsewhere = {source.path: edits_at(places) for source, places in others.items()}
+        _OFFERED.setdefault(context.source, {})[type(change.new), change.new.code] = change
         yield fix(copies, where, elsewhere)
 
 

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import compress, count, repeat
+from operator import contains
 from typing import Protocol
 
 from muster.model.fields import CODE, NAME, Spelling
+from muster.model.steps import without_size
 from muster.wording import closest, fold
 
 
@@ -29,7 +31,7 @@ class CodeFinder:
         self._found: dict[str, str | None] = {}
 
     def meant(self, word: str) -> str | None:
-        """Return the code of the entry that the word names, or is a slip or two from."""
+        """Return the code of the entry that the word names, shortens, or is a slip or two from."""
         if word not in self._found:
             self._found[word] = self._search(word)
         return self._found[word]
@@ -39,10 +41,29 @@ class CodeFinder:
         if letters and letters in self._names:
             exact = (entry for entry in self._entries if entry.name == word)
             return next(exact, self._entries[self._names.index(letters)]).code
+        stems = _stems(word).split() if len(letters) > 2 else []
+        if code := self._only_one_with([f" {stem} " for stem in stems]):
+            return code
         if code := closest(valid_spelling(CODE, word) or word, self._codes):
             return code
-        name = closest(letters, self._names)
-        return None if name is None else self._codes[self._names.index(name)]
+        if name := closest(letters, self._names):
+            return self._codes[self._names.index(name)]
+        return self._only_one_with([f" {stem}" for stem in stems])
+
+    def _only_one_with(self, parts: list[str]) -> str | None:
+        """Return the code of the one entry whose words hold all the parts. Steps count as one."""
+        if not parts:
+            return None
+        likely = compress(count(), map(contains, self._words, repeat(max(parts, key=len))))
+        found = (self._entries[at] for at in likely if all(map(self._words[at].count, parts)))
+        first = next(found, None)
+        if first is None or any(without_size(it.name) != without_size(first.name) for it in found):
+            return None
+        return first.code
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return [_stems(f"{entry.code} {entry.name}") for entry in self._entries]
 
 
 def meant_code(word: str, entries: Iterable[Named]) -> str | None:
@@ -53,6 +74,13 @@ def meant_code(word: str, entries: Iterable[Named]) -> str | None:
 def _letters(name: str) -> str:
     """Return a name without its case, accents, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+@lru_cache(maxsize=8192)
+def _stems(text: str) -> str:
+    """Return the words as `_letters` has them, with no final s, and a space on either side."""
+    words = (_letters(word).removesuffix("s") for word in re.split(r"[\s_.-]", text))
+    return f" {' '.join(words)} "
 
 
 def free_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[Named] = ()) -> str:

@@ -86,6 +86,8 @@ class Site(Struct, frozen=True):
     catalogues: Callable[[], Iterable[Catalogue]]
     """Gives all the catalogues that a list could take."""
     earlier: Earlier
+    history: Callable[[], Iterable[Catalogue]] = tuple
+    """Gives the catalogue as it was last saved, and then as it was at the baseline."""
 
     def at(self, path: Path) -> object:
         return value_at(self.model, path)

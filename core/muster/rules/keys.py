@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from muster.model.catalogue import PointsShare
+from muster.model.catalogue import PointsShare, Unit
 from muster.model.fields import CODE
 from muster.model.schema import RECORDS, Key, RecordOf, Variants
 from muster.model.skeletons import SKELETONS, first_value
@@ -41,6 +41,8 @@ _SHARE = RECORDS[PointsShare]
 _PERCENT_KEYS = ("min_percent", "max_percent")
 _OTHER_WORDS = {
     "points": ("cost", "price", "pts", "points_per_model"),
+    "points_per_model": ("cost_per_model", "price_per_model", "points_each"),
+    "constraints": ("rules", "restrictions", "limits"),
     "option_groups": ("options", "upgrades", "equipment", "wargear"),
     "options": ("upgrades", "equipment", "wargear", "choices"),
     "categories": ("category", "keywords", "tags"),
@@ -59,7 +61,7 @@ _OTHER_WORDS = {
 
 def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
     """Return the key of this record that an unknown one was meant to be."""
-    longer = [key for key in spec.keys if name in key.split("_")]
+    longer = [key for key in spec.keys if f"_{name}_" in f"_{key}_"]
     near = closest(name, spec.keys) or (longer[0] if len(longer) == 1 else None)
     return near or next((key for key in spec.keys if name in _OTHER_WORDS.get(key, ())), None)
 
@@ -79,9 +81,14 @@ def unknown_key(
     def fixes(site: Site) -> Iterator[Fix]:
         if meant is not None:
             fix = retyping(site, f'"{meant}"', safe)
-            edits = list(fix.edits)
+            edits, unit = list(fix.edits), site.at(site.container)
+            is_flag = name == "per_model" and isinstance(value, Token) and value.value is True
             if (name, meant) == ("points_per_model", "points"):
                 edits.append(Set((*site.container, "per_model"), True))
+            elif is_flag and isinstance(unit, Unit) and min(unit.points, unit.min_models) > 0:
+                # As on an option, it says that `points` is what each model costs.
+                edits.append(Set(site.path, unit.points))
+                edits.append(Set((*site.container, "points"), unit.points * unit.min_models))
             elif meant == "categories" and isinstance(value, Token) and not safe:
                 edits.append(Set(site.path, [value.value]))
             yield replace(fix, edits=edits)

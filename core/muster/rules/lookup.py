@@ -146,6 +146,15 @@ class Lookup:
         """Return all the sizes that the unit comes in, smallest first, itself included."""
         return steps_of(unit, self._namesakes[plain_name(unit)])
 
+    def meant_unit(self, word: str, models: object) -> str | None:
+        """Return the code that a word stands for: of the step that holds the models, if any."""
+        code = self.units.finder.meant(word)
+        if (unit := self.units.get(code or UNREAD_TEXT)) is None:
+            return None
+        steps = (unit, *self.steps(unit))
+        holding = (it.code for it in steps if models in range(it.min_models, it.max_models + 1))
+        return next(filter(None, holding), code)
+
     @cached_property
     def _namesakes(self) -> dict[str, list[Unit]]:
         namesakes: dict[str, list[Unit]] = {}

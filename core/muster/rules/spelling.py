@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from muster.model.fields import CODE, ID, NAME, VERSION, Spelling
+from muster.rules.catalogue.soundness import restoring_code
 from muster.rules.codes import meant_code, valid_spelling
 from muster.rules.diagnostics import REFUSED, Diagnostic, Rule
-from muster.rules.fix import Site, change_to, retype_as
+from muster.rules.fix import Fix, Site, change_to, retype_as, setting
 from muster.rules.phrases import with_article
 from muster.syntax.lexer import Token
 from muster.wording import did_you_mean, quote, shorten
@@ -81,11 +83,14 @@ def with_existing_code(fault: Diagnostic, site: Site) -> Diagnostic:
         written = ", ".join(f'"{code}"' for code in several)
         message = f"Each category needs quotes of its own, as in {shorten(written)}."
         return replace(fault, message=message, fixes=retype_as(written))
-    code = _code_meant_at(site, value)
-    if code is None:
-        return fault
-    message = why_badly_spelled(CODE, value) + did_you_mean(code)
-    return replace(fault, message=message, fixes=change_to(code))
+    code = _code_meant_at(site, value) or valid_spelling(CODE, value)
+
+    def fixes(site: Site) -> Iterator[Fix]:
+        yield from restoring_code(site.path, site)
+        if code is not None:
+            yield setting(site, code)
+
+    return replace(fault, message=why_badly_spelled(CODE, value) + did_you_mean(code), fixes=fixes)
 
 
 def _code_meant_at(site: Site, word: str) -> str | None:
@@ -96,7 +101,7 @@ def _code_meant_at(site: Site, word: str) -> str | None:
         case ("catalogue",):
             return meant_code(word, site.catalogues())
         case ("constraints", _, "unit") | ("detachments", _, "units", _, "unit") if lookup:
-            return lookup.units.finder.meant(word)
+            return lookup.meant_unit(word, site.at((*site.container, "models")))
         case ("detachments", _, "type") if lookup:
             return lookup.types.finder.meant(word)
         case ("detachments", _, "units", _, "options", _) if lookup and selected:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from muster.model.catalogue import Group, Option, Unit
+from muster.rules.codes import Named
 from muster.rules.fix import Append, Insert, PathEdit, Remove, Retype, Set
 from muster.syntax.tree import Path
 
 Copied = Group | Option
-Part = TypeVar("Part", Group, Option)
 
 
-def earlier_positions(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int]:
+def earlier_positions(old: Sequence[Named], new: Sequence[Named]) -> dict[int, int]:
     """Return each new item's position among the old, found by its code or else by its name."""
     found: dict[int, int] = {}
     for identity in (attrgetter("code", "name"), attrgetter("code"), attrgetter("name")):
@@ -25,6 +24,18 @@ def earlier_positions(old: Sequence[Part], new: Sequence[Part]) -> dict[int, int
             if position not in found and (partners := waiting.get(identity(item))):
                 found[position] = partners.pop(0)
     return dict(sorted(found.items()))
+
+
+def counterpart(mine: object, path: Path, theirs: object) -> object:
+    """Return the record at a path as it is in another state of its owner, or None."""
+    for key, position in zip(path[::2], map(int, path[1::2]), strict=True):
+        items, others = getattr(mine, str(key)), getattr(theirs, str(key))
+        is_in_place = len(items) == len(others) and items[position].name == others[position].name
+        at = position if is_in_place else earlier_positions(others, items).get(position)
+        if at is None:
+            return None
+        mine, theirs = items[position], others[at]
+    return theirs
 
 
 def edits_between(old: Copied, new: Copied) -> list[PathEdit]:

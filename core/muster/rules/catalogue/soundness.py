@@ -21,6 +21,7 @@ from muster.model.catalogue import (
     Unit,
 )
 from muster.model.fields import UNREAD_TEXT, Record
+from muster.rules.catalogue.copies_editing import counterpart
 from muster.rules.codes import CodeFinder, fit, free_code, name_for
 from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
 from muster.rules.fix import (
@@ -201,11 +202,24 @@ def _end_repeat(first: Path, site: Site) -> Iterator[Fix]:
     yield from recoding_fixes((*site.path[: len(site.path) - len(first)], *first), site)
 
 
+def restoring_code(path: Path, site: Site) -> Iterator[Fix]:
+    """Yield the fix that gives a record back the code that it had, which lists may be using."""
+    record = path[:-1]
+    if path[-1:] != ("code",) or not hasattr(site.at(record), "code"):
+        return
+    taken = {None, *map(code_of, rivals_of(site.model, record))}
+    codes = (getattr(counterpart(site.model, record, it), "code", None) for it in site.history())
+    if (code := next(codes, None)) not in taken:
+        name = quote(str(site.at((*record, "name"))))
+        yield Fix(f"Change the code of {name} back to {quote(str(code))}", [Set(path, code)])
+
+
 def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
     """Yield fixes that give a new code to the marked record, or to the first with its code.
 
     Lists mean the published record by that code, so it keeps it.
     """
+    yield from (*restoring_code(site.path, site), *restoring_code(first, site))
     code, published = str(site.at(site.path)), site.published_rivals()
     original = next((entry for entry in published if entry.code == code), None)
 

@@ -131,7 +131,7 @@ def _values(place: _Place, **more: str | int) -> Values:
 
 
 def _unknown_unit(place: _Place, selection: Selection, lookup: Lookup) -> Finding:
-    near = lookup.units.finder.meant(selection.unit)
+    near = lookup.meant_unit(selection.unit, selection.models)
     message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
     return Finding(
         UNKNOWN_UNIT, message, _values(place), _path(place, "unit"), fixes=change_to(near)
