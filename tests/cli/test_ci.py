@@ -72,7 +72,7 @@ def on_github(project, fork, target):
         name: next(filter(None, map(context.get, re.findall(r"[\w.]+", expression))), "")
         for name, expression in job["env"].items()
     }
-    return project, [step["run"] for step in job["steps"] if "run" in step], variables
+    return project, [step["run"] for step in job["steps"] if [*step] == ["run"]], variables
 
 
 def on_gitlab(project, fork, target):
@@ -107,3 +107,41 @@ def test_a_job_fails_on_a_missed_bump(tmp_path, service, target, forked):
         runner.commit(game=repriced(55, version=version))
         done = subprocess.run(["sh", "-ec", "\n".join(checking)], cwd=runner.folder, env=variables)
         assert done.returncode == status
+
+
+@pytest.mark.parametrize("branch", ["main", "work"])
+def test_the_summary_on_github_tells_what_a_push_changed(tmp_path, branch):
+    step = yaml.safe_load(JOBS[GITHUB])["jobs"]["check"]["steps"][-1]
+    assert step["if"] == "${{ !cancelled() }}", "It is most wanted when the check has failed."
+    assert step["env"] == {"BEFORE": "${{ github.event.before }}"}
+    project = Repository(tmp_path / "project")
+    before = project.commit(game=game())
+    project.git("switch", "-C", branch)
+    project.commit(game=repriced(55, version="1.1"))
+    variables = {
+        "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
+        "TARGET": "main",
+        "BEFORE": before if branch == "main" else "0" * 40,
+        "GITHUB_REF": f"refs/heads/{branch}",
+        "GITHUB_STEP_SUMMARY": tmp_path / "summary",
+    }
+    runner = project.clone(tmp_path / "runner")
+    subprocess.run(["sh", "-ec", step["run"]], cwd=runner.folder, env=variables, check=True)
+    assert "50 → 55" in (tmp_path / "summary").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("variables", "runs"),
+    [
+        ({"CI_COMMIT_BRANCH"}, True),
+        ({"CI_COMMIT_BRANCH", "CI_OPEN_MERGE_REQUESTS"}, False),
+        ({"CI_MERGE_REQUEST_IID", "CI_OPEN_MERGE_REQUESTS"}, True),
+    ],
+)
+def test_gitlab_runs_one_pipeline_for_a_merge_request(variables, runs):
+    def holds(rule):
+        ways = ({*re.findall(r"\w+", way)} for way in rule["if"].split("||"))
+        return any(way <= variables for way in ways)
+
+    first = next(filter(holds, yaml.safe_load(JOBS[GITLAB])["muster"]["rules"]))
+    assert (first.get("when") != "never") == runs
