@@ -119,3 +119,10 @@ def test_output_writes_the_report_but_never_over_a_catalogue(notes, tmp_path, mu
     for name in "marsh.json", "notes.pdf":
         assert muster("diff", "--base", ".old", "--format", "json", "--output", name).status == 2
     assert (tmp_path / "marsh.json").read_bytes() == before
+
+
+def test_an_option_that_many_units_have_is_one_repricing(notes):
+    new = with_wardens()
+    for step in new["units"][3:]:
+        step["option_groups"][0]["options"][0]["points"] = 4
+    assert notes((with_wardens(), new))[1].endswith("1 option repriced since .old.")

@@ -139,3 +139,10 @@ def test_removing_what_no_list_could_use_breaks_none():
     old = changed(game(), BAND, **with_slot(category="swimmer"))
     old["units"].append({"code": "troll", "name": "Troll", "categories": ["slotless"]})
     assert [change.breaking for change in changes(old, game())] == [False, False]
+
+
+@pytest.mark.parametrize("least", [0, 1])
+def test_a_new_group_breaks_lists_if_it_demands_a_choice(least):
+    group = {"code": "lair", "name": "Lair", "min": least, "options": [{"code": "a", "name": "A"}]}
+    found = changes(game(), changed(game(), WYRM, option_groups=[group]))
+    assert [change.subject for change in found if change.breaking] == ["group"] * least

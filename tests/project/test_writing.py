@@ -150,3 +150,37 @@ def test_outputs_name_chooses_the_format_again_and_again(repository, muster, com
     for _ in range(2):
         assert muster(command, "--output", name).err == ""
     assert (repository.folder / name).read_text() == muster(command, "--format", format).out
+
+
+@pytest.mark.parametrize(
+    ("function", "fixed"), [("fsync", "fen.json"), ("replace", "fen.json and marsh.json")]
+)
+def test_an_interrupted_fix_names_all_that_it_changed(
+    tmp_path, muster, monkeypatch, function, fixed
+):
+    for code in CODES:
+        write(tmp_path / f"{code}.json", text(game(code=code))[:-1] + ",}")
+    on_call(monkeypatch, function, {2: lambda: signal.raise_signal(signal.SIGINT)})
+    run = muster("check", "--fix")
+    assert (run.status, run.err) == (130, f"muster: Stopped, but only after changing {fixed}.\n")
+    mended = [code for code in CODES if ",}" not in (tmp_path / f"{code}.json").read_text()]
+    assert " and ".join(f"{code}.json" for code in mended) == fixed
+
+
+@pytest.mark.parametrize(("function", "call"), [("fsync", 1), ("fsync", 3), ("replace", 2)])
+def test_a_closed_file_that_is_saved_meanwhile_is_left_alone(
+    tmp_path, muster, monkeypatch, changed, function, call
+):
+    newer = text(game(code="moor", name="Saved meanwhile"))
+    on_call(monkeypatch, function, {call: lambda: write(tmp_path / "moor.json", newer)})
+    run = muster(*APPLY)
+    assert (run.status, changed(), (tmp_path / "moor.json").read_text()) == (2, [], newer)
+    assert "moor.json was changed while Muster worked on it" in run.err
+
+
+def test_a_new_file_never_replaces_one_that_has_come_meanwhile(tmp_path, muster, monkeypatch):
+    write(tmp_path / "game.json", game())
+    on_call(monkeypatch, "fsync", {2: lambda: write(tmp_path / "muster.toml", "# Mine")})
+    assert muster("release").status == 2
+    assert (tmp_path / "muster.toml").read_text() == "# Mine"
+    assert os.listdir(tmp_path / "published") == []

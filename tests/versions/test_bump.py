@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from muster.assist.bump import move_lists_fixes
+from muster.assist.bump import bump_fixes, move_lists_fixes
 from muster.assist.context import Context
 from muster.check import Checker
 from muster.cli.targets import find_targets
 from muster.project.linking import Linker
+from muster.versions.published import Published
 from tests.support.client import Client, apply
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
@@ -284,3 +285,37 @@ def test_the_editor_carries_lists_and_says_so(season, tmp_path, editor):
     assert json.loads((tmp_path / "cheap.json").read_text()) == json.loads(
         recoded(army(catalogue_version="1.1"))
     )
+
+
+def test_a_version_that_a_twin_has_is_not_taken(season, muster):
+    season.write("next/game.json", repriced(70, version="1.1"))
+    assert "game.json: 1.0 → 1.2" in muster("bump").out
+
+
+def test_a_recoded_list_is_still_among_the_lists_affected(season, muster):
+    season.write("game.json", text(game()).replace('"scouts"', '"reeds"'))
+    assert "(cheap.json) becomes illegal" in muster("diff").out
+    muster("bump")
+    assert '(cheap.json) is affected: "scouts" is now "reeds".' in muster("diff").out
+
+
+def context_of(folder, name, base=None):
+    [(project, sources)] = find_targets([str(folder)]).sources.items()
+    published = Published(project, base)
+    checker = Checker(Linker(project, published.copies), published.baseline_of)
+    return Context(checker, sources[str(folder / name)])
+
+
+def test_a_bump_that_keeps_the_lists_says_how_to_move_them(season, tmp_path):
+    _, alone = bump_fixes(context_of(tmp_path, "game.json"))
+    assert "cheap.json: It stays legal; to move it, use the quick fix" in alone.outcome
+
+
+def test_a_published_copy_is_offered_no_bump_and_no_lists(tmp_path):
+    write(tmp_path / "old/a.json", game())
+    write(tmp_path / "old/b.json", repriced(55))
+    write(tmp_path / "old/fen.json", game(code="fen"))
+    write(tmp_path / "list.json", army(catalogue="fen", catalogue_version="0.9"))
+    assert bump_fixes(context_of(tmp_path, "old/a.json", str(tmp_path / "old"))) == []
+    context = context_of(tmp_path, "old/fen.json", str(tmp_path / "old"))
+    assert move_lists_fixes(context, 0, len(context.text)) == []

@@ -653,3 +653,60 @@ def test_a_damaged_cache_changes_no_verdict_and_no_other_file(origin, tmp_path, 
     else:
         cache.symlink_to(other) if damage == "a link" else cache.mkdir()
     assert (verdict(origin), other.read_text()) == (WARNING, "mine")
+
+
+@pytest.mark.parametrize("began_on", ["main", "the branch"])
+@pytest.mark.parametrize("moved_before_the_tag", [False, True])
+@pytest.mark.parametrize("committed", [False, True])
+def test_tagged_on_a_branch_and_then_moved_and_changed(
+    origin, verdict, began_on, moved_before_the_tag, committed
+):
+    name, code = ("game", "marsh") if began_on == "main" else ("fen", "fen")
+    origin.git("switch", "-c", "release")
+    origin.commit(**{name: game(code=code, version="1.1")})
+    if moved_before_the_tag:
+        origin.git("mv", f"{name}.json", "first.json")
+        name = "first"
+    origin.git("tag", "spring", origin.commit())
+    origin.git("mv", f"{name}.json", "moved.json")
+    assert verdict(origin, name="moved.json") == SILENT
+    origin.write("moved.json", repriced(55, code=code, version="1.1"))
+    if committed:
+        origin.commit()
+    assert verdict(origin, name="moved.json") == WARNING
+
+
+def test_a_tag_of_a_tag_publishes(origin, verdict):
+    origin.git("switch", "-c", "release")
+    origin.commit(game=repriced(55, version="1.1"))
+    origin.git("tag", "--message=Candidate", "candidate")
+    origin.git("tag", "--message=Release", "spring", "candidate")
+    origin.git("tag", "--delete", "candidate")
+    origin.commit(game=repriced(60, version="1.1"))
+    assert verdict(origin) == WARNING
+
+
+@pytest.fixture(params=["shallow", "beyond the limit"])
+def partly_seen(request, origin, tmp_path, monkeypatch):
+    """Versions 1.0 to 1.5 were published, and only the first's tag and the last few are seen."""
+    origin.git("tag", "first")
+    for version in "1.1", "1.2", "1.3", "1.4", "1.5":
+        origin.commit(game=game(version=version))
+    if request.param == "shallow":
+        return origin.clone(tmp_path / "clone", "--depth=2")
+    monkeypatch.setattr(git_base, "MOST_REVISIONS", 2)
+    return origin
+
+
+@pytest.mark.parametrize(("version", "status"), [("1.1", 2), ("1.4.1", 2), ("1.10", 0)])
+def test_with_history_hidden_only_a_later_version_is_taken(partly_seen, muster, version, status):
+    file = partly_seen.write("game.json", repriced(55, version="1.5"))
+    run = muster("bump", "--to", version, cwd=partly_seen.folder)
+    assert (run.status, f'"{version}"' in file.read_text()) == (status, not status)
+    assert ('later than "1.5"' in run.err) == bool(status)
+
+
+@pytest.mark.parametrize("partly_seen", ["beyond the limit"], indirect=True)
+def test_with_history_hidden_the_next_version_is_a_later_one(partly_seen, muster):
+    partly_seen.write("game.json", repriced(55))
+    assert "1.0 → 1.6" in muster("bump", cwd=partly_seen.folder).out

@@ -4,17 +4,19 @@ from muster.assist.context import Context
 from muster.rules.fix import Fix
 from muster.versions.bump import Bump, plan_bump, version_due
 
+_HOW_TO_MOVE = "It stays legal; to move it, use the quick fix on the new version."
+
 
 def bump_fixes(context: Context) -> list[Fix]:
     """Return the fixes for a catalogue that has changed and kept its version."""
     source, baseline = context.source, context.checker.baseline_of(context.source)
-    if not source.loads:
+    if not source.loads or source.path in context.linker.published_copies:
         return []
     version = version_due(context.linker, source, baseline, on_hint=True)
     bump = plan_bump(context.linker, source, version, context.checker.constraints, baseline)
     if not bump.moved:
         return [bump.fix()]
-    kept = [(army, "It could move.") for army in bump.moved]
+    kept = [(army, _HOW_TO_MOVE) for army in bump.moved]
     return [bump.fix(), Bump(source, version, left=[*kept, *bump.left]).fix()]
 
 
@@ -23,8 +25,8 @@ def move_lists_fixes(context: Context, start: int, end: int) -> list[Fix]:
     catalogue = context.catalogue
     if catalogue is None or not (catalogue.loads and context.source.loads):
         return []
-    version = catalogue.identity.version
-    if context.army and context.army.catalogue_version == version:
+    version, is_copy = catalogue.identity.version, catalogue.path in context.linker.published_copies
+    if is_copy or (context.army and context.army.catalogue_version == version):
         return []
     key = "catalogue_version" if context.army else "version"
     place = context.reading.locator.place((key,))

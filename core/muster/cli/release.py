@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
         published = Published(project, strict=False)  # The folder may be yet to make.
         linker = Linker(project, published.copies)
         compared = Compared(linker, published, sources.values())
-        releases += plan_release(compared, Checker(linker).diagnose, targets.named)
+        releases += plan_release(compared, Checker(linker, published.baseline_of).diagnose, targets.named)
     try:
         print(*map(printable, publish(releases).split("\n")), sep="\n")
     except NotFit as error:

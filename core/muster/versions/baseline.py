@@ -225,9 +225,9 @@ class Baseline(Struct, frozen=True):
         is_unseen = version not in self.versions and may_be_there
         return reason if is_unseen or oldest in ("", version) else None
 
-    def latest_known(self, version: str) -> str:
-        """Return the highest version that was seen to be used, or else the given one."""
-        return max(self.versions, key=natural_order, default=version)
+    def floor(self, version: str) -> str | None:
+        """Where history is hidden, return the version that a new one must be later than."""
+        return max(self.versions, key=natural_order, default=version) if self.gap else None
 
     def is_unreadable_for(self, version: str) -> bool:
         """Return whether the version was published only in files that the engine would refuse."""

@@ -86,7 +86,9 @@ def version_due(linker: Linker, source: Source, baseline: Baseline | None, on_hi
         return catalogue.version
     twins = linker.project.members("catalogue", catalogue.code)
     in_use = {twin.identity.version for twin in twins}
-    return next_version(catalogue.version, baseline.versions | in_use)
+    return next_version(
+        baseline.floor(catalogue.version) or catalogue.version, baseline.versions | in_use
+    )
 
 
 def plan_bumps(
@@ -118,14 +120,17 @@ def _chosen_version(
     is_unchanged = earlier and not (earlier.certain and earlier.differences(catalogue))
     if not is_named and (is_unchanged or is_archived(linker, source)):
         return catalogue.version
-    is_taken = baseline and version in baseline.versions
-    if (
-        baseline
-        and is_taken
-        and (version != catalogue.version or baseline.contradicted_by(catalogue))
+    if baseline is None or (
+        version == catalogue.version and not baseline.contradicted_by(catalogue)
     ):
+        return version
+    name, floor = shown(source.path), baseline.floor(catalogue.version)
+    if version in baseline.versions:
+        raise CannotCheck(f"{name} was already published as version {quote(version)}.")
+    if floor and natural_order(version) <= natural_order(floor):
         raise CannotCheck(
-            f"{shown(source.path)} was already published as version {quote(version)}."
+            f"{name} may have been published as version {quote(version)}, since not all of its "
+            f"history can be read. Choose a version later than {quote(floor)}."
         )
     return version
 

@@ -132,13 +132,25 @@ class GitBase:
         for commit, age, changed in self._tags_and_side_tips:
             tag = self.line.tags.get(commit)
             label = f"the tag {printable(tag)}" if tag else f"{self._name} (commit {commit[:7]})"
-            for path in paths if age > read or commit not in self.line.ages else ():
-                held = (blob for blob, first, last in self._revisions(path) if last <= age <= first)
-                blob = changed.get(path, next(held, ""))
-                was_moved = path in changed and not blob
-                for its in map(changed.__getitem__, self._own(changed)) if was_moved else [blob]:
-                    if self._holds(its, code):
-                        yield _Release(age, its, label)
+            if age > read or commit not in self.line.ages:
+                blobs = self._tagged_blobs(paths, code, age, changed)
+                yield from (_Release(age, blob, label) for blob in blobs)
+
+    def _tagged_blobs(
+        self, paths: list[str], code: str, age: int, changed: dict[str, str]
+    ) -> list[str]:
+        """Return what held a catalogue in a commit that `changed` some files since this age."""
+        blobs = []
+        for path in paths:
+            held = (blob for blob, first, last in self._revisions(path) if last <= age <= first)
+            blobs.append(changed.get(path, next(held, "")))
+        # On that branch it may have been in a file that the main line never had.
+        return [blob for blob in blobs if self._holds(blob, code)] or [
+            changed[path]
+            for path in self._own(changed)
+            if self._holds(changed[path], code)
+            and (path in self._present or self._has_no_catalogue(path))
+        ]
 
     @cached_property
     def _tags_and_side_tips(self) -> list[tuple[str, int, dict[str, str]]]:

@@ -66,9 +66,11 @@ class MainLine:
         self.tags: dict[str, str] = {}
         """The name of each tagged commit's tag."""
         refs = {}
-        fields = "--format=%(refname) %(objectname) %(*objectname) %(symref)"
+        fields = "--format=%(refname) %(objectname) %(*objectname) %(*objecttype) %(symref)"
         for row in self._lines("for-each-ref", fields, _LOCAL, _REMOTE, _TAG):
-            name, commit, tagged, target = row.split(" ")
+            name, commit, tagged, tagged_type, target = row.split(" ")
+            if tagged_type == "tag":  # Before 2.45, git only looks through one tag here.
+                [tagged] = self._lines("rev-parse", tagged + "^{}")
             if name.startswith(_TAG):
                 self.tags[tagged or commit] = name.removeprefix(_TAG)
             else:
