@@ -26,7 +26,8 @@ def run(options: Namespace) -> int:
         published = Published(project, strict=False)  # The folder may be yet to make.
         linker = Linker(project, published.copies)
         compared = Compared(linker, published, sources.values())
-        releases += plan_release(compared, Checker(linker, published.baseline_of).diagnose, targets.named)
+        checker = Checker(linker, published.baseline_of)
+        releases += plan_release(compared, checker.diagnose, targets.named)
     try:
         print(*map(printable, publish(releases).split("\n")), sep="\n")
     except NotFit as error:
