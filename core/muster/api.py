@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import (
     Catalogue,
     Count,
@@ -21,6 +22,8 @@ from muster.model.catalogue import (
 from muster.model.schema import to_dict
 from muster.reading.document import Document, document_of
 from muster.reading.kinds import Kind
+from muster.rules.army_rules.faults import RulesCheck, for_rules
+from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint, Violation, as_violation
@@ -40,6 +43,7 @@ __all__ = [
     "Detachment",
     "DetachmentType",
     "Group",
+    "InvalidArmyRules",
     "InvalidCatalogue",
     "InvalidDocument",
     "InvalidList",
@@ -52,6 +56,7 @@ __all__ = [
     "Unit",
     "Violation",
     "cost",
+    "read_army_rules",
     "read_catalogue",
     "read_list",
     "sheet",
@@ -61,7 +66,7 @@ __all__ = [
 ]
 
 Readable = str | bytes | Mapping[str, Any]
-Model = TypeVar("Model", Catalogue, ArmyList)
+Model = TypeVar("Model", Catalogue, ArmyList, RulesFile)
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -76,7 +81,7 @@ class Problem(msgspec.Struct, frozen=True):
 
 
 class InvalidDocument(ValueError):
-    """The base of `InvalidCatalogue` and `InvalidList`."""
+    """The base of the errors that reading raises."""
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__(problems)
@@ -100,6 +105,10 @@ class InvalidList(InvalidDocument):
     """The engine would refuse this list. `problems` holds every reason."""
 
 
+class InvalidArmyRules(InvalidDocument):
+    """These army rules have errors. `problems` holds every one."""
+
+
 def read_catalogue(source: Readable) -> Catalogue:
     """Read a catalogue from JSON text, a file's bytes or a dict."""
     return _read(source, "catalogue", Catalogue, InvalidCatalogue)
@@ -108,6 +117,12 @@ def read_catalogue(source: Readable) -> Catalogue:
 def read_list(source: Readable) -> ArmyList:
     """Read an army list from JSON text, a file's bytes or a dict."""
     return _read(source, "list", ArmyList, InvalidList)
+
+
+def read_army_rules(source: Readable, catalogues: Iterable[Catalogue]) -> Constraint:
+    """Read a file of army rules, as a constraint. Its codes must be those of the catalogues."""
+    check = RulesCheck(list(map(names_in, catalogues)))
+    return check(_read(source, "rules", RulesFile, InvalidArmyRules, check))[1]
 
 
 def to_json(model: Catalogue | ArmyList, indent: int | None = None) -> str:
@@ -157,16 +172,22 @@ def _lookup(catalogue: Catalogue) -> Lookup:
     return lookup
 
 
-def _read(source: Readable, kind: Kind, cls: type[Model], error: type[InvalidDocument]) -> Model:
+def _read(
+    source: Readable,
+    kind: Kind,
+    cls: type[Model],
+    error: type[InvalidDocument],
+    check: RulesCheck | None = None,
+) -> Model:
     if isinstance(source, bytes):
         document, fault = document_of(source, kind)
     else:
         document, fault = Document(_as_text(source, error), kind), None
     reading = document.reading
-    if reading.loads and fault is None and isinstance(reading.model, cls):
-        return reading.model
-    problems = []
-    for diagnostic in reading.with_encoding_fault(fault):
+    faults, problems = reading.with_encoding_fault(fault), []
+    if check and isinstance(reading.model, RulesFile):
+        faults = [*map(for_rules, faults), *map(reading.locator.fault, check(reading.model)[0])]
+    for diagnostic in faults:
         if diagnostic.rule is not DUPLICATE_KEY:
             line, column = reading.text.position(diagnostic.start)
             place = (line + 1, column + 1) if isinstance(source, str | bytes) else ()
@@ -178,7 +199,9 @@ def _read(source: Readable, kind: Kind, cls: type[Model], error: type[InvalidDoc
                     *place,
                 )
             )
-    raise error(problems)
+    if problems or not isinstance(reading.model, cls):
+        raise error(problems)
+    return reading.model
 
 
 def _as_text(source: str | Mapping[str, Any], error: type[InvalidDocument]) -> str:

@@ -15,6 +15,12 @@ from muster.project.project import Project
 from muster.project.source import Source, is_blank
 from muster.reading.kinds import Kind
 from muster.reading.reading import site_of
+from muster.rules.army_rules.faults import (
+    BROKEN_ARMY_RULES,
+    UNUSED_ARMY_RULES,
+    BrokenRules,
+    for_rules,
+)
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
 from muster.rules.feature_rules import (
@@ -23,7 +29,6 @@ from muster.rules.feature_rules import (
     DUPLICATE_CATALOGUE,
 )
 from muster.rules.json_text import SYNTAX
-from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
@@ -83,7 +88,9 @@ class Checker(NamedTuple):
         if reading.kind is None or source.unreadable:
             return Report([])
         faults = reading.with_encoding_fault(source.encoding_fault)
-        if reading.too_large:
+        if reading.kind == "rules":
+            faults = [*map(for_rules, faults), *self._check_rules(source)]
+        if reading.too_large or reading.kind == "rules":
             return Report(graded(self.project, source, faults))
         if isinstance(reading.model, Catalogue):
             faults = self._with_existing_codes(source, faults, reading.lookup)
@@ -113,6 +120,14 @@ class Checker(NamedTuple):
         findings += self._duplicate(source)
         return source.placer.faults(reading, self._capped(source, findings))
 
+    def _check_rules(self, source: Source) -> list[Diagnostic]:
+        findings, project = self.linker.check_rules(source)[0], self.project
+        if project.has_catalogues and not project.army_rules:
+            setting = f"army_rules = [{quote(project.name_of(source))}]"
+            message = f"To have these rules judge every list, put {setting} in muster.toml."
+            findings = [*findings, Finding(UNUSED_ARMY_RULES, message, path=("army_rules",))]
+        return source.placer.faults(source.reading, self._capped(source, findings))
+
     def _duplicate(self, source: Source) -> list[Finding]:
         _, code, version = source.identity
         twins = self.linker.twins(source) if code and version else []
@@ -140,6 +155,11 @@ class Checker(NamedTuple):
                 own = self.constraints_for(source) if loads else ()
                 found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
                 verdict.violations.extend(found)
+            except BrokenRules as error:
+                unchecked = error
+                findings.append(
+                    Finding(BROKEN_ARMY_RULES, str(error), path=("id",), notes=error.notes)
+                )
             except ConstraintsFailed as error:
                 unchecked = error
                 findings.append(Finding(CONSTRAINT_FAILED, " ".join(error.args), path=("id",)))
@@ -176,8 +196,7 @@ class Checker(NamedTuple):
     def _broken(self, catalogue: Source) -> Finding:
         name = quote(self.project.name_of(catalogue))
         message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
-        faults = catalogue.reading.with_encoding_fault(catalogue.encoding_fault)
-        first = next((fault for fault in faults if fault.rule is not DUPLICATE_KEY), None)
+        first = catalogue.first_error
         notes = (Note(first.message, first.start, first.end, catalogue),) if first else ()
         return Finding(BROKEN_CATALOGUE, message, path=("catalogue",), notes=notes)
 

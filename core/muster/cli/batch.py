@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 _MOST_NAMED = 20
 _WORTH_SHARING = 2 * 1024 * 1024
+_WORTH_KEEPING = 32 * 1024 * 1024
 
 
 class Batch:
@@ -45,9 +46,12 @@ class Batch:
         self._notes: dict[str, None] = {}
         """What the user should be told, once each."""
         self._limit: int | None = options.limit
-        self._chosen = None
-        if options.catalogue:
-            self._chosen = chosen_catalogues(options.catalogue, targets)
+        self._chosen, self._homes = chosen_catalogues(options.catalogue, targets)
+        self._homes += (
+            Linker(project, Published(project, base).copies)
+            for project in targets.sources
+            if project.army_rules and len(targets.sources) > 1
+        )
         self._constraints = own_constraints(options)
 
     def map(self, work: Callable[[Checker, Source], Result]) -> list[Result]:
@@ -113,7 +117,10 @@ class Batch:
             return results, [tables.summary(checker.linker, source) for source in catalogues]
 
         # An application's constraints may not expect to run in several processes.
-        share = _size(sources) > _WORTH_SHARING and not self._constraints
+        is_data = all(isinstance(own, Source) for own in self._constraints)
+        share = _size(sources) > _WORTH_SHARING and is_data
+        if share:
+            self._check_rules(checker.linker)
         codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
         done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
         if tables is not None and wanted_tables:
@@ -125,6 +132,14 @@ class Batch:
                 if file.path in wanted_tables
             )
         return [result for results, _ in done for result in results]
+
+    def _check_rules(self, linker: Linker) -> None:
+        """Army rules need every catalogue, so those are read once here, and not in each worker."""
+        for rules, _file in linker.rules_files():
+            catalogues = linker.catalogues_of_rules(rules)
+            for source in catalogues if _size(catalogues) < _WORTH_KEEPING else ():
+                _ = source.reading
+            linker.check_rules(rules)
 
     def _wants_table(self, project: Project, path: str) -> bool:
         """A table's rows are reported on when it, or its whole project, is asked for."""
@@ -152,6 +167,7 @@ class Batch:
             published.copies,
             cache(partial(self._targets.catalogues_named_beside, project)),
             self._chosen,
+            lambda: self._homes,
             own=lambda army: self._constraints,
         )
         return Checker(

@@ -5,8 +5,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 
 from muster.cli.output import left_alone
+from muster.cli.targets import existing_path
+from muster.errors import CannotCheck
 from muster.model.schema import HIGHEST_LIMIT
-from muster.rules.lists.own_constraints import Constraint, load_constraints
+from muster.project.linking import OwnConstraints
+from muster.project.source import Source
+from muster.rules.lists.own_constraints import load_constraints
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -33,17 +37,25 @@ def add_strict(parser: ArgumentParser) -> None:
 
 
 def add_constraints(parser: ArgumentParser) -> None:
-    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    parser.add_argument(
+        "--constraints", metavar="FILE", help="also judge lists by this .json's army rules, or .py"
+    )
 
 
-def own_constraints(options: Namespace) -> list[Constraint]:
+def own_constraints(options: Namespace) -> OwnConstraints:
     """Load the constraints in the file that `--constraints` names."""
     if not options.constraints:
         return []
     output = getattr(options, "output", None)
     if output and os.path.realpath(output) == os.path.realpath(options.constraints):
         raise left_alone(output, "the --constraints file")
-    return load_constraints(options.constraints)
+    if not options.constraints.lower().endswith(".json"):
+        return load_constraints(options.constraints)
+    rules = Source(existing_path(options.constraints))
+    if rules.identity.kind != "rules":
+        why = rules.unreadable or 'This has no "army_rules"'
+        raise CannotCheck(f"{options.constraints}: {why}.")
+    return [rules]
 
 
 def add_list_options(parser: ArgumentParser) -> None:

@@ -13,6 +13,7 @@ from muster.project.source import Source
 from muster.reading.document import BYTE_ORDER_MARK
 from muster.reading.kinds import Kind
 from muster.reading.reading import site_of
+from muster.rules.army_rules.faults import BrokenRules
 from muster.rules.diagnostics import Diagnostic, File, Severity
 from muster.rules.feature_rules import TABLE_UNMATCHED, UNKNOWN_DOCUMENT
 from muster.syntax.text import Text
@@ -90,7 +91,8 @@ def check_file(checker: Checker, source: Source, with_owners: bool = False) -> F
 
 
 def result_of(source: Source, report: Report, with_owners: bool = False) -> FileResult:
-    if report.unchecked is not None:
+    # A mistake in data is reported like any other, while Python that fails stops the run.
+    if report.unchecked is not None and not isinstance(report.unchecked, BrokenRules):
         raise report.unchecked
     path, fixable, messages = shown(source.path), _safely_fixable(source), []
     for fault in report.diagnostics:

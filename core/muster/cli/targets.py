@@ -16,6 +16,7 @@ from muster.project.paths import (
     drafted_file,
     folder_of,
     is_within,
+    nearest_with,
     project_root,
     shown,
 )
@@ -183,21 +184,30 @@ def _drop_repeats(targets: Targets) -> None:
                 counted.add(real)
 
 
-def chosen_catalogues(arguments: Sequence[str], targets: Targets) -> Source | list[Source] | None:
-    """A single file serves every list. Of several, each list takes the one with its code."""
+def chosen_catalogues(
+    arguments: Sequence[str], targets: Targets
+) -> tuple[Source | list[Source] | None, list[Linker]]:
+    """A single file serves every list. Of several, each list takes the one with its code.
+
+    Also returns the linkers of their projects, whose army rules come with them.
+    """
     files: list[Source] = []
     in_folders: list[Source] = []
+    homes: dict[Linker, None] = {}
     for argument in arguments:
         path = existing_path(argument)
-        if os.path.isdir(path):
-            in_folders += (source for _, source in current_catalogues([argument]))
+        known = next((found[path] for found in targets.sources.values() if path in found), None)
+        if os.path.isdir(path) or (not known and nearest_with(CONFIG_NAME, folder_of(path))):
+            for linker, source in current_catalogues([argument]):
+                homes[linker] = None
+                (in_folders if os.path.isdir(path) else files).append(source)
         else:
-            known = (sources[path] for sources in targets.sources.values() if path in sources)
-            files.append(catalogue_file(next(known, None) or Source(path), argument))
+            files.append(catalogue_file(known or Source(path), argument))
     if len(arguments) == len(files) == 1:
-        return files[0]
+        return files[0], list(homes)
     named = {source.identity.code for source in files}
-    return files + [source for source in in_folders if source.identity.code not in named] or None
+    files += (source for source in in_folders if source.identity.code not in named)
+    return files or None, list(homes)
 
 
 def current_catalogues(

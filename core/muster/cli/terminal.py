@@ -64,6 +64,7 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 _WINDOW = 88
 _MOST_REPEATS = 3
 """How many more places are named for a message that has been shown once."""
+_NOUNS = {None: "other file", "rules": "rules file"}
 _LONG_REPORT = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "bold": "1"}
 
@@ -161,7 +162,7 @@ def _render_tally(results: list[FileResult]) -> str:
 
 
 def render_summary(results: list[FileResult]) -> str:
-    kinds = [result.kind or "other file" for result in results]
+    kinds = [_NOUNS.get(result.kind, str(result.kind)) for result in results]
     checked = listing(plural(kinds.count(kind), kind) for kind in sorted(set(kinds)))
     found = [
         plural(number, severity)

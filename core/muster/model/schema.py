@@ -1,10 +1,12 @@
 """The records as data, for all that reads, completes or documents them generically."""
 
+from keyword import iskeyword
 from typing import Any
 
 from msgspec import Struct, inspect
 
 from muster.model.army import ArmyList
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue, Unit
 from muster.model.fields import UNREAD_NUMBER, UNREAD_TEXT, Record, Spelling
 
@@ -45,6 +47,10 @@ class Key(Struct, frozen=True):
     default: object = None
     default_in_words: str | None = None
 
+    @property
+    def attribute(self) -> str:
+        return f"{self.name}_" if iskeyword(self.name) else self.name
+
 
 class RecordOf(Struct, frozen=True, eq=False):
     cls: type[Record]
@@ -60,6 +66,11 @@ class RecordOf(Struct, frozen=True, eq=False):
     @property
     def description(self) -> str:
         return self.cls.__doc__ or ""
+
+    def made_of(self, values: dict[str, object]) -> Record:
+        """Return the record with these values, by their keys. Its tag is its class's."""
+        names = (name for name in values if self.tag is None or name != self.identity)
+        return self.cls(**{self.keys[name].attribute: values[name] for name in names})
 
 
 class Variants(Struct, frozen=True, eq=False):
@@ -79,6 +90,10 @@ RECORDS: dict[type, RecordOf] = {}
 
 _NOUNS = {
     "ArmyList": "list",
+    "ArmyRule": "army rule",
+    "RulesFile": "rules file",
+    "Filter": "condition",
+    "Per": '"per"',
     "DetachmentType": "detachment type",
     "Group": "option group",
     "PointsShare": "points share",
@@ -124,7 +139,7 @@ def _key(field: inspect.Field) -> Key:
         raise TypeError(f"Write the default of {field.name!r} as default(…).")
     default = None if field.required else field.default_factory()
     return Key(
-        field.name,
+        field.encode_name,
         _spec(field.type),
         (field.type.extra_json_schema or {})["description"],
         required=field.required,
@@ -151,6 +166,7 @@ def _root(cls: type[Record]) -> RecordOf:
 
 CATALOGUE = _root(Catalogue)
 ARMY_LIST = _root(ArmyList)
+RULES_FILE = _root(RulesFile)
 
 
 def spec_at(spec: Spec | None, path: tuple[str | int, ...]) -> Spec | None:
@@ -189,8 +205,7 @@ def unread(spec: Spec) -> object:
         case Variants():
             return unread(next(iter(spec.records.values())))
         case RecordOf():
-            fields = spec.cls.__struct_fields__
-            return spec.cls(**{name: unread(spec.keys[name].spec) for name in fields})
+            return spec.made_of({name: unread(key.spec) for name, key in spec.keys.items()})
     return UNREAD_TEXT
 
 
@@ -211,7 +226,7 @@ def to_dict(record: Record) -> dict[str, Any]:
     spec = RECORDS[type(record)]
     data: dict[str, Any] = {}
     for name, key in spec.keys.items():
-        value = getattr(record, name, spec.tag)
+        value = getattr(record, key.attribute, spec.tag)
         if not key.required and value == key.default:
             continue
         if isinstance(value, tuple):

@@ -58,6 +58,7 @@ _EXAMPLES = {
     "exclude": 'exclude = ["archive", "drafts/*.json"]',
     "base": 'base = "origin/main"',
     "tables": 'tables = ["points/*.csv"]',
+    "army_rules": 'army_rules = ["rules.json"]',
     "rules": '[rules], and below it catalogue-version = "warning"',
     "ignore": '[ignore], and below it "drafts/**" = ["slot"]',
     "expect": '[expect."a.json"], and below it rules = ["slot"] or points = 427',
@@ -68,6 +69,7 @@ class _Settings(msgspec.Struct):
     exclude: list[str] = []
     base: str | None = None
     tables: list[str] = []
+    army_rules: list[str] = []
     rules: dict[str, str] = {}
     ignore: dict[str, list[str]] = {}
     expect: dict[str, Expectation] = {}
@@ -78,6 +80,7 @@ class Config:
         settings = settings or _Settings()
         self.base = settings.base
         self.tables = {entry: matcher([entry]) for entry in settings.tables}
+        self.army_rules = settings.army_rules
         self.excludes = matcher(settings.exclude)
         self.expectations = {
             posixpath.normpath(name.replace("\\", "/")): expectation
@@ -85,6 +88,10 @@ class Config:
         }
         self._ignore = [(matcher([pattern]), rules) for pattern, rules in settings.ignore.items()]
         self.levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
+
+    def army_rules_in(self, root: str) -> list[str]:
+        paths = (os.path.join(root, entry.replace("\\", "/")) for entry in self.army_rules)
+        return list(map(os.path.normpath, paths))
 
     def expectation(self, relative_path: str) -> Expectation | None:
         return self.expectations.get(relative_path)

@@ -108,6 +108,10 @@ class _Walk:
                 self._walk(entry.path, ignored)
             else:
                 self._add(entry, real)
+        # Army rules count even where they are ignored, excluded or outside the project.
+        for path in self._config.army_rules_in(self._root):
+            if os.path.isfile(path) and (stamp := stamp_at(path)):
+                self._found.files[path] = stamp
         return self._found
 
     def _ignored_in(self, folder: str) -> set[str]:

@@ -7,12 +7,15 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue
-from muster.project.paths import is_within, relative
+from muster.project.paths import is_within, relative, shown
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
+from muster.rules.army_rules.faults import BrokenRules, RulesCheck, for_rules
+from muster.rules.army_rules.judging import ArmyRules
 from muster.rules.codes import meant_code
-from muster.rules.diagnostics import Finding
+from muster.rules.diagnostics import Finding, Note
 from muster.rules.feature_rules import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
 from muster.rules.fix import Fix, Site, setting
 from muster.rules.lists.own_constraints import Constraint
@@ -82,7 +85,78 @@ class Linker:
 
     def constraints_for(self, army: Source) -> list[Constraint]:
         """Return all that judges a list beyond its catalogue, whichever project it is in."""
-        return [own for own in self._own(army) if not isinstance(own, Source)]
+        linker = self.home_of(army)
+        game = linker.home_of(linker.link(army).catalogue or army)
+        # The game's army rules come first, then those of the list's project, such as an event's.
+        found: dict[object, Constraint] = {
+            path: home._army_rules(path, home.project.source_at(path))
+            for home in {game.project: game, linker.project: linker}.values()
+            for path in home.project.army_rules
+        }
+        for own in self._own(army):
+            if not isinstance(own, Source):
+                found[id(own)] = own
+            elif own.path not in found:
+                found[own.path] = linker._army_rules(own.path, self.source_at(own.path) or own)
+        return list(found.values())
+
+    def _army_rules(self, path: str, rules: Source | None) -> Constraint:
+        name = quote(shown(path))
+        if rules is None or rules.identity.kind != "rules":
+            why = "can't be read" if rules is None or rules.unreadable else 'has no "army_rules"'
+            return BrokenRules(f"{name} {why}, so this list can't be checked.")
+        findings, constraint = self.check_rules(rules)
+        if rules.loads and not findings:
+            return constraint
+        fault = rules.first_error or rules.reading.locator.fault(findings[0])
+        line, message = rules.text.position(fault.start)[0] + 1, for_rules(fault).message
+        return BrokenRules(
+            f"Line {line} of {name} has an error, so this list can't be checked: {message}",
+            Note(message, fault.start, fault.end, rules),
+        )
+
+    def check_rules(self, rules: Source) -> tuple[list[Finding], ArmyRules]:
+        """Return a rules file's faults beyond those of its text, and its rules as a constraint."""
+        names = [source.names for source in self._other_catalogues(rules)]
+        state = self.project.catalogues_state, set(self.published_copies), names
+        last_state, check = rules.rules_check or (None, None)
+        if check is None or state != last_state:
+            names = [source.names for source in self.catalogues_of_rules(rules)]
+            if check is None or check.catalogues != names:  # Most edits change no code.
+                check = RulesCheck(names)
+            rules.rules_check = state, check
+        assert isinstance(rules.reading.model, RulesFile)
+        return check(rules.reading.model)
+
+    def catalogues_of_rules(self, rules: Source) -> list[Source]:
+        """Return the catalogues that a rules file may name. An old copy keeps no code alive."""
+        own, _ = without_archived([(self, source) for source in self.own_catalogues()])
+        return [source for _, source in own] + self._other_catalogues(rules)
+
+    def _other_catalogues(self, rules: Source) -> list[Source]:
+        if self._chosen is not None:
+            return self.catalogues()
+        is_games = rules.path in self.project.army_rules and self.project.has_catalogues
+        return [] if is_games else list(self._spare())
+
+    def rules_files(self) -> Iterator[tuple[Source, RulesFile]]:
+        """Yield the project's rules files, whether or not muster.toml names them."""
+        named = filter(None, map(self.project.source_at, self.project.army_rules))
+        for source in dict.fromkeys([*named, *self.project.members("rules", "")]):
+            if source.identity.kind == "rules" and isinstance(source.reading.model, RulesFile):
+                yield source, source.reading.model
+
+    def rules_naming(self, catalogue: str, unit: str) -> list[str]:
+        """Return the army rules that name a catalogue's unit, each as `"Name" (rules.json:3)`."""
+        found = []
+        for source, file in self.rules_files():
+            for index, rule in enumerate(file.army_rules):
+                mentioned = ((key, code) for _, key, code in rule.mentions())
+                if rule.is_for(catalogue) and ("units", unit) in mentioned:
+                    start = source.reading.locator.place(("army_rules", index))[0]
+                    place = f"{shown(source.path)}:{source.text.position(start)[0] + 1}"
+                    found.append(f"{quote(rule.name)} ({place})" if rule.name else place)
+        return found
 
     def lists_of(self, catalogue: Source) -> list[Source]:
         """Return the lists that take the catalogue, whichever project they are in."""

@@ -24,6 +24,7 @@ class Project:
         self.saved: dict[str, Source] = {}
         self.buffers: dict[str, Buffer] = {}
         self._large = False
+        self._additions = 0
         self._index: dict[tuple[Kind | None, str], list[Source]] | None = None
 
     def take(self, discovery: Discovery, sources: Iterable[Source]) -> None:
@@ -38,6 +39,7 @@ class Project:
     def add(self, *sources: Source) -> None:
         self.saved.update((source.path, source) for source in sources)
         self._index = None
+        self._additions += 1
 
     def source_at(self, path: str) -> Source | None:
         return self.buffers.get(path) or self.saved.get(path)
@@ -94,12 +96,30 @@ class Project:
             for source in self.members("catalogue", code) + self.members("list", code):
                 source.release()
 
+    @property
+    def army_rules(self) -> list[str]:
+        return self.config.army_rules_in(self.root)
+
+    @property
+    def has_catalogues(self) -> bool:
+        return any(kind == "catalogue" for kind, _ in self._by_identity())
+
+    @property
+    def catalogues_state(self) -> object:
+        """A value that stays equal while no catalogue comes, goes or is edited."""
+        opened = (buffer for buffer in self.buffers.values() if buffer.identity.kind == "catalogue")
+        return self, self._additions, [(buffer.reading, buffer.stamp) for buffer in opened]
+
     def require_expected_lists(self) -> None:
-        """A test that has lost its list must not pass by being skipped."""
+        """A test that has lost its list, or a game its rules, must not pass by being skipped."""
+        config = shown(self.config_path)
+        for path in self.army_rules:
+            if self.source_at(path) is None:
+                name = quote(relative(path, self.root))
+                raise CannotCheck(f'{config}: "army_rules" has {name}, which is no file here.')
         for name in self.config.expectations:
             source = self.source_at(os.path.normpath(os.path.join(self.root, name)))
             if source is None or source.identity.kind != "list":
-                config = shown(self.config_path)
                 raise CannotCheck(f"{config}: [expect] names {quote(name)}, which is no list here.")
 
 

@@ -1,11 +1,11 @@
 """One JSON file, as it is saved or as an editor holds it."""
 
 import os
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 from muster.errors import RefusedFile
-from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.discovery import Discovery
 from muster.project.paths import Stamp, shown, stamp_at
@@ -18,9 +18,12 @@ from muster.reading.document import (
     decode,
     document_of,
 )
-from muster.reading.kinds import Kind, kind_by_name
+from muster.reading.kinds import IDENTITY_KEYS, Kind, kind_by_name
 from muster.reading.skimming import skim
+from muster.rules.army_rules.faults import UNREAD_NAMES, RulesCheck
+from muster.rules.army_rules.words import Names, names_in
 from muster.rules.diagnostics import Diagnostic
+from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.linter import Linter
 from muster.rules.lists.validation import Validator
 from muster.syntax.text import Text
@@ -55,12 +58,9 @@ def loaded_catalogue(data: bytes) -> Catalogue | None:
 
 
 def identity_of(reading: Reading) -> Identity:
-    model = reading.model
-    if isinstance(model, Catalogue):
-        return Identity("catalogue", model.code, model.version)
-    if isinstance(model, ArmyList):
-        return Identity("list", model.catalogue, model.catalogue_version)
-    return Identity(None)
+    kind = reading.kind
+    keys = IDENTITY_KEYS[kind] if kind else ()
+    return Identity(kind, *(getattr(reading.model, key) for key in keys))
 
 
 def glance(data: bytes, path: str) -> Identity | None:
@@ -71,9 +71,9 @@ def glance(data: bytes, path: str) -> Identity | None:
     kind = kind_by_name(path) or top.kind
     if kind is None:
         return Identity(None)
-    code, version = top.identity(kind)
+    values = top.identity(kind).values()
     # The full reading also takes a misspelt key for the right one.
-    return Identity(kind, code, version) if code and version else None
+    return Identity(kind, *values) if all(values) else None
 
 
 def identify(data: bytes, path: str) -> Identity:
@@ -95,24 +95,23 @@ class Source:
         self._document: Document | None = None
         self._identity: Identity | None = None
         self._data: bytes | None = None
+        self._names: Names | None = None
+        self.rules_check: tuple[object, RulesCheck] | None = None
+        """A rules file's check, and the state of the catalogues that it was made for."""
 
     @property
     def document(self) -> Document:
-        if self._document is None:
-            self._document, self.encoding_fault = self._decode()
-        return self._document
+        """Two threads may ask at once, or release it, so a document is only shared once read."""
+        document = self._document
+        if document is None:
+            kind = self._identity.kind if self._identity else self._fixed_kind
+            document, self.encoding_fault = document_of(self.saved_bytes, kind)
+            _ = document.reading
+            self._document = document
+        return document
 
     def read_in_advance(self) -> None:
-        """Read the file now. Another thread may, as the document is only shared once read."""
-        if self._document is None:
-            document, fault = self._decode()
-            _ = document.reading
-            if self._document is None:
-                self.encoding_fault, self._document = fault, document
-
-    def _decode(self) -> tuple[Document, Diagnostic | None]:
-        kind = self._identity.kind if self._identity else self._fixed_kind
-        return document_of(self.saved_bytes, kind)
+        _ = self.document
 
     @property
     def reading(self) -> Reading:
@@ -147,6 +146,11 @@ class Source:
         return self.reading.loads and self.encoding_fault is None
 
     @property
+    def first_error(self) -> Diagnostic | None:
+        faults = self.reading.with_encoding_fault(self.encoding_fault)
+        return next((fault for fault in faults if fault.rule is not DUPLICATE_KEY), None)
+
+    @property
     def writable_back(self) -> bool:
         """Text in another encoding than UTF-8 was decoded with losses."""
         reading = self.reading
@@ -167,6 +171,18 @@ class Source:
             raise RefusedFile(shown(self.path))
         return catalogue
 
+    @property
+    def names(self) -> Names:
+        """A catalogue's codes, which outlast `release`, as army rules are checked by all."""
+        if self._names is None:
+            was_read, model = self._document is not None, self.reading.model
+            self._names = UNREAD_NAMES
+            if isinstance(model, Catalogue) and not self.reading.too_large:
+                self._names = names_in(model)
+            if self._frugal and not was_read:
+                self.release()
+        return self._names
+
     @cached_property
     def linter(self) -> Linter:
         return Linter()
@@ -180,17 +196,20 @@ class Source:
         return Placer()
 
     def release(self) -> None:
+        if self.rules_check is not None:
+            return  # Lists of every catalogue need it.
         self._document = self._data = None
         for cache in ("linter", "validator", "placer"):
             self.__dict__.pop(cache, None)
 
     @property
     def saved_bytes(self) -> bytes:
+        data = self._data
         try:
-            self._data = read_file(self.path) if self._data is None else self._data
+            data = self._data = read_file(self.path) if data is None else data
         except OSError as error:
             self.unreadable = error.strerror or str(error)
-        return self._data or b""
+        return data or b""
 
 
 def changed_sources(
@@ -214,6 +233,7 @@ class Buffer(Source):
         self._document = Document(text, self._fixed_kind)
         self._saved = Identity(None)
         self._saved_broken = False
+        self._named: Reading | None = None
         self._unedited: set[int] = set()
         """Digests of the text when it last matched its file, and of the file's latest text."""
         self.saved_catalogue: tuple[bytes, Catalogue] | None = None
@@ -238,6 +258,15 @@ class Buffer(Source):
         if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
             self.saved_catalogue = data, saved.model
 
+    def frozen(self) -> "Buffer":
+        """Return a copy that later edits leave alone, for another thread to read."""
+        _ = self.reading
+        twin = copy(self)
+        twin.rules_check = None
+        Source.release(twin)
+        twin._document = copy(self._document)
+        return twin
+
     def mark_saved(self) -> None:
         self._unedited = {_digest(self.text.content)}
 
@@ -254,9 +283,15 @@ class Buffer(Source):
     def identity(self) -> Identity:
         now = identity_of(self.reading)
         # A catalogue keeps its lists while its code, or all of it, is being retyped.
-        if self._saved.kind == "catalogue" and now.kind != "list":
+        if self._saved.kind == "catalogue" and now.kind in ("catalogue", None):
             return Identity("catalogue", now.code or self._saved.code, now.version)
         return now
+
+    @property
+    def names(self) -> Names:
+        if self._named is not self.reading:
+            self._named, self._names = self.reading, None
+        return super().names
 
     @property
     def refused(self) -> bool:

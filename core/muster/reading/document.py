@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue
 from muster.reading.fast_path import decode_clean
-from muster.reading.kinds import IDENTITY_KEYS, SPECS, Kind, likely_kind
-from muster.reading.reading import Model as Model
+from muster.reading.kinds import SPECS, Kind, likely_kind
 from muster.reading.reading import Reading as Reading
 from muster.reading.skimming import skim
 from muster.reading.tolerant import read_tolerantly
@@ -138,10 +137,7 @@ class Document:
         if reading.kind is not None and reading.model is not None:
             reading.faults = [_OVERSIZE]
             if top is not None:
-                identity = dict(
-                    zip(IDENTITY_KEYS[reading.kind], top.identity(reading.kind), strict=True)
-                )
-                reading.model = replace(reading.model, **identity)
+                reading.model = replace(reading.model, **top.identity(reading.kind))
         return reading
 
 

@@ -16,7 +16,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, force_setattr
 
-from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.fields import CODE, Spelling, default, defaults_used, holding
 from muster.model.schema import (
@@ -29,6 +28,7 @@ from muster.model.schema import (
     Spec,
     Variants,
 )
+from muster.reading.kinds import SPECS, Model
 from muster.syntax.scanner import colons_in
 from muster.syntax.tree import ANYTHING, Shape
 
@@ -53,7 +53,7 @@ def _columns(spec: RecordOf | Variants) -> list[_Column]:
         if isinstance(inner, Spelling | RecordOf | Variants):
             is_collection, is_object = inner is not key.spec, isinstance(key.spec, Counts)
             columns.append(
-                _Column(attrgetter(key.name), inner, is_collection, is_object, key.nullable)
+                _Column(attrgetter(key.attribute), inner, is_collection, is_object, key.nullable)
             )
     return columns
 
@@ -112,7 +112,7 @@ _NO_OPTIONS = re.compile(rb'"options"[ \t\r\n]*:[ \t\r\n]*\[[ \t\r\n]*\]')
 """How the engine writes a selection's empty object, since PHP has only one kind of array."""
 
 
-def decode_clean(spec: RecordOf, source: str | bytes) -> Catalogue | ArmyList | None:
+def decode_clean(spec: RecordOf, source: str | bytes) -> Model | None:
     """The model of a whole file."""
     try:
         data = source.encode() if isinstance(source, str) else source
@@ -121,13 +121,13 @@ def decode_clean(spec: RecordOf, source: str | bytes) -> Catalogue | ArmyList | 
             return None
         if spec is ARMY_LIST:
             data = _NO_OPTIONS.sub(b'"options":{}', data)
-        elif _has_copies(data):
+        elif spec is CATALOGUE and _has_copies(data):
             return _decode_sharing_groups(data, colons)
         model, left_out = _decode(data, spec.cls)
         Inventory(spec, [model]).confirm(colons + left_out)
     except (ValueError, RecursionError):  # msgspec's own errors are ValueErrors.
         return None
-    return cast("Catalogue | ArmyList", model)
+    return cast(Model, model)
 
 
 def _decode(data: bytes, type_: Any) -> tuple[Any, int]:
@@ -251,7 +251,7 @@ def _shape(spec: Spec) -> Shape:
     return Shape({}) if isinstance(spec, Counts) else ANYTHING
 
 
-# One shape for both kinds of file, since it takes a parse to tell a broken file's kind.
+# One shape for every kind of file, since it takes a parse to tell a broken file's kind.
 DOCUMENT_SHAPE = Shape(
-    {name: _shape(key.spec) for name, key in (ARMY_LIST.keys | CATALOGUE.keys).items()}
+    {name: _shape(key.spec) for spec in SPECS.values() for name, key in spec.keys.items()}
 )

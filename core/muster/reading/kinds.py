@@ -1,22 +1,27 @@
-"""Telling catalogues and lists from each other and from other JSON."""
+"""Telling catalogues, lists and rules files from each other and from other JSON."""
 
 import re
 from collections.abc import Collection, Container
 from typing import Literal
 
-from muster.model.catalogue import Unit
-from muster.model.schema import ARMY_LIST, CATALOGUE, RECORDS, RecordOf
+from muster.model.army import ArmyList
+from muster.model.army_rules import RulesFile
+from muster.model.catalogue import Catalogue, Unit
+from muster.model.fields import CODE, VERSION, Spelling
+from muster.model.schema import ARMY_LIST, CATALOGUE, RECORDS, RULES_FILE, RecordOf
 from muster.syntax.tree import Array, Node, Object, descend
 
-Kind = Literal["catalogue", "list"]
+Kind = Literal["catalogue", "list", "rules"]
+Model = Catalogue | ArmyList | RulesFile
 
-SPECS: dict[Kind, RecordOf] = {"catalogue": CATALOGUE, "list": ARMY_LIST}
-IDENTITY_KEYS: dict[Kind, tuple[str, str]] = {
-    "catalogue": ("code", "version"),
-    "list": ("catalogue", "catalogue_version"),
+SPECS: dict[Kind, RecordOf] = {"catalogue": CATALOGUE, "list": ARMY_LIST, "rules": RULES_FILE}
+IDENTITY_KEYS: dict[Kind, dict[str, Spelling]] = {
+    "catalogue": {"code": CODE, "version": VERSION},
+    "list": {"catalogue": CODE, "catalogue_version": VERSION},
+    "rules": {},
 }
 
-_OUR_KEYS = {"$schema", *CATALOGUE.keys, *ARMY_LIST.keys}
+_OUR_KEYS = {"$schema", *CATALOGUE.keys, *ARMY_LIST.keys, *RULES_FILE.keys}
 _OPENING = 1000
 
 
@@ -36,7 +41,7 @@ def kind_by_keys(keys: Container[str]) -> Kind | None:
         return "catalogue"
     if "catalogue" in keys and ("points_limit" in keys or "detachments" in keys):
         return "list"
-    return None
+    return "rules" if "army_rules" in keys else None
 
 
 def kind_of_object(keys: Collection[str], in_array: bool) -> Kind | None:

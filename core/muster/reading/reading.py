@@ -5,10 +5,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.reading.fast_path import DOCUMENT_SHAPE
-from muster.reading.kinds import SPECS, Kind
+from muster.reading.kinds import SPECS, Kind, Model
 from muster.reading.locating import Locator
 from muster.rules.diagnostics import Diagnostic, Finding
 from muster.rules.fix import Earlier, Site
@@ -24,8 +23,6 @@ from muster.syntax.tree import Node, Path
 
 MOST_FAULTS = 5000
 """In the syntax, and again in the keys and values. With more, the reader stops."""
-
-Model = Catalogue | ArmyList
 
 
 class Reading:

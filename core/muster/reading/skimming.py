@@ -8,7 +8,7 @@ import re
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, decode
 
-from muster.model.fields import CODE, UNREAD_TEXT, VERSION, Spelling
+from muster.model.fields import UNREAD_TEXT, Spelling
 from muster.model.schema import Counts, ListOf, RecordOf, Spec, Variants
 from muster.reading.fast_path import accept
 from muster.reading.kinds import IDENTITY_KEYS, Kind, kind_of_object
@@ -26,10 +26,9 @@ class TopLevel(Struct):
     def kind(self) -> Kind | None:
         return kind_of_object(self.members, self.in_array)
 
-    def identity(self, kind: Kind) -> tuple[str, str]:
+    def identity(self, kind: Kind) -> dict[str, str]:
         """A catalogue's code and version, or those that a list asks for. Empty where faulty."""
-        code, version = IDENTITY_KEYS[kind]
-        return self._text(code, CODE), self._text(version, VERSION)
+        return {key: self._text(key, spelling) for key, spelling in IDENTITY_KEYS[kind].items()}
 
     def _text(self, key: str, spelling: Spelling) -> str:
         try:

@@ -2,11 +2,10 @@
 
 from operator import attrgetter
 
-from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.model.schema import unread
 from muster.reading.fast_path import DOCUMENT_SHAPE
-from muster.reading.kinds import SPECS, Kind, kind_of_tree
+from muster.reading.kinds import SPECS, Kind, Model, kind_of_tree
 from muster.reading.reading import MOST_FAULTS, Reading
 from muster.reading.skimming import as_the_engine_reads, skim
 from muster.reading.walker import Walker
@@ -35,8 +34,8 @@ def read_tolerantly(text: Text, content: str, kind: Kind | None, reusable: list[
         return Reading(text, None, None, parsed)
 
     walker, spec, root = Walker(content), SPECS[kind], parsed.root
-    model = walker.read(root, spec, f"A {kind}") if isinstance(root, Object) else unread(spec)
-    assert isinstance(model, Catalogue | ArmyList)
+    model = walker.read(root, spec, f"A {spec.noun}") if isinstance(root, Object) else unread(spec)
+    assert isinstance(model, Model)
     reading = Reading(text, kind, model, parsed)
     reading.faults = [*map(slip_fault, slips[:MOST_FAULTS]), *walker.faults]
     if isinstance(model, Catalogue):
@@ -46,7 +45,7 @@ def read_tolerantly(text: Text, content: str, kind: Kind | None, reusable: list[
             )
 
     if isinstance(root, Token | Array):
-        reading.faults += _not_an_object(kind, root)
+        reading.faults += _not_an_object(spec.noun, root)
     stops += [slip.start for slip in slips[MOST_FAULTS:][:1]] + walker.stops
     if stops:
         _account_for_stop(reading, min(stops), explained=walker.flooded or isinstance(root, Array))
@@ -63,12 +62,12 @@ def _kind(content: str, parsed: Parse, has_slips: bool, stopped: bool) -> Kind |
     return kind_of_tree(content, parsed.root, keys_may_hide)
 
 
-def _not_an_object(kind: Kind, root: Token | Array) -> list[Diagnostic]:
+def _not_an_object(noun: str, root: Token | Array) -> list[Diagnostic]:
     if root.unreadable if isinstance(root, Token) else root.damage == Damage.BRACKETS:
         return []  # A slip has been reported for it.
-    message = f"A {kind} must be in curly brackets, {{ }}."
+    message = f"A {noun} must be in curly brackets, {{ }}."
     if isinstance(root, Array) and root.items:
-        message = f"This is wrapped in [ ], but a file holds just one {kind}, in {{ }}."
+        message = f"This is wrapped in [ ], but a file holds just one {noun}, in {{ }}."
     return [Diagnostic(WRONG_TYPE, message, root.start, root.start + 1)]
 
 
@@ -78,7 +77,7 @@ def _account_for_stop(reading: Reading, offset: int, explained: bool) -> None:
     content = reading.text.content
     reading.stopped_early = True
     model = as_the_engine_reads(SPECS[reading.kind], content)
-    if isinstance(model, Catalogue | ArmyList):
+    if isinstance(model, Model):
         reading.model, reading.partly_read = model, []
         reading.faults = [fault for fault in reading.faults if fault.rule is DUPLICATE_KEY]
     elif is_malformed(content):

@@ -155,10 +155,7 @@ class Walker:
                 self.faults.append(key_rules.missing_key(key, known, list(members), span))
             if key.required or damaged or name in doubts:
                 values[name] = self._unread(key.spec)
-        if isinstance(known, Variants):
-            return self._unread(known)
-        fields = values.keys() & known.cls.__struct_fields__
-        return known.cls(**{name: values[name] for name in fields})
+        return self._unread(known) if isinstance(known, Variants) else known.made_of(values)
 
     def _variant(self, members: dict[str, Member], spec: Variants) -> RecordOf | Variants:
         tag = members[spec.key.name].value if spec.key.name in members else None

@@ -19,6 +19,7 @@ _MODULES = (
     "lists.constraints",
     "lists.expectations",
     "feature_rules",
+    "army_rules.faults",
     "catalogue.categories",
     "catalogue.contradictions",
     "catalogue.price_slips",

@@ -13,6 +13,7 @@ from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import PointsShare, Selector
 from muster.model.fields import UNREAD_TEXT
 from muster.project.source import Source
+from muster.rules.army_rules.faults import BROKEN_ARMY_RULES
 from muster.rules.codes import name_for
 from muster.rules.costing import DetachmentCost, option_points
 from muster.rules.diagnostics import ILLEGAL
@@ -99,7 +100,7 @@ def sheet_of_file(
 def _obstacles(source: Source, report: Report) -> Iterator[str]:
     """Yield the reasons why a list can't be checked."""
     for diagnostic in report.diagnostics:
-        if diagnostic.rule is CONSTRAINT_FAILED:
+        if diagnostic.rule in (CONSTRAINT_FAILED, BROKEN_ARMY_RULES):
             yield diagnostic.message
         elif diagnostic.severity == "error" and diagnostic.rule.family is not ILLEGAL:
             yield f"Line {source.text.position(diagnostic.start)[0] + 1}: {diagnostic.message}"

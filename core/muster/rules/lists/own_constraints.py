@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import redirect_stdout
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -45,10 +45,15 @@ def check_own_constraints(
     constraints: Iterable[Constraint], army: ArmyList, catalogue: Catalogue, costing: Costing
 ) -> list[Finding]:
     return [
-        Finding(CONSTRAINT, violation.message, violation.values, violation.path)
+        Finding(CONSTRAINT, violation.message, violation.values, violation.path, _part(violation))
         for constraint in constraints
         for violation in constraint.check(army, catalogue, costing)
     ]
+
+
+def _part(violation: Violation) -> Literal["key", "value"]:
+    """A list names an option by a key."""
+    return "key" if violation.path[4:5] == ("options",) else "value"
 
 
 def load_constraints(path: str) -> list[Constraint]:

@@ -1,0 +1,1 @@
+"""Army rules: their faults, their wording, and judging a list by them."""

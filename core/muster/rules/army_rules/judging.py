@@ -1,0 +1,209 @@
+"""Judging a list by army rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from muster.model.army import ArmyList
+from muster.model.army_rules import ArmyRule, Filter, Tally
+from muster.model.catalogue import Catalogue, Unit
+from muster.model.steps import plain_name
+from muster.rules.army_rules.words import Names, amount, names_in, sentence
+from muster.rules.costing import Costing, option_points
+from muster.rules.lists.own_constraints import Violation
+from muster.rules.lookup import Lookup
+from muster.syntax.tree import Path
+
+_NARROWEST_FIRST = ("options", "groups", "units", "categories", "detachments")
+
+
+class _Taken(NamedTuple):
+    code: str
+    group: str
+    times: int
+    points: int
+
+
+class _Fielded(NamedTuple):
+    """A selection of a known unit, with the known options that it takes."""
+
+    path: Path
+    detachment: str
+    unit: Unit
+    models: int
+    points: int
+    options: list[_Taken]
+
+
+class ArmyRules:
+    """The rules of one file, as a constraint."""
+
+    def __init__(self, rules: Sequence[ArmyRule]) -> None:
+        self.rules = rules
+        self._last: _CatalogueRules | None = None
+
+    def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterator[Violation]:
+        last = self._last
+        if last is None or last.lookup.catalogue is not catalogue:
+            last = self._last = _CatalogueRules(self.rules, Lookup(catalogue))
+        return last.check(army, costing)
+
+
+class _CatalogueRules:
+    def __init__(self, rules: Sequence[ArmyRule], lookup: Lookup) -> None:
+        self.lookup = lookup
+        self._rules = [rule for rule in rules if rule.is_for(lookup.catalogue.code)]
+        self._always: list[int] = []
+        self._by_code: dict[str, list[int]] = {}
+        """A rule with no least can only be broken by a list that holds something that it names."""
+        for position, rule in enumerate(self._rules):
+            codes = next(filter(None, (getattr(rule, key) for key in _NARROWEST_FIRST)), ())
+            if rule.min or rule.min_percent or not codes:
+                self._always.append(position)
+            for code in codes:
+                self._by_code.setdefault(code, []).append(position)
+
+    @cached_property
+    def _names(self) -> Names:
+        return names_in(self.lookup.catalogue)
+
+    def check(self, army: ArmyList, costing: Costing) -> Iterator[Violation]:
+        fielded = list(self._fielded(army, costing))
+        held: set[str] = set()
+        for one in fielded:
+            held.update((one.unit.code, one.detachment), one.unit.categories)
+            for taken in one.options:
+                held.update((taken.code, taken.group))
+        positions = set(self._always).union(*(self._by_code.get(code, ()) for code in held))
+        for position in sorted(positions):
+            rule = self._rules[position]
+            for path, place in _places(rule, army, fielded):
+                if (rule.if_ is None or _matching(rule.if_, place)) and not (
+                    rule.unless and _matching(rule.unless, place)
+                ):
+                    yield from self._breaches(rule, path, place, army.points_limit)
+
+    def _fielded(self, army: ArmyList, costing: Costing) -> Iterator[_Fielded]:
+        for at, (detachment, cost) in enumerate(zip(army.detachments, costing.parts, strict=True)):
+            for index, selection in enumerate(detachment.units):
+                if (unit := cost.units[index]) is None:
+                    continue
+                offered, models, taken = self.lookup.options(unit), selection.models, []
+                for code, times in selection.options.items():
+                    if code in offered:
+                        group, option = offered[code]
+                        points = option_points(option, times, models)
+                        taken.append(_Taken(code, unit.option_groups[group].code, times, points))
+                path = ("detachments", at, "units", index)
+                yield _Fielded(path, detachment.type, unit, models, cost.points[index], taken)
+
+    def _breaches(
+        self, rule: ArmyRule, path: Path, place: list[_Fielded], limit: int
+    ) -> Iterator[Violation]:
+        least, most = _bounds(rule, place, limit)
+        totals = dict.fromkeys(self._required(rule), 0) if least else {}
+        tipping: dict[str, Path] = {}
+        for one, option, number in _counted(rule, place):
+            key = "" if not rule.each else option if rule.counts_options else self._step(one.unit)
+            totals[key] = totals.get(key, 0) + number
+            if most is not None and totals[key] > most and key not in tipping:
+                tipping[key] = (*one.path, "options", option) if option else (*one.path, "unit")
+        for key, total in totals.items():
+            if key not in tipping and total >= least:
+                continue
+            side, bound = ("max", most or 0) if key in tipping else ("min", least)
+            so = ""
+            if rule.per_points or rule.min_percent or rule.max_percent is not None:
+                so = f", so {bound:,} at {limit:,}"
+            elif rule.per:
+                so = f", so {bound:,} here"
+            values: dict[str, str | int] = {"count": total, side: bound}
+            values |= {
+                name: int(step) + 1
+                for name, step in zip(("detachment", "unit"), path[1::2], strict=False)
+            }
+            where = plain_name(place[0].unit) if rule.scope == "unit" else rule.scope
+            has = amount(total, rule.count) if total else "none"
+            if rule.each:
+                has += f" of {self._names['options' if rule.counts_options else 'units'][key]}"
+            message = f"{sentence(rule, [self._names], so)}; this {where} has {has}."
+            yield Violation("constraint", message, values, tipping.get(key, path))
+
+    def _step(self, unit: Unit) -> str:
+        """Return the code that stands for all the steps of a unit."""
+        return self.lookup.steps(unit)[0].code
+
+    def _required(self, rule: ArmyRule) -> Iterable[str]:
+        """Return what a least is asked of, even if the list has none of it."""
+        if not rule.each:
+            return [""]
+        if rule.counts_options:
+            return [code for code in rule.options if code in self._names["options"]]
+        return map(self._step, filter(None, map(self.lookup.units.get, rule.units)))
+
+
+def _places(
+    rule: ArmyRule, army: ArmyList, fielded: list[_Fielded]
+) -> list[tuple[Path, list[_Fielded]]]:
+    if rule.scope == "army":
+        return [(("detachments",), fielded)]
+    if rule.scope == "unit":
+        # Only a least can be broken by a unit that lacks the options.
+        takes = _takers if rule.min or rule.min_percent else _matching
+        return [(one.path, [one]) for one in takes(rule, fielded)]
+    return [
+        (("detachments", at), [one for one in fielded if one.path[1] == at])
+        for at, detachment in enumerate(army.detachments)
+        if not rule.detachments or detachment.type in rule.detachments
+    ]
+
+
+def _bounds(rule: ArmyRule, place: list[_Fielded], limit: int) -> tuple[int, int | None]:
+    times = limit // rule.per_points if rule.per_points else 1
+    if rule.per:
+        times = sum(number for _, _, number in _counted(rule.per, place)) // rule.per.every
+    mosts = [] if rule.max is None else [rule.max * times]
+    if rule.max_percent is not None:
+        mosts.append(limit * rule.max_percent // 100)
+    return max(rule.min * times, -(-limit * rule.min_percent // 100)), min(mosts, default=None)
+
+
+def _counted(tally: Tally, place: list[_Fielded]) -> Iterator[tuple[_Fielded, str, int]]:
+    """Yield each selection that counts, the option that it counts for, if any, and how much."""
+    count = tally.count
+    for one in _matching(tally, place):
+        if count == "options":
+            yield from ((one, taken.code, taken.times) for taken in _named(tally, one))
+        elif count == "option-points":
+            yield from ((one, taken.code, taken.points) for taken in _named(tally, one))
+        else:
+            option = _named(tally, one)[0].code if tally.options or tally.groups else ""
+            yield one, option, {"units": 1, "models": one.models, "points": one.points}[count]
+
+
+def _takers(part: Filter, place: list[_Fielded]) -> list[_Fielded]:
+    """Return the selections that match, whatever their options."""
+    if part.units:
+        place = [one for one in place if one.unit.code in part.units]
+    if part.categories:
+        wanted = set(part.categories)
+        place = [one for one in place if not wanted.isdisjoint(one.unit.categories)]
+    if part.detachments:
+        place = [one for one in place if one.detachment in part.detachments]
+    return place
+
+
+def _matching(part: Filter, place: list[_Fielded]) -> list[_Fielded]:
+    place = _takers(part, place)
+    if part.options or part.groups:
+        return [one for one in place if one.options and _named(part, one)]
+    return place
+
+
+def _named(part: Filter, one: _Fielded) -> list[_Taken]:
+    return [
+        taken
+        for taken in one.options
+        if (not part.options or taken.code in part.options)
+        and (not part.groups or taken.group in part.groups)
+    ]
