@@ -184,9 +184,12 @@ def _read(
     else:
         document, fault = Document(_as_text(source, error), kind), None
     reading = document.reading
-    faults, problems = reading.with_encoding_fault(fault), []
+    faults = reading.with_encoding_fault(fault)
     if check and isinstance(reading.model, RulesFile):
-        faults = [*map(for_rules, faults), *map(reading.locator.fault, check(reading.model)[0])]
+        findings, _ = check(reading.model)
+        faults = list(map(for_rules, faults))
+        faults += map(reading.locator.fault, findings)
+    problems = []
     for diagnostic in faults:
         if diagnostic.rule is not DUPLICATE_KEY:
             line, column = reading.text.position(diagnostic.start)

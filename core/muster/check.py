@@ -155,14 +155,9 @@ class Checker(NamedTuple):
                 own = self.constraints_for(source) if loads else ()
                 found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
                 verdict.violations.extend(found)
-            except BrokenRules as error:
-                unchecked = error
-                findings.append(
-                    Finding(BROKEN_ARMY_RULES, str(error), path=("id",), notes=error.notes)
-                )
             except ConstraintsFailed as error:
                 unchecked = error
-                findings.append(Finding(CONSTRAINT_FAILED, " ".join(error.args), path=("id",)))
+                findings.append(_unchecked(error))
             findings += self._unexpected(source, verdict, loads and not unchecked)
         faults = self._with_existing_codes(source, faults, lookup)
         if findings:
@@ -211,6 +206,12 @@ class Checker(NamedTuple):
             else fault
             for fault in faults
         ]
+
+
+def _unchecked(error: ConstraintsFailed) -> Finding:
+    if isinstance(error, BrokenRules):
+        return Finding(BROKEN_ARMY_RULES, str(error), path=("id",), notes=error.notes)
+    return Finding(CONSTRAINT_FAILED, " ".join(error.args), path=("id",))
 
 
 def lookup_of(catalogue: Source | None) -> Lookup | None:

@@ -8,11 +8,13 @@ from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion, Layout
-from muster.assist.symbols import Symbol, kind_at, shown_name
+from muster.assist.symbols import RULE_KEYS, Symbol, SymbolKind, kind_at, shown_name
 from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.army_rules import ArmyRule, RulesFile
 from muster.model.catalogue import Catalogue, Count, Group, Option, Unit
 from muster.model.fields import CODE
 from muster.model.schema import (
@@ -27,6 +29,7 @@ from muster.model.schema import (
     to_dict,
 )
 from muster.model.skeletons import (
+    COMMON_RULES,
     SKELETONS,
     count_for_unit,
     first_value,
@@ -35,6 +38,7 @@ from muster.model.skeletons import (
     new_list,
     whole_file,
 )
+from muster.rules.army_rules.faults import catalogues_of
 from muster.rules.costing import starting_selection
 from muster.rules.lookup import Bans, Lookup, slots_by_category
 from muster.rules.phrases import price
@@ -46,9 +50,7 @@ from muster.wording import plural
 MOST_REUSED = 200
 """Typing a word narrows the groups or options on offer, and so brings the rarer ones."""
 
-CandidateKind = Literal[
-    "key", "value", "skeleton", "copy", "catalogue", "unit", "option", "category", "detachment type"
-]
+CandidateKind = Literal["key", "value", "skeleton", "copy"] | SymbolKind
 
 
 class Candidate(Struct, gc=False):
@@ -102,6 +104,8 @@ def whole_files(context: Context) -> Iterator[Candidate]:
             for catalogue in context.linker.read_catalogues()
         ]
         yield from lists or [file("list", SKELETONS[ArmyList], "A new list")]
+    if context.reading.kind is None:
+        yield file("army rules", SKELETONS[RulesFile], "Rules that a catalogue can't hold")
 
 
 def _member(layout: Layout, place: Insertion, name: str, value: object) -> tuple[str, str | None]:
@@ -175,6 +179,9 @@ def _records(
 def _skeletons(
     spec: RecordOf | Variants, lookup: Lookup | None
 ) -> Iterator[tuple[str, str, object]]:
+    if isinstance(spec, RecordOf) and spec.cls is ArmyRule:
+        yield from ((label, spec.description, rule) for label, rule in COMMON_RULES.items())
+        return
     for record in spec.records.values() if isinstance(spec, Variants) else [spec]:
         yield record.tag or record.noun, record.description, SKELETONS[record.cls]
         if record.cls is Count:
@@ -204,6 +211,8 @@ def _values(context: Context, spec: Spec, path: Path, layout: Layout) -> Iterato
         for catalogue in context.linker.read_catalogues():
             code, detail = catalogue.code, f"{catalogue.name} · {catalogue.version}"
             yield Candidate(code, "catalogue", f'"{code}"', detail, catalogue.name)
+    elif kind and (rule := context.rule_at(path)):
+        yield from _codes_for_rule(context, rule, kind, path)
     elif lookup is None:
         return
     elif path == ("catalogue_version",) and (version := lookup.catalogue.version):
@@ -214,6 +223,19 @@ def _values(context: Context, spec: Spec, path: Path, layout: Layout) -> Iterato
         yield from _units(context, lookup, path, "code", layout)
     elif kind == "detachment type" and context.army:
         yield from _types(lookup)
+
+
+def _codes_for_rule(
+    context: Context, rule: ArmyRule, kind: SymbolKind, path: Path
+) -> Iterator[Candidate]:
+    beside = {code for at, _, code in rule.mentions() if at[:-1] == path[2:-1] and at != path[2:]}
+    rule = replace(rule, catalogues=()) if kind == "catalogue" else rule
+    catalogues = catalogues_of(rule, [source.names for source in context.rules_catalogues])
+    found = {code: name for names in catalogues for code, name in names[RULE_KEYS[kind]].items()}
+    for code, name in found.items():
+        if code and code not in beside:
+            about = Symbol(kind, code, "", rule.catalogues)
+            yield Candidate(code, kind, f'"{code}"', name, name, None, about)
 
 
 def _types(lookup: Lookup) -> Iterator[Candidate]:

@@ -120,6 +120,4 @@ def documentation(context: Context, candidate: Candidate) -> Page:
         return key_card(candidate.about)[1:]
     if isinstance(candidate.about, Group):
         return group_card(candidate.about)
-    if candidate.about is None or context.lookup is None:
-        return []
-    return symbol_card(candidate.about, context.lookup)
+    return symbol_card(context, candidate.about) if candidate.about else []

@@ -5,6 +5,7 @@ from functools import cached_property
 from muster.check import Checker, lookup_of
 from muster.errors import Refused
 from muster.model.army import ArmyList
+from muster.model.army_rules import ArmyRule
 from muster.model.schema import Spec, Variants, spec_at
 from muster.project.linking import Linker
 from muster.project.source import Source
@@ -55,6 +56,15 @@ class Context:
     @property
     def army(self) -> ArmyList | None:
         return self.reading.model if isinstance(self.reading.model, ArmyList) else None
+
+    @cached_property
+    def rules_catalogues(self) -> list[Source]:
+        """The catalogues that the edited rules file may name."""
+        return self.linker.catalogues_of_rules(self.source)
+
+    def rule_at(self, path: Path) -> ArmyRule | None:
+        rule = self.model_at(path[:2])
+        return rule if isinstance(rule, ArmyRule) else None
 
     @cached_property
     def verdict(self) -> Verdict | None:

@@ -3,21 +3,25 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from muster.assist.context import Context
 from muster.assist.costs import budget_card, selection_card
-from muster.assist.symbols import Symbol, from_to, symbol_at, title
+from muster.assist.symbols import Symbol, catalogues_with, from_to, symbol_at, title
 from muster.model.army import Selection
 from muster.model.catalogue import DetachmentType, Group, Selector, Unit
 from muster.model.fields import NAME, Spelling
 from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
 from muster.model.steps import plain_name, steps_of
+from muster.rules.army_rules.faults import catalogues_of, is_sound
+from muster.rules.army_rules.words import sentence
 from muster.rules.costing import cheapest_selection, dearest_selection, itemised_price
-from muster.rules.lookup import Lookup, filled_slot, slots_by_category
+from muster.rules.lookup import Lookup, distinct_groups, filled_slot, slots_by_category
 from muster.rules.phrases import constraint_sentence, noun_of, price, span
 from muster.rules.values import expectation
 from muster.syntax.cursor import Cursor
 from muster.syntax.style import Style
-from muster.wording import Bullets, Heading, Page, Table, plural
+from muster.wording import Bullets, Heading, Page, Table, listing, plural
 
 _LONGEST_LISTING = 25
 
@@ -42,7 +46,16 @@ def hover(context: Context, offset: int) -> Hover | None:
     return Hover(page, start, end) if page else None
 
 
-def symbol_card(symbol: Symbol, lookup: Lookup) -> Page:
+def symbol_card(context: Context, symbol: Symbol) -> Page:
+    catalogues = catalogues_with(context, symbol)
+    if not catalogues:
+        return []
+    others = [source.identity.code for source in catalogues[1:]]
+    also = [f"Also in {listing(others, most=_LONGEST_LISTING)}."] if others else []
+    return [*_card(symbol, catalogues[0].reading.lookup), *also]
+
+
+def _card(symbol: Symbol, lookup: Lookup) -> Page:
     if symbol.kind == "catalogue":
         return _catalogue_card(lookup)
     if symbol.kind == "category":
@@ -50,7 +63,12 @@ def symbol_card(symbol: Symbol, lookup: Lookup) -> Page:
     if symbol.kind == "detachment type":
         kind = lookup.types.get(symbol.code)
         return _detachment_type_card(kind, lookup) if kind else []
+    if symbol.kind == "group":
+        groups = distinct_groups(lookup.catalogue.units)
+        return next(group_card(group) for group in groups if group.code == symbol.code)
     unit = lookup.units.get(symbol.unit or symbol.code)
+    if symbol.kind == "option" and not symbol.unit:
+        unit = next((u for u in lookup.catalogue.units if symbol.code in lookup.options(u)), None)
     if unit is None:
         return []
     if symbol.kind == "unit":
@@ -59,8 +77,8 @@ def symbol_card(symbol: Symbol, lookup: Lookup) -> Page:
 
 
 def _about_token(context: Context, cursor: Cursor) -> Page:
-    found, lookup, spec = symbol_at(context, cursor), context.lookup, context.spec(cursor)
-    card = symbol_card(found[0], lookup) if found and lookup else []
+    found, spec = symbol_at(context, cursor), context.spec(cursor)
+    card = symbol_card(context, found[0]) if found else []
     if cursor.on_key and cursor.member and isinstance(spec, RecordOf | Variants):
         key = spec.keys.get(cursor.member.name)
         card = key_card(key) if key else []
@@ -72,12 +90,16 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
 
 def _about_record(context: Context, cursor: Cursor) -> Page:
     """Return a selection's cost, line by line, or a constraint as a sentence."""
+    if (rule := context.rule_at(cursor.path)) and is_sound(rule):
+        names = catalogues_of(rule, [source.names for source in context.rules_catalogues])
+        # A name stands for what is counted, which is what an author wants to see.
+        return [Heading(f"{sentence(replace(rule, name=None), names)}.")]
     lookup = context.lookup
     if lookup is None:
         return []
     if context.army is None:
-        here = (rule for index, rule in lookup.constraints if cursor.path == ("constraints", index))
-        return [Heading(constraint_sentence(rule)) for rule in here]
+        here = (one for index, one in lookup.constraints if cursor.path == ("constraints", index))
+        return [Heading(constraint_sentence(constraint)) for constraint in here]
     selection = context.model_at(cursor.path[:4])
     if not isinstance(selection, Selection):
         return []

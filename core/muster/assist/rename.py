@@ -3,17 +3,28 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from muster.assist.context import Context
-from muster.assist.symbols import Occurrence, Symbol, occurrences, occurrences_in, symbol_at
+from muster.assist.symbols import (
+    RULE_KEYS,
+    Occurrence,
+    Symbol,
+    catalogues_with,
+    occurrences,
+    occurrences_in,
+    rules_of,
+    symbol_at,
+)
 from muster.errors import CannotCheck, Refused
+from muster.model.army_rules import ArmyRule
 from muster.model.fields import CODE
 from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.rules.codes import valid_spelling
 from muster.rules.diagnostics import Diagnostic
-from muster.rules.fix import PathEdit, RenameKey, Set
+from muster.rules.fix import PathEdit, RenameKey, Set, value_at
 from muster.rules.json_text import SYNTAX
 from muster.rules.spelling import why_badly_spelled
 from muster.syntax.lexer import CONFLICT, Token
@@ -34,7 +45,15 @@ def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
     if found is None or found[1].unreadable:
         return None
     symbol = found[0]
-    if not occurrences_in(context.required_catalogue, symbol):
+    if symbol.kind == "group":
+        return None
+    catalogues = catalogues_with(context, symbol)
+    if len(catalogues) > 1:
+        names = listing((quote(source.identity.code) for source in catalogues), most=3)
+        raise Refused(f"{names} each have {quote(symbol.code)}, and a rename is for one catalogue.")
+    if context.reading.kind != "rules":
+        catalogues = [context.required_catalogue]
+    if not any(occurrences_in(catalogue, symbol) for catalogue in catalogues):
         raise Refused(f"The catalogue has no {symbol.kind} {quote(symbol.code)} to rename.")
     return found
 
@@ -52,6 +71,8 @@ def rename(
         raise Refused(why_badly_spelled(CODE, new_code) + advice)
     if new_code == symbol.code:
         return Renaming([])
+    if context.reading.kind == "rules":
+        context = Context(context.checker, catalogues_with(context, symbol)[0])
     if None in (context.project.discovery, context.home.project.discovery):
         raise Refused("The project's lists are still being found; try again in a moment.")
     _require_free(context, symbol._replace(code=new_code))
@@ -59,6 +80,7 @@ def rename(
         return Renaming(_patches(copy, new_code))
     _require_all_found(context, symbol)
     uses, catalogue = occurrences(context, symbol), context.required_catalogue
+    _require_unshared(context, uses, symbol, new_code)
     patches = _patches(uses, new_code)
     left: list[str] = []
     paths = {catalogue: {use.path for use in uses if use.defines}}
@@ -103,7 +125,8 @@ def _copy_at(context: Context, symbol: Symbol, token: Token) -> list[Occurrence]
     """Return the definition under the cursor, if its code is defined twice, to rename alone."""
     catalogue = context.required_catalogue
     defined = [use for use in occurrences_in(catalogue, symbol) if use.defines]
-    if len(defined) < 2 or symbol.kind == "category":
+    is_many = symbol.kind == "category" or (symbol.kind == "option" and not symbol.unit)
+    if len(defined) < 2 or is_many:
         return []
     here = [use for use in defined if catalogue is context.source and use.span[0] == token.start]
     if not here:
@@ -123,6 +146,38 @@ def _require_free(context: Context, symbol: Symbol) -> None:
     if users:
         where = quote(project.name_of(users[0]))
         raise Refused(f"The {symbol.kind} code {quote(symbol.code)} is already used in {where}.")
+
+
+def _require_unshared(
+    context: Context, uses: list[Occurrence], symbol: Symbol, new_code: str
+) -> None:
+    """Refuse if an army rule would lose something else of the old code, or gain one of the new."""
+    catalogue, key = context.required_catalogue, RULE_KEYS[symbol.kind]
+    codes = symbol.code, new_code
+    for use in uses if symbol.kind != "catalogue" else ():
+        rule = value_at(use.source.reading.model, use.path[:2])
+        if not isinstance(rule, ArmyRule):
+            continue
+        line = use.source.text.position(use.span[0])[0] + 1
+        where = f"line {line} of {quote(context.project.name_of(use.source))}"
+        others = context.linker.home_of(use.source).catalogues_of_rules(use.source)
+        for other, code in product(others, codes):
+            if (
+                other is not catalogue
+                and rule.is_for(other.identity.code)
+                and code in other.names[key]
+            ):
+                raise Refused(
+                    f"The army rule on {where} is also for {quote(other.identity.code)}, which has "
+                    f'{quote(code)} too. Give each catalogue a rule of its own, with "catalogues".'
+                )
+        lookup = catalogue.reading.lookup
+        for unit, code in product(lookup.catalogue.units if symbol.unit else (), codes):
+            if unit.code != symbol.unit and code in lookup.options(unit):
+                raise Refused(
+                    f"The army rule on {where} names this option, and {quote(unit.code)} has "
+                    f"{quote(code)} too. Rename it in that rule, which renames it on every unit."
+                )
 
 
 def _require_all_found(context: Context, symbol: Symbol) -> None:
@@ -146,7 +201,7 @@ def _require_all_found(context: Context, symbol: Symbol) -> None:
         and not source.reading.loads
         and code in source.text.content
     ]
-    for source in [catalogue, *lists, *strays]:
+    for source in [catalogue, *lists, *rules_of(context, catalogue), *strays]:
         if reason := _why_unsure(source, symbol, is_stray=source in strays):
             raise Refused(f"{quote(project.name_of(source))} {reason}; mend that first.")
 

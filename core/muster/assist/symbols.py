@@ -1,26 +1,33 @@
 """The things that codes name, and everywhere that each is named."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from muster.assist.context import Context
 from muster.model.army import ArmyList
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
 from muster.model.steps import is_step, plain_name
 from muster.project.source import Source
+from muster.rules.army_rules.faults import NOUNS
 from muster.syntax.cursor import Cursor
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Path
 from muster.wording import plural
 
-SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type"]
+SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type", "group"]
+
+KINDS = cast(dict[str, SymbolKind], NOUNS)
+RULE_KEYS = {kind: key for key, kind in KINDS.items()}
 
 
 class Symbol(NamedTuple):
     kind: SymbolKind
     code: str
     unit: str = ""
-    """The code of the unit that an option belongs to."""
+    """The code of the unit that an option belongs to. An army rule means every unit's."""
+    catalogues: tuple[str, ...] = ()
+    """The catalogues of the army rule that it stands in, if that isn't for all."""
 
 
 class Occurrence(NamedTuple):
@@ -72,6 +79,8 @@ def kind_at(path: Path) -> SymbolKind | None:
             return "option"
         case ("detachments", _, "units", _, "options", _):
             return "option"
+        case ("army_rules", *_, str(key), int()):
+            return KINDS.get(key)
     return None
 
 
@@ -82,6 +91,10 @@ def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] |
     kind = kind_at(path)
     if kind is None or cursor.on_key != (kind == "option" and path[0] == "detachments"):
         return None
+    if rule := context.rule_at(path):
+        catalogues = () if kind == "catalogue" else rule.catalogues
+        symbol = Symbol(kind, cursor.token.value, "", catalogues)
+        return (symbol, cursor.token) if symbol.code else None
     unit: object = ""
     if kind == "option":
         unit = context.model_at((*path[:4], "unit") if cursor.on_key else (*path[:2], "code"))
@@ -96,24 +109,59 @@ def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
         return [Occurrence(source, *found) for found in _in_catalogue(model, symbol)]
     if isinstance(model, ArmyList):
         return [Occurrence(source, path) for path in _in_list(model, symbol)]
+    if isinstance(model, RulesFile):
+        return [Occurrence(source, path) for path in _in_rules(model, symbol)]
     return []
 
 
+def catalogues_with(context: Context, symbol: Symbol) -> list[Source]:
+    """Return the catalogues that give the symbol its meaning. An army rule may have many."""
+    if context.reading.kind != "rules":
+        return [context.catalogue] if context.catalogue else []
+    return [
+        source
+        for source in context.rules_catalogues
+        if source.identity.code in (symbol.catalogues or [source.identity.code])
+        and symbol.code in source.names[RULE_KEYS[symbol.kind]]
+    ]
+
+
 def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
-    """Find the symbol in the catalogue and in all of its lists, open or not."""
-    sources = [context.source]
-    if context.catalogue is not None:
-        sources = [context.catalogue, *context.linker.lists_of(context.catalogue), *sources]
-    return [use for source in dict.fromkeys(sources) for use in occurrences_in(source, symbol)]
+    """Find the symbol in the catalogue and in all of its lists and army rules, open or not."""
+    found: list[Occurrence] = []
+    for catalogue in catalogues_with(context, symbol):
+        sources = [catalogue, *context.linker.lists_of(catalogue), *rules_of(context, catalogue)]
+        its_own = symbol._replace(catalogues=(catalogue.identity.code,))
+        found += (use for source in sources for use in occurrences_in(source, its_own))
+    return list(dict.fromkeys(found + occurrences_in(context.source, symbol)))
+
+
+def rules_of(context: Context, catalogue: Source) -> list[Source]:
+    """Return the rules files that may name what is in the catalogue."""
+    homes = context.linker.home_of(catalogue), context.linker
+    return [
+        rules
+        for home in {home.project: home for home in homes}.values()
+        for rules, _ in home.rules_files()
+        if catalogue in home.catalogues_of_rules(rules)
+    ]
 
 
 def definitions(context: Context, symbol: Symbol) -> list[Occurrence]:
-    found = occurrences_in(context.catalogue, symbol) if context.catalogue else []
-    return [use for use in found if use.defines]
+    found = (occurrences_in(source, symbol) for source in catalogues_with(context, symbol))
+    return [use for uses in found for use in uses if use.defines]
+
+
+def _in_rules(file: RulesFile, symbol: Symbol) -> Iterator[Path]:
+    for index, rule in enumerate(file.army_rules):
+        if not symbol.catalogues or any(map(rule.is_for, symbol.catalogues)):
+            for path, key, code in rule.mentions():
+                if code == symbol.code and KINDS[key] == symbol.kind:
+                    yield ("army_rules", index, *path)
 
 
 def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, bool]]:
-    kind, code, owner = symbol
+    kind, code, owner, _ = symbol
     if kind == "catalogue" and catalogue.code == code:
         yield ("code",), True
     for index, unit in enumerate(catalogue.units):
@@ -123,9 +171,11 @@ def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, 
             for position, category in enumerate(unit.categories):
                 if category == code:
                     yield ("units", index, "categories", position), True
-        elif kind == "option" and unit.code == owner:
+        elif kind in ("option", "group") and owner in (unit.code, ""):
             for number, group in enumerate(unit.option_groups):
-                for position, option in enumerate(group.options):
+                if kind == "group" and group.code == code:
+                    yield ("units", index, "option_groups", number, "code"), True
+                for position, option in enumerate(group.options if kind == "option" else ()):
                     if option.code == code:
                         inner = ("option_groups", number, "options", position, "code")
                         yield ("units", index, *inner), True
@@ -141,7 +191,7 @@ def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, 
 
 
 def _in_list(army: ArmyList, symbol: Symbol) -> Iterator[Path]:
-    kind, code, owner = symbol
+    kind, code, owner, _ = symbol
     if kind == "catalogue" and army.catalogue == code:
         yield ("catalogue",)
     for position, detachment in enumerate(army.detachments):
@@ -150,5 +200,5 @@ def _in_list(army: ArmyList, symbol: Symbol) -> Iterator[Path]:
         for index, selection in enumerate(detachment.units):
             if kind == "unit" and selection.unit == code:
                 yield ("detachments", position, "units", index, "unit")
-            elif kind == "option" and selection.unit == owner and code in selection.options:
+            elif kind == "option" and owner in (selection.unit, "") and code in selection.options:
                 yield ("detachments", position, "units", index, "options", code)

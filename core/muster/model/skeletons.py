@@ -4,6 +4,7 @@ from collections.abc import Container
 from itertools import count
 
 from muster.model.army import ArmyList, Detachment, Selection
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import (
     Catalogue,
     Count,
@@ -50,6 +51,29 @@ SKELETONS: dict[type, Data] = {
         "points_limit": Blank(500),
         "detachments": [],
     },
+    RulesFile: {"army_rules": Blank([], is_end=True)},
+}
+
+_UNITS: Data = {"units": [Blank("unit")]}
+_GROUPS: Data = {"groups": [Blank("group")]}
+_OPTIONS: Data = {"options": [Blank("option")]}
+_ONE: Data = {"max": Blank(1)}
+COMMON_RULES: dict[str, Data] = {
+    "at most so many": _UNITS | _ONE,
+    "one for each 1,000 points": {
+        "categories": [Blank("category")],
+        **_ONE,
+        "per_points": Blank(1000),
+    },
+    "one for each other unit": _UNITS | _ONE | {"per": _UNITS},
+    "only with another unit": _UNITS | {"max": 0, "unless": _UNITS},
+    "each unit three times": {"each": True, "max": Blank(3)},
+    "each option once": _GROUPS | {"count": "options", "each": True} | _ONE,
+    "points allowance": _GROUPS | {"count": "option-points", "scope": "unit", "max": Blank(50)},
+    "option that needs another": _OPTIONS | {"scope": "unit", "max": 0, "unless": _OPTIONS},
+    "one for every five models": _OPTIONS
+    | {"count": "options", "scope": "unit", **_ONE, "per": {"count": "models", "every": Blank(5)}},
+    "share for one unit": {"count": "points", "scope": "unit", "max_percent": Blank(25)},
 }
 
 
@@ -104,6 +128,6 @@ def first_value(key: Key, at_least: int = 0) -> object:
             return [SKELETONS[item.cls]]
         case ListOf():
             return Blank([])
-        case Counts():
+        case Counts() | RecordOf():
             return Blank({})
     return Blank("")

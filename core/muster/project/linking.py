@@ -112,7 +112,7 @@ class Linker:
         line, message = rules.text.position(fault.start)[0] + 1, for_rules(fault).message
         return BrokenRules(
             f"Line {line} of {name} has an error, so this list can't be checked: {message}",
-            Note(message, fault.start, fault.end, rules),
+            Note("The error.", fault.start, fault.end, rules),
         )
 
     def check_rules(self, rules: Source) -> tuple[list[Finding], ArmyRules]:

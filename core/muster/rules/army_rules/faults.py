@@ -96,6 +96,10 @@ def catalogues_of(rule: ArmyRule, catalogues: Sequence[Names]) -> Sequence[Names
     return [names for names in catalogues if not wanted.isdisjoint(names["catalogues"])]
 
 
+def is_sound(rule: ArmyRule) -> bool:
+    return is_whole(rule) and not any(_nonsense(rule))
+
+
 def _faults(catalogues: Sequence[Names], rule: ArmyRule) -> Iterator[Finding]:
     if (nonsense := next(_nonsense(rule), None)) and is_whole(rule):
         key, message = nonsense

@@ -122,7 +122,7 @@ class _CatalogueRules:
                 name: int(step) + 1
                 for name, step in zip(("detachment", "unit"), path[1::2], strict=False)
             }
-            where = plain_name(place[0].unit) if rule.scope == "unit" else rule.scope
+            where = f"unit ({plain_name(place[0].unit)})" if rule.scope == "unit" else rule.scope
             has = amount(total, rule.count) if total else "none"
             if rule.each:
                 has += f" of {self._names['options' if rule.counts_options else 'units'][key]}"

@@ -27,13 +27,13 @@ def names_in(catalogue: Catalogue) -> Names:
     }
 
 
-def named(part: Filter, key: str, catalogues: Sequence[Names], conjunction: str = "or") -> str:
+def _named(part: Filter, key: str, catalogues: Sequence[Names]) -> str:
     """Return the names of the codes under a key, or "" if there are none."""
     words = {
         next(filter(None, (names[key].get(code) for names in catalogues)), quote(code)): None
         for code in getattr(part, key)
     }
-    return listing(words, conjunction, _MOST_NAMED) if words else ""
+    return listing(words, "or", _MOST_NAMED) if words else ""
 
 
 def amount(number: int, count: str) -> str:
@@ -52,17 +52,21 @@ def sentence(rule: ArmyRule, catalogues: Sequence[Names], so: str = "") -> str:
     said += so
     for word, condition in ("if", rule.if_), ("unless", rule.unless):
         if condition:
-            holds = "it is" if rule.scope == "unit" else f"the {rule.scope} has"
-            said += f", {word} {holds} a {_units(condition, 'unit', catalogues)}"
-    return said.replace("it is a unit with", "it has") if rule.scope == "unit" else said
+            said += f", {word} {_condition(condition, rule.scope, catalogues)}"
+    return said
+
+
+def _condition(condition: Filter, scope: str, catalogues: Sequence[Names]) -> str:
+    unit = _units(condition, "unit", catalogues)
+    if scope == "unit" and unit.startswith("unit with "):
+        return f"it has {unit.removeprefix('unit with ')}"
+    article = "an" if unit.lstrip('"')[0] in "aeio" else "a"
+    return f"{'it is' if scope == 'unit' else f'the {scope} has'} {article} {unit}"
 
 
 def _subject(rule: ArmyRule, catalogues: Sequence[Names]) -> str:
-    if rule.counts_options or (rule.scope == "unit" and rule.count == "units"):
-        subject = _options(rule, "options" if rule.counts_options else "", catalogues)
-    else:
-        subject = ""
-    subject = subject or _units(rule, "units", catalogues).removeprefix("units of ")
+    within_unit = rule.scope == "unit" and rule.count == "units" and (rule.options or rule.groups)
+    subject = (_options if rule.counts_options or within_unit else _all_units)(rule, catalogues)
     return subject[0].upper() + subject[1:]
 
 
@@ -82,8 +86,7 @@ def _per(per: Per, catalogues: Sequence[Names]) -> str:
     ending = "s" * (per.every > 1)
     things = _units(per, f"unit{ending}", catalogues)
     if per.count != "units":
-        whose = _units(per, "units", catalogues).removeprefix("units of ")
-        whose = _options(per, "options", catalogues) if per.counts_options else whose
+        whose = (_options if per.counts_options else _all_units)(per, catalogues)
         things = f"{_NOUNS.get(per.count, 'choice')}{ending} of {whose}".removesuffix(" of units")
     return f"full {per.every:,} {things}" if per.every > 1 else things
 
@@ -91,7 +94,7 @@ def _per(per: Per, catalogues: Sequence[Names]) -> str:
 def _units(part: Filter, noun: str, catalogues: Sequence[Names]) -> str:
     """Return a phrase such as `"hero" unit with Horse in Vanguard`."""
     units, categories, detachments, groups, options = (
-        named(part, key, catalogues) for key in Filter.__struct_fields__
+        _named(part, key, catalogues) for key in Filter.__struct_fields__
     )
     taken = options or (groups and f"an option from {groups}")
     phrases = {"of": units, "with": taken, "in": detachments}
@@ -99,8 +102,12 @@ def _units(part: Filter, noun: str, catalogues: Sequence[Names]) -> str:
     return f"{categories} {noun}{after}".lstrip()
 
 
-def _options(part: Filter, otherwise: str, catalogues: Sequence[Names]) -> str:
+def _all_units(part: Filter, catalogues: Sequence[Names]) -> str:
+    return _units(part, "units", catalogues).removeprefix("units of ")
+
+
+def _options(part: Filter, catalogues: Sequence[Names]) -> str:
     """Return a phrase such as `Relics on "hero" units`."""
-    options = named(part, "options" if part.options else "groups", catalogues) or otherwise
-    takers = _units(Filter(part.units, part.categories, part.detachments), "units", catalogues)
-    return options and f"{options} on {takers.removeprefix('units of ')}".removesuffix(" on units")
+    options = _named(part, "options" if part.options else "groups", catalogues) or "options"
+    takers = _all_units(Filter(part.units, part.categories, part.detachments), catalogues)
+    return f"{options} on {takers}".removesuffix(" on units")
