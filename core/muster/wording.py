@@ -51,22 +51,20 @@ def fold(word: str) -> str:
     return word.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
-def closest(word: str, candidates: Collection[str], most_slips: int | None = None) -> str | None:
-    """The candidate that a slip or two of the hand would turn into `word`."""
-    return _closest(word, tuple(candidates), most_slips) if candidates and word else None
-
-
 @lru_cache(maxsize=8)
 def _folded(candidates: tuple[str, ...]) -> list[str]:
     return list(map(fold, candidates))
 
 
-def _closest(word: str, candidates: tuple[str, ...], most_slips: int | None) -> str | None:
+def closest(word: str, candidates: Collection[str], most_slips: int | None = None) -> str | None:
+    """The candidate that a slip or two of the hand would turn into `word`."""
+    if not (candidates and word):
+        return None
     # Imported late: a clean file never needs it.
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extractOne
 
-    folded = fold(word)
+    folded, candidates = fold(word), tuple(candidates)
     if most_slips is None:
         most_slips = 0 if len(folded) < 3 else 1 if len(folded) < 6 else 2
     found = extractOne(folded, _folded(candidates), scorer=OSA.distance, score_cutoff=most_slips)

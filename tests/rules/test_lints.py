@@ -25,6 +25,7 @@ from tests.audit.test_audit import (
     unit,
     write,
 )
+from tests.support import season, workloads
 
 LINTS = {name for name, rule in all_rules().items() if rule.family in (WRONG, ODD)} - {
     "duplicate-key"
@@ -294,6 +295,97 @@ def test_a_broken_group_does_not_decide_whether_models_are_free():
 def test_unused_points_per_model():
     editor = with_unit("levy", min_models=3, points_per_model=7)
     assert editor.only == ("hint", "unused-points-per-model", "7", None)
+
+
+def wardens(*prices, **keys):
+    sizes = zip((1, 6, 11), (5, 10, 20), prices, strict=False)
+    return [
+        unit(f"wardens-{most}", "levy", name=f"Wardens ({most})", points=points, **keys)
+        | {"min_models": fewest, "max_models": most}
+        for fewest, most, points in sizes
+    ]
+
+
+@pytest.mark.parametrize(
+    ("prices", "token", "fix"),
+    [((60, 60), "60", "120"), ((60, 11, 200), "11", "120"), ((60, 110, 105), "105", "220")],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_larger_step_that_costs_no_more(prices, token, fix, order):
+    editor = Editor(fenland(units=wardens(*prices)[::order]))
+    assert editor.only == ("hint", "free-extra-models", token, fix)
+    editor.replace('"Wardens (10)"', '"Watchers (10)"')
+    assert editor.marks == []
+
+
+def test_steps_that_are_priced_otherwise_or_not_yet():
+    arms = group("arms", option("oak", 2, per_model=True), min=1)
+    for steps in wardens(60, 61, 62), wardens(0, 0), wardens(10, 10, groups=[arms]):
+        assert Editor(fenland(units=steps)).marks == []
+    banned = fenland(counted(unit="wardens-5", max=0), units=wardens(60, 50))
+    assert Editor(banned).marks == []
+
+
+@pytest.mark.parametrize(
+    ("points", "each", "fix"),
+    [
+        (6, 6, 'Change "points" to 60, for 10 models'),
+        (0, 6, 'Change "points" to 60, for 10 models'),
+        (60, 60, "6"),
+        (60, 66, "6"),
+    ],
+)
+def test_a_model_that_costs_as_much_as_its_unit(points, each, fix):
+    editor = with_unit("levy", min_models=10, max_models=20, points=points, points_per_model=each)
+    assert editor.only == ("hint", "dear-extra-models", str(each), fix)
+
+
+@pytest.mark.parametrize(("fewest", "each"), [(1, 60), (1, 70), (2, 59)])
+def test_a_dear_model_that_may_be_meant(fewest, each):
+    keys = {"min_models": fewest, "max_models": 3, "points": 60, "points_per_model": each}
+    assert with_unit("levy", **keys).marks == []
+
+
+def legends(*limited, others=("odo",), rules=()):
+    units = [unit(code, "chief", "legend") for code in (*limited, *others)]
+    return Editor(fenland(*(counted(unit=code, max=1) for code in limited), *rules, units=units))
+
+
+@pytest.mark.parametrize("rules", [[], [counted(category="legend", max=3)]])
+def test_the_one_unit_of_a_category_that_is_not_unique(rules):
+    editor = legends("ada", "bran", "cole", rules=rules)
+    assert editor.only == ("hint", "missing-limit", '"odo"', 'Allow at most one "odo" in an army')
+    editor.replace('"unit": "cole"', '"unit": "odo"')
+    assert editor.marks == [("missing-limit", '"cole"')]
+
+
+def test_limits_that_may_differ_on_purpose():
+    three = "ada", "bran", "cole"
+    for editor in (
+        legends("ada", "bran"),
+        legends(*three, others=["odo", "pia"]),
+        legends(*three, rules=[counted(unit="odo", max=3)]),
+        legends(*three, rules=[counted(unit="odo", max=0)]),
+        legends(*three, rules=[counted(category="legend", max=1)]),
+        legends(*three, others=["odo", "pia"], rules=[counted(unit="pia", max=2)]),
+    ):
+        assert editor.marks == []
+
+
+def test_swapping_two_codes_moves_the_missing_limit():
+    units = [unit(code, "levy", "legend") for code in ("ada", "bran", "cole", "odo")]
+    units.append(unit("pia", "levy"))
+    editor = Editor(fenland(*(counted(unit=it["code"], max=1) for it in units[:4]), units=units))
+    assert editor.marks == []
+    both = editor.text[editor.text.index('"odo"') : editor.text.index('"Pia"')]
+    editor.replace(both, both.replace("odo", "@").replace("pia", "odo").replace("@", "pia"))
+    assert editor.marks == [("missing-limit", '"pia"')]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_games_of_the_real_shapes_get_no_hint_of_a_slip(seed):
+    for data in (*workloads.real_shape(6, seed), *season.season(seed).new):
+        assert Editor(json.dumps(data)).rules <= {"unused-points-per-model"}
 
 
 def test_unreachable_max():

@@ -94,7 +94,7 @@ def test_a_copy_does_not_take_the_code_of_a_unit_that_was_removed():
         (', "points": 120', ""),
         ('"points": 5}', '"points": 20}'),
         ('"points": 50', '"points": 500'),
-        ('"points_per_model": 10', '"points_per_model": 100'),
+        ('"points_per_model": 10', '"points_per_model": 30'),
     ],
 )
 def test_a_price_jump_has_the_published_price_as_its_fix(old, new):
@@ -140,7 +140,7 @@ def test_prices_that_both_moved_or_never_agreed_are_left_alone(published, now):
 
 def test_a_slip_is_hinted_at_until_it_is_published(repository, check):
     repository.commit(game=game())
-    repository.write("game.json", scouts_at(5, 10) | {"version": "1.1"})
+    repository.write("game.json", scouts_at(500, 10) | {"version": "1.1"})
     assert check().rules == {"game.json": ["price-jump"]}
     repository.commit()
     assert check().rules == {}

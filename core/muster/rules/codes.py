@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import compress, count, repeat
 from operator import contains
 from typing import Protocol
@@ -28,15 +28,10 @@ class CodeFinder:
         self._entries = [entry for entry in entries if entry.code]
         self._codes = tuple(entry.code for entry in self._entries)
         self._names = tuple(_letters(entry.name) for entry in self._entries)
-        self._found: dict[str, str | None] = {}
-
-    def meant(self, word: str) -> str | None:
-        """Return the code of the entry that the word names, shortens, or is a slip or two from."""
-        if word not in self._found:
-            self._found[word] = self._search(word)
-        return self._found[word]
+        self.meant = cache(self._search)
 
     def _search(self, word: str) -> str | None:
+        """Return the code of the entry that the word names, shortens, or is a slip or two from."""
         letters = _letters(word)
         if letters and letters in self._names:
             exact = (entry for entry in self._entries if entry.name == word)

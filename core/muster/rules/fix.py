@@ -209,6 +209,10 @@ def change_to(value: object) -> Fixes | None:
     return None if value is None else ChangeTo(value)
 
 
+def offering(title: str, *edits: PathEdit) -> Fixes:
+    return lambda site: [Fix(title, edits)]
+
+
 def retype_as(text: str | None, safe: bool = False) -> Fixes | None:
     return None if text is None else lambda site: [retyping(site, text, safe)]
 

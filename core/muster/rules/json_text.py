@@ -7,36 +7,29 @@ from muster.syntax.lexer import Slip
 SYNTAX = Rule(
     "syntax",
     REFUSED,
-    "The text is not strict JSON, which has no comments, trailing commas, smart quotes, `True` "
-    "or `NaN`.",
-    "Mend the marked token. `--fix` removes trailing commas.",
+    "The text is not strict JSON: no comments, trailing commas, smart quotes, `True` or `NaN`.",
+    "Mend it. `--fix` removes trailing commas.",
     has_safe_fix=True,
 )
 ENCODING = Rule(
     "encoding",
     REFUSED,
-    "The file is not plain UTF-8: it has a byte-order mark, or is saved as UTF-16, Latin-1 or "
-    "the like. Editors hide this, so Muster looks at the saved bytes.",
-    'Save it again as "UTF-8" (in VS Code: Change File Encoding, Save with Encoding). `--fix` '
-    "removes a byte-order mark.",
+    "The saved bytes have a byte-order mark, or aren't UTF-8, which editors hide.",
+    'Save as "UTF-8" (VS Code: Change File Encoding, Save with Encoding). `--fix` removes '
+    "the mark.",
 )
 TOO_LARGE = Rule(
     "too-large",
     REFUSED,
     "The file is over 4 MiB (4,194,304 bytes).",
-    "Indent it less, leave defaults out, or split the catalogue.",
+    "Indent less, omit defaults, or split it.",
 )
-TOO_DEEP = Rule(
-    "too-deep",
-    REFUSED,
-    "Objects and arrays are nested more than 15 levels deep.",
-    "Remove the nesting; no valid file comes near the limit.",
-)
+TOO_DEEP = Rule("too-deep", REFUSED, "Brackets nest over 15 deep.", "Remove the nesting.")
 TOO_MANY_ERRORS = Rule(
     "too-many-errors",
     REFUSED,
-    "So much of the file is wrong that Muster stopped reading it here.",
-    "Mend the problems before this one, and the rest is then checked.",
+    "So much is wrong that Muster stopped here.",
+    "Mend the earlier problems first.",
 )
 
 _RULES = {rule.name: rule for rule in (SYNTAX, ENCODING, TOO_DEEP)}

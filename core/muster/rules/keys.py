@@ -19,22 +19,13 @@ from muster.wording import closest, did_you_mean, listing, quote
 UNKNOWN_KEY = Rule(
     "unknown-key",
     REFUSED,
-    "The object has a key that the format lacks. That includes `$schema`, keys used as "
-    "comments, and one kind of constraint's keys on the other kind.",
-    "Correct or remove the key. `--fix` mends a key in the wrong case style.",
+    "The format lacks this key here. Even `$schema` and comments are refused.",
+    "Correct or remove it. `--fix` mends its case style.",
     has_safe_fix=True,
 )
-MISSING_KEY = Rule(
-    "missing-key",
-    REFUSED,
-    "A required key is absent.",
-    "Add the key.",
-)
+MISSING_KEY = Rule("missing-key", REFUSED, "A required key is absent.", "Add it.")
 DUPLICATE_KEY = Rule(
-    "duplicate-key",
-    WRONG,
-    "An object repeats a key. The engine keeps the last value and ignores the others.",
-    "Remove the one that you don't mean.",
+    "duplicate-key", WRONG, "A key is repeated; only its last value counts.", "Remove one."
 )
 
 _SHARE = RECORDS[PointsShare]

@@ -19,29 +19,26 @@ from muster.wording import did_you_mean, quote, shorten
 BAD_CODE = Rule(
     "bad-code",
     REFUSED,
-    "A code is 1 to 64 lower-case ASCII letters, digits, `_`, `.` or `-`, and starts with a "
-    "letter or a digit.",
+    "A code is 1–64 lower-case ASCII letters, digits or, after the first, `_.-`.",
     "Use the suggested spelling.",
 )
 BAD_VERSION = Rule(
     "bad-version",
     REFUSED,
-    "A version is 1 to 32 ASCII letters, digits, `_`, `.`, `+` or `-`, and starts with a letter "
-    "or a digit.",
+    "A version is 1–32 ASCII letters, digits or, after the first, `_.+-`.",
     "Use the suggested spelling.",
 )
 BAD_ID = Rule(
     "bad-id",
     REFUSED,
-    "A list's id is 1 to 255 ASCII letters, digits, `_`, `.`, `:`, `/` or `-`, and starts with "
-    "a letter or a digit.",
+    "An id is 1–255 ASCII letters, digits or, after the first, `_.:/-`.",
     "Use the suggested spelling.",
 )
 BAD_NAME = Rule(
     "bad-name",
     REFUSED,
-    "A name is 1 to 200 characters, with no control character and no space at either end.",
-    "Trim or shorten the name.",
+    "A name is 1–200 characters, with no control character or space at an end.",
+    "Trim or shorten it.",
 )
 
 _RULES = {CODE: BAD_CODE, VERSION: BAD_VERSION, ID: BAD_ID, NAME: BAD_NAME}

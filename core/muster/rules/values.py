@@ -24,29 +24,29 @@ from muster.wording import closest, did_you_mean, listing, plural, quote, shorte
 WRONG_TYPE = Rule(
     "wrong-type",
     REFUSED,
-    'The value is of another JSON type than the key takes. `"5"`, `5.0` and `5e0` are not whole '
-    "numbers, and only some keys take `null`.",
-    "Write the type that the message names. `--fix` takes the quotes off a plain number.",
+    'The value has the wrong JSON type. `"5"`, `5.0` and `5e0` are not whole numbers, and only '
+    "some keys take `null`.",
+    "Write the type named. `--fix` unquotes numbers.",
     has_safe_fix=True,
 )
 BAD_CHOICE = Rule(
     "bad-choice",
     REFUSED,
-    "A constraint's `type` or `scope` is not one of its two values.",
-    "Use one of the values that the message lists.",
+    "The key, such as `scope`, takes only certain words.",
+    "Use a listed one.",
 )
 OUT_OF_RANGE = Rule(
     "out-of-range",
     REFUSED,
-    "A number is outside its bounds, or a most is below its least. Defaults count: a group with "
-    '`"min": 2` and no `max` is refused, because `max` is then 1.',
-    "Change the number, or write the bound that was left out.",
+    "A number is outside its bounds, or a most is below its least. Defaults count: a group's "
+    '`max` is 1, so `"min": 2` alone is refused.',
+    "Change it, or add the other bound.",
 )
 ITEM_COUNT = Rule(
     "item-count",
     REFUSED,
-    "An array, or a selection's `options`, has too few or too many items.",
-    "Add an item, or remove those from the marked one on.",
+    "An array, or `options`, has too few or too many items.",
+    "Add or remove some.",
 )
 
 _PLAIN_NUMBER = r"0|[1-9][0-9]{0,8}"

@@ -10,11 +10,11 @@ from functools import cached_property
 from itertools import chain, compress, count
 from operator import attrgetter
 
-from muster.model.catalogue import Unit
+from muster.model.catalogue import Count, Unit
 from muster.model.fields import UNREAD_TEXT
 from muster.rules.catalogue.soundness import changing_selector
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
-from muster.rules.fix import Earlier, Fix, Site, change_to
+from muster.rules.fix import Append, Earlier, change_to, offering
 from muster.rules.linter import CatalogueLint
 from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
@@ -24,30 +24,33 @@ from muster.wording import Vocabulary, closest, did_you_mean, listing, plural, q
 UNIT_FITS_NO_SLOT = Rule(
     "unit-fits-no-slot",
     WRONG,
-    "No detachment type has a slot for any of the unit's categories, so no list can field it.",
-    "Add a category or a slot. If the unit is meant to be unavailable, ban it with a count of "
-    '`"max": 0`.',
+    "No slot takes any of the unit's categories, so no list can field it.",
+    'Add a category or slot, or ban it with a count of `"max": 0`.',
 )
 EMPTY_CATEGORY = Rule(
     "empty-category",
     WRONG,
-    "A constraint or a compulsory slot names a category that no unit has; or an optional slot "
-    "does, and some unit has a similar one.",
-    "Correct the spelling, or give the category to a unit.",
+    "No unit has the category of a constraint, a compulsory slot, or an optional slot that looks"
+    " misspelt.",
+    "Respell it, or give it to a unit.",
 )
 SLOT_UNFILLABLE = Rule(
     "slot-unfillable",
     WRONG,
-    "No unit ever lands in a compulsory slot: each one with its category is banned, or has an "
-    "earlier category with a slot in that detachment type.",
-    "Reorder a unit's categories, lift the ban, or make the slot optional.",
+    "Every unit for a compulsory slot is banned, or fills another slot first.",
+    "Reorder categories, lift the ban, or make it optional.",
 )
 SIMILAR_CATEGORY = Rule(
     "similar-category",
     ODD,
-    "A category is on one unit only, no slot or constraint uses it, and it is one slip from a "
-    "category that is in use.",
-    "Correct the spelling.",
+    "A category that one unit has, and nothing uses, is one slip from one in use.",
+    "Respell it.",
+)
+MISSING_LIMIT = Rule(
+    "missing-limit",
+    ODD,
+    "One unit of a category has no limit, and the rest, three or more, each have a `max` of 1.",
+    "Add a count.",
 )
 
 _MOST_CAUSES = 5
@@ -62,15 +65,17 @@ class Categories:
         self._inputs: object = None
         self._details: tuple[list[str], set[int]] = [], set()
         self._findings: list[Finding] = []
+        self._has_limits = False
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> list[Finding]:
         units = lookup.catalogue.units
         inputs = self._categories(units), lookup.army_rules
         details = self._codes(units), set(lookup.doubts("units"))
-        # Where all is well, a unit's new code or error changes nothing, unless it ends a ban.
-        is_well = not (self._findings or lookup.bans or self._details[1])
+        # Where all is well, a unit's new code or error changes nothing, unless it ends a limit.
+        is_well = not (self._findings or self._has_limits or self._details[1])
         if inputs != self._inputs or (not is_well and details != self._details):
             self._inputs, self._details = inputs, details
+            self._has_limits = any(rule.max in (0, 1) for rule in _limits(lookup))
             self._findings = _lint_categories(lookup)
         return self._findings
 
@@ -82,7 +87,17 @@ def _lint_categories(lookup: Lookup) -> list[Finding]:
     if UNREAD_TEXT in lints.held:
         # An unread unit may be the one that a slot is waiting for.
         return [] if lints.named.keys() - lints.held.keys() else [*lints.homeless_units()]
-    return [*lints.empty(), *lints.homeless_units(), *lints.unfillable(), *lints.similar()]
+    return [
+        *lints.empty(),
+        *lints.homeless_units(),
+        *lints.unfillable(),
+        *lints.similar(),
+        *lints.unlimited(),
+    ]
+
+
+def _limits(lookup: Lookup) -> list[Count]:
+    return [it for _, it in lookup.constraints if isinstance(it, Count) and it.max is not None]
 
 
 def _near(category: str, others: Collection[str], most_slips: int | None = None) -> str | None:
@@ -92,10 +107,6 @@ def _near(category: str, others: Collection[str], most_slips: int | None = None)
         return None
     lettered = near[:-1] == category[:-1] and near[-2:-1] in "-_."
     return None if lettered else near
-
-
-def _select_unit(site: Site) -> Iterator[Fix]:
-    yield changing_selector(site, "unit")
 
 
 class _CategoryLints:
@@ -126,7 +137,8 @@ class _CategoryLints:
             path, optional = min(places, key=lambda place: place[1])
             if path[0] == "constraints" and self._lookup.units.get(category):
                 message = f'{quote(category)} is a unit, not a category, so its key must be "unit".'
-                yield Finding(EMPTY_CATEGORY, message, path=path, fixes=_select_unit)
+                fixes = changing_selector(path, "unit")
+                yield Finding(EMPTY_CATEGORY, message, path=path, fixes=fixes)
                 continue
             siblings: Collection[str] = ()
             if path[0] == "detachment_types":
@@ -225,6 +237,28 @@ class _CategoryLints:
                         causes=(Cause(f"{quote(unit.code)} has {quote(near)}.", there),),
                         fixes=change_to(near),
                     )
+
+    def unlimited(self) -> Iterator[Finding]:
+        units, counts = self._catalogue.units, _limits(self._lookup)
+        unique = {rule.unit for rule in counts if rule.max == 1}
+        lone: dict[int, str] = {}
+        for category, members in self._positions.items() if len(unique) >= 3 else ():
+            loose = [index for index in members if units[index].code not in unique]
+            if len(loose) == 1 and len(members) > 3 and self._lookup.is_lintable(loose[0]):
+                lone.setdefault(loose[0], category)
+        for index, category in lone.items():
+            unit, others = units[index], [it for at, it in self._holders(category) if at != index]
+            # A looser limit that the others are under too is no limit of its own.
+            own = (it for it in counts if it.max == 1 or not all(map(it.selector.selects, others)))
+            if not any(rule.selector.selects(unit) for rule in own):
+                new = Append(("constraints",), {"type": "count", "unit": unit.code, "max": 1})
+                yield Finding(
+                    MISSING_LIMIT,
+                    f"{quote(unit.code)} has no limit, but each of the {len(others)} other "
+                    f"{quote(category)} units can be taken only once.",
+                    path=("units", index, "code"),
+                    fixes=offering(f"Allow at most one {quote(unit.code)} in an army", new),
+                )
 
     def _holders(self, category: str) -> Iterator[tuple[int, Unit]]:
         return ((index, self._catalogue.units[index]) for index in self._positions[category])

@@ -14,9 +14,9 @@ from muster.wording import listing
 CONTRADICTORY_CONSTRAINTS = Rule(
     "contradictory-constraints",
     WRONG,
-    "Constraints on one unit or category ask for more than they allow. A count for the army and "
-    "one for each detachment clash only if no permitted number of detachments meets both.",
-    "Relax one of them.",
+    "Constraints on one unit or category can't all be kept, with any permitted number of "
+    "detachments.",
+    "Relax one.",
 )
 
 _UNLIMITED = 10**9

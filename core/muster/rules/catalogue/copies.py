@@ -20,7 +20,7 @@ from muster.rules.catalogue.copies_editing import (
     would_clash,
 )
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule
-from muster.rules.fix import Earlier, Fix, PathEdit, Set, Site, change_to, setting
+from muster.rules.fix import Earlier, Fix, Set, Site, change_to, offering, setting
 from muster.rules.linter import CatalogueLint
 from muster.rules.lookup import Lookup, has_repeats
 from muster.rules.memo import Column, PerItem, by_identity
@@ -30,17 +30,16 @@ from muster.wording import quote
 COPIES_DIFFER = Rule(
     "copies-differ",
     ODD,
-    "Two units of one name and size differ in price. Or a group of five or more options is copied "
-    "with the same codes, and one price differs from at least three times as many copies that "
-    "agree.",
-    "Take the other price. If the difference is meant, change the unit's name or the group's code.",
+    "Units of one name and size differ in price. Or, among groups with the same five or more "
+    "codes, one price is outnumbered three to one.",
+    "Take the other price or, if meant, change the unit's name or group's code.",
 )
 COPY_LEFT_BEHIND = Rule(
     "copy-left-behind",
     ODD,
-    "Three or more groups were identical in the published catalogue. At least two thirds of them "
-    "have changed alike, and this one hasn't changed.",
-    "Make the same change here. If it is meant to stay, the hint goes once the rest is published.",
+    "Of three or more groups published identical, two thirds or more changed alike; this one "
+    "didn't.",
+    "Repeat the change. If meant, publishing ends the hint.",
 )
 
 _LONG_GROUP = 5
@@ -261,9 +260,5 @@ class _LeftBehind:
                     f"{len(self._owners[old])} copies, but not in this one.",
                     path=path + mark,
                     causes=(Cause("It was changed here.", changed[0] + mark),),
-                    fixes=partial(_catch_up, path, edits),
+                    fixes=offering("Make the same change in this copy", *under(path, edits)),
                 )
-
-
-def _catch_up(path: Path, edits: list[PathEdit], site: Site) -> Iterator[Fix]:
-    yield Fix("Make the same change in this copy", under(path, edits))

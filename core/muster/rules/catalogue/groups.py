@@ -18,27 +18,25 @@ from muster.wording import plural, quote
 DUPLICATE_GROUP = Rule(
     "duplicate-group",
     WRONG,
-    "Two option groups of one unit share a code, so a violation can't say which is meant.",
-    "Rename one of them.",
+    "A unit's groups share a code, so violations are ambiguous.",
+    "Rename one.",
 )
 GROUP_UNSATISFIABLE = Rule(
     "group-unsatisfiable",
     WRONG,
-    "A group's `min` is more than all of its options can supply, so the unit is never legal.",
+    "A group's options can't supply its `min`, so the unit is never legal.",
     "Lower `min`, add options, or raise their `max`.",
 )
 UNREACHABLE_MAX = Rule(
     "unreachable-max",
     ODD,
-    "A `max` can never be reached: an option's is above its group's, a group's is above what "
-    "its options supply, or a detachment type's is above `max_detachments`.",
-    "Lower it, or raise the bound that caps it.",
+    "An option's `max` exceeds its group's, a group's exceeds its options' total, or a "
+    "detachment type's exceeds "
+    "`max_detachments`.",
+    "Lower it, or raise the other.",
 )
 DUPLICATE_OPTION = Rule(
-    "duplicate-option",
-    ODD,
-    "Two options of a group are the same but for their codes, so players can't tell them apart.",
-    "Remove one, or give it the name and price that it should have.",
+    "duplicate-option", ODD, "Two options of a group differ only in code.", "Remove or correct one."
 )
 
 
@@ -52,12 +50,8 @@ def duplicate_groups(unit: Unit) -> Iterator[Finding]:
                 f"{quote(unit.code)} already has an option group {quote(group.code)}.",
                 path=("option_groups", index, "code"),
                 causes=(Cause("It is first used here.", ("option_groups", first, "code")),),
-                fixes=partial(_recode, first),
+                fixes=partial(recoding_fixes, ("option_groups", first, "code")),
             )
-
-
-def _recode(first: int, site: Site) -> Iterator[Fix]:
-    return recoding_fixes((*site.path[:-2], first, "code"), site)
 
 
 @GroupLint

@@ -15,7 +15,7 @@ from muster.wording import quote
 GARBLED_NAME = Rule(
     "garbled-name",
     ODD,
-    "A name was saved as UTF-8 and then read as Windows-1252, so that `é` became `Ã©`.",
+    "UTF-8 was read as Windows-1252, so `é` became `Ã©`.",
     "Take the mended name.",
 )
 

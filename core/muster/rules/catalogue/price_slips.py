@@ -1,43 +1,49 @@
 """Lints on prices: what extra models cost, and changes that look like slips of the hand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
+from operator import attrgetter
 
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.steps import is_step, plain_name
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule, UnderItem
-from muster.rules.fix import Earlier, change_to
+from muster.rules.fix import Earlier, Fix, Set, Site, change_to, setting
 from muster.rules.linter import CatalogueLint, UnitLint
 from muster.rules.lookup import Lookup, group_capacity
-from muster.rules.memo import PerItem
+from muster.rules.memo import Column, PerItem
 from muster.syntax.tree import Path
 from muster.wording import plural, quote
 
 FREE_EXTRA_MODELS = Rule(
     "free-extra-models",
     ODD,
-    "The unit can take more than its fewest models, and they cost nothing.",
-    "Set `points_per_model`. If one price is meant for the whole range, end the name with its "
-    "largest size, as in `Wardens (10)`.",
+    "A unit grows at no cost, or a larger step costs no more than a smaller one.",
+    "Set the price. If one covers the range, end the name with its largest size: `Wardens (10)`.",
+)
+DEAR_EXTRA_MODELS = Rule(
+    "dear-extra-models",
+    ODD,
+    "`points_per_model` is at least `points`, which buys several models.",
+    "Correct either.",
 )
 UNUSED_POINTS_PER_MODEL = Rule(
     "unused-points-per-model",
     ODD,
-    "`points_per_model` prices the models beyond `min_models`, and the unit can have none.",
+    "`points_per_model` prices models beyond `min_models`, and the unit can have none.",
     "Raise `max_models`, or put the whole price in `points`.",
 )
 PRICE_JUMP = Rule(
     "price-jump",
     ODD,
-    "A price has become three times, or a third of, the published one, and moved by 15 or more.",
-    "Look for a lost or doubled digit. If it is meant, the hint goes once it is published.",
+    "A price is three times, or a third of, the published one, and moved by 15 or more.",
+    "Look for a lost or doubled digit. If meant, publishing ends the hint.",
 )
 MODEL_PRICE_LEFT_BEHIND = Rule(
     "model-price-left-behind",
     ODD,
-    "`points` was `min_models` × `points_per_model` when published, and only one of the two "
-    "prices has changed.",
-    "Change the other too. If it is meant, the hint goes once it is published.",
+    "`points` was published as `min_models` × `points_per_model`, and only one price has changed.",
+    "Change the other. If meant, publishing ends the hint.",
 )
 
 _JUMP_FACTOR = 3
@@ -45,7 +51,7 @@ _JUMP_POINTS = 15
 
 
 @UnitLint
-def unused_points_per_model(unit: Unit) -> Iterator[Finding]:
+def model_price(unit: Unit) -> Iterator[Finding]:
     if unit.points_per_model > 0 and not _grows(unit):
         yield Finding(
             UNUSED_POINTS_PER_MODEL,
@@ -54,31 +60,75 @@ def unused_points_per_model(unit: Unit) -> Iterator[Finding]:
             path=("points_per_model",),
             causes=(Cause("The unit can't grow.", ("max_models",)),),
         )
+    elif unit.min_models > 1 and unit.points_per_model >= max(1, unit.points):
+        yield Finding(
+            DEAR_EXTRA_MODELS,
+            f"Each extra model of {quote(unit.code)} costs {unit.points_per_model}, "
+            f"but its first {unit.min_models} together cost only {unit.points}.",
+            path=("points_per_model",),
+            fixes=partial(_even_out, unit),
+        )
+
+
+def _even_out(unit: Unit, site: Site) -> list[Fix]:
+    """Return both ways, first the one that leaves `points` nearer to the catalogue's usual."""
+    models, whole = unit.min_models, unit.min_models * unit.points_per_model
+    title = f'Change "points" to {whole}, for {models} models'
+    fixes = [Fix(title, [Set((*site.container, "points"), whole)])]
+    if each := round(unit.points / models):
+        prices = sorted(other.points for other in getattr(site.model, "units", ()))
+        fixes.insert(unit.points * whole < prices[len(prices) // 2] ** 2, setting(site, each))
+    return fixes
 
 
 @CatalogueLint
 class FreeExtraModels:
-    """A step is a range of sizes at one price, so it is left alone."""
+    """A step is a range of sizes at one price, so it is compared with the step below it."""
 
     def __init__(self) -> None:
         self._free = PerItem(_free_extra_models)
         self._steps = PerItem[Unit, str](lambda unit: [plain_name(unit)] if is_step(unit) else ())
+        self._column = Column(attrgetter("name", "max_models", "points"))
+        self._prices: object = None
         self._under = UnderItem("units")
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
         units = lookup.catalogue.units
-        if free := self._free(units):
+        if (prices := self._column(units)) is not self._prices:
             # The smallest step is often written under the plain name.
-            stepped = {name for _, [name] in self._steps(units)}
-            for index, findings in free:
-                if units[index].name not in stepped and lookup.is_lintable(index):
-                    yield from self._under(index, findings)
+            self._prices, self._stepped = prices, {name for _, [name] in self._steps(units)}
+            self._falls = list(_falls(units, self._stepped)) if self._stepped else []
+        for index, findings in self._free(units):
+            if units[index].name not in self._stepped and lookup.is_lintable(index):
+                yield from self._under(index, findings)
+        for below, index in self._falls:
+            small, large = units[below], units[index]
+            if lookup.is_lintable(below) and lookup.is_lintable(index) and _has_one_price(large):
+                yield Finding(
+                    FREE_EXTRA_MODELS,
+                    f"{quote(large.name)} costs {large.points}, which is no more than the "
+                    f"{small.points} of {quote(small.name)}.",
+                    path=("units", index, "points"),
+                    causes=(Cause("The smaller step's price.", ("units", below, "points")),),
+                    fixes=change_to(small.points * large.max_models // small.max_models),
+                )
+
+
+def _falls(units: Sequence[Unit], stepped: set[str]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of each priced step and the next larger, where that costs no more."""
+    named = ((plain_name(unit), unit.max_models, index) for index, unit in enumerate(units))
+    steps = sorted(step for step in named if step[0] in stepped)
+    for (name, size, below), (next_name, next_size, index) in pairwise(steps):
+        if (
+            name == next_name
+            and size < next_size
+            and units[below].points >= max(1, units[index].points)
+        ):
+            yield below, index
 
 
 def _free_extra_models(unit: Unit) -> Iterator[Finding]:
-    if unit.points_per_model or not _grows(unit) or is_step(unit):
-        return
-    if not any(map(_charges_each_model, unit.option_groups)):
+    if _grows(unit) and _has_one_price(unit) and not is_step(unit):
         yield Finding(
             FREE_EXTRA_MODELS,
             f"{quote(unit.code)} can grow from {unit.min_models} to {unit.max_models} models "
@@ -90,6 +140,10 @@ def _free_extra_models(unit: Unit) -> Iterator[Finding]:
 
 def _grows(unit: Unit) -> bool:
     return unit.max_models > unit.min_models
+
+
+def _has_one_price(unit: Unit) -> bool:
+    return not unit.points_per_model and not any(map(_charges_each_model, unit.option_groups))
 
 
 def _charges_each_model(group: Group) -> bool:

@@ -27,12 +27,13 @@ from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
 from muster.rules.fix import (
     Append,
     Fix,
-    PathEdit,
+    Fixes,
     Remove,
     RenameKey,
     Set,
     Site,
     change_to,
+    offering,
     rivals_of,
     setting,
 )
@@ -45,28 +46,27 @@ from muster.wording import did_you_mean, quote
 DUPLICATE_CODE = Rule(
     "duplicate-code",
     REFUSED,
-    "A code is repeated where it must be unique: among units or detachment types, a unit's "
-    "categories, a type's slots, or the options of all of a unit's groups.",
-    "Rename or remove one of the two.",
+    "A code repeats among units, detachment types, a type's slots, or a unit's categories or "
+    "options.",
+    "Rename or remove one.",
 )
 BAD_SELECTOR = Rule(
     "bad-selector",
     REFUSED,
-    "A constraint names both a `unit` and a `category`, or neither.",
-    "Give exactly one.",
+    "A constraint names both `unit` and `category`, or neither.",
+    "Give one.",
 )
 EMPTY_CONSTRAINT = Rule(
     "empty-constraint",
     REFUSED,
-    "A constraint limits nothing: a count with no `max` and a `min` of 0, or a share from 0 to "
-    "100 percent.",
-    "Give it a bound, or remove it.",
+    "A count has no `max` and a `min` of 0, or a share allows 0–100 percent.",
+    "Bound or remove it.",
 )
 MISSING_CONSTRAINT_UNIT = Rule(
     "missing-constraint-unit",
     REFUSED,
-    "A constraint names a unit that the catalogue lacks.",
-    "Correct the code, change the key to `category`, create the unit, or remove the constraint.",
+    "A constraint's unit doesn't exist.",
+    "Correct or create it, use `category`, or remove the constraint.",
 )
 
 
@@ -184,22 +184,13 @@ def _repeats(noun: str, within: str, places: Iterable[tuple[Path, str]]) -> Iter
         if code and first is not path:
             message = f"The {noun} {quote(code)} is already used in {within}."
             cause = Cause("It is first used here.", first)
-            yield Finding(
-                DUPLICATE_CODE,
-                message,
-                path=path,
-                causes=(cause,),
-                fixes=partial(_end_repeat, first),
-            )
+            fixes: Fixes = partial(recoding_fixes, first) if path[-1] == "code" else _remove_repeat
+            yield Finding(DUPLICATE_CODE, message, path=path, causes=(cause,), fixes=fixes)
 
 
-def _end_repeat(first: Path, site: Site) -> Iterator[Fix]:
-    if site.path[-1] != "code":
-        repeat = site.container if site.path[-1] == "category" else site.path
-        yield Fix(f"Remove this second {quote(str(site.at(site.path)))}", [Remove(repeat)])
-        return
-    # The first path was found within its unit, or within the catalogue.
-    yield from recoding_fixes((*site.path[: len(site.path) - len(first)], *first), site)
+def _remove_repeat(site: Site) -> Iterator[Fix]:
+    repeat = site.container if site.path[-1] == "category" else site.path
+    yield Fix(f"Remove this second {quote(str(site.at(site.path)))}", [Remove(repeat)])
 
 
 def restoring_code(path: Path, site: Site) -> Iterator[Fix]:
@@ -219,6 +210,7 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
 
     Lists mean the published record by that code, so it keeps it.
     """
+    first = (*site.path[: -len(first)], *first)  # It was found within its unit or catalogue.
     yield from (*restoring_code(site.path, site), *restoring_code(first, site))
     code, published = str(site.at(site.path)), site.published_rivals()
     original = next((entry for entry in published if entry.code == code), None)
@@ -263,7 +255,7 @@ def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue)
 
     def fixes(site: Site) -> Iterator[Fix]:
         if is_category:
-            yield changing_selector(site, "category")
+            yield from changing_selector(site.path, "category")(site)
         if near is not None:
             yield setting(site, near)
         categories = _usual_categories(catalogue)
@@ -278,11 +270,11 @@ def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue)
     )
 
 
-def changing_selector(site: Site, key: str) -> Fix:
+def changing_selector(path: Path, key: str) -> Fixes:
     """Return the fix that turns a constraint's `unit` into its `category`, or the reverse."""
     # The engine writes the unused key as null, which would override the renamed one.
-    edits: list[PathEdit] = [Remove((*site.container, key)), RenameKey(site.path, key)]
-    return Fix(f'Change "{site.path[-1]}" to "{key}"', edits)
+    edits = Remove((*path[:-1], key)), RenameKey(path, key)
+    return offering(f'Change "{path[-1]}" to "{key}"', *edits)
 
 
 def _usual_categories(catalogue: Catalogue) -> list[str]:

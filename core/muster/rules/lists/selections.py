@@ -18,53 +18,45 @@ from muster.wording import did_you_mean, listing, plural, quote
 UNKNOWN_DETACHMENT = Rule(
     "unknown-detachment",
     ILLEGAL,
-    "The catalogue has no such detachment type. Its units are still checked.",
-    "Correct the code.",
+    "No such detachment type. Its units are still checked.",
+    "Correct it.",
 )
 UNKNOWN_UNIT = Rule(
     "unknown-unit",
     ILLEGAL,
-    "The catalogue has no such unit. It costs nothing and fills no slot.",
-    "Correct the code, or remove the selection.",
+    "No such unit. It costs nothing and fills no slot.",
+    "Correct or remove it.",
 )
 MODELS = Rule(
     "models",
     ILLEGAL,
-    "The number of models is outside the unit's range. Left out, `models` is 1, not the unit's "
-    "minimum.",
-    "Set `models` within the range, or take the step of the unit that holds that many.",
+    "`models` is outside the unit's range. Left out, it is 1, not the minimum.",
+    "Change it, or take another step.",
 )
 UNKNOWN_OPTION = Rule(
-    "unknown-option",
-    ILLEGAL,
-    "The unit has no such option.",
-    "Correct the code, or remove the option.",
+    "unknown-option", ILLEGAL, "The unit has no such option.", "Correct or remove it."
 )
 OPTION_LIMIT = Rule(
-    "option-limit",
-    ILLEGAL,
-    "An option is taken more often than its `max`. Every time is still charged.",
-    "Lower the count.",
+    "option-limit", ILLEGAL, "An option's count is over its `max`. All are charged.", "Lower it."
 )
 OPTION_GROUP = Rule(
     "option-group",
     ILLEGAL,
-    "The counts of the options taken from one group sum to less than its `min` or more than its "
-    "`max`.",
-    "Take or drop options of that group.",
+    "The counts taken from a group sum to outside its `min` and `max`.",
+    "Take or drop options.",
 )
 NOT_ALLOWED = Rule(
     "not-allowed",
     ILLEGAL,
-    "The detachment's type has a slot for none of the unit's categories.",
-    "Move the unit to a detachment that takes it.",
+    "The detachment has no slot for the unit's categories.",
+    "Move the unit, or change the type.",
 )
 SLOT = Rule(
     "slot",
     ILLEGAL,
-    "A slot holds too few or too many units. A unit fills the slot of the first of its own "
-    "categories that has one, even when that slot is full.",
-    "Add or remove units of that category.",
+    "A slot holds too few or too many units. A unit fills that of its first category with a "
+    "slot, even a full one.",
+    "Add or remove units.",
 )
 
 UNKNOWN_CODES = UNKNOWN_DETACHMENT, UNKNOWN_UNIT, UNKNOWN_OPTION

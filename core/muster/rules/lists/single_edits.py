@@ -17,26 +17,20 @@ from muster.model.schema import MOST_OPTION_ENTRIES, MOST_SELECTIONS
 from muster.model.steps import plain_name
 from muster.rules.costing import Costing, cheapest_selection, option_points, selection_points
 from muster.rules.fix import Append, Fix, PathEdit, Remove, RenameKey, Set
-from muster.rules.lists import selections, validation
+from muster.rules.lists.selections import NOT_ALLOWED, SLOT, UNKNOWN_DETACHMENT
+from muster.rules.lists.validation import (
+    DETACHMENT_COUNT,
+    DETACHMENT_LIMIT,
+    WRONG_CATALOGUE,
+    Verdict,
+)
 from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote, shorten
 
 _ANY_COUNT = 1 << 30
-_ABOUT_A_SELECTION = (
-    selections.UNKNOWN_UNIT,
-    selections.NOT_ALLOWED,
-    selections.MODELS,
-    selections.UNKNOWN_OPTION,
-    selections.OPTION_LIMIT,
-    selections.OPTION_GROUP,
-)
-_ABOUT_A_DETACHMENT = (
-    validation.DETACHMENT_COUNT,
-    validation.DETACHMENT_LIMIT,
-    selections.UNKNOWN_DETACHMENT,
-)
-_ABOUT_A_TYPE = selections.UNKNOWN_DETACHMENT, selections.NOT_ALLOWED, selections.SLOT
+_ABOUT_A_DETACHMENT = DETACHMENT_COUNT, DETACHMENT_LIMIT, UNKNOWN_DETACHMENT
+_ABOUT_A_TYPE = UNKNOWN_DETACHMENT, NOT_ALLOWED, SLOT
 _Counted = tuple[int | None, Selector | str]
 """A detachment's position, or None for the army; and a constraint's selector or a slot's name."""
 _Placed = tuple[int, Unit | None]
@@ -58,30 +52,26 @@ class SingleEdit(NamedTuple):
 
 
 def promising_edits(
-    army: ArmyList, lookup: Lookup, verdict: validation.Verdict, everywhere: bool
+    army: ArmyList, lookup: Lookup, verdict: Verdict, everywhere: bool
 ) -> Iterator[SingleEdit]:
     """Yield the edits that are worth validating.
 
     Unless `everywhere`, a unit goes only into the first detachment that has room for it.
     """
     broken = {violation.rule for violation in verdict.violations}
-    if validation.WRONG_CATALOGUE in broken:
+    if WRONG_CATALOGUE in broken:
         return
     must_remove_detachment = not broken.isdisjoint(_ABOUT_A_DETACHMENT)
     for at, part in enumerate(verdict.costing.parts):
+        place = "detachments", at
         if must_remove_detachment or not part.units:
-            yield _removal(("detachments", at), part.total)
+            yield _simple("Remove", place, -part.total, Remove(place))
     if not must_remove_detachment:
         yield from _unit_edits(army, lookup, verdict, everywhere)
     yield from _type_changes(army, lookup, verdict)
 
 
-def _type_changes(
-    army: ArmyList, lookup: Lookup, verdict: validation.Verdict
-) -> Iterator[SingleEdit]:
-    def change(place: Path, code: str, _: int) -> Fix:
-        return Fix("Change the type of", [Set((*place, "type"), code)])
-
+def _type_changes(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Iterator[SingleEdit]:
     # The last first, since that is the one which goes over a type's `max`.
     for at, detachment in reversed(list(enumerate(army.detachments))):
         place, own = ("detachments", at), detachment.type
@@ -93,16 +83,17 @@ def _type_changes(
         ):
             for index, kind in enumerate(lookup.catalogue.detachment_types):
                 if kind.code != own:
-                    fix = partial(change, place, kind.code)
-                    yield SingleEdit(place, range(1), lambda _: 0, fix, ("detachment_types", index))
+                    edit, to = Set((*place, "type"), kind.code), ("detachment_types", index)
+                    yield _simple("Change the type of", place, 0, edit, to=to)
 
 
 def _unit_edits(
-    army: ArmyList, lookup: Lookup, verdict: validation.Verdict, everywhere: bool
+    army: ArmyList, lookup: Lookup, verdict: Verdict, everywhere: bool
 ) -> Iterator[SingleEdit]:
     violations, costing = verdict
-    faulty = {found.path[:4] for found in violations if found.rule in _ABOUT_A_SELECTION}
-    must_go = any(found.rule is selections.NOT_ALLOWED for found in violations)
+    # A selection's own faults give its position, and a constraint's give a code.
+    faulty = {found.path[:4] for found in violations if isinstance(found.values.get("unit"), int)}
+    must_go = any(found.rule is NOT_ALLOWED for found in violations)
     slack = _Slack(army, costing, lookup)
 
     @cache
@@ -130,25 +121,19 @@ def _unit_edits(
                 for step in lookup.steps(unit):
                     if keeps_counts if step is unit else slack.allows((at, unit), (at, step)):
                         yield from _resizings(place, selection, price, step, lookup, changes)
-            if unit and 0 in changes:
-                yield from (_move(place, selection, to) for to in destinations(unit.code, at))
+            for to in destinations(unit.code, at) if unit and 0 in changes else ():
+                edits = Remove(place), Append((*to, "units"), selection)
+                yield _simple("Move", place, 0, *edits, to=to)
             if -price in changes and slack.allows(removed=(at, unit)):
-                yield _removal(place, price)
+                yield _simple("Remove", place, -price, Remove(place))
     for unit in () if faulty else lookup.catalogue.units:
         changes = slack.price_changes(unit)
         if changes and changes.stop > unit.points and (places := destinations(unit.code, None)):
             yield from _additions(places, unit, lookup, changes)
 
 
-def _removal(place: Path, price: int) -> SingleEdit:
-    return SingleEdit(place, range(1), lambda _: -price, lambda _: Fix("Remove", [Remove(place)]))
-
-
-def _move(place: Path, selection: Selection, destination: Path) -> SingleEdit:
-    def fix(_: int) -> Fix:
-        return Fix("Move", [Remove(place), Append((*destination, "units"), selection)])
-
-    return SingleEdit(place, range(1), lambda _: 0, fix, destination)
+def _simple(title: str, place: Path, change: int, *edits: PathEdit, to: Path = ()) -> SingleEdit:
+    return SingleEdit(place, range(1), lambda _: change, lambda _: Fix(title, edits), to)
 
 
 def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
