@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from muster.model.army import ArmyList, Selection
+from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue, Unit
 from muster.rules.codes import Named, free_code
 from muster.rules.lookup import Lookup
@@ -80,7 +81,7 @@ class Site(Struct, frozen=True):
     """The path of the innermost object or array around the mark."""
     marked: str | None
     """The marked text. None when the file leaves the path's key out."""
-    model: Catalogue | ArmyList
+    model: Catalogue | ArmyList | RulesFile
     lookup: Lookup | None
     """The catalogue itself, or the one that the list takes."""
     catalogues: Callable[[], Iterable[Catalogue]]
