@@ -1,11 +1,15 @@
 """A unit that becomes steps, or whose steps change: one change, which its lists follow."""
 
 import json
+import random
 
 import pytest
 
-from muster import read_catalogue
+from muster import read_catalogue, read_list, validate
+from muster.diff.changes import Comparison
 from muster.diff.folding import captions
+from muster.diff.recoding import NewCodes
+from muster.rules.fix import edited
 from tests.support.samples import army, game, text
 
 GROWING = "5–10 models (50 pts, and 10 for each extra model)"
@@ -126,3 +130,27 @@ def test_a_preview_shows_a_new_units_sizes_and_options():
     ]
     assert captions(read_catalogue(old), read_catalogue(new)) == lines
     assert captions(None, read_catalogue(new))[:3] == ["New catalogue: Marsh War", *lines]
+
+
+def with_any_sizes(rng):
+    ends = sorted(rng.sample(range(5, 12), rng.randint(1, 4)))
+    starts = [rng.randint(after + 1, end) for after, end in zip([3, *ends], ends, strict=False)]
+    return growing() if len(ends) == 1 else in_steps(*zip(starts, ends, strict=True))
+
+
+def test_whatever_the_sizes_a_list_follows_and_an_unmarked_change_breaks_none():
+    rng, unmarked = random.Random(0), 0
+    for _ in range(400):
+        old, new = (read_catalogue(with_any_sizes(rng)) for _ in range(2))
+        changes, unit = Comparison(old).changes(new), rng.choice(old.units[1:-1])
+        models = rng.randint(unit.min_models, unit.max_models)
+        legal = read_list(scouting((unit.code, models)))
+        assert bool(changes) == (old != new)
+        assert [change.key for change in changes].count("sizes") <= 1
+        if changes and not any(change.breaking for change in changes):
+            unmarked += 1
+            assert validate(legal, new) == []
+        moved = edited(legal, [found.edit for found in NewCodes([old], new).recodings(legal)])
+        is_held = any(step.min_models <= models <= step.max_models for step in new.units)
+        assert (validate(moved, new) == []) == is_held
+    assert unmarked

@@ -319,3 +319,15 @@ def test_a_published_copy_is_offered_no_bump_and_no_lists(tmp_path):
     assert bump_fixes(context_of(tmp_path, "old/a.json", str(tmp_path / "old"))) == []
     context = context_of(tmp_path, "old/fen.json", str(tmp_path / "old"))
     assert move_lists_fixes(context, 0, len(context.text)) == []
+
+
+def test_bump_and_diff_take_army_rules(season, muster):
+    rule = {"name": "Thrift", "units": ["scouts"], "count": "points", "max": 100}
+    season.write("rules.json", {"army_rules": [rule]})
+    assert "(cheap.json) becomes illegal" in muster("diff", "--constraints", "rules.json").out
+    season.write("muster.toml", 'army_rules = ["rules.json"]')
+    assert "(cheap.json) becomes illegal" in muster("diff").out
+    assert "would leave cheap.json at 1.0: Thrift" in muster("bump", "--dry-run").out
+    season.write("rules.json", {"army_rules": [rule | {"max": "many"}]})
+    [left] = [line for line in muster("bump").out.splitlines() if "cheap.json" in line]
+    assert left.startswith("  left") and "rules.json" in left

@@ -56,7 +56,7 @@ def with_new_steps(old: Catalogue, new: Catalogue, resizing: Resizing) -> Catalo
                 for category in {*step.categories} - in_use:
                     yield replace(rule, unit=None, category=category)
 
-    units = [*(unit for unit in old.units if unit.code not in codes), *map(remade, resizing.new)]
+    units = [*(unit for unit in old.units if unit not in resizing.old), *map(remade, resizing.new)]
     rules = (
         next(filter(new.constraints.__contains__, successors(rule)), rule)
         for rule in old.constraints

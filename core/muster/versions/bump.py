@@ -28,11 +28,10 @@ class Bump(NamedTuple):
     catalogue: Source
     version: str
     """The version that the catalogue is to have, which may be the one that it has."""
-    moved: Sequence[Source] = ()
+    moved: Mapping[Source, Sequence[Recoding]] = {}
+    """The lists that move, with the new codes that each takes."""
     left: Sequence[tuple[Source, str]] = ()
     """The lists that keep another version, and why."""
-    carried: Mapping[Source, Sequence[Recoding]] = {}
-    """The moved lists that take new codes."""
     doubt: str | None = None
     """Why a catalogue that keeps its version may have changed all the same."""
     patches: Sequence[Patch] = ()
@@ -49,8 +48,8 @@ class Bump(NamedTuple):
             edits = [Set(("version",), self.version)]
         move = Set(("catalogue_version",), self.version)
         moves = {
-            army.path: [move, *(recoding.edit for recoding in self.carried.get(army, ()))]
-            for army in self.moved
+            army.path: [move, *(recoding.edit for recoding in recodings)]
+            for army, recodings in self.moved.items()
         }
         return Fix(title, edits, elsewhere=moves, outcome=bump_outcome([self]))
 
@@ -86,9 +85,8 @@ def version_due(linker: Linker, source: Source, baseline: Baseline | None, on_hi
         return catalogue.version
     twins = linker.project.members("catalogue", catalogue.code)
     in_use = {twin.identity.version for twin in twins}
-    return next_version(
-        baseline.floor(catalogue.version) or catalogue.version, baseline.versions | in_use
-    )
+    latest = baseline.floor(catalogue.version) or catalogue.version
+    return next_version(latest, baseline.versions | in_use)
 
 
 def plan_bumps(
@@ -120,9 +118,8 @@ def _chosen_version(
     is_unchanged = earlier and not (earlier.certain and earlier.differences(catalogue))
     if not is_named and (is_unchanged or is_archived(linker, source)):
         return catalogue.version
-    if baseline is None or (
-        version == catalogue.version and not baseline.contradicted_by(catalogue)
-    ):
+    is_own = version == catalogue.version
+    if baseline is None or (is_own and not baseline.contradicted_by(catalogue)):
         return version
     name, floor = shown(source.path), baseline.floor(catalogue.version)
     if version in baseline.versions:
@@ -159,8 +156,7 @@ def plan_bump(
     def renames_since(old_version: str) -> NewCodes:
         return NewCodes(baseline.at_version(old_version) if baseline else [], lookup.catalogue)
 
-    moved, left, lookup = [], [], catalogue.reading.lookup
-    carried: dict[Source, list[Recoding]] = {}
+    moved, left, lookup = {}, [], catalogue.reading.lookup
     for source, copy in followers(linker, catalogue):
         if source.identity.version == version:
             continue
@@ -177,9 +173,8 @@ def plan_bump(
         if reason := _why_not_move(linker, source, army, lookup, constraints):
             left.append((source, reason))
         else:
-            moved.append(source)
-            carried |= {source: recodings} if recodings else {}
-    return Bump(catalogue, version, moved, left, carried)
+            moved[source] = recodings
+    return Bump(catalogue, version, moved, left)
 
 
 def _why_not_move(
@@ -214,15 +209,15 @@ def bump_lines(bump: Bump, dry_run: bool = False) -> Iterator[str]:
         yield f"{name}: {old} → {bump.version}"
     elif bump.moved or bump.left:
         yield f"{name}: already {old}"
-    for army in bump.moved:
-        yield f"  {moved} {shown(army.path)}{_new_codes(bump, army)}"
+    for army, recodings in bump.moved.items():
+        yield f"  {moved} {shown(army.path)}{_new_codes(recodings)}"
     for army, reason in bump.left:
         yield f"  {left} {shown(army.path)} at {army.identity.version or '?'}: {reason}"
 
 
-def _new_codes(bump: Bump, army: Source) -> str:
-    changes = (f"{quote(old)} to {quote(new)}" for _, old, new in bump.carried.get(army, ()))
-    return f", changing {listing(dict.fromkeys(changes))}" if army in bump.carried else ""
+def _new_codes(recodings: Sequence[Recoding]) -> str:
+    changes = (f"{quote(old)} to {quote(new)}" for _, old, new in recodings)
+    return f", changing {listing(dict.fromkeys(changes))}" if recodings else ""
 
 
 def bump_outcome(bumps: Sequence[Bump]) -> str:
@@ -230,9 +225,8 @@ def bump_outcome(bumps: Sequence[Bump]) -> str:
     bumped = [bump for bump in bumps if bump.is_new_version]
     lists = plural(len({army for bump in bumps for army in bump.moved}), "list")
     if len(bumped) == 1:
-        total = (
-            f"Bumped {shown(bumped[0].catalogue.path)} to {bumped[0].version}, and moved {lists}."
-        )
+        [bump] = bumped
+        total = f"Bumped {shown(bump.catalogue.path)} to {bump.version}, and moved {lists}."
     elif bumped:
         total = f"Bumped {plural(len(bumped), 'catalogue')}, and moved {lists}."
     elif any(bump.moved for bump in bumps):
@@ -241,6 +235,7 @@ def bump_outcome(bumps: Sequence[Bump]) -> str:
         total = "Nothing was bumped or moved." if bump_doubts(bumps) else "Nothing to bump or move."
     lines = [total, *bump_doubts(bumps)]
     for bump in bumps:
-        lines += (f"Moved {shown(army.path)}{_new_codes(bump, army)}." for army in bump.carried)
+        recoded = ((army, _new_codes(found)) for army, found in bump.moved.items() if found)
+        lines += (f"Moved {shown(army.path)}{new_codes}." for army, new_codes in recoded)
         lines += (f"Left {shown(army.path)}: {reason}" for army, reason in bump.left)
     return "\n".join(lines)

@@ -19,7 +19,6 @@ from muster.versions.git_base import GitBase, unreadable
 from muster.versions.main_line import MainLine, UnknownRef
 from muster.wording import printable, quote
 
-_FOLDER = "published"
 _NOTHING_YET = "Nothing is published yet, so there is no release to compare with."
 
 
@@ -99,9 +98,8 @@ class Published:
                 "This project is in git, so publish a release by committing it and tagging it, "
                 "as with `git tag 2026.1`."
             )
-        folder = (
-            self._base_files[0] if self._base_files else os.path.join(self._project.root, _FOLDER)
-        )
+        default = os.path.join(self._project.root, "published")
+        folder = self._base_files[0] if self._base_files else default
         if os.path.isfile(folder):
             raise Refused(f'{shown(folder)} is a file. Name a folder as "base" in muster.toml.')
         return folder

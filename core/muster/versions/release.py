@@ -1,13 +1,12 @@
 """Publishing without git: copying each catalogue to the `base` folder."""
 
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple, Protocol
 
 from muster.errors import Refused
 from muster.project.linking import without_archived
 from muster.project.paths import is_within, shown
-from muster.project.project import Project
 from muster.project.source import Source, loaded_catalogue
 from muster.project.writing import Patch, write_patches
 from muster.rules.diagnostics import Diagnostic
@@ -21,10 +20,10 @@ class _Report(Protocol):
 
 
 class Release(NamedTuple):
-    """What publishing does to one catalogue."""
+    """What publishing does about one file."""
 
     line: str
-    patches: Sequence[Patch] = ()
+    patch: Patch | None = None
     is_refused: bool = False
 
 
@@ -35,13 +34,11 @@ class NotFit(Refused):
 def plan_release(
     compared: Compared, diagnose: Callable[[Source], _Report], named: Container[str] = ()
 ) -> list[Release]:
-    """Plan the copies. An archived catalogue is passed over, unless it is among the `named`."""
+    """`diagnose` is a `Checker`'s. An archived catalogue is passed over, unless it is `named`."""
     published, project = compared.published, compared.linker.project
     sources = compared.own_catalogues()
-    if not sources:
-        return []
-    folder = published.folder_for_copies()
-    found = [(compared.linker, one) for one in sources if not is_within(one.path, folder)]
+    folder = published.folder_for_copies() if sources else ""
+    found = [(compared.linker, source) for source in sources if not is_within(source.path, folder)]
     copies: dict[str, bytes] = {}
     releases = []
     for _, source in without_archived(found, named)[0]:
@@ -49,40 +46,28 @@ def plan_release(
         name, data = shown(source.path), Source(source.path).saved_bytes
         path = os.path.join(folder, f"{code}-{version}.json")
         catalogue, baseline = source.loaded_catalogue, published.baseline_of(source)
-        errors = [fault for fault in diagnose(source).diagnostics if fault.severity == "error"]
-        is_taken = path in copies or os.path.lexists(path)
+        faults = diagnose(source).diagnostics
+        reasons = [fault.message for fault in faults if fault.severity == "error"]
+        copy = Source(path).saved_bytes if os.path.lexists(path) else copies.get(path)
         if catalogue and baseline and baseline.contradicted_by(catalogue):
-            reason = f"It has changed, but its version is still {quote(version)}; bump it first."
-        elif errors or not source.loads:
-            reason = errors[0].message if errors else "The engine refuses it."
-        elif catalogue != loaded_catalogue(data):
-            reason = "It has unsaved changes; save it first."
-        elif is_taken and catalogue != loaded_catalogue(copies.get(path) or _read(path)):
-            reason = f"{shown(path)} already holds something else."
-        else:
-            reason = ""
-        if reason:
-            releases.append(Release(f"{name}: {reason}", is_refused=True))
-        elif is_taken or (baseline and version in baseline.versions and published.copies):
+            reasons.append(f"It has changed, but is still version {quote(version)}; bump it first.")
+        if catalogue is None or catalogue != loaded_catalogue(data):
+            reasons.append("It has unsaved changes; save it first.")
+        if copy is not None and catalogue != loaded_catalogue(copy):
+            reasons.append(f"{shown(path)} already holds something else.")
+        if reasons:
+            releases.append(Release(f"{name}: {reasons[0]}", is_refused=True))
+        elif copy or (published.copies and baseline and version in baseline.versions):
             releases.append(Release(f"{name}: {version} is published already."))
         else:
-            copies[path] = data
-            patch = Patch.new_file(path, data.decode())
-            releases.append(Release(f"{name}: {version} is copied to {shown(path)}.", [patch]))
+            copies[path], patch = data, Patch.new_file(path, data.decode())
+            releases.append(Release(f"{name}: {version} is copied to {shown(path)}.", patch))
         source.release()
     if releases and project.config.base is None:
-        releases += _setting_base(project, os.path.basename(folder))
+        setting = f'base = "{os.path.basename(folder)}"'
+        patch = Patch.first_line(project.config_path, setting)
+        releases.append(Release(f"{shown(patch.path)} now has {setting}.", patch))
     return releases
-
-
-def _read(path: str) -> bytes:
-    return Source(path).saved_bytes
-
-
-def _setting_base(project: Project, folder: str) -> Iterator[Release]:
-    setting = f'base = "{folder}"'
-    patch = Patch.first_line(project.config_path, setting)
-    yield Release(f"{shown(project.config_path)} now has {setting}.", [patch])
 
 
 def publish(releases: Sequence[Release]) -> str:
@@ -91,7 +76,7 @@ def publish(releases: Sequence[Release]) -> str:
         raise Refused("Found no catalogue to publish.")
     if refusals := [release.line for release in releases if release.is_refused]:
         raise NotFit("\n".join(["Nothing was published.", *refusals]))
-    patches = [patch for release in releases for patch in release.patches]
+    patches = [release.patch for release in releases if release.patch]
     write_patches(patches)
     count = sum(patch.path.endswith(".json") for patch in patches)
     total = f"Published {plural(count, 'catalogue')}." if count else "Nothing new to publish."
