@@ -13,6 +13,7 @@ from muster.assist.insertion import (
     Layout,
     insertion_at,
     insertion_for_brace,
+    is_stray_brace,
     item_layout,
 )
 from muster.model.catalogue import Group
@@ -54,7 +55,10 @@ def complete(context: Context, offset: int, typed: str | None = None) -> Complet
         # An empty file with a plain name is taken for ours only near a catalogue.
         wanted = context.reading.kind is not None or context.linker.catalogues()
         return Completions(list(whole_files(context)), start, end) if wanted else None
-    located = _new_object(context, offset) or _insertion(context, offset)
+    brace = _BRACE_AND_WORD.search(text, max(offset - _LONGEST_WORD, 0), offset)
+    if brace and is_stray_brace(text, brace.start(), just_typed=typed == "{"):
+        return None
+    located = (brace and _new_object(context, brace.start())) or _insertion(context, offset)
     if located is None:
         return None
     cursor, place = located
@@ -89,13 +93,12 @@ def _insertion(context: Context, offset: int) -> tuple[Cursor, Insertion] | None
     return (cursor, place) if cursor and place else None
 
 
-def _new_object(context: Context, offset: int) -> tuple[Cursor, Insertion] | None:
-    brace = _BRACE_AND_WORD.search(context.text, max(offset - _LONGEST_WORD, 0), offset)
-    cursor = brace and context.cursor(brace.start())
-    if not brace or not cursor or not _takes_objects(context, cursor):
+def _new_object(context: Context, brace: int) -> tuple[Cursor, Insertion] | None:
+    cursor = context.cursor(brace)
+    if not cursor or not _takes_objects(context, cursor):
         return None
-    in_string = cursor.token is not None and cursor.token.end > brace.start()
-    place = None if in_string else insertion_for_brace(context.text, cursor, brace.start())
+    in_string = cursor.token is not None and cursor.token.end > brace
+    place = None if in_string else insertion_for_brace(context.text, cursor, brace)
     return (cursor, place) if place else None
 
 

@@ -17,6 +17,9 @@ from muster.syntax.tree import Array, Member, Node, Object, Path
 
 _REST_OF_WORD = re.compile(r"[\w.-]*")
 _EMPTY_OBJECT = re.compile(r"\{[\w.-]*(?: *\}|(?=\s*(?:[\]{,]|\Z)))")
+_KEY = r'\s*"[^"\n]*"\s*:'
+_BEFORE_KEY = re.compile(r"\{" + _KEY)
+_AMONG_KEYS = re.compile(rf"\{{[\w.-]*(?: *\}}\s*,?|\s*,)(?:{_KEY}|\s*\}})")
 _VALUE_ENDS = frozenset('"]}0123456789el')
 _NEIGHBOURS_TRIED = 3
 """This many are enough to get past the item that is being typed."""
@@ -34,6 +37,20 @@ class Insertion(NamedTuple):
     comma_after: bool
     comma_at: int | None
     """Where a comma is missing after what comes before."""
+
+
+def is_stray_brace(text: str, offset: int, just_typed: bool) -> bool:
+    """Tell whether a "{" stands among an object's keys, where nothing after it can make JSON.
+
+    The parser takes such a brace for the start of the next item, so only the text can tell.
+    """
+    before = space_before(text, offset)
+    previous = text[before - 1 : before]
+    if previous in (":", ""):
+        return text.startswith("{{", offset)
+    if just_typed and _BEFORE_KEY.match(text, offset):
+        return True
+    return previous not in ",[]}" or _AMONG_KEYS.match(text, offset) is not None
 
 
 def insertion_for_brace(text: str, cursor: Cursor, offset: int) -> Insertion | None:

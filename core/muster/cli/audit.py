@@ -30,6 +30,7 @@ from muster.wording import plural, printable, quote
 DEFAULT_SECONDS = 300.0
 
 _REFUSED = "The engine refuses this catalogue, so it wasn't audited."
+_WITHOUT_ARMY_RULES = "The audit leaves out the army rules, which may forbid what it finds legal."
 _MORE_TIME = "A higher --time-limit may settle it."
 
 
@@ -75,6 +76,8 @@ def run(options: Namespace) -> int:
             return 1
     with progress_line() as show:
         audits = list(audit_files(files, limits, options.time_limit, show, code))
+    if any(project.army_rules for project, _ in files):
+        print(_WITHOUT_ARMY_RULES, file=sys.stderr)
     results = [result_of(audit.source, audit.report) for audit in audits]
     if code is not None:
         return _write_example(code, results[0], audits[0].result, options.output)

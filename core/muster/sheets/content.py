@@ -93,7 +93,8 @@ def sheet_of_file(
                 if with_remedies:
                     sheet = _with_remedies(sheet, army, lookup, checker.constraints_for(source))
     if sheet.verdict == "Can't be checked":
-        sheet = replace(sheet, problems=[*_obstacles(source, report), *sheet.problems])
+        reasons = list(_obstacles(source, report)) or [_catalogue_obstacle(checker, report)]
+        sheet = replace(sheet, problems=[*reasons, *sheet.problems])
     return replace(sheet, name=sheet.name or checker.project.name_of(source))
 
 
@@ -104,6 +105,15 @@ def _obstacles(source: Source, report: Report) -> Iterator[str]:
             yield diagnostic.message
         elif diagnostic.severity == "error" and diagnostic.rule.family is not ILLEGAL:
             yield f"Line {source.text.position(diagnostic.start)[0] + 1}: {diagnostic.message}"
+
+
+def _catalogue_obstacle(checker: Checker, report: Report) -> str:
+    """A catalogue's slip isn't marked on its lists until it is saved, yet it stops the verdict."""
+    catalogue = report.catalogue
+    if catalogue is None or (fault := catalogue.first_error) is None:
+        return "Its catalogue is still being looked for, or has a copy with an unsaved error."
+    line, name = catalogue.text.position(fault.start)[0] + 1, checker.project.name_of(catalogue)
+    return f"Line {line} of the catalogue {quote(name)}: {fault.message}"
 
 
 def _costed(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Sheet:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -15,7 +14,6 @@ from muster.rules.army_rules.judging import ArmyRules
 from muster.rules.army_rules.words import Names
 from muster.rules.diagnostics import ODD, UNCHECKED, Diagnostic, Finding, Note, Rule
 from muster.rules.fix import change_to
-from muster.rules.memo import PerItem
 from muster.wording import closest, did_you_mean, quote
 
 BAD_ARMY_RULE = Rule(
@@ -76,16 +74,26 @@ class RulesCheck:
 
     def __init__(self, catalogues: Sequence[Names]) -> None:
         self.catalogues = catalogues
-        self._faults = PerItem(partial(_faults, catalogues))
         self._last: tuple[RulesFile | None, list[Finding], ArmyRules] = None, [], ArmyRules(())
+        self._known: dict[int, tuple[ArmyRule, list[Finding]]] = {}
+        """By each rule's `id`. These two are replaced and never changed, as threads share them."""
 
     def __call__(self, file: RulesFile) -> tuple[list[Finding], ArmyRules]:
         """Return the faults, and the rules as a constraint for when there are none."""
-        if self._last[0] is not file:
-            found = self._faults(file.army_rules)
-            faults = [fault.under("army_rules", at) for at, each in found for fault in each]
-            self._last = file, faults, ArmyRules(file.army_rules)
-        return self._last[1:]
+        last, known = self._last, self._known
+        if last[0] is not file:
+            checked = [
+                known.get(id(rule)) or (rule, list(_faults(self.catalogues, rule)))
+                for rule in file.army_rules
+            ]
+            self._known = {id(pair[0]): pair for pair in checked}
+            faults = [
+                fault.under("army_rules", index)
+                for index, (_, found) in enumerate(checked)
+                for fault in found
+            ]
+            last = self._last = file, faults, ArmyRules(file.army_rules)
+        return last[1:]
 
 
 def catalogues_of(rule: ArmyRule, catalogues: Sequence[Names]) -> Sequence[Names]:
