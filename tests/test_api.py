@@ -8,7 +8,7 @@ import pytest
 import muster
 from muster import Selector, Violation
 from tests.support import ROOT
-from tests.support.samples import ARMY_POINTS, army, edited, game, text
+from tests.support.samples import ARMY_POINTS, REEVE, army, army_with, edited, game, text
 
 
 def test_text_bytes_and_dicts_read_alike():
@@ -109,3 +109,10 @@ def test_the_manuals_examples_print_what_they_say(monkeypatch, capsys):
     code = "".join(re.findall(r"```python\n(.*?)```", Path("docs/api.md").read_text("utf-8"), re.S))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"\)  # (.*)", code)
+
+
+@pytest.mark.parametrize(("models", "is_legal"), [(4, False), (5, True), (10, True), (11, False)])
+def test_both_ends_of_a_size_range_count(models, is_legal):
+    fielded = muster.read_list(army_with(f'{REEVE}, {{"unit": "scouts", "models": {models}}}'))
+    found = muster.validate(fielded, muster.read_catalogue(game()))
+    assert [violation.rule for violation in found] == ([] if is_legal else ["models"])

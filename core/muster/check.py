@@ -111,6 +111,11 @@ class Checker(NamedTuple):
         return baseline.earlier if baseline else None
 
     def _check_catalogue(self, source: Source) -> list[Diagnostic]:
+        copies, code = self.linker.published_copies, source.identity.code
+        if source.path in copies and any(
+            other.path not in copies for other in self.project.members("catalogue", code)
+        ):
+            return []  # A published copy must stay as it is, so only what stops it loading is told.
         reading, baseline = source.reading, self.baseline_of(source)
         findings = source.linter.check(reading.lookup, partial(self.earlier, source))
         if baseline is not None and (catalogue := source.loaded_catalogue):

@@ -345,3 +345,12 @@ def test_completion_works_while_the_catalogue_is_half_typed(offer):
         "scouts",
         "bog.wyrm-2",
     ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_brace_between_an_objects_keys_offers_nothing(offer, indent):
+    content = json.dumps(game(), indent=indent)
+    before_keys = [found.start() for found in re.finditer(r'"\w+":', content)]
+    after_values = [found.end() for found in re.finditer(r'": ("[^"]*"|\d+)', content)]
+    for at in [*before_keys[::5], *after_values[::5]]:
+        assert offer(f"{content[:at]}{{$0}}{content[at:]}") == {}

@@ -109,6 +109,13 @@ def test_hints_stand_after_what_they_price(editor, files):
     assert hints(content.index("staff")) == expected[-1:]
 
 
+@pytest.mark.parametrize(("limit", "rest"), [(131, "1 over"), (132, "0 left"), (133, "1 left")])
+def test_an_exact_budget_is_not_over(editor, files, limit, rest):
+    editor.replace(files[1], "500", str(limit))
+    shown = editor.ask("hover", files[1], at(files[1], "500"))["contents"]["value"]
+    assert f"{limit} points: spent 132, {rest}" in shown
+
+
 def test_hints_are_refreshed_when_the_catalogue_changes(tmp_path):
     catalogue, file = write(tmp_path / "game.json", game()), write(tmp_path / "list.json", army())
     with Client(tmp_path, {"workspace": {"inlayHint": {"refreshSupport": True}}}) as server:
@@ -179,6 +186,14 @@ def test_a_bad_or_taken_code_is_refused(editor, files, tmp_path, code, reason):
     editor.open(write(tmp_path / "stray.json", army_with('{"unit": "ghost"}')))
     with pytest.raises(RequestFailed, match=reason):
         editor.ask("rename", files[0], at(files[0], '"scouts"'), newName=code)
+
+
+def test_a_catalogue_cant_take_a_code_in_use(editor, files, tmp_path):
+    editor.open(write(tmp_path / "moor.json", game(code="moor")))
+    editor.open(write(tmp_path / "lost.json", army(catalogue="desert")))
+    for code, user in ("moor", "moor.json"), ("desert", "lost.json"):
+        with pytest.raises(RequestFailed, match=f'already used in "{user}"'):
+            editor.ask("rename", files[0], at(files[0], '"marsh"'), newName=code)
 
 
 @pytest.mark.parametrize(

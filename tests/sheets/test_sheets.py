@@ -278,6 +278,10 @@ def test_the_preview_follows_edits(editor, files):
     assert {"Not legal", "Drop Bows from Reed Scouts: 120 of 125 points"} <= {*preview()}
     editor.replace(files / "a.json", '"models": 6', '"models": ')
     assert {"? of 125 points", "Can't be checked"} <= {*preview()}
+    editor.replace(files / "a.json", '"models": ', '"models": 6')
+    editor.replace(files / "game.json", '"Bog Wyrm"', '""')
+    assert "Can't be checked" in preview()
+    assert 'of the catalogue "game.json": A name can\'t be empty.' in " ".join(preview())
 
 
 def test_a_list_whose_only_fault_is_its_version_is_told_to_move():
