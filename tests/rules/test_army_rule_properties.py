@@ -79,7 +79,7 @@ def parts(picks, types, only=None):
     return [[pick for pick in picks if pick.part == at] for at in wanted]
 
 
-# Each rule, and how many times a list breaks it: of its picks, its detachments' types and its limit.
+# Each rule, and how often a list breaks it, given its picks, its detachments' types and its limit.
 RULES = [
     (
         {"categories": ["monster"], "max": 1, "per_points": 1000},

@@ -17,6 +17,11 @@ from muster.syntax.tree import Path
 _NARROWEST_FIRST = ("options", "groups", "units", "categories", "detachments")
 
 
+class Breach(Violation, frozen=True, kw_only=True):
+    broken: ArmyRule
+    """Tells remedies which edits could help."""
+
+
 class _Taken(NamedTuple):
     code: str
     group: str
@@ -127,7 +132,7 @@ class _CatalogueRules:
             if rule.each:
                 has += f" of {self._names['options' if rule.counts_options else 'units'][key]}"
             message = f"{sentence(rule, [self._names], so)}; this {where} has {has}."
-            yield Violation("constraint", message, values, tipping.get(key, path))
+            yield Breach("constraint", message, values, tipping.get(key, path), broken=rule)
 
     def _step(self, unit: Unit) -> str:
         """Return the code that stands for all the steps of a unit."""
