@@ -211,3 +211,10 @@ def test_unsaved_changes_are_not_published(club):
     compared = Compared(Linker(project), Published(project), project.sources())
     with pytest.raises(Refused, match="save it first"):
         publish(plan_release(compared, Checker(compared.linker).diagnose))
+
+
+def test_a_published_copy_repeats_no_warning(club, muster, check):
+    write(club / "game.json", repriced(55, detachment_types=game()["detachment_types"][:1]))
+    before = check().rules
+    muster("release")
+    assert check().rules == before != {}
