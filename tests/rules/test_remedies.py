@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from copy import deepcopy
 from itertools import product
 from random import Random
@@ -226,6 +227,50 @@ def test_the_largest_list_asks_own_constraints_only_so_often():
     assert 1 < never.calls < 60
 
 
+def army_rules(catalogue, *rules):
+    return [muster.read_army_rules({"army_rules": list(rules)}, [muster.read_catalogue(catalogue)])]
+
+
+class Counting:
+    calls = 0
+
+    def __init__(self, constraint):
+        self.constraint = constraint
+
+    def check(self, *arguments):
+        self.calls += 1
+        return self.constraint.check(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("rule", "natural"),
+    [
+        ({"groups": ["common-blades"], "count": "options", "each": True, "max": 1}, "Drop {relic}"),
+        ({"groups": ["common-blades"], "count": "option-points", "max": 5}, "Drop {relic}"),
+        ({"categories": ["hero"], "max": 1, "per_points": 1000}, "Remove the 2nd {hero}"),
+        ({"categories": ["hero"], "max": 1, "unless": {"categories": ["monster"]}}, "Remove the 2"),
+    ],
+)
+def test_what_goes_over_an_army_rule_is_dropped_after_few_tries(rule, natural):
+    [catalogue] = workloads.real_shape(1)
+    catalogue["constraints"] = []
+    hero, relic = next(
+        (unit, option)
+        for unit in catalogue["units"]
+        for group in unit["option_groups"]
+        for option in group["options"]
+        if (group["code"], option["points"]) == ("common-blades", 5)
+    )
+    units = [{"unit": hero["code"], "options": {relic["code"]: 1}}] * 2
+    data = army(catalogue=catalogue["code"], points_limit=1500)
+    data["detachments"] = [{"type": "battle-host", "units": units}]
+    rules = Counting(*army_rules(catalogue, rule))
+    found = offered(data, catalogue, [rules])
+    natural = natural.format(relic=f"{relic['name']} from the 2nd", hero=hero["name"])
+    assert [title for title in found if title.startswith(natural)]
+    assert len(found) <= 3 and rules.calls < 100
+
+
 def random_list(random, catalogue):
     def selection(unit):
         options = {
@@ -345,13 +390,44 @@ def moves(detachments, origin):
         yield edited
 
 
-@pytest.mark.parametrize("constraints", [[], [RoundTotal(3)]], ids=["plain", "own constraint"])
-def test_remedies_agree_with_trying_every_single_edit(constraints):
+def random_army_rules(random, plain):
+    groups = [group for unit in plain["units"] for group in unit["option_groups"]]
+    codes = {
+        "units": [unit["code"] for unit in plain["units"]],
+        "categories": [name for unit in plain["units"] for name in unit["categories"]],
+        "detachments": [kind["code"] for kind in plain["detachment_types"]],
+        "groups": [group["code"] for group in groups],
+        "options": [option["code"] for group in groups for option in group["options"]],
+    }
+
+    def some():
+        keys = random.sample([key for key in codes if codes[key]], random.choice([1, 1, 2]))
+        return {key: sorted(set(random.choices(codes[key], k=2))) for key in keys}
+
+    def tally():
+        counts = "units", "models", "points", "options", "option-points"
+        return some() | {"count": random.choice(counts)}
+
+    while True:
+        rule = tally() | {random.choice(["min", "max"]): random.randint(0, 4)}
+        rule["scope"] = random.choice(["army", "army", "detachment", "unit"])
+        extras = {"each": True, "per": tally() | {"every": 2}, "if": some(), "unless": some()}
+        rule |= {key: value for key, value in extras.items() if random.random() < 0.3}
+        with suppress(muster.InvalidArmyRules):
+            return army_rules(plain, rule)
+
+
+@pytest.mark.parametrize(
+    "constraints_for",
+    [lambda *_: [], lambda *_: [RoundTotal(3)], random_army_rules],
+    ids=["plain", "own constraint", "army rules"],
+)
+def test_remedies_agree_with_trying_every_single_edit(constraints_for):
     seen = Counter()
     for seed in range(250):
         random = Random(seed)
         plain = roomy_catalogue(random)
-        catalogue = muster.read_catalogue(plain)
+        catalogue, constraints = muster.read_catalogue(plain), constraints_for(random, plain)
         if not (data := nearly_legal_list(random, plain, catalogue, constraints)):
             continue
         found = offered(data, plain, constraints)
@@ -376,4 +452,4 @@ def test_remedies_agree_with_trying_every_single_edit(constraints):
         if legal:
             assert ranks[:1] == [min(map(rank, legal))], seed
     verbs = "Add", "Change", "Drop", "Move", "Remove", "Swap", "Take"
-    assert all(seen[verb] >= 5 for verb in verbs), seen
+    assert all(map(seen.get, verbs)) and seen.total() > 100, seen

@@ -112,7 +112,7 @@ class Lookup:
         return bounds if is_whole(bounds) and bounds[0] <= bounds[1] else None
 
     @property
-    def army_rules(self) -> object:
+    def structure(self) -> object:
         """The rules on detachments and armies, to tell whether an edit has changed any."""
         catalogue = self.catalogue
         return catalogue.detachment_types, catalogue.constraints, self.detachment_range

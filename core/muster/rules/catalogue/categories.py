@@ -69,7 +69,7 @@ class Categories:
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> list[Finding]:
         units = lookup.catalogue.units
-        inputs = self._categories(units), lookup.army_rules
+        inputs = self._categories(units), lookup.structure
         details = self._codes(units), set(lookup.doubts("units"))
         # Where all is well, a unit's new code or error changes nothing, unless it ends a limit.
         is_well = not (self._findings or self._has_limits or self._details[1])

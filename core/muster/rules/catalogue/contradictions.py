@@ -35,7 +35,7 @@ class _Range(NamedTuple):
     most: _Bound = _Bound(_UNLIMITED, -1, "")
 
 
-@lint_when_changed(lambda lookup: lookup.army_rules)
+@lint_when_changed(lambda lookup: lookup.structure)
 def contradictions(lookup: Lookup) -> Iterator[Finding]:
     ranges: dict[Selector, dict[str, _Range]] = {}
     times = Counter(lookup.selectors)

@@ -6,21 +6,17 @@ from itertools import islice
 from operator import itemgetter
 
 from muster.model.army import ArmyList
-from muster.rules.fix import (
-    ChangeTo,
-    Fix,
-    PathEdit,
-    RenameKey,
-    Set,
-    edited,
-    value_at,
-)
-from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.army_rules.judging import Breach
+from muster.rules.costing import Costing
+from muster.rules.fix import ChangeTo, Fix, PathEdit, RenameKey, Set, edited, value_at
+from muster.rules.lists.mending import might_mend
+from muster.rules.lists.own_constraints import Constraint, Violation
 from muster.rules.lists.player_words import place_names
 from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
+from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote
 
 MOST_REMEDIES = 3
@@ -47,10 +43,10 @@ def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] =
     respelling = _respelling(army, lookup, validator)
     army = edited(army, [*move, *(respelling.edits if respelling else ())])
     left, costing = validator.check(army, lookup)
-    left = left or check_own_constraints(constraints, army, lookup.catalogue, costing)
+    is_illegal = left or any(_broken(constraints, army, lookup, costing))
     if respelling is not None:
-        found = [] if left else [(respelling, costing.total)]
-    elif left:
+        found = [] if is_illegal else [(respelling, costing.total)]
+    elif is_illegal:
         found = _best_edits(army, lookup, constraints, validator)
     else:
         return [remedy(f"Move the list {to_version}", [], costing.total)] if is_outdated else []
@@ -99,7 +95,7 @@ def _best_edits(
             violations, costing = validator.check(changed, lookup)
             if violations:
                 continue
-            if check_own_constraints(constraints, changed, lookup.catalogue, costing):
+            if any(_broken(constraints, changed, lookup, costing)):
                 budget -= size
                 if attempt + 1 < len(edit.amounts):
                     heappush(queue, (_rank(edit, attempt + 1), order, attempt + 1))
@@ -108,15 +104,34 @@ def _best_edits(
             to = f" to {names[edit.destination]}" if edit.destination else ""
             yield rank, Fix(f"{fix.title} {names[edit.place]}{to}", fix.edits), costing.total
 
+    own = list(_broken(constraints, army, lookup, verdict.costing))
     edits = list(promising_edits(army, lookup, verdict, everywhere=bool(constraints)))
-    # The selections that the application's constraints mark get a budget of their own.
-    own = check_own_constraints(constraints, army, lookup.catalogue, verdict.costing)
-    marked = {violation.path[:4] for violation in own}
-    found = [
-        *islice(confirmed([edit for edit in edits if edit.place in marked]), MOST_REMEDIES),
-        *islice(confirmed([edit for edit in edits if edit.place not in marked]), MOST_REMEDIES),
+    for breach in own:
+        edits = [it for it in edits if not isinstance(breach, Breach) or might_mend(it, breach)]
+    # The selections that the constraints mark get a budget of their own.
+    marks = {found.path[: 6 if "options" in found.path else 4] for found in own}
+    places = {mark[:4] for mark in marks}
+    marked = [edit for edit in edits if edit.place in places]
+    # Dropping what goes over is what a player expects to see, whatever it gives up.
+    found = [*islice(confirmed([edit for edit in marked if _taken_out(edit) in marks]), 1)]
+    others = [
+        *islice(confirmed(marked), MOST_REMEDIES),
+        *islice(confirmed([edit for edit in edits if edit.place not in places]), MOST_REMEDIES),
     ]
-    return [(fix, total) for _, fix, total in sorted(found, key=itemgetter(0))[:MOST_REMEDIES]]
+    found += sorted(others, key=itemgetter(0))[: MOST_REMEDIES - len(found)]
+    return [(fix, total) for _, fix, total in sorted(found, key=itemgetter(0))]
+
+
+def _broken(
+    constraints: Sequence[Constraint], army: ArmyList, lookup: Lookup, costing: Costing
+) -> Iterator[Violation]:
+    return (found for rule in constraints for found in rule.check(army, lookup.catalogue, costing))
+
+
+def _taken_out(edit: SingleEdit) -> Path | None:
+    """Return the selection or option that the edit takes away, if that is all that it does."""
+    only, *others = edit.fix(edit.amounts[0]).edits
+    return None if others or edit.gained else getattr(only, "path", None)
 
 
 def _rank(edit: SingleEdit, attempt: int) -> tuple[int, int]:

@@ -6,7 +6,7 @@ a count or a sum of points wrong are never made.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice, product
 from typing import NamedTuple, assert_never
@@ -38,6 +38,16 @@ _Placed = tuple[int, Unit | None]
 _UNLIMITED = 1 << 62
 
 
+class Piece(NamedTuple):
+    """A part of a list that an edit adds or takes away: a selection, its models or an option."""
+
+    unit: Unit
+    counts: tuple[str, ...]
+    """Which of `units`, `models` and `points` it changes."""
+    options: list[tuple[str, str]]
+    """The codes of each option's group, and of the option."""
+
+
 class SingleEdit(NamedTuple):
     """One kind of edit to a selection or detachment, in each amount that might do."""
 
@@ -49,6 +59,9 @@ class SingleEdit(NamedTuple):
     """Gives the edit in an amount. Its title ends where the name of the place belongs."""
     destination: Path = ()
     """The detachment that a selection moves to, or the type that a detachment gets."""
+    lost: Piece | None = None
+    gained: Piece | None = None
+    """The kinds of edit that come in hundreds give these, so that army rules can sift them."""
 
 
 def promising_edits(
@@ -136,6 +149,14 @@ def _simple(title: str, place: Path, change: int, *edits: PathEdit, to: Path = (
     return SingleEdit(place, range(1), lambda _: change, lambda _: Fix(title, edits), to)
 
 
+def _piece(unit: Unit, options: Iterable[str], lookup: Lookup, *counts: str) -> Piece:
+    offered = lookup.options(unit)
+    groups = [
+        (unit.option_groups[offered[code][0]].code, code) for code in options if code in offered
+    ]
+    return Piece(unit, (*counts, "points"), groups)
+
+
 def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
     """Return the amounts that change the price as allowed. More must never cost less."""
     start = bisect_left(amounts, changes.start, key=price_change)
@@ -160,8 +181,9 @@ def _additions(
         return Fix(f"Add {what} to", [Append((*place, "units"), selection)])
 
     sizes = _within(range(unit.min_models, unit.max_models + 1), price, changes)
-    if sizes and len(cheapest_selection(unit, sizes[0]).options) <= MOST_OPTION_ENTRIES:
-        yield from (SingleEdit(place, sizes, price, partial(fix, place)) for place in places)
+    if sizes and len(options := cheapest_selection(unit, sizes[0]).options) <= MOST_OPTION_ENTRIES:
+        new = _piece(unit, options, lookup, "units", "models")
+        yield from (SingleEdit(at, sizes, price, partial(fix, at), gained=new) for at in places)
 
 
 def _resizings(
@@ -187,8 +209,10 @@ def _resizings(
     sizes = _within(range(step.min_models, step.max_models + 1), change, changes)
     fewer, more = _overlap(sizes, range(now))[::-1], _overlap(sizes, range(now + 1, sizes.stop))
     same = range(0) if is_own else _overlap(sizes, range(now, now + 1))
-    for amounts in filter(None, (same, fewer, more)):
-        yield SingleEdit(place, amounts, change, fix)
+    piece = _piece(step, selection.options, lookup, "models") if is_own else None
+    for amounts, lost, gained in (same, None, None), (fewer, piece, None), (more, None, piece):
+        if amounts:
+            yield SingleEdit(place, amounts, change, fix, (), lost, gained)
 
 
 def _option_edits(
@@ -212,7 +236,10 @@ def _option_edits(
     def swap(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
         name = shorten(offered[old][1].name) if old in offered else quote(old or "")
         fix = partial(_swapping, (*place, "options"), taken, old, name, new)
-        return SingleEdit(place, amounts, each.__mul__, fix)
+        lost, gained = (
+            _piece(unit, [it], lookup) if it else None for it in (old, new and new.code)
+        )
+        return SingleEdit(place, amounts, each.__mul__, fix, (), lost, gained)
 
     for old in [*taken, None] if not wrong else wrong if len(wrong) == 1 else ():
         count = _ANY_COUNT if old is None else taken[old]

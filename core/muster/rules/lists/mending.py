@@ -1,0 +1,40 @@
+"""Which single edits have a chance of mending the breach of an army rule."""
+
+from msgspec.structs import replace
+
+from muster.model.army_rules import Filter
+from muster.rules.army_rules.judging import Breach
+from muster.rules.lists.single_edits import Piece, SingleEdit
+
+
+def might_mend(edit: SingleEdit, breach: Breach) -> bool:
+    """Whether the edit moves something that the rule looks at in the direction that helps."""
+    rule, path, is_over = breach.broken, breach.path, "max" in breach.values
+    if edit.lost is None and edit.gained is None:
+        return True
+    if rule.scope == "unit" and edit.place != path[:4]:
+        return False
+    if rule.each and rule.counts_options and is_over:
+        rule = replace(rule, options=(str(path[-1]),))
+    fewer = rule if is_over or rule.each else None, None if is_over else rule.per, rule.if_
+    more = rule.per if is_over else rule, rule.unless
+    return any(
+        part and piece and _touches(piece, part)
+        for piece, parts in ((edit.lost, fewer), (edit.gained, more))
+        for part in parts
+    )
+
+
+def _touches(piece: Piece, part: Filter) -> bool:
+    unit, count = piece.unit, getattr(part, "count", "units")
+    if part.units and unit.code not in part.units:
+        return False
+    if part.categories and set(part.categories).isdisjoint(unit.categories):
+        return False
+    if not (part.options or part.groups or count.startswith("option")):
+        return count in piece.counts
+    # A unit that has the named options counts with its models and points, however they change.
+    return ("units" not in piece.counts and count in piece.counts) or any(
+        (not part.options or code in part.options) and (not part.groups or group in part.groups)
+        for group, code in piece.options
+    )
