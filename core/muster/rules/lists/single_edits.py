@@ -6,10 +6,12 @@ a count or a sum of points wrong are never made.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from itertools import islice, product
 from typing import NamedTuple, assert_never
+
+from msgspec import Struct
 
 from muster.model.army import ArmyList, Selection
 from muster.model.catalogue import Count, Option, PointsShare, Selector, Unit
@@ -38,14 +40,13 @@ _Placed = tuple[int, Unit | None]
 _UNLIMITED = 1 << 62
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True):
     """A part of a list that an edit adds or takes away: a selection, its models or an option."""
 
     unit: Unit
-    counts: tuple[str, ...]
+    options: Collection[str]
+    counts: tuple[str, ...] = ("points",)
     """Which of `units`, `models` and `points` it changes."""
-    options: list[tuple[str, str]]
-    """The codes of each option's group, and of the option."""
 
 
 class SingleEdit(NamedTuple):
@@ -149,14 +150,6 @@ def _simple(title: str, place: Path, change: int, *edits: PathEdit, to: Path = (
     return SingleEdit(place, range(1), lambda _: change, lambda _: Fix(title, edits), to)
 
 
-def _piece(unit: Unit, options: Iterable[str], lookup: Lookup, *counts: str) -> Piece:
-    offered = lookup.options(unit)
-    groups = [
-        (unit.option_groups[offered[code][0]].code, code) for code in options if code in offered
-    ]
-    return Piece(unit, (*counts, "points"), groups)
-
-
 def _within(amounts: range, price_change: Callable[[int], int], changes: range) -> range:
     """Return the amounts that change the price as allowed. More must never cost less."""
     start = bisect_left(amounts, changes.start, key=price_change)
@@ -182,7 +175,7 @@ def _additions(
 
     sizes = _within(range(unit.min_models, unit.max_models + 1), price, changes)
     if sizes and len(options := cheapest_selection(unit, sizes[0]).options) <= MOST_OPTION_ENTRIES:
-        new = _piece(unit, options, lookup, "units", "models")
+        new = Piece(unit, options, ("units", "models", "points"))
         yield from (SingleEdit(at, sizes, price, partial(fix, at), gained=new) for at in places)
 
 
@@ -209,7 +202,7 @@ def _resizings(
     sizes = _within(range(step.min_models, step.max_models + 1), change, changes)
     fewer, more = _overlap(sizes, range(now))[::-1], _overlap(sizes, range(now + 1, sizes.stop))
     same = range(0) if is_own else _overlap(sizes, range(now, now + 1))
-    piece = _piece(step, selection.options, lookup, "models") if is_own else None
+    piece = Piece(step, selection.options, ("models", "points")) if is_own else None
     for amounts, lost, gained in (same, None, None), (fewer, piece, None), (more, None, piece):
         if amounts:
             yield SingleEdit(place, amounts, change, fix, (), lost, gained)
@@ -236,9 +229,8 @@ def _option_edits(
     def swap(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
         name = shorten(offered[old][1].name) if old in offered else quote(old or "")
         fix = partial(_swapping, (*place, "options"), taken, old, name, new)
-        lost, gained = (
-            _piece(unit, [it], lookup) if it else None for it in (old, new and new.code)
-        )
+        lost = Piece(unit, [old]) if old else None
+        gained = Piece(unit, [new.code]) if new else None
         return SingleEdit(place, amounts, each.__mul__, fix, (), lost, gained)
 
     for old in [*taken, None] if not wrong else wrong if len(wrong) == 1 else ():
