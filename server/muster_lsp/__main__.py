@@ -15,14 +15,16 @@ def run() -> NoReturn:
     parser.add_argument("--version", action="version", version=f"muster-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
-    parser.add_argument("--constraints", metavar="FILE.py", help="also run this file's CONSTRAINTS")
+    parser.add_argument(
+        "--constraints", metavar="FILE", help="army rules, or constraints in Python"
+    )
     parser.add_argument(
         "--folder-constraints",
         nargs=2,
         action="append",
         default=[],
-        metavar=("FOLDER", "FILE.py"),
-        help="run this file's instead, for the lists of one folder",
+        metavar=("FOLDER", "FILE"),
+        help="take this file instead, for the lists of one folder",
     )
     options = parser.parse_args()
     constraints = {None: options.constraints or ""} | dict(options.folder_constraints)

@@ -48,13 +48,12 @@ def initialize(ls: MusterServer, params: types.InitializeParams) -> None:
         ls.session.wire.unit = "utf-32"
     related = ls.capability("text_document.publish_diagnostics.related_information")
     ls.session.wire.takes_related_information = bool(related)
-    ls.session.takes_versions = bool(ls.capability("workspace.workspace_edit.document_changes"))
+    ls.session.start()
     folders = [folder.uri for folder in params.workspace_folders or ()]
     ls.session.change_folders(folders or filter(None, [ls.workspace.root_uri]))
 
 
 def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
-    ls.session.start()
     if ls.capability("workspace.inlay_hint.refresh_support"):
         refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
         ls.session.publisher.on_repriced = refresh
@@ -67,7 +66,8 @@ def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
         incremental = types.TextDocumentSyncKind.Incremental.value
         asked[types.TEXT_DOCUMENT_DID_OPEN] = asked[types.TEXT_DOCUMENT_DID_CLOSE] = _TABLES
         asked[types.TEXT_DOCUMENT_DID_CHANGE] = _TABLES | {"syncKind": incremental}
-        asked[types.TEXT_DOCUMENT_CODE_ACTION] = _TABLES | {"resolveProvider": True}
+        if ls.capability("text_document.code_action.dynamic_registration"):
+            asked[types.TEXT_DOCUMENT_CODE_ACTION] = _TABLES | {"resolveProvider": True}
     if asked:
         registrations = [
             {"id": method, "method": method, "registerOptions": options}
@@ -88,7 +88,7 @@ def did_save(ls: MusterServer, params: types.DidSaveTextDocumentParams) -> None:
 
 
 def did_change_watched_files(ls: MusterServer, params: types.DidChangeWatchedFilesParams) -> None:
-    ls.session.watcher.request()
+    ls.session.watcher.look()
 
 
 def did_change_workspace_folders(
@@ -96,7 +96,6 @@ def did_change_workspace_folders(
 ) -> None:
     added, removed = params.event.added, params.event.removed
     ls.session.change_folders((folder.uri for folder in added), (folder.uri for folder in removed))
-    ls.session.watcher.request()
 
 
 def did_change_configuration(ls: MusterServer, params: types.DidChangeConfigurationParams) -> None:

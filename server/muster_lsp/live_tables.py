@@ -1,9 +1,8 @@
-"""A project's tables, kept current as they are typed or saved, and as its catalogues change."""
+"""A project's tables, as they are typed or saved. They are read and checked on a thread."""
 
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,6 +22,9 @@ from muster.tables.row_fixes import row_fixes
 
 _MOST_FIXED_ROWS = 10
 
+_States = dict[str, tuple[Stamp | None, str | None]]
+"""What each table is read from: the stamp of its file, and the editor's text."""
+
 
 @dataclass
 class OpenTable:
@@ -34,9 +36,9 @@ class OpenTable:
         self.text = self.text.edited(edit)
 
     @property
-    def is_misread(self) -> bool:
-        """Whether the editor took Windows-1252 for UTF-8, so that only the saved file is right."""
-        return "\ufffd" in self.text.content
+    def typed(self) -> str | None:
+        """None if the editor took Windows-1252 for UTF-8, so that only the saved file is right."""
+        return None if "\ufffd" in self.text.content else self.text.content
 
 
 class PlainFile(NamedTuple):
@@ -46,153 +48,107 @@ class PlainFile(NamedTuple):
     text: Text
 
 
-class TableContext(NamedTuple):
-    """A table under `tables`, with all that its quick fixes look at."""
-
-    file: TableFile
-    diagnostics: list[Diagnostic]
-    tables: Tables
-    linker: Linker
-
-    def actions(self, start: int, end: int) -> list[Action]:
-        here = [fault for fault in self.diagnostics if fault.start <= end and start <= fault.end]
-        chosen, _ = without_archived([(self.linker, own) for own in self.linker.own_catalogues()])
-        return [
-            Action(fix.title, "quickfix", fix.patches, fault, index == 0, edits_other_files=True)
-            for fault in here[:_MOST_FIXED_ROWS]
-            for index, fix in enumerate(row_fixes(self.tables, chosen, self.file, fault))
-        ]
-
-
-def typed_text(table: OpenTable | None) -> str | None:
-    """Return the editor's text of a table, or None where the saved file is to be read."""
-    return table.text.content if table and not table.is_misread else None
-
-
-class _State(NamedTuple):
-    """What a table was read from."""
-
-    stamp: Stamp | None
-    typed: str | None
-
-
-class _Snapshot:
-    """The tables at one moment. Those that can't be read leave the others checked."""
-
-    def __init__(
-        self, states: dict[str, _State], files: dict[str, TableFile | CannotCheck]
-    ) -> None:
-        self.states = states
-        self.files = files
-        self.summaries: WeakKeyDictionary[Source, Summary] = WeakKeyDictionary()
-        """Kept for the closed catalogues, so that a keystroke in another reads none of them."""
-        self.judged: list[Summary] | None = None
-        self.faults: dict[TableFile, list[Diagnostic]] = {}
-        try:
-            self.tables = Tables(self._readable())
-        except CannotCheck:
-            self._find_unusable()
-            self.tables = Tables(self._readable())
-
-    def _readable(self) -> list[TableFile]:
-        return [file for file in self.files.values() if isinstance(file, TableFile)]
-
-    def _find_unusable(self) -> None:
-        for file in self._readable():
-            try:
-                Tables([file])
-            except CannotCheck as error:
-                self.files[file.path] = error
-
-
 class LiveTables:
-    def __init__(self, project: Project, opened: Mapping[str, OpenTable]) -> None:
-        self._project = project
-        self._opened = opened
+    def __init__(self) -> None:
         self.paths: dict[str, Stamp | None] = {}
         """The files under `tables`, with their stamps at the last look."""
         self.entry_faults: list[str] = []
         """A message for each entry under `tables` that names no file."""
-        self._snapshot = _Snapshot({}, {})
+        self.tables: Tables | None = None
+        self.reports: dict[str, tuple[File, Report]] = {}
+        self._states: _States = {}
+        self._is_outdated = False
+        self._files: dict[str, TableFile | CannotCheck] = {}
+        self._summaries: WeakKeyDictionary[Source, Summary] = WeakKeyDictionary()
+        """Kept for the closed catalogues, so that a keystroke in another reads none of them."""
+        self._judged: list[Summary] | None = None
+        self._faults: dict[TableFile, list[Diagnostic]] = {}
+        self._working = asyncio.Lock()
 
-    @property
-    def tables(self) -> Tables | None:
-        return self._current().tables if self.paths else None
-
-    def _current(self) -> _Snapshot:
-        """Return the tables, read again if any has been typed in, opened or closed."""
-        if (states := self._states(self.paths)) != self._snapshot.states:
-            files = {path: self._read(path, state) for path, state in states.items()}
-            self._snapshot = _Snapshot(states, files)
-        return self._snapshot
-
-    def _states(self, stamps: dict[str, Stamp | None]) -> dict[str, _State]:
-        return {path: _State(stamps[path], typed_text(self._opened.get(path))) for path in stamps}
-
-    def _read(self, path: str, state: _State) -> TableFile | CannotCheck:
-        last = self._snapshot
-        if last.states.get(path) == state and not _is_price_list(path):
-            return last.files[path]
-        catalogues = self._project.catalogues() if _is_price_list(path) else ()
-        try:
-            return TableFile(path, state.typed, catalogues)
-        except CannotCheck as error:
-            return error
-
-    async def refresh(self, catalogues_moved: bool, catalogues_saved: bool) -> bool:
-        """Look at the disk, and return whether the catalogues must be compared again."""
-        stamps: dict[str, Stamp | None] = {}
-        self.entry_faults = []
-        for entry in self._project.config.tables:
+    def find(self, project: Project, catalogues_moved: bool, catalogues_saved: bool) -> None:
+        self.paths, self.entry_faults = {}, []
+        for entry in project.config.tables:
             try:
-                stamps |= {path: stamp_at(path) for path in tables_of_entry(self._project, entry)}
+                self.paths |= {path: stamp_at(path) for path in tables_of_entry(project, entry)}
             except CannotCheck as error:
                 self.entry_faults.append(str(error))
-        outdated = catalogues_moved or (catalogues_saved and any(map(_is_price_list, stamps)))
-        if stamps == self.paths and not (stamps and outdated):
-            return False
-        states, files = self._states(stamps), {}
-        for path, state in states.items():
-            # A price list is read by the catalogues' names, which only this thread may touch.
-            read = partial(self._read, path, state)
-            files[path] = read() if _is_price_list(path) else await asyncio.to_thread(read)
-        self._snapshot = await asyncio.to_thread(_Snapshot, states, files)
-        self.paths = stamps
-        return True
+        # A price list is read by the catalogues' names.
+        has_price_list = any(path.lower().endswith(".txt") for path in self.paths)
+        if self.paths and (catalogues_moved or (catalogues_saved and has_price_list)):
+            self._is_outdated = True
 
-    def remember(self, linker: Linker, catalogue: Source) -> None:
-        """Summarise a closed catalogue, while it is in memory anyway."""
-        if self.paths and not isinstance(catalogue, Buffer):
-            snapshot = self._current()
-            snapshot.summaries[catalogue] = snapshot.tables.summary(linker, catalogue)
+    def is_current(self, opened: Mapping[str, OpenTable]) -> bool:
+        return self._states_of(opened) == self._states and not self._is_outdated
 
-    def diagnose(self, linker: Linker, path: str) -> tuple[File, Report]:
-        snapshot = self._current()
-        tables, file = snapshot.tables, snapshot.files[path]
-        if isinstance(file, CannotCheck):
-            text = self._opened[path].text if path in self._opened else Text("")
-            reason = str(file).removeprefix(f"{shown(path)}: ")
-            fault = Diagnostic(UNREADABLE_TABLE, reason, *text.line_span(0))
-            return PlainFile(path, text), Report([fault])
-        summaries = [
-            snapshot.summaries.get(catalogue) or tables.summary(linker, catalogue)
-            for catalogue in linker.own_catalogues()
+    def _states_of(self, opened: Mapping[str, OpenTable]) -> _States:
+        return {
+            path: (stamp, opened[path].typed if path in opened else None)
+            for path, stamp in self.paths.items()
+        }
+
+    async def read(self, catalogues: list[Source], opened: Mapping[str, OpenTable]) -> None:
+        async with self._working:
+            if not self.is_current(opened):
+                states, self._is_outdated = self._states_of(opened), False
+                self._files, tables = await asyncio.to_thread(_read, states, catalogues)
+                self._states, self.tables = states, tables if states else None
+                self._summaries, self._judged = WeakKeyDictionary(), None
+
+    async def check(self, linker: Linker) -> None:
+        """Bring `reports` up to date. The linker is that of a frozen project."""
+        async with self._working:
+            if self.tables:
+                self.reports = await asyncio.to_thread(self._reports, self.tables, linker)
+
+    def _reports(self, tables: Tables, linker: Linker) -> dict[str, tuple[File, Report]]:
+        summaries = []
+        for catalogue in linker.own_catalogues():
+            summaries.append(self._summaries.get(catalogue) or tables.summary(linker, catalogue))
+            if not isinstance(catalogue, Buffer):
+                self._summaries[catalogue] = summaries[-1]
+            linker.project.release_if_large(catalogue.identity.code)
+        if summaries != self._judged:
+            self._judged, self._faults = summaries, tables.faults(summaries)
+        reports: dict[str, tuple[File, Report]] = {}
+        for path, file in self._files.items():
+            if isinstance(file, CannotCheck):
+                text = Text(self._states[path][1] or "")
+                reason = str(file).removeprefix(f"{shown(path)}: ")
+                fault = Diagnostic(UNREADABLE_TABLE, reason, *text.line_span(0))
+                reports[path] = PlainFile(path, text), Report([fault])
+                continue
+            hints = [
+                Diagnostic(TABLE_IGNORED, note.message, note.start, note.end)
+                for note in tables.placed_notes
+                if note.file is file
+            ]
+            reports[path] = file, Report(graded(linker.project, file, hints + self._faults[file]))
+        return reports
+
+    def actions(self, linker: Linker, path: str, start: int, end: int) -> list[Action]:
+        file, report = self.reports[path]
+        if self.tables is None or not isinstance(file, TableFile):
+            return []
+        here = [fault for fault in report.diagnostics if fault.start <= end and start <= fault.end]
+        chosen, _ = without_archived([(linker, own) for own in linker.own_catalogues()])
+        return [
+            Action(fix.title, "quickfix", fix.patches, fault, index == 0, edits_other_files=True)
+            for fault in here[:_MOST_FIXED_ROWS]
+            for index, fix in enumerate(row_fixes(self.tables, chosen, file, fault))
         ]
-        if summaries != snapshot.judged:
-            snapshot.judged, snapshot.faults = summaries, tables.faults(summaries)
-        hints = [
-            Diagnostic(TABLE_IGNORED, note.message, note.start, note.end)
-            for note in tables.placed_notes
-            if note.file is file
-        ]
-        return file, Report(graded(self._project, file, hints + snapshot.faults[file]))
-
-    def context(self, linker: Linker, path: str) -> TableContext | None:
-        file, report = self.diagnose(linker, path)
-        if not isinstance(file, TableFile):
-            return None
-        return TableContext(file, report.diagnostics, self._current().tables, linker)
 
 
-def _is_price_list(path: str) -> bool:
-    return path.lower().endswith(".txt")
+def _read(
+    states: _States, catalogues: list[Source]
+) -> tuple[dict[str, TableFile | CannotCheck], Tables]:
+    """A table that can't be read leaves the others checked."""
+    files: dict[str, TableFile | CannotCheck] = {}
+    for path, (_, typed) in states.items():
+        try:
+            files[path] = file = TableFile(path, typed, catalogues)
+            alone = Tables([file])
+            if len(states) == 1:
+                return files, alone
+        except CannotCheck as error:
+            files[path] = error
+    return files, Tables([file for file in files.values() if isinstance(file, TableFile)])

@@ -1,27 +1,37 @@
 """Pushing diagnostics: the edited file's at once, the others' whenever there is nothing to do."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import msgspec
 from lsprotocol import types
 
 from muster.check import Report
-from muster.project.project import Project
-from muster.project.source import Identity
+from muster.project.source import Buffer, Identity, Source
 from muster.rules.diagnostics import File
 from muster.syntax.text import Edit, Text
+from muster_lsp.faults import logged
+from muster_lsp.live_project import LiveProject
 from muster_lsp.wire import Json, LastDiagnostics, Wire, WireDiagnostic, encode
-from muster_lsp.workspace import SLOW_TO_READ, Workspace
+from muster_lsp.workspace import OpenFile, Workspace
 
 MOST_DIAGNOSTICS = 1000
 
 _HEAD_START_SECONDS = 0.1
 """An editor that starts the server is about to open a file, which should come first."""
+_LONGEST_HOLD_SECONDS = 0.5
+_QUICK_TO_READ = 64 * 1024
 _BY_URGENCY = {"error": 0, "warning": 1, "hint": 2}
+_RULES = Identity("rules")
 _NONE = hash(b"[]")
-_log = logging.getLogger(__name__)
+
+
+class _Shown(NamedTuple):
+    uri: str
+    digest: int = _NONE
+    version: int | None = None
+    points: object = None
 
 
 class Publisher:
@@ -33,37 +43,53 @@ class Publisher:
         self._send = send
         self._edited: dict[str, None] = {}
         self._stale: dict[str, None] = {}
-        self.held: set[str] = set()
-        """Files just opened, whose first diagnostics wait until their project has been read."""
-        self._shown: dict[str, tuple[str, int]] = {}
-        """For each file with diagnostics: the URI used, and a hash of what was sent."""
-        self._identities: dict[str, Identity] = {}
+        self._held: dict[str, object] = {}
+        self._shown: dict[str, _Shown] = {}
+        """What was last sent for each file that is open or has diagnostics."""
         self._last: dict[str, LastDiagnostics] = {}
         """Kept for each open file that has been typed in."""
-        self.all_found = asyncio.Event()
-        """Clear while a project's files are being found, since it may hold a list's catalogue."""
         self._work = asyncio.Event()
-        self._points: dict[str, object] = {}
         self.on_repriced: Callable[[], None] = lambda: None
         """Called when an open list's points change without an edit to it."""
 
+    # What is out of date
+
     def edited(self, path: str) -> None:
+        self._held.pop(path, None)
         self._edited[path] = None
 
     def editing(self, path: str, text: Text, edit: Edit) -> None:
-        """Take note of an edit that is about to be made to an open file."""
+        """Take note of an edit that is about to be made to an open JSON file."""
         self._last.setdefault(path, LastDiagnostics(self._wire)).edited(text, edit)
+
+    def hold(self, path: str, until: asyncio.Future[Any]) -> None:
+        """Keep an open file's diagnostics back, but not for long, and not past an edit."""
+
+        def release(hold: object) -> None:
+            if self._held.get(path) is hold:
+                self.edited(path)
+                self.publish_edited()
+
+        hold = asyncio.create_task(asyncio.wait([until], timeout=_LONGEST_HOLD_SECONDS))
+        hold.add_done_callback(release)
+        self._held[path] = hold
+        self._edited.pop(path, None)
+
+    def closed(self, path: str) -> None:
+        self._edited.pop(path, None)
+        self._held.pop(path, None)
+        self._last.pop(path, None)
+        if shown := self._shown.get(path):
+            self._shown[path] = _Shown(shown.uri, shown.digest)
+        self.stale([path])
 
     def stale(self, paths: Iterable[str]) -> None:
         self._stale |= dict.fromkeys(paths)
         self._work.set()
 
-    def stale_project(self, project: Project) -> None:
-        # By family, so that a catalogue is read once for all of its lists.
-        saved = sorted(project.saved.values(), key=lambda source: source.identity.code)
+    def stale_project(self, project: LiveProject) -> None:
         self.stale([*project.buffers, *self._workspace.unsaved.buffers])
-        self.stale(source.path for source in saved if source.identity.kind)
-        self._stale_tables(project)
+        self._stale_sources(project, [own for own in project.saved.values() if own.identity.kind])
 
     def stale_shown(self) -> None:
         self.stale(list(self._shown))
@@ -73,128 +99,125 @@ class Publisher:
         for project in self._workspace.all_projects():
             self.stale_project(project)
 
-    def stale_dependents(self, identities: Iterable[Identity]) -> None:
-        """Mark the files that such catalogues bear on, as those come, change or go."""
-        codes = {code for kind, code, _ in identities if kind == "catalogue"}
-        for project in self._workspace.all_projects() if codes else ():
-            # A list with no catalogue is told of those that it might have meant.
-            orphans = project.codes("list") - project.codes("catalogue")
-            for code in sorted(codes | orphans):
-                self._stale_family(project, code)
+    def stale_dependents(self, identities: Iterable[Identity], orphans: bool = True) -> None:
+        """Mark the files that such catalogues and army rules bear on, as those come, change or go.
 
-    def stale_for_table(self, path: str) -> None:
-        """Mark what a table bears on, as its text changes."""
-        for root, tables in self._workspace.tables.items():
-            if path in tables.paths:
-                project = self._workspace.projects[root]
-                self.stale(source.path for source in project.catalogues())
-                self._stale_tables(project)
+        `orphans` are the lists with no catalogue, which are told of those that they might mean.
+        """
+        kinds_and_codes = {identity[:2] for identity in identities}
+        catalogues = {code for kind, code in kinds_and_codes if kind == "catalogue"}
+        for project in self._workspace.all_projects():
+            codes, sources = catalogues, []
+            if _RULES[:2] in kinds_and_codes:
+                codes = codes | project.codes("list")
+            elif catalogues and orphans:
+                codes = codes | (project.codes("list") - project.codes("catalogue"))
+            for code in codes:
+                sources += project.members("list", code)
+            for code in catalogues:
+                sources += project.members("catalogue", code)
+            if catalogues:
+                sources += project.members("rules", "")
+            if sources or catalogues:
+                self._stale_sources(project, sources)
 
-    def _stale_family(self, project: Project, code: str) -> None:
-        family = project.members("list", code) + project.members("catalogue", code)
-        self.stale(source.path for source in family)
-        self._stale_tables(project)
-
-    def _stale_tables(self, project: Project) -> None:
-        """Put the tables last, when all that they depend on has been looked at."""
-        for path in self._workspace.tables[project.root].paths if project.root else ():
+    def _stale_sources(self, project: LiveProject, sources: list[Source]) -> None:
+        """Each catalogue goes just before its lists, to be read once, and the tables go last."""
+        sources.sort(key=lambda source: (source.identity.code, source.identity.kind))
+        paths = [*(source.path for source in sources), *project.tables.paths]
+        for path in paths:
             self._stale.pop(path, None)
-            self.stale([path])
+        self.stale(paths)
+
+    async def read_tables(self, project: LiveProject) -> None:
+        """Take in the tables as they are now, saved or typed."""
+        tables, opened = project.tables, self._workspace.open_tables
+        if not tables.is_current(opened):
+            await tables.read(project.frozen().catalogues(), opened)
+            self.stale(tables.reports)
+            self._stale_sources(project, project.catalogues())
+
+    async def check_tables(self, project: LiveProject) -> None:
+        await self.read_tables(project)
+        frozen = self._workspace.frozen()
+        if project.tables.paths and project.root in frozen.projects:
+            await project.tables.check(frozen.linker(frozen.projects[project.root]))
+
+    # Sending
 
     def publish_edited(self) -> None:
-        for path in [path for path in self._edited if path not in self.held]:
-            del self._edited[path]
-            self._publish(path, always=True)
-            if path in self._workspace.open:
-                self._follow_up(path)
+        while self._edited:
+            path, _ = self._edited.popitem()
+            if file := self._workspace.open.get(path):
+                with logged(f"Can't check {path!r}"):
+                    self._publish(path, self._encoded(self._workspace, path))
+                    self._follow_up(file)
+                self._stale.pop(path, None)
             else:
-                self.stale_for_table(path)
-            self._stale.pop(path, None)
+                self.stale([path])
 
-    def _follow_up(self, path: str) -> None:
-        file = self._workspace.open[path]
-        was, now = self._identities.get(path), file.buffer.identity
-        self._identities[path] = now
-        saved = file.project.saved.get(path)
+    def _follow_up(self, file: OpenFile) -> None:
+        was, now = file.published_as, file.buffer.identity
+        file.published_as = now
         if was is None or was[:2] != now[:2] or file.buffer.stamp is None:
-            earlier = [was] if was else [saved.identity] if saved else []
-            self.stale_dependents([*earlier, now])
-        elif now.kind == "catalogue":
-            for project in self._workspace.all_projects():
-                self._stale_family(project, now.code)
+            saved = file.project.saved.get(file.buffer.path)
+            self.stale_dependents([was or (saved or file.buffer).identity, now])
+        elif now.kind != "list":
+            self.stale_dependents([now], orphans=False)
         file.buffer.document.prepare_for_edits()
 
-    def forget(self, path: str) -> None:
-        self._identities.pop(path, None)
-        self._edited.pop(path, None)
-        self._points.pop(path, None)
-        self._last.pop(path, None)
-        self.held.discard(path)
-
     async def run(self) -> None:
-        last: tuple[Project, str] | None = None
+        workspace, last = self._workspace, None
         await asyncio.sleep(_HEAD_START_SECONDS)
-        while True:
-            await self._work.wait()
-            await self.all_found.wait()
+        while await self._work.wait() and await workspace.all_found.wait():
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)
-            opened = (path for path in self._workspace.open if path in self._stale)
+            opened = (path for path in workspace.open if path in self._stale)
             path = next(opened, None) or next(iter(self._stale), None)
             if path is None:
                 self._work.clear()
                 continue
             del self._stale[path]
-            await self._read_off_the_loop(path)
-            if path not in self.held:
-                self._publish(path, always=False)
-            found = self._workspace.find(path)
+            with logged(f"Can't check {path!r}"):
+                await self._check(path)
+            found = workspace.find(path)
             family = found and (found[0], found[1].identity.code)
             if last is not None and last != family:
                 last[0].release_if_large(last[1])
             last = family
 
-    async def _read_off_the_loop(self, path: str) -> None:
-        """Read a big file on a thread, since that takes long enough to hold up a keystroke."""
-        found = self._workspace.find(path)
-        if found and found[1].size > SLOW_TO_READ:
-            await asyncio.to_thread(found[1].read_in_advance)
+    async def _check(self, path: str) -> None:
+        """Publish a file that wasn't typed in. What could hold up a keystroke runs on a thread."""
+        workspace = self._workspace
+        version, found = workspace.version_of(path), workspace.find(path)
+        source = found[1] if found else None
+        if project := workspace.project_of_table(path):
+            await self.check_tables(project)
+        elif found and found[1].identity.kind == "list":
+            await _read_in_advance(source)
+            await _read_in_advance(workspace.linker(found[0]).link(found[1]).catalogue)
+        if project or (source and path not in workspace.open and source.identity.kind != "list"):
+            result = await asyncio.to_thread(self._encoded, workspace.frozen(), path)
+        else:
+            result = self._encoded(workspace, path)
+        if workspace.version_of(path) == version and path not in self._held:
+            was = self._shown.get(path, _Shown(""))
+            self._publish(path, result)
+            # While army rules have an error, their lists can't be checked.
+            if source and source.identity == _RULES and was.digest != hash(result[0]):
+                self.stale_dependents([_RULES])
 
-    def _publish(self, path: str, always: bool) -> None:
-        try:
-            self._publish_if_new(path, always)
-        except Exception:  # One file must not stop the others' diagnostics.
-            _log.exception("Can't check %r", path)
+    def _encoded(self, workspace: Workspace, path: str) -> tuple[bytes, object]:
+        """Return a file's diagnostics as JSON, and the points of a list's units."""
+        found = workspace.diagnose(path)
+        if found is None:
+            return b"[]", None
+        verdict, last = found[1].verdict, self._last.get(path) or LastDiagnostics(self._wire)
+        return encode(self._capped(last, *found)), verdict and verdict.costing.units
 
-    def _publish_if_new(self, path: str, always: bool) -> None:
-        found = self._workspace.diagnose(path)
-        report = found[1] if found else Report([])
-        diagnostics = encode(self._diagnostics(*found) if found else [])
-        uri, digest = self._workspace.uri_of(path), hash(diagnostics)
-        old_uri, old_digest = self._shown.pop(path, (uri, _NONE))
-        file = self._workspace.opened(path)
-        if file is None:
-            uri = old_uri
-        elif old_uri != uri:
-            self._notify({"uri": old_uri, "diagnostics": []})
-        if digest != _NONE:
-            self._shown[path] = uri, digest
-        if always or (uri, digest) != (old_uri, old_digest):
-            version = {} if file is None else {"version": file.version}
-            self._notify({"uri": uri, **version, "diagnostics": msgspec.Raw(diagnostics)})
-        if file is not None:
-            points = report.verdict and report.verdict.costing.units
-            if self._points.get(path, points) != points and not always:
-                self.on_repriced()
-            self._points[path] = points
-
-    def _notify(self, params: Json) -> None:
-        self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
-
-    def _diagnostics(self, file: File, report: Report) -> list[object]:
+    def _capped(self, last: LastDiagnostics, file: File, report: Report) -> list[object]:
         found = report.diagnostics
-        last = self._last.get(file.path) or LastDiagnostics(self._wire)
         if len(found) <= MOST_DIAGNOSTICS:
             return [*last.encoded(file, found)]
         # Hints must not crowd out errors.
@@ -206,3 +229,27 @@ class Publisher:
         range_ = self._wire.diagnostic(file, found[MOST_DIAGNOSTICS]).range
         rest = WireDiagnostic(range_, types.DiagnosticSeverity.Information.value, "muster", message)
         return [*last.encoded(file, found[:MOST_DIAGNOSTICS]), rest]
+
+    def _publish(self, path: str, result: tuple[bytes, object]) -> None:
+        """Send the diagnostics if they are news, as they are for each new version."""
+        (diagnostics, points), version = result, self._workspace.version_of(path)
+        uri = self._workspace.uri_of(path)
+        old = self._shown.pop(path, _Shown(uri))
+        new = _Shown(old.uri if version is None else uri, hash(diagnostics), version, points)
+        if new.uri != old.uri:
+            self._notify({"uri": old.uri, "diagnostics": []})
+        if new.digest != _NONE or version is not None:
+            self._shown[path] = new
+        if new[:3] != old[:3]:
+            versioned = {} if version is None else {"version": version}
+            self._notify({"uri": new.uri, **versioned, "diagnostics": msgspec.Raw(diagnostics)})
+        if version is not None and version == old.version and points != old.points:
+            self.on_repriced()
+
+    def _notify(self, params: Json) -> None:
+        self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
+
+
+async def _read_in_advance(source: Source | None) -> None:
+    if source and source.size > _QUICK_TO_READ and not isinstance(source, Buffer):
+        await asyncio.to_thread(lambda: source.document)

@@ -1,26 +1,36 @@
 """The object that every handler gets: pygls' dispatch, without its store of documents."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from enum import Enum, EnumType
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
+import msgspec
 from cattrs import Converter
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, PyglsError
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, PyglsError
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
 
 from muster import __version__
 from muster.errors import CannotCheck, Refused
 from muster_lsp.session import Session
-from muster_lsp.wire import encode
-from muster_lsp.workspace import ConstraintsFiles
+from muster_lsp.wire import DidChange, Json, encode
+from muster_lsp.workspace import ConstraintsFiles, Workspace
+
+Result = TypeVar("Result")
+Needs = Callable[[str], asyncio.Future[Any] | None]
+"""Gives what a request must wait for, if anything, from the URI of its document."""
 
 _REQUEST_NUMBERS = count(1)
+
+
+class ContentModified(Refused):
+    """A request was about a text that has been edited since."""
 
 
 def _tolerant_converter() -> Converter:
@@ -58,6 +68,22 @@ class MusterProtocol(LanguageServerProtocol):
     def is_shut_down(self) -> bool:
         return self._shutdown
 
+    def dispatch(self, message: Json) -> None:
+        if message.get("method") == types.TEXT_DOCUMENT_DID_CHANGE:
+            # Going through pygls' classes would add a tenth to a keystroke in a small file.
+            self.session.change(msgspec.convert(message.get("params"), DidChange))
+            return
+        try:
+            self.handle_message(self.structure_message(message))
+        except (JsonRpcException, AttributeError):
+            if "id" in message and "method" in message:
+                self.refuse(message["id"], JsonRpcInvalidParams())
+
+    def running(self, request: int | str) -> asyncio.Future[Any] | None:
+        """Return the task of a request whose handler has started, and not yet answered."""
+        task: object = self._request_futures.get(request)
+        return task if isinstance(task, asyncio.Future) else None
+
     def send(self, message: dict[str, object]) -> None:
         """Send plain JSON data, which msgspec writes far faster than lsprotocol's classes."""
         body = encode({"jsonrpc": self.VERSION, **message})
@@ -75,7 +101,13 @@ class MusterProtocol(LanguageServerProtocol):
         data: dict[str, Any] = self._converter.unstructure(value)
         return data
 
-    def refuse(self, request: int | str, error: JsonRpcException) -> None:
+    def refuse(self, request: int | str, error: JsonRpcException | Refused | CannotCheck) -> None:
+        if not isinstance(error, JsonRpcException):
+            codes = types.LSPErrorCodes
+            code = (
+                codes.ContentModified if isinstance(error, ContentModified) else codes.RequestFailed
+            )
+            error = JsonRpcException(str(error), code.value)
         self._send_response(request, error=error.to_response_error())
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
@@ -83,9 +115,7 @@ class MusterProtocol(LanguageServerProtocol):
         if isinstance(error, Refused | CannotCheck):
             # An answer for the user, and no fault to log.
             self._request_futures.pop(msg_id, None)
-            self.refuse(
-                msg_id, JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value)
-            )
+            self.refuse(msg_id, error)
         else:
             super()._send_handler_result(future, msg_id=msg_id)
 
@@ -110,16 +140,27 @@ class MusterServer(LanguageServer):
             protocol_cls=MusterProtocol,
             converter_factory=_tolerant_converter,
         )
-        self.session = Session(self.protocol.send, self._warn, constraints)
+        self.session = Session(self.protocol.send, partial(self.tell, warning=True), constraints)
         self.protocol.session = self.session
-        self.editing_requests: dict[str, Callable[[], bool]] = {}
+        self.needs: dict[str, Needs] = {}
+        """By method. Any other request only waits for what the editor has just opened."""
 
-    def editing_feature(
-        self, method: str, options: object = None, when: Callable[[], bool] = lambda: True
+    def waiting_feature(
+        self, method: str, needs: Needs, options: object = None
     ) -> Callable[[Any], Any]:
-        """Register a request that edits closed files, and so waits for a fresh look at the disk."""
-        self.editing_requests[method] = when
+        self.needs[method] = needs
         return self.feature(method, options)
+
+    async def on_thread(self, job: Callable[[Workspace], Result]) -> Result:
+        """Run a job that takes long or runs git, on its own copy of the workspace."""
+        workspace = self.session.workspace.frozen()
+
+        def run() -> Result:
+            for project in workspace.projects.values():
+                project.detach()
+            return job(workspace)
+
+        return await asyncio.to_thread(run)
 
     def capability(self, path: str) -> Any:
         """Return a client capability by its dotted path, or None."""
@@ -129,8 +170,9 @@ class MusterServer(LanguageServer):
             cast(Any, self.client_capabilities),
         )
 
-    def _warn(self, message: str) -> None:
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+    def tell(self, message: str, warning: bool = False) -> None:
+        kind = types.MessageType.Warning if warning else types.MessageType.Info
+        self.window_show_message(types.ShowMessageParams(kind, message))
 
     def report_server_error(
         self, error: Exception, source: type[PyglsError | JsonRpcException]

@@ -1,31 +1,29 @@
-"""Messages are read ahead on a thread and handled in batches, strictly in order.
+"""Messages are read ahead on a thread and taken in batches, in order. Nothing here waits.
 
 So a burst of edits is read once, and a request that is already cancelled is never worked on.
 """
 
 import asyncio
-import logging
 import os
 import threading
 from collections import deque
-from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO, cast
 
-import msgspec
 from lsprotocol import types
 from pygls import io_
 from pygls.exceptions import (
     JsonRpcException,
-    JsonRpcInvalidParams,
     JsonRpcInvalidRequest,
     JsonRpcRequestCancelled,
     JsonRpcServerNotInitialized,
 )
 
+from muster.project.paths import PATH_NAMER
+from muster_lsp.faults import logged
 from muster_lsp.server import MusterServer
-from muster_lsp.wire import DidChange
-
-Message = dict[str, Any]
+from muster_lsp.waiting import Requests, document_of
+from muster_lsp.wire import Json
 
 _PARENT_CHECK_SECONDS = 1.0
 
@@ -37,7 +35,7 @@ class _Inbox:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._messages: deque[Message] = deque()
+        self._messages: deque[Json] = deque()
         self._arrived = asyncio.Event()
 
     def read(self, stream: BinaryIO) -> None:
@@ -51,7 +49,7 @@ class _Inbox:
             self._messages.append(message)
             self._loop.call_soon_threadsafe(self._arrived.set)
 
-    async def batch(self) -> list[Message]:
+    async def batch(self) -> list[Json]:
         while not self._messages:
             self._arrived.clear()
             await self._arrived.wait()
@@ -68,10 +66,10 @@ class _Outbox(io_.StdoutWriter):
 
 async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
     """Handle messages until the editor is done, and return the exit status."""
-    inbox = _Inbox()
+    inbox, requests, watchdog = _Inbox(), Requests(server), None
+    PATH_NAMER.set(server.session.workspace.shown)
     server.protocol.set_writer(_Outbox(sink))
     threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
-    watchdog = None
     while True:
         batch = await inbox.batch()
         cancelled = [
@@ -81,29 +79,33 @@ async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
             and isinstance(message.get("params"), dict)
         ]
         for message in batch:
-            method = message.get("method")
-            if method == types.EXIT:
+            if message.get("method") == types.EXIT:
                 return 0 if server.protocol.is_shut_down else 1
-            if method == types.CANCEL_REQUEST:
-                continue  # Its request is refused below, or was answered in an earlier batch.
-            if method and (refusal := _refusal(server, message, cancelled)):
-                if "id" in message:
-                    server.protocol.refuse(message["id"], refusal)
-                continue
-            await server.session.opened(except_to_type_in=_typed_in(message))
-            if method and "id" in message:
-                edits = server.editing_requests.get(str(method))
-                await (
-                    server.session.caught_up() if edits and edits() else server.session.settled()
-                )
-            _dispatch(server, message)
+            with logged("Can't handle a message"):
+                _take(server, requests, message, cancelled)
         if watchdog is None and server.process_id:
             watchdog = asyncio.create_task(_exit_with_editor(server.process_id, inbox))
         server.session.publisher.publish_edited()
 
 
+def _take(server: MusterServer, requests: Requests, message: Json, cancelled: list[object]) -> None:
+    method = message.get("method")
+    if method and (refusal := _refusal(server, message, cancelled)):
+        if "id" in message:
+            server.protocol.refuse(message["id"], refusal)
+    elif method == types.CANCEL_REQUEST:
+        requests.cancel(message["params"]["id"])
+    elif method and "id" in message:
+        requests.submit(message)
+    else:
+        uri, handle = document_of(message), partial(server.protocol.dispatch, message)
+        if method in (types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
+            requests.outdate(uri)
+        server.session.in_turn(uri, handle)
+
+
 def _refusal(
-    server: MusterServer, message: Message, cancelled: list[object]
+    server: MusterServer, message: Json, cancelled: list[object]
 ) -> JsonRpcException | None:
     is_initialize = message["method"] == types.INITIALIZE
     if not (server.protocol.is_initialized or is_initialize):
@@ -111,28 +113,6 @@ def _refusal(
     if server.protocol.is_shut_down or (is_initialize and server.protocol.is_initialized):
         return JsonRpcInvalidRequest()
     return JsonRpcRequestCancelled() if "id" in message and message["id"] in cancelled else None
-
-
-def _typed_in(message: Message) -> str | None:
-    with suppress(KeyError, TypeError):
-        if message["method"] == types.TEXT_DOCUMENT_DID_CHANGE:
-            return str(message["params"]["textDocument"]["uri"])
-    return None
-
-
-def _dispatch(server: MusterServer, message: Message) -> None:
-    if message.get("method") == types.TEXT_DOCUMENT_DID_CHANGE:
-        # Going through pygls' classes would add a tenth to a keystroke in a small file.
-        try:
-            server.session.change(msgspec.convert(message.get("params"), DidChange))
-        except Exception:
-            logging.getLogger(__name__).exception("Can't apply an edit")
-        return
-    try:
-        server.protocol.handle_message(server.protocol.structure_message(message))
-    except (JsonRpcException, AttributeError):
-        if "id" in message and "method" in message:
-            server.protocol.refuse(message["id"], JsonRpcInvalidParams())
 
 
 async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:
@@ -147,8 +127,6 @@ async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:
 def _is_alive(process: int) -> bool:
     try:
         os.kill(process, 0)
-    except ProcessLookupError:
-        return False
-    except (OSError, OverflowError):
-        pass
+    except (OSError, OverflowError) as error:
+        return not isinstance(error, ProcessLookupError)
     return True

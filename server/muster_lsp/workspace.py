@@ -1,33 +1,36 @@
-"""The projects that the editor has open, and the files that it is editing in them."""
+"""The server's state: the projects that the editor has open, and the files that it is editing.
 
+Only the event loop changes it. Slow work gets a frozen copy on a thread, and reports back.
+"""
+
+import asyncio
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from pygls.uris import to_fs_path
 
+from muster.assist.context import Context
 from muster.check import Checker, Report
-from muster.errors import ConstraintsFailed
+from muster.errors import ConstraintsFailed, Refused
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
-from muster.project.config import Config
-from muster.project.discovery import Discovery
-from muster.project.linking import Linker
-from muster.project.paths import EDITOR_FOLDERS, canonical, is_within, project_root, stamp_at
+from muster.project.linking import Linker, OwnConstraints
+from muster.project.paths import canonical, is_within, project_root, relative, stamp_at
 from muster.project.project import Project
-from muster.project.source import Buffer, Source
-from muster.reading.kinds import Kind
+from muster.project.source import Buffer, Identity, Source
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import File
 from muster.rules.lists.own_constraints import Constraint, Violation, load_constraints
 from muster.syntax.text import Edit, Text
 from muster.tables.files import TableFile
-from muster_lsp.baselines import Baselines, FirstSights
-from muster_lsp.live_tables import LiveTables, OpenTable, typed_text
+from muster_lsp.live_project import LiveProject
+from muster_lsp.live_tables import OpenTable
 
-SLOW_TO_READ = 1024 * 1024
 _THIS_MACHINE = re.compile(r"\Afile://localhost/", re.IGNORECASE)
 _VIEW = re.compile(r"(?!untitled:)[\w+.-]{2,}:")
 """A document such as `git:…` shows something, like an old revision, that serves no list."""
@@ -43,15 +46,16 @@ def spelled_path(uri: str) -> str:
     return uri if path is None else os.path.normpath(path)
 
 
+@dataclass
 class OpenFile:
     """A JSON file in the editor."""
 
-    def __init__(self, uri: str, version: int, buffer: Buffer, project: Project) -> None:
-        self.uri = uri
-        self.version = version
-        self.buffer = buffer
-        self.project = project
-        self.was_held = False
+    uri: str
+    version: int
+    buffer: Buffer
+    project: LiveProject
+    published_as: Identity | None = None
+    """What it was when its diagnostics were last sent."""
 
     @property
     def text(self) -> Text:
@@ -67,17 +71,22 @@ class OpenFile:
 
 
 class LiveConstraints:
-    """A file's constraints as a single constraint, loaded again each time that it is saved."""
+    """The file that `--constraints` names, loaded again each time that it is saved."""
 
     def __init__(self, path: str) -> None:
-        self._path = os.path.abspath(path)
+        self._path = os.path.realpath(path)
         self._stamp = stamp_at(self._path)
         self._loaded: list[Constraint] | ConstraintsFailed | None = None
+        self._rules = Source(self._path)
+
+    @property
+    def own(self) -> OwnConstraints:
+        return [self._rules if self._path.lower().endswith(".json") else self]
 
     def forget_if_changed(self) -> bool:
         last, self._stamp = self._stamp, stamp_at(self._path)
         if self._stamp != last:
-            self._loaded = None
+            self._loaded, self._rules = None, Source(self._path)
         return self._stamp != last
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterable[Violation]:
@@ -93,27 +102,34 @@ class LiveConstraints:
 
 
 class Workspace:
-    def __init__(self, warn: Callable[[str], None], constraints: ConstraintsFiles) -> None:
+    def __init__(self, constraints: ConstraintsFiles) -> None:
         self.folders: dict[str, str] = {}
         """Each workspace folder's canonical path, with the editor's spelling of it."""
         self.paths: dict[str, str] = {}
         """The canonical path of each open URI."""
         self.open: dict[str, OpenFile] = {}
         self.open_tables: dict[str, OpenTable] = {}
-        self.projects: dict[str, Project] = {}
-        self.baselines: dict[str, Baselines] = {}
-        self.tables: dict[str, LiveTables] = {}
-        """Projects, their baselines and their tables are all kept by the project's root."""
-        self.unsaved = _rootless_project()
+        self.projects: dict[str, LiveProject] = {}
+        self.unsaved = LiveProject()
         """Holds the new files that have no place on disk yet."""
-        self.first_sights = FirstSights()
-        self.emptied: dict[str, Kind] = {}
-        self.config_faults: dict[str, tuple[File, Report]] = {}
+        self.all_found = asyncio.Event()
+        """Clear while a project's files are being found, since it may hold a list's catalogue."""
         self.constraints = {
-            folder and os.path.realpath(folder): [LiveConstraints(file)] if file else []
+            folder and os.path.realpath(folder): LiveConstraints(file) if file else None
             for folder, file in constraints.items()
         }
-        self._warn = warn
+
+    def frozen(self) -> "Workspace":
+        """Return a copy that later edits leave alone, for another thread to read."""
+        projects = {*self.all_projects(), *(file.project for file in self.open.values())}
+        twin, twins = copy(self), {project: project.frozen() for project in projects}
+        twin.projects = {root: twins[project] for root, project in self.projects.items()}
+        twin.unsaved, twin.open, twin.paths = twins[self.unsaved], {}, dict(self.paths)
+        for path, file in self.open.items():
+            project = twins[file.project]
+            twin.open[path] = replace(file, buffer=project.buffers[path], project=project)
+        twin.open_tables = {path: copy(table) for path, table in self.open_tables.items()}
+        return twin
 
     # Paths and URIs
 
@@ -144,36 +160,33 @@ class Workspace:
     def in_folders(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self.folders)
 
-    def update_shown_paths(self) -> None:
-        """Have messages give paths from the workspace's folders, or else from a project's root."""
-        EDITOR_FOLDERS[:] = [*sorted(self.folders, key=len), *sorted(self.projects, key=len)]
+    def shown(self, path: str) -> str:
+        """Return a path as messages give it. With several folders, it starts with its folder."""
+        folders = sorted(self.folders, key=len)
+        for top in [*folders, *sorted(self.projects, key=len)]:
+            if is_within(path, top):
+                return relative(path, os.path.dirname(top) if len(folders) > 1 else top)
+        return path
 
     # Projects
 
     def root_for(self, folder: str) -> str:
         return project_root(folder, sorted(self.folders, key=len))
 
-    def project_at(self, root: str) -> Project:
+    def project_at(self, root: str) -> LiveProject:
         if root not in self.projects:
-            project = self.projects[root] = Project(root, Config())
-            self.baselines[root] = Baselines(project, self.first_sights, self._warn)
-            self.tables[root] = LiveTables(project, self.open_tables)
-            self.update_shown_paths()
+            self.projects[root] = LiveProject(root)
         return self.projects[root]
 
-    def forget_project(self, root: str) -> None:
-        self.config_faults.pop(self.projects[root].config_path, None)
-        del self.projects[root], self.baselines[root], self.tables[root]
-
-    def project_for(self, path: str) -> Project:
+    def project_for(self, path: str) -> LiveProject:
         if os.path.isabs(path):
             return self.project_at(self.root_for(os.path.dirname(path)))
-        return _rootless_project() if _VIEW.match(path) else self.unsaved
+        return LiveProject() if _VIEW.match(path) else self.unsaved
 
-    def all_projects(self) -> list[Project]:
+    def all_projects(self) -> list[LiveProject]:
         return [*self.projects.values(), self.unsaved]
 
-    def find(self, path: str) -> tuple[Project, Source] | None:
+    def find(self, path: str) -> tuple[LiveProject, Source] | None:
         """Return the JSON file at a path, with its project, if it is to have diagnostics."""
         if file := self.open.get(path):
             return (file.project, file.buffer) if file.project.holds(file.buffer) else None
@@ -183,7 +196,7 @@ class Workspace:
                 return project, project.saved[path]
         return None
 
-    def catalogues(self) -> Iterator[tuple[Project, Source, Catalogue]]:
+    def catalogues(self) -> Iterator[tuple[LiveProject, Source, Catalogue]]:
         for project in self.all_projects():
             yield from ((project, *found) for found in project.read_catalogues())
 
@@ -192,16 +205,17 @@ class Workspace:
         catalogues = [
             source for project in self.projects.values() for source in project.catalogues()
         ]
-        return TableFile(path, typed_text(self.open_tables.get(path)), catalogues)
+        table = self.open_tables.get(path)
+        return TableFile(path, table.typed if table else None, catalogues)
 
     # Checking
 
-    def linker(self, project: Project) -> Linker:
+    def linker(self, project: LiveProject) -> Linker:
         def neighbours() -> list[Linker]:
             return [self.linker(other) for other in self.all_projects() if other is not project]
 
-        copies = self.baselines[project.root].copies if project.root in self.baselines else ()
-        return Linker(project, copies, partial(self._spare, project), neighbours=neighbours)
+        copies, spare = project.baselines.copies, partial(self._spare, project)
+        return Linker(project, copies, spare, neighbours=neighbours, own=self._constraints_for)
 
     def _spare(self, project: Project) -> list[Source]:
         """Return the other folders' catalogues, which serve as they do in `muster check A B`.
@@ -218,46 +232,53 @@ class Workspace:
             if not project.root or any(is_within(source.path, folder) for folder in serving)
         ]
 
-    def checker(self, project: Project, source: Source | None = None) -> Checker:
+    def checker(self, project: LiveProject, source: Source | None = None) -> Checker:
         """Return what judges a project's files. A list is judged with its catalogue's project."""
-        linker, root = self.linker(project), project.root
-        paths = [source.path if source else root]
+        linker = self.linker(project)
         # Most workspaces are a single project, where this would only slow each keystroke.
-        may_be_guest = len(self.projects) > 1 or len(self.constraints) > 1 or not root
+        may_be_guest = len(self.projects) > 1 or not project.root
         if source and may_be_guest and source.identity.kind == "list":
-            catalogue = linker.link(source).catalogue or source
-            root = linker.home_of(catalogue).project.root
-            paths.append(catalogue.path)
-        constraints = self._constraints_for(paths)
-        if root not in self.projects:
-            return Checker(linker, constraints=constraints)
-        baseline_of, tables = self.baselines[root].of, self.tables[root].tables
-        return Checker(linker, baseline_of, constraints, tables=tables, emptied=self.emptied)
+            home = linker.home_of(linker.link(source).catalogue or source).project
+            project = self.projects.get(home.root, project)
+        baselines, tables = project.baselines, project.tables.tables
+        return Checker(linker, baselines.known.get, tables=tables, emptied=baselines.emptied)
 
-    def _constraints_for(self, paths: list[str]) -> Sequence[Constraint]:
-        """Return the constraints of the innermost folder that has any, for the first such path."""
-        for path in paths:
-            folders = [folder for folder in self.constraints if folder and is_within(path, folder)]
-            if folders:
-                return self.constraints[max(folders, key=len)]
-        return self.constraints.get(None, ())
+    def _constraints_for(self, army: Source) -> OwnConstraints:
+        """Return those of the innermost folder that holds the list, or else its catalogue."""
+        folder = self._constrained_folder(army)
+        if folder is None and len(self.constraints) > 1:
+            project = self.open[army.path].project if army.path in self.open else self.unsaved
+            projects = (own for own in self.projects.values() if army.path in own.saved)
+            catalogue = self.linker(next(projects, project)).link(army).catalogue
+            folder = self._constrained_folder(catalogue or army)
+        constraints = self.constraints.get(folder)
+        return constraints.own if constraints else ()
 
-    def project_of_table(self, path: str) -> Project | None:
+    def _constrained_folder(self, source: Source) -> str | None:
+        folders = (top for top in self.constraints if top and is_within(source.path, top))
+        return max(folders, key=len, default=None)
+
+    def project_of_table(self, path: str) -> LiveProject | None:
         """Return the project that has the file under `tables`."""
-        roots = (root for root, tables in self.tables.items() if path in tables.paths)
-        return next((self.projects[root] for root in roots), None)
+        return next((own for own in self.projects.values() if path in own.tables.paths), None)
 
     def diagnose(self, path: str) -> tuple[File, Report] | None:
-        if path not in self.open and (project := self.project_of_table(path)):
-            return self.tables[project.root].diagnose(self.linker(project), path)
-        found = self.find(path)
-        if found is None:
-            return self.config_faults.get(path)
-        project, source = found
-        checker = self.checker(project, source)
-        if source.identity.kind == "catalogue" and project.root:
-            self.tables[project.root].remember(checker.linker, source)
-        return source, checker.diagnose(source)
+        if found := self.find(path):
+            return found[1], self.checker(*found).diagnose(found[1])
+        if project := self.project_of_table(path):
+            return project.tables.reports.get(path)
+        configured = (own for own in self.projects.values() if own.config_path == path)
+        return next((project.config_report for project in configured), None)
+
+    def context(self, uri: str) -> Context | None:
+        found = self.find(self.path_of(uri))
+        return found and Context(self.checker(*found), found[1])
+
+    def required_context(self, uri: str) -> Context:
+        context = self.context(uri)
+        if context is None or context.reading.kind is None:
+            raise Refused("This file is neither a catalogue nor a list.")
+        return context
 
 
 def _has_files_in(project: Project, folder: str) -> bool:
@@ -265,9 +286,3 @@ def _has_files_in(project: Project, folder: str) -> bool:
         return is_within(project.root, folder)
     nested = project.discovery.nested if project.discovery else ()
     return not any(is_within(folder, root) for root in nested)
-
-
-def _rootless_project() -> Project:
-    project = Project("", Config())
-    project.take(Discovery.empty(), ())
-    return project

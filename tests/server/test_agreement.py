@@ -10,11 +10,17 @@ from tests.support.client import Client, codes
 from tests.support.folders import tell
 from tests.support.repository import Repository, write
 from tests.support.samples import army, game, text
+from tests.support.slow_git import SlowGit
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_after_random_events(tmp_path, seed):
     assert agreement.run(tmp_path, seed, 30) > 15
+
+
+def test_after_random_events_while_git_is_slow(tmp_path, tmp_path_factory):
+    git = SlowGit(tmp_path_factory.mktemp("tools"), seconds=0.05)
+    assert agreement.run(tmp_path, 2, 15, git.environment) > 7
 
 
 def test_an_unedited_buffer_leaves_with_its_file(serve, tmp_path, files):

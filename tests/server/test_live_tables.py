@@ -81,7 +81,7 @@ def test_an_unmatched_row_is_added_to_its_catalogue(serve, table, catalogue, tmp
     server = serve(tmp_path)
     [found] = server.open(table)
     edits = fixes(server, table, found)['Add it to "Marsh War"'][catalogue.as_uri()]
-    assert server.open(catalogue, apply(text(game()), edits)) == []
+    assert codes(server.open(catalogue, apply(text(game()), edits))) == ["version-not-bumped"]
     server.expect(table)
 
 

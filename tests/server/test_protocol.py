@@ -80,7 +80,7 @@ def test_related_information_only_where_it_is_taken(tmp_path, capabilities):
 
 def test_an_editor_without_code_action_literals_gets_commands(tmp_path):
     file, slipped = tmp_path / "game.json", edited(game(), '"points"', '"pionts"')
-    with Client(tmp_path, {}) as server:
+    with Client(tmp_path, {"workspace": {"applyEdit": True}}) as server:
         [found] = server.open(file, slipped)
         first, *_ = server.ask(
             "codeAction", file, range=found["range"], context={"diagnostics": []}

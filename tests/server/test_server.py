@@ -103,7 +103,8 @@ def test_other_json_gets_silence(editor, tmp_path):
     file = tmp_path / "other.json"
     assert editor.open(file, '{"name": "x", // fine elsewhere\n}') == []
     assert editor.ask("completion", file, 1) is None
-    assert codes(editor.set_text(file, text(army()))) == ["unknown-catalogue"]
+    editor.set_text(file, text(army()))
+    editor.expect(file, "unknown-catalogue")
     assert editor.set_text(file, "[1,]") == []
 
 
@@ -116,7 +117,7 @@ def test_untitled_and_windows_style_documents(server):
 def test_a_percent_encoded_uri_is_the_same_file(server, files):
     catalogue, saved_list = files
     uri = catalogue.as_uri().replace("game.json", "g%61me.json")
-    assert server.open(uri, text(repriced(450))) == []
+    assert "version-not-bumped" in codes(server.open(uri, text(repriced(450))))
     server.expect(saved_list, "points-limit")
 
 

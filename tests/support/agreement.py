@@ -29,7 +29,6 @@ CONFIGS = [
     'base = "main"',
 ]
 IGNORED = ["", "old/", "fen.json", "club/game.json", "d.json"]
-PRICE_HINTS = ("price-jump", "model-price-left-behind")
 
 
 class World:
@@ -150,7 +149,7 @@ class World:
             if file.exists() and (new := file.read_text()) != old:
                 self.server.set_text(file, new)  # As an editor reloads it.
                 self.opened[file] = new
-                self.server.request("muster/status", {"uri": file.as_uri()})
+                self.server.request("muster/catalogues", {})
 
     def checked(self):
         """Return each file's diagnostics from the checker, or None if it can't check."""
@@ -169,12 +168,8 @@ class World:
             for file in json.loads(out.getvalue())["files"]
         }
 
-    def shown(self, uri, expected):
-        found = [(fault["code"], fault["message"]) for fault in self.server.shown(uri)]
-        # Where git has nothing to compare with, the editor has the file as it was opened.
-        if uri in map(Path.as_uri, self.opened):
-            found = [fault for fault in found if fault[0] not in PRICE_HINTS or fault in expected]
-        return [fault for fault in found if "since the file was opened" not in fault[1]]
+    def shown(self, uri):
+        return [(fault["code"], fault["message"]) for fault in self.server.shown(uri)]
 
     def differences(self, expected):
         self.server.request("muster/status", {"uri": "untitled:wait"})
@@ -182,7 +177,7 @@ class World:
         ignored = {file.as_uri() for file in self.opened if file.exists()} - expected.keys()
         uris = (expected.keys() | self.server.latest.keys()) - ignored
         wanted = {uri: expected.get(uri, []) for uri in uris}
-        pairs = {uri: (self.shown(uri, wanted[uri]), wanted[uri]) for uri in uris}
+        pairs = {uri: (self.shown(uri), wanted[uri]) for uri in uris}
         return {uri: pair for uri, pair in pairs.items() if pair[0] != pair[1]}
 
     def require_agreement(self):
@@ -193,10 +188,10 @@ class World:
         return expected is not None
 
 
-def run(folder, seed, events):
-    """Return the number of comparisons."""
+def run(folder, seed, events, env=None):
+    """Return the number of comparisons. `env` is the server's environment."""
     world, compared = World(folder, seed), 0
-    with Client(folder) as world.server:
+    with Client(folder, env=env) as world.server:
         for _ in range(events):
             for _ in range(world.rng.choice([1, 1, 1, 3])):
                 world.step()

@@ -150,8 +150,9 @@ def test_with_no_git_or_no_commit(tmp_path, editor, muster, in_git):
     file = write(tmp_path / "game.json", game())
     assert "no baseline for 1 catalogue" in muster("check", "--strict").out
     editor.open(file)
-    [found] = editor.replace(file, '"points": 50', '"points": 55')
-    assert "1 unit repriced since the file was opened" in found["message"]
+    found = editor.replace(file, '"points": 50', '"points": 55')
+    warned = ["1 unit repriced since the editor started" in own["message"] for own in found]
+    assert warned == ([] if in_git else [True])
     new = tmp_path / "new.catalogue.json"
     editor.open(new, "")
     editor.set_text(new, text(game(code="fen")))

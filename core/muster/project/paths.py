@@ -1,12 +1,13 @@
 """Paths are absolute strings: `pathlib` costs too much on thousands of files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 CONFIG_NAME = "muster.toml"
 DRAFT_ENDING = ".muster-draft"
-EDITOR_FOLDERS: list[str] = []
-"""The folders that are open in the editor. The server keeps this current."""
+PATH_NAMER: ContextVar[Callable[[str], str] | None] = ContextVar("path_namer", default=None)
+"""How messages give a path, where that isn't from the working directory, as in an editor."""
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -24,10 +25,9 @@ def relative(path: str, folder: str) -> str:
 
 
 def shown(path: str) -> str:
-    """Return the path as messages give it: from the editor's folder, or the working directory."""
-    if not EDITOR_FOLDERS:
-        return relative(path, os.getcwd())
-    return next((relative(path, top) for top in EDITOR_FOLDERS if is_within(path, top)), path)
+    """Return the path as messages give it."""
+    namer = PATH_NAMER.get()
+    return namer(path) if namer else relative(path, os.getcwd())
 
 
 def drafted_file(path: str) -> str | None:

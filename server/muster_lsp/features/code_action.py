@@ -1,5 +1,6 @@
 """Code actions. One that edits other files gets its edit only once it is picked, if possible."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from lsprotocol import types
 from muster.assist.actions import Action, actions
 from muster.errors import Refused
 from muster.rules.diagnostics import File
-from muster_lsp.features.writing import proposed
+from muster_lsp.features.writing import proposed, workspace_edit
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 
@@ -36,11 +37,15 @@ class _Picked(msgspec.Struct):
 def register(server: MusterServer) -> None:
     kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll]
     options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
-    server.editing_feature(types.TEXT_DOCUMENT_CODE_ACTION, options, lambda: _is_final(server))(
-        code_action
-    )
-    server.editing_feature(types.CODE_ACTION_RESOLVE)(resolve)
-    server.editing_requests[types.WORKSPACE_EXECUTE_COMMAND] = lambda: True
+    session = server.session
+
+    def needs(uri: str) -> asyncio.Future[Any] | None:
+        is_table = session.workspace.project_of_table(session.workspace.path_of(uri))
+        return session.caught_up() if is_table or _is_final(server) else session.reports_taken_in()
+
+    server.waiting_feature(types.TEXT_DOCUMENT_CODE_ACTION, needs, options)(code_action)
+    server.waiting_feature(types.CODE_ACTION_RESOLVE, session.caught_up)(resolve)
+    server.needs[types.WORKSPACE_EXECUTE_COMMAND] = session.caught_up
     server.command(_APPLY)(apply)
     server.command(_TELL)(tell)
 
@@ -60,7 +65,7 @@ def _is_final(ls: MusterServer) -> bool:
 def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
     session, uri = ls.session, params.text_document.uri
     subject = _subject(ls, uri)
-    if subject is None:
+    if subject is None or not (_takes_literals(ls) or ls.capability("workspace.apply_edit")):
         return []
     file, find_actions = subject
     only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
@@ -100,33 +105,36 @@ def resolve(ls: MusterServer, action: types.CodeAction) -> Json:
 def apply(ls: MusterServer, picked: Any) -> None:
     """Carry out an action for an editor that takes commands only."""
     action = _again(ls, picked)
-    if patches := action.patches():
-        edit = ls.session.workspace_edit(patches)
+    if (patches := action.patches()) and ls.capability("workspace.apply_edit"):
+        edit = workspace_edit(ls, patches)
         ls.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
     if action.outcome:
         tell(ls, action.outcome)
 
 
 def tell(ls: MusterServer, message: str) -> None:
-    ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+    ls.tell(message)
 
 
 def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
     """Return the catalogue, list or table at a URI, and the way to its actions."""
-    if context := ls.session.context(uri):
+    workspace = ls.session.workspace
+    if context := workspace.context(uri):
         return context.source, partial(actions, context)
-    if table := ls.session.table_at(uri):
-        return (
-            table.file,
-            lambda start, end, wanted, _: table.actions(start, end) if wanted("quickfix") else [],
-        )
-    return None
+    project = workspace.project_of_table(path := workspace.path_of(uri))
+    if project is None or path not in project.tables.reports:
+        return None
+    fixes = partial(project.tables.actions, workspace.linker(project), path)
+    return (
+        project.tables.reports[path][0],
+        lambda start, end, wanted, _: fixes(start, end) if wanted("quickfix") else [],
+    )
 
 
 def _effect(ls: MusterServer, action: Action) -> Json:
     """Return the action's edit, and the command that then says what it did."""
-    as_edit = partial(proposed, ls) if action.edits_other_files else ls.session.workspace_edit
-    effect = {"edit": as_edit(action.patches())}
+    as_edit = proposed if action.edits_other_files else workspace_edit
+    effect = {"edit": as_edit(ls, action.patches())}
     if action.outcome:
         effect["command"] = {"title": action.title, "command": _TELL, "arguments": [action.outcome]}
     return effect

@@ -7,7 +7,7 @@ from muster.assist.context import Context
 from muster.assist.hover import hover as hover_at
 from muster.assist.repeat_edit import copies_at
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
-from muster_lsp.features.writing import proposed, takes_file_changes
+from muster_lsp.features.writing import proposed, takes_file_changes, workspace_edit
 from muster_lsp.server import MusterServer
 from muster_lsp.session import AtPosition
 from muster_lsp.wire import Json, markup
@@ -18,7 +18,7 @@ HOVER_FORMATS = "text_document.hover.content_format"
 def register(server: MusterServer) -> None:
     server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
     server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(prepare_rename)
-    server.editing_feature(types.TEXT_DOCUMENT_RENAME)(rename)
+    server.waiting_feature(types.TEXT_DOCUMENT_RENAME, server.session.files_found)(rename)
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
     server.feature(types.TEXT_DOCUMENT_REFERENCES)(references)
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(document_highlight)
@@ -90,9 +90,9 @@ def rename(ls: MusterServer, params: types.RenameParams) -> Json | None:
     result = place and renaming.rename(*place, params.new_name, read_table)
     if result is None:
         return None
-    edit = ls.session.workspace_edit(result.patches)
+    edit = workspace_edit(ls, result.patches)
     if takes_file_changes(ls):
         edit |= proposed(ls, result.patches)
     if result.warning:
-        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, result.warning))
+        ls.tell(result.warning, warning=True)
     return edit

@@ -24,6 +24,7 @@ _KINDS = {
     "catalogue": types.SymbolKind.Module.value,
     "unit": types.SymbolKind.Class.value,
     "option": types.SymbolKind.Field.value,
+    "group": types.SymbolKind.Package.value,
     "category": types.SymbolKind.Enum.value,
     "detachment type": types.SymbolKind.Interface.value,
     "constraint": types.SymbolKind.Function.value,
@@ -97,7 +98,7 @@ def register(server: MusterServer) -> None:
 
 
 async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> Sequence[object]:
-    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
+    context, wire = ls.session.workspace.context(params.text_document.uri), ls.session.wire
     if context is None:
         return []
     text, source = context.reading.text, context.source
@@ -158,7 +159,7 @@ def _information(name: str, kind: int, location: Json, container: str) -> Json:
 
 
 def inlay_hint(ls: MusterServer, params: types.InlayHintParams) -> list[Json]:
-    context, wire = ls.session.context(params.text_document.uri), ls.session.wire
+    context, wire = ls.session.workspace.context(params.text_document.uri), ls.session.wire
     if context is None:
         return []
     text = context.reading.text

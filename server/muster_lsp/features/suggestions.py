@@ -20,9 +20,11 @@ _KINDS = {
     "catalogue": types.CompletionItemKind.Module.value,
     "unit": types.CompletionItemKind.Class.value,
     "option": types.CompletionItemKind.Field.value,
-    "category": types.CompletionItemKind.EnumMember.value,
-    "detachment type": types.CompletionItemKind.Struct.value,
+    "category": types.CompletionItemKind.Enum.value,
+    "detachment type": types.CompletionItemKind.Interface.value,
+    "group": types.CompletionItemKind.Module.value,
 }
+"""All are of the protocol's first version, which every editor takes."""
 _MARGIN = re.compile(r"[ \t]*")
 _FINAL_STOP = re.compile(r"(?<!\\)\$0")
 _ITEM = "text_document.completion.completion_item"
@@ -110,7 +112,7 @@ class Completer:
 
     def resolve(self, item: types.CompletionItem) -> Json:
         uri, candidates = self._last
-        context = self._server.session.context(uri)
+        context = self._server.session.workspace.context(uri)
         resolved = self._server.protocol.as_json(item)
         known = isinstance(item.data, int) and 0 <= item.data < len(candidates)
         candidate = candidates[item.data or 0] if known else None

@@ -1,8 +1,9 @@
-"""Changes to many files, for our extension. The server writes those that aren't open.
+"""Turning patches into edits. For our extension, the server itself writes the closed files.
 
 An editor would load, edit and save each of them, which takes many times as long.
 """
 
+import os
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from operator import itemgetter
@@ -15,7 +16,9 @@ from muster.project.paths import shown
 from muster.project.source import Buffer, Source
 from muster.project.writing import Patch, write_patches
 from muster.syntax.text import Edit
-from muster_lsp.server import MusterServer
+from muster.wording import quote
+from muster_lsp.live_tables import OpenTable
+from muster_lsp.server import ContentModified, MusterServer
 from muster_lsp.wire import Json
 
 
@@ -40,7 +43,45 @@ class FileChange(msgspec.Struct):
 
 
 def register(server: MusterServer) -> None:
-    server.feature("muster/write")(write)
+    # Digests guard it, so it needn't wait for the disk.
+    server.waiting_feature("muster/write", lambda uri: None)(write)
+
+
+def workspace_edit(ls: MusterServer, patches: Iterable[Patch]) -> Json:
+    workspace, wire = ls.session.workspace, ls.session.wire
+    takes_versions = ls.capability("workspace.workspace_edit.document_changes")
+    operations = ls.capability("workspace.workspace_edit.resource_operations") or ()
+    changes: list[Json] = []
+    for patch in patches:
+        _require_unchanged(ls, patch)
+        uri, version = workspace.uri_of(patch.path), workspace.version_of(patch.path)
+        if patch.is_new:
+            if not (takes_versions and "create" in operations):
+                raise Refused("This editor can't make a file for Muster; use the command line.")
+            changes.append({"kind": "create", "uri": uri})
+        edits = [
+            {"range": wire.range(patch.text, start, end), "newText": text}
+            for start, end, text in patch.edits
+        ]
+        changes.append({"textDocument": {"uri": uri, "version": version}, "edits": edits})
+    if takes_versions:
+        return {"documentChanges": changes}
+    return {"changes": {change["textDocument"]["uri"]: change["edits"] for change in changes}}
+
+
+def _require_unchanged(ls: MusterServer, patch: Patch) -> None:
+    workspace = ls.session.workspace
+    file, name = workspace.opened(patch.path), quote(shown(patch.path))
+    real_paths = map(os.path.realpath, filter(os.path.isabs, workspace.open))
+    if file is None and os.path.realpath(patch.path) in real_paths:
+        raise Refused(f"{name} is open under another name, through a link; close it first.")
+    if isinstance(file, OpenTable) and file.typed is None:
+        raise Refused(f"{name} isn't saved as UTF-8. Reopen it in its own encoding first.")
+    if file and file.text.content != patch.text.content:
+        raise ContentModified(f"{name} has just changed; try again.")
+    if not (file or patch.is_current()):
+        ls.session.watcher.look()
+        raise Refused(f"{name} has just changed; try again.")
 
 
 def takes_file_changes(ls: MusterServer) -> bool:
@@ -50,7 +91,7 @@ def takes_file_changes(ls: MusterServer) -> bool:
 def proposed(ls: MusterServer, patches: Iterable[Patch]) -> Json:
     """Return the patches as changes for `muster/write`, or for other editors, as their edit."""
     if not takes_file_changes(ls):
-        return ls.session.workspace_edit(patches)
+        return workspace_edit(ls, patches)
     return {"fileChanges": [_change(ls, patch) for patch in patches]}
 
 
@@ -74,10 +115,10 @@ def write(ls: MusterServer, params: Any) -> Json:
     patches = [patch for change in changes if (patch := _patch(ls, change, params.undo))]
     closed = [each for each in patches if params.save and not session.workspace.opened(each.path)]
     for patch in closed:
-        session.require_unchanged(patch)
-    edit = session.workspace_edit(patch for patch in patches if patch not in closed)
+        _require_unchanged(ls, patch)
+    edit = workspace_edit(ls, [patch for patch in patches if patch not in closed])
     write_patches(closed)
-    session.watcher.request()
+    session.watcher.look()
     return edit
 
 

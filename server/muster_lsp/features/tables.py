@@ -1,0 +1,110 @@
+"""Export Table and Apply Table."""
+
+import os
+from functools import partial
+from typing import Any
+
+from muster.diff.folding import captions
+from muster.errors import Refused, RefusedFile
+from muster.project.linking import Chosen, without_archived
+from muster.project.paths import is_within, shown
+from muster.project.source import is_blank
+from muster.project.writing import Patch
+from muster.tables.apply import TablePlan, extent, read_table
+from muster.tables.export import TableExport, WouldLoseWork
+from muster.tables.revision import Update
+from muster_lsp.features.writing import proposed
+from muster_lsp.server import MusterServer
+from muster_lsp.wire import Json
+from muster_lsp.workspace import Workspace
+
+
+def register(server: MusterServer) -> None:
+    server.waiting_feature("muster/exportTable", server.session.caught_up)(export_table)
+    server.waiting_feature("muster/applyTable", server.session.caught_up)(apply_table)
+
+
+async def export_table(ls: MusterServer, params: Any) -> Json:
+    return await ls.on_thread(partial(_export, params))
+
+
+async def apply_table(ls: MusterServer, params: Any) -> Json:
+    patches, answer = await ls.on_thread(partial(_plan, params))
+    return answer | {"edit": proposed(ls, patches) if patches else None}
+
+
+def _export(params: Any, workspace: Workspace) -> Json:
+    if uri := getattr(params, "uri", None):
+        context = workspace.required_context(uri)
+        chosen: Chosen = [(context.linker, context.required_catalogue)]
+        notes: list[str] = []
+    else:
+        chosen, notes = _current_catalogues(workspace)
+    if not chosen:
+        raise Refused("There is no saved catalogue in this workspace.")
+    path = _table_path(workspace, params.output)
+    try:
+        export = TableExport(chosen, path, force=getattr(params, "force", False))
+    except WouldLoseWork as error:
+        return {"message": str(error), "written": False}
+    return {"message": " ".join([export.write(), *notes]), "written": True}
+
+
+def _plan(params: Any, workspace: Workspace) -> tuple[list[Patch], Json]:
+    """Plan a table. The patches and what is said of them leave out the files under `without`."""
+    path = _table_path(workspace, params.table)
+    add, in_part = getattr(params, "add", False), getattr(params, "partial", False)
+    # A table that is kept in one project isn't for the workspace's others.
+    chosen, notes = _current_catalogues(workspace, workspace.root_for(os.path.dirname(path)))
+    plan = TablePlan(read_table(path, chosen), chosen, add, in_part, _folder_for(workspace, path))
+    unticked = set(map(workspace.path_of, getattr(params, "without", ())))
+    ticked = [update for update in plan.updates if update.patch.path not in unticked]
+    left_out = f" {plan.left_out}" if plan.refusals else ""
+    return [update.patch for update in ticked], {
+        "summary": f"This changes {extent(ticked)}." if plan.updates else plan.verdict,
+        "message": f"Changed {extent(ticked)}.{left_out}",
+        "files": [_described(workspace, update) for update in plan.updates],
+        "refusals": plan.refusal_lines(),
+        "notes": notes + plan.notes,
+        "canAdd": plan.can_add,
+    }
+
+
+def _described(workspace: Workspace, update: Update) -> Json:
+    path, lines = update.patch.path, captions(update.old, update.new)
+    return {"uri": workspace.uri_of(path), "path": shown(path), "changes": lines}
+
+
+def _table_path(workspace: Workspace, uri: str) -> str:
+    path = workspace.path_of(uri)
+    if not os.path.isabs(path):
+        raise Refused("A table must be a saved file on this computer.")
+    return path
+
+
+def _folder_for(workspace: Workspace, table: str) -> str:
+    """Return the folder of the game that a table is for, where any new catalogue goes."""
+    root = workspace.root_for(os.path.dirname(table))
+    holding = [folder for folder in workspace.folders if is_within(table, folder)]
+    if holding:
+        return max([root, *holding], key=len)
+    return next(iter(workspace.folders), root)
+
+
+def _current_catalogues(workspace: Workspace, root: str = "") -> tuple[Chosen, list[str]]:
+    """Return the catalogues that aren't archived, and a note on the others.
+
+    They are those of the projects under `root`, if these have any.
+    """
+    for project in workspace.projects.values():
+        for path, kind in project.baselines.emptied.items():
+            if kind == "catalogue" and (emptied := workspace.find(path)) and is_blank(emptied[1]):
+                raise RefusedFile(shown(path))
+    found = [
+        (linker, source)
+        for linker in map(workspace.linker, workspace.projects.values())
+        for source in linker.own_catalogues()
+        if linker.project.is_listed(source) and workspace.find(source.path)
+    ]
+    own = [(linker, source) for linker, source in found if is_within(linker.project.root, root)]
+    return without_archived(own if root and own else found)

@@ -1,0 +1,93 @@
+"""A project, with all that the server keeps about it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+
+from muster.check import Report
+from muster.errors import CannotCheck
+from muster.project.config import Config, load_config
+from muster.project.discovery import Discovery
+from muster.project.paths import Stamp, shown, stamp_at
+from muster.project.project import Project
+from muster.project.source import read_file
+from muster.rules.diagnostics import Diagnostic, File
+from muster.rules.feature_rules import BAD_CONFIGURATION
+from muster.syntax.text import Text
+from muster.versions.folder_base import StartingPoint
+from muster.versions.published import Published
+from muster_lsp.baselines import Baselines
+from muster_lsp.live_tables import LiveTables, PlainFile
+
+
+class LiveProject(Project):
+    def __init__(self, root: str = "") -> None:
+        """One with no root holds files that have no place on disk."""
+        super().__init__(root, Config())
+        if not root:
+            self.take(Discovery.empty(), ())
+        self.baselines = Baselines()
+        self.tables = LiveTables()
+        self.git_state: object = None
+        """Changes with every commit, fetch, tag and switch of branch."""
+        self.start: StartingPoint | None = None
+        """With no git and no base, the catalogues as the server first found them."""
+        self.config_report: tuple[File, Report] | None = None
+        self._config_stamp: Stamp | None = None
+        self._config_faults: list[str] = []
+
+    def frozen(self) -> "LiveProject":
+        """Return a copy that later edits leave alone, for another thread to read."""
+        twin = copy(self)
+        twin.buffers = {path: buffer.frozen() for path, buffer in self.buffers.items()}
+        return twin
+
+    def detach(self) -> None:
+        """Give a frozen copy saved files of its own, as what a check remembers isn't shareable."""
+        sources, self.saved = list(map(copy, self.saved.values())), {}
+        for source in sources:
+            source.release()
+        self.add(*sources)
+
+    def published(self) -> Published:
+        """This may run git."""
+        return Published(self, strict=False, start=self.start)
+
+    def reload_config(self) -> bool:
+        """Read muster.toml if it has changed, and return whether it had."""
+        last, self._config_stamp = self._config_stamp, stamp_at(self.config_path)
+        if self._config_stamp == last:
+            return False
+        try:
+            self.config, self._config_faults = load_config(self.root), []
+        except CannotCheck as error:
+            self.config = Config()
+            self._config_faults = [f"{error} Muster is using its defaults until this is mended."]
+        return True
+
+    def check_config(self) -> bool:
+        """Find what in muster.toml would stop the checker. Return whether anything is or was."""
+        messages, last = self._config_faults + self.tables.entry_faults, self.config_report
+        try:
+            self.require_expected_lists()
+        except CannotCheck as error:
+            messages.append(str(error))
+        self.config_report = None
+        with suppress(OSError):
+            if messages:
+                text = Text(read_file(self.config_path).decode("utf-8-sig", "replace"))
+                file = PlainFile(self.config_path, text)
+                self.config_report = file, Report(list(_placed(file, messages)))
+        return bool(last or messages)
+
+
+def _placed(config: PlainFile, messages: list[str]) -> Iterator[Diagnostic]:
+    """Put each message on the line that it names, or else on the first word that it quotes."""
+    for message in messages:
+        reason = message.removeprefix(f"{shown(config.path)}: ")
+        word = re.search(r'"([^"]+)"', re.sub(r'\A"\w+" has', "", reason))
+        line = config.text.position(max(0, config.text.content.find(word[1] if word else "")))[0]
+        if numbered := re.search(r"\(at line (\d+)", reason):
+            line = int(numbered[1]) - 1
+        yield Diagnostic(BAD_CONFIGURATION, reason, *config.text.line_span(line))
