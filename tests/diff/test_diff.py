@@ -199,8 +199,7 @@ def test_every_key_of_the_schema_is_compared_and_named():
         assert changes and all(change.action != "reordered" for change in changes), (cls, key)
         if changes[0].subject != "constraint" and changes[0].action not in ("added", "removed"):
             assert [change.key for change in changes if change.subject != "constraint"] == [key]
-    lists = {"ArmyList", "Detachment", "Selection"}
-    records = [cls for cls in schema.RECORDS if cls.__name__ not in lists]
+    records = [cls for cls in schema.RECORDS if cls.__module__ == Catalogue.__module__]
     assert compared == {(cls, key) for cls in records for key in cls.__struct_fields__}
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.client import Client
 
 # These tests change a price just to have a change, so what is hinted of it is beside the point.
-PRICE_HINTS = ("price-jump", "model-price-left-behind")
+PRICE_HINTS = ("price-jump", "model-price-left-behind", "dear-extra-models")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from muster.check import Checker
 from muster.cli.targets import find_targets
 from muster.project.linking import Linker
 from muster.versions.published import Published
-from tests.support.client import Client, apply
+from tests.support.client import SERVER, Client, RequestFailed, apply, edits_by_uri
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
 
@@ -331,3 +331,43 @@ def test_bump_and_diff_take_army_rules(season, muster):
     season.write("rules.json", {"army_rules": [rule | {"max": "many"}]})
     [left] = [line for line in muster("bump").out.splitlines() if "cheap.json" in line]
     assert left.startswith("  left") and "rules.json" in left
+
+
+OWN_CONSTRAINT = """
+import pathlib
+from muster import Violation
+class Own:
+    def check(self, army, catalogue, costing):
+        {}
+CONSTRAINTS = [Own()]
+"""
+
+
+def test_each_list_is_held_to_its_own_folders_constraints(season, tmp_path):
+    season.write("event/entry.json", army())
+    body = "return [Violation('constraint', 'Too dear.')] * (costing.total > 200)"
+    rules = season.write("event/rules.py", OWN_CONSTRAINT.format(body))
+    command = [*SERVER, "--folder-constraints", str(rules.parent), str(rules)]
+    with Client(tmp_path, command=command) as server:
+        answer = server.request("muster/bumpVersion", {})
+        notes = server.request("muster/changes", {})["markdown"]
+    edited = {uri.rpartition("/")[2] for uri in edits_by_uri(answer["edit"])}
+    assert edited == {"game.json", "cheap.json"}
+    assert "Left event/entry.json: Too dear." in answer["message"]
+    assert "entry.json) becomes illegal" in notes and "cheap.json) goes from" in notes
+
+
+def test_a_closed_list_that_is_saved_during_a_bump_is_not_edited(season, tmp_path_factory):
+    tools, cheap = tmp_path_factory.mktemp("tools"), season.folder / "cheap.json"
+    # A constraint runs after the list is read and before the edit is sent.
+    body = (
+        f"if pathlib.Path({str(tools / 'armed')!r}).exists() and army.points_limit == 240: "
+        f"pathlib.Path({str(cheap)!r}).write_text({text(army(name='Newer'))!r})\n        return []"
+    )
+    rules = write(tools / "rules.py", OWN_CONSTRAINT.format(body))
+    with Client(season.folder, command=[*SERVER, "--constraints", str(rules)]) as server:
+        server.expect(season.folder / "tight.json", "points-limit")
+        assert server.request("muster/bumpVersion", {})["edit"]
+        write(tools / "armed", "")
+        with pytest.raises(RequestFailed, match="has just changed"):
+            server.request("muster/bumpVersion", {})

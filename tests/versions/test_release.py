@@ -14,6 +14,8 @@ from muster.versions.folder_base import starting_point
 from muster.versions.published import Published
 from muster.versions.release import plan_release, publish
 from muster.wording import render
+from tests.support.client import Client
+from tests.support.folders import tell
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
 
@@ -218,3 +220,40 @@ def test_a_published_copy_repeats_no_warning(club, muster, check):
     before = check().rules
     muster("release")
     assert check().rules == before != {}
+
+
+def test_a_table_counts_where_its_rule_is_an_error(club, muster):
+    write(club / "prices.csv", "unit,points\nscouts,55\n")
+    write(club / "muster.toml", 'tables = ["prices.csv"]\n[rules]\ntable-mismatch = "error"')
+    assert muster("release").status == 1
+
+
+def test_the_editor_without_git_from_its_start_to_a_release(club, check):
+    file, fen = club / "game.json", club / "fen.json"
+    with Client(club) as server:
+        answer = server.request("muster/changes", {})
+        assert answer["canPublish"] and "No changes" not in answer["markdown"]
+        write(fen, repriced(55, code="fen"))
+        moor = write(club / "moor.json", game(code="moor"))
+        tell(server)
+        server.expect(fen, "version-not-bumped")
+        server.open(moor)
+        assert server.replace(moor, '"points": 50', '"points": 55') == []
+        server.save(moor)
+        server.close(moor)
+        server.open(file)
+        server.replace(file, '"points": 50', '"points": 55')
+        server.save(file)
+        server.close(file)
+        server.expect(file, "version-not-bumped")
+        assert server.request("muster/changes", {})["markdown"].count("50 → 55") == 2
+
+        write(file, repriced(55, version="1.1"))
+        write(fen, game(code="fen"))
+        assert server.request("muster/release", {})["message"].startswith("Published 3")
+        write(moor, game(code="moor"))
+        tell(server)
+        [found] = server.expect(moor, "version-not-bumped")
+        assert found["message"].endswith("since published.")
+        assert not server.request("muster/changes", {})["canPublish"]
+    assert check().rules["moor.json"] == ["version-not-bumped"]

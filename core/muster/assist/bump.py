@@ -13,7 +13,7 @@ def bump_fixes(context: Context) -> list[Fix]:
     if not source.loads or source.path in context.linker.published_copies:
         return []
     version = version_due(context.linker, source, baseline, on_hint=True)
-    bump = plan_bump(context.linker, source, version, context.checker.constraints, baseline)
+    bump = plan_bump(context.linker, source, version, baseline)
     if not bump.moved:
         return [bump.fix()]
     kept = [(army, _HOW_TO_MOVE) for army in bump.moved]
@@ -35,6 +35,6 @@ def move_lists_fixes(context: Context, start: int, end: int) -> list[Fix]:
     baseline = context.checker.baseline_of(catalogue)
     if version_due(context.linker, catalogue, baseline, on_hint=False) != version:
         return []  # The warning's own fix moves them, to the version that is due.
-    bump = plan_bump(context.linker, catalogue, version, context.checker.constraints, baseline)
+    bump = plan_bump(context.linker, catalogue, version, baseline)
     # A list's own fix is enough where it is the only one.
     return [bump.fix()] if any(army is not context.source for army in bump.moved) else []

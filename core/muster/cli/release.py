@@ -8,6 +8,8 @@ from muster.cli.options import add_paths
 from muster.cli.targets import cant_read, find_targets
 from muster.errors import CannotCheck
 from muster.project.linking import Linker
+from muster.project.project import configured_tables
+from muster.tables.check import Tables
 from muster.versions.comparing import Compared
 from muster.versions.published import Published
 from muster.versions.release import NotFit, plan_release, publish
@@ -26,7 +28,9 @@ def run(options: Namespace) -> int:
         published = Published(project, strict=False)  # The folder may be yet to make.
         linker = Linker(project, published.copies)
         compared = Compared(linker, published, sources.values())
-        checker = Checker(linker, published.baseline_of)
+        paths = configured_tables(project)
+        tables = Tables.read(paths, project.catalogues()) if paths else None
+        checker = Checker(linker, published.baseline_of, tables=tables)
         releases += plan_release(compared, checker.diagnose, targets.named)
     try:
         print(*map(printable, publish(releases).split("\n")), sep="\n")

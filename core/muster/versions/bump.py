@@ -16,7 +16,6 @@ from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.rules.fix import Fix, Set, edited
-from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
 from muster.versions.baseline import Baseline, natural_order
@@ -101,7 +100,7 @@ def plan_bumps(
             version = _chosen_version(compared.linker, source, baseline, to, source.path in named)
         bump = Bump(source, version)
         if move_lists:
-            bump = plan_bump(compared.linker, source, version, compared.constraints, baseline)
+            bump = plan_bump(compared.linker, source, version, baseline)
         doubt = compared.published.caveat
         if to is None and not bump.is_new_version:
             doubt = doubt or _doubt(compared, source, baseline)
@@ -143,13 +142,7 @@ def _doubt(compared: Compared, source: Source, baseline: Baseline | None) -> str
     return None  # It is new, and so needs no bump.
 
 
-def plan_bump(
-    linker: Linker,
-    catalogue: Source,
-    version: str,
-    constraints: Sequence[Constraint] = (),
-    baseline: Baseline | None = None,
-) -> Bump:
+def plan_bump(linker: Linker, catalogue: Source, version: str, baseline: Baseline | None) -> Bump:
     """Find the lists that can move to a version. The baseline tells which codes were renamed."""
 
     @cache
@@ -170,19 +163,17 @@ def plan_bump(
             continue
         recodings = list(renames_since(army.catalogue_version).recodings(army))
         army = edited(army, [recoding.edit for recoding in recodings])
-        if reason := _why_not_move(linker, source, army, lookup, constraints):
+        if reason := _why_not_move(linker, source, army, lookup):
             left.append((source, reason))
         else:
             moved[source] = recodings
     return Bump(catalogue, version, moved, left)
 
 
-def _why_not_move(
-    linker: Linker, source: Source, army: ArmyList, new: Lookup, constraints: Sequence[Constraint]
-) -> str | None:
+def _why_not_move(linker: Linker, source: Source, army: ArmyList, new: Lookup) -> str | None:
     try:
         army = replace(army, catalogue_version=new.catalogue.version)
-        verdict = validate_list(army, new, [*linker.constraints_for(source), *constraints])
+        verdict = validate_list(army, new, linker.constraints_for(source))
     except ConstraintsFailed as error:
         return " ".join(error.args)
     project = linker.home_of(source).project

@@ -1,7 +1,7 @@
 """Going through a project's catalogues with their baselines, and reporting what has changed."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,7 +17,6 @@ from muster.project.linking import Linker, OwnConstraints, followers
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
 from muster.project.source import Source
-from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
 from muster.versions.baseline import Baseline
@@ -31,12 +30,7 @@ class Compared(NamedTuple):
     linker: Linker
     published: Published
     sources: Collection[Source]
-    constraints: Sequence[Constraint] = ()
     progress: Progress = lambda task: None
-    fallback: Callable[[Source], Baseline | None] = lambda source: None
-    """Gives the baseline of a catalogue that has never been published."""
-    name: Callable[[str], str] = shown
-    """Gives a path as the report is to show it."""
 
     @classmethod
     def saved(
@@ -49,13 +43,13 @@ class Compared(NamedTuple):
     ) -> "Compared":
         published = Published(project, base)
         linker = Linker(project, published.copies, own=lambda army: own)
-        return cls(linker, published, sources, progress=progress)
+        return cls(linker, published, sources, progress)
 
     def own_catalogues(self) -> list[Source]:
         """Return the catalogues, bar published copies. A file that may hide one raises."""
         for source in self.sources:
             if source.unreadable:
-                raise CannotCheck(f"Can't read {self.name(source.path)}: {source.unreadable}.")
+                raise CannotCheck(f"Can't read {shown(source.path)}: {source.unreadable}.")
         self.published.refuse_emptied(self.sources)
         return [
             source
@@ -69,9 +63,7 @@ class Compared(NamedTuple):
         for number, source in enumerate(catalogues, 1):
             self.progress(f"Comparing catalogue {number} of {len(catalogues)}")
             code = source.required_catalogue.code
-            baseline = published.baseline_of(source, versions_in_lists(project, code))
-            baseline = baseline or self.fallback(source)
-            yield source, baseline if baseline and baseline.code == code else None
+            yield source, published.baseline_of(source, versions_in_lists(project, code))
             source.release()
         published.rest()
 
@@ -83,6 +75,7 @@ def versions_in_lists(project: Project, code: str) -> set[str]:
 def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[CatalogueReport]:
     """Report on each catalogue, and on those that were removed from the folders."""
     published, root = compared.published, compared.linker.project.root
+    copies = published.copies
     since, removed = published.removed()
     reported = {
         path
@@ -91,12 +84,8 @@ def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[Cata
     }
     reports = []
     for source, baseline in compared.catalogues():
-        is_new = not (baseline and baseline.fork) or baseline is compared.fallback(source)
-        replaced = [path for path in removed if _took_place_of(source.path, path, published.copies)]
-        if is_new and replaced:
-            # Under a new code it has no history, however it was when it was opened.
-            baseline = None
-            reported.update(replaced)
+        if not (baseline and baseline.fork):
+            reported.update(path for path in removed if _took_place_of(source.path, path, copies))
         reports.append(_report(compared, source, baseline))
     removals = (_removal(compared, path, removed[path], since) for path in reported)
     reports = sorted([*removals, *reports], key=lambda report: report.path)
@@ -104,7 +93,7 @@ def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[Cata
 
 
 def _report(compared: Compared, source: Source, baseline: Baseline | None) -> CatalogueReport:
-    new, path = source.required_catalogue, compared.name(source.path)
+    new, path = source.required_catalogue, shown(source.path)
     earlier, gap = (baseline.reference(new), baseline.gap) if baseline else (None, None)
     since = compared.published.name_for(source.path) if gap or not earlier else ""
     report = CatalogueReport(path, new.code, new.name, "added", since, None, new.version)
@@ -133,12 +122,11 @@ def _effects(compared: Compared, source: Source, old: Lookup) -> Iterator[ListEf
     linker, new = compared.linker, source.reading.lookup
     old_codes = NewCodes([new.catalogue], old.catalogue)
     for follower, copy in followers(linker, source):
-        army, path = loaded_list(follower), compared.name(follower.path)
+        army, path = loaded_list(follower), shown(follower.path)
         if army is None or (copy and copy.identity.version != old.catalogue.version):
             continue
-        constraints = [*linker.constraints_for(follower), *compared.constraints]
-        if effect := effect_on(path, army, old, new, constraints, old_codes):
-            effect.stays_on = compared.name(copy.path) if copy else None
+        if effect := effect_on(path, army, old, new, linker.constraints_for(follower), old_codes):
+            effect.stays_on = shown(copy.path) if copy else None
             yield effect
 
 
@@ -150,13 +138,11 @@ def _took_place_of(path: str, lost: str, published_copies: Collection[str]) -> b
 
 
 def _removal(compared: Compared, path: str, old: Catalogue, since: str) -> CatalogueReport:
-    report = CatalogueReport(
-        compared.name(path), old.code, old.name, "removed", since, old.version, None
-    )
+    report = CatalogueReport(shown(path), old.code, old.name, "removed", since, old.version, None)
     lookup, reason = Lookup(old), f"Its catalogue is gone: none has the code {quote(old.code)} now."
     for source in compared.linker.project.members("list", old.code):
         if army := loaded_list(source):
-            points, name = validate_list(army, lookup).costing.total, compared.name(source.path)
+            points, name = validate_list(army, lookup).costing.total, shown(source.path)
             report.lists.append(ListEffect(name, points, 0, True, [reason], name=army.name))
     report.lists.sort(key=lambda effect: effect.path)
     return report
