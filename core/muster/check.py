@@ -13,7 +13,7 @@ from muster.model.catalogue import Catalogue
 from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source, is_blank
-from muster.reading.kinds import Kind
+from muster.reading.kinds import SPECS, Kind
 from muster.reading.reading import site_of
 from muster.rules.army_rules.faults import (
     BROKEN_ARMY_RULES,
@@ -79,7 +79,7 @@ class Checker(NamedTuple):
 
     def diagnose(self, source: Source) -> Report:
         if source.path in self.emptied and is_blank(source):
-            kind = self.emptied[source.path]
+            kind = SPECS[self.emptied[source.path]].noun
             message = f"This file is empty, but was committed as a {kind}; restore it or delete it."
             return Report([Diagnostic(SYNTAX, message, 0, 0)])
         if source.identity.kind is None:

@@ -28,7 +28,7 @@ def examples(tmp_path):
 
 def test_the_examples_are_clean(check, examples):
     run = check("--strict", cwd=examples)
-    assert (run.status, run.rules, len(run.files)) == (0, {}, 3)
+    assert (run.status, run.rules, len(run.files)) == (0, {}, 5)
 
 
 def test_json_lists_every_file_and_ignores_other_json(tmp_path, check):

@@ -7,11 +7,8 @@ from muster.assist.context import Context
 from muster.assist.costs import subtotal
 from muster.assist.symbols import Occurrence, Symbol, shown_name, title
 from muster.model.army import ArmyList
-from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
-from muster.rules.army_rules.faults import is_sound
-from muster.rules.army_rules.words import sentence
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import starts_of
 from muster.syntax.elements import Items
@@ -72,13 +69,6 @@ def outline(context: Context) -> list[Section]:
     model = None if context.reading.too_large else context.reading.model
     if isinstance(model, ArmyList):
         return [_detachments(context, model)]
-    if isinstance(model, RulesFile):
-        rules = model.army_rules
-
-        def rule(index: int) -> _Description:
-            return sentence(rules[index], ()) if is_sound(rules[index]) else "", "", ()
-
-        return [_section(context, "constraint", ("army_rules",), rule, rules)]
     sections = _catalogue(context, model) if isinstance(model, Catalogue) else []
     return sorted(sections, key=lambda section: list(starts_of(section.nodes)[:1]))
 

@@ -42,8 +42,7 @@ def at_limit(limit: int | None) -> str:
 
 
 def some_of(codes: list[str]) -> str:
-    more = len(codes) - _MOST_SPELLED
-    return listing([*map(quote, codes[:_MOST_SPELLED]), *([f"{more} more"] if more > 0 else [])])
+    return listing(map(quote, codes), most=_MOST_SPELLED)
 
 
 def _order(clause: Path) -> tuple[bool, int, Path]:

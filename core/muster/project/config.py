@@ -80,7 +80,9 @@ class Config:
         settings = settings or _Settings()
         self.base = settings.base
         self.tables = {entry: matcher([entry]) for entry in settings.tables}
-        self.army_rules = settings.army_rules
+        self.army_rules = [entry.replace("\\", "/") for entry in settings.army_rules]
+        if any("\0" in entry for entry in self.army_rules):
+            raise ValueError('"army_rules" has a name that no file can have.')
         self.excludes = matcher(settings.exclude)
         self.expectations = {
             posixpath.normpath(name.replace("\\", "/")): expectation
@@ -88,10 +90,6 @@ class Config:
         }
         self._ignore = [(matcher([pattern]), rules) for pattern, rules in settings.ignore.items()]
         self.levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
-
-    def army_rules_in(self, root: str) -> list[str]:
-        paths = (os.path.join(root, entry.replace("\\", "/")) for entry in self.army_rules)
-        return list(map(os.path.normpath, paths))
 
     def expectation(self, relative_path: str) -> Expectation | None:
         return self.expectations.get(relative_path)

@@ -12,6 +12,7 @@ from muster.project.paths import (
     CONFIG_NAME,
     DRAFT_ENDING,
     Stamp,
+    canonical,
     is_within,
     nearest_with,
     relative,
@@ -45,6 +46,8 @@ class Discovery(NamedTuple):
     """The real path that each link leads to."""
     drafts: list[str]
     """New contents that a killed run never put in their files' place."""
+    army_rules: list[str]
+    """The paths that muster.toml gives for them, whether or not they are there."""
 
     @property
     def is_large(self) -> bool:
@@ -53,7 +56,7 @@ class Discovery(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Discovery":
-        return cls({}, {}, [], [], {}, {}, {}, {}, [])
+        return cls({}, {}, [], [], {}, {}, {}, {}, [], [])
 
 
 def discover(
@@ -109,7 +112,9 @@ class _Walk:
             else:
                 self._add(entry, real)
         # Army rules count even where they are ignored, excluded or outside the project.
-        for path in self._config.army_rules_in(self._root):
+        for entry in self._config.army_rules:
+            path = os.path.normpath(os.path.join(self._root, entry))
+            self._found.army_rules.append(path := canonical(path, [self._root]))
             if os.path.isfile(path) and (stamp := stamp_at(path)):
                 self._found.files[path] = stamp
         return self._found

@@ -98,7 +98,7 @@ class Project:
 
     @property
     def army_rules(self) -> list[str]:
-        return self.config.army_rules_in(self.root)
+        return self.discovery.army_rules if self.discovery else []
 
     @property
     def has_catalogues(self) -> bool:
