@@ -354,3 +354,7 @@ def test_a_brace_between_an_objects_keys_offers_nothing(offer, indent):
     after_values = [found.end() for found in re.finditer(r'": ("[^"]*"|\d+)', content)]
     for at in [*before_keys[::5], *after_values[::5]]:
         assert offer(f"{content[:at]}{{$0}}{content[at:]}") == {}
+
+
+def test_a_colon_with_no_key_offers_nothing(offer):
+    assert offer("{:$0" + text(game())[1:]) == {}

@@ -207,7 +207,7 @@ def test_own_constraints(tmp_path, check, examples):
 
 def test_explain(muster):
     assert all(name in muster("explain").out for name in all_rules())
-    assert "not the unit's minimum" in muster("explain", "models").out.replace("\n", " ")
+    assert "Left out, it is 1" in muster("explain", "models").out.replace("\n", " ")
     run = muster("explain", "modles")
     assert (run.status, '"models"?' in run.err) == (2, True)
 

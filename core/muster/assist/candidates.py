@@ -80,7 +80,8 @@ def candidates(
         if isinstance(spec.item, RecordOf | Variants):
             return list(_records(context, spec.item, place, layout))
         return list(_values(context, spec.item, place.path, layout))
-    key = spec.keys.get(str(place.path[-1])) if isinstance(spec, RecordOf | Variants) else None
+    keys = spec.keys if isinstance(spec, RecordOf | Variants) else {}
+    key = keys.get(str(place.path[-1])) if place.path else None
     if key is None or not isinstance(node, Object):
         return []
     if context.army and context.lookup and kind_at(place.path) == "unit" and len(node.members) == 1:

@@ -6,7 +6,6 @@ from typing import NamedTuple, assert_never
 from muster.audit.clock import Clock
 from muster.audit.prices import UnitPrices
 from muster.model.catalogue import Catalogue, CatalogueConstraint, Count, PointsShare, Selector
-from muster.model.schema import HIGHEST_LIMIT
 from muster.rules.lookup import Lookup, filled_slot
 from muster.syntax.tree import Path
 
@@ -29,12 +28,11 @@ class Question(NamedTuple):
     """Is there an army that holds this unit or detachment type, if one is given?"""
 
     limit: int | None
-    """The points limit, or None for any up to `ceiling`."""
+    """The points limit, or None for any."""
     unit: IndexedUnit | None = None
     type_position: int | None = None
     smallest: bool = False
     """Whether only the smallest limit will do; at a given limit, the fewest selections."""
-    ceiling: int = HIGHEST_LIMIT
 
 
 class CatalogueIndex:

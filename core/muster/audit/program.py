@@ -70,7 +70,7 @@ class IntegerProgram:
         self._refinement = refinement
         self._clock = clock
         self._model = model = CpModel()
-        self._limit = model.new_int_var(question.limit or 1, question.limit or question.ceiling, "")
+        self._limit = model.new_int_var(question.limit or 1, question.limit or HIGHEST_LIMIT, "")
         self._types: dict[int, tuple[list[IntVar], list[_Variables]]] = {}
         """For each type, its number of detachments (or a 0 or 1 for each), and what they take."""
         self._wanted: list[IntVar] = []
@@ -97,7 +97,7 @@ class IntegerProgram:
         solver = _solve(self._model, self._clock, optimal=question.smallest)
         solution = None if solver is None else self._solution(solver)
         if solution is None or question.smallest:
-            reach = solution.limit if solution else question.limit or question.ceiling
+            reach = solution.limit if solution else question.limit or HIGHEST_LIMIT
             if any(choice.units.known_up_to < reach for choice in self._taken):
                 raise Undecided  # A price that wasn't worked out might have done better.
         return solution

@@ -20,15 +20,13 @@ from muster.rules.diagnostics import Finding
 from muster.rules.lists.constraints import CONSTRAINT
 from muster.rules.lists.validation import POINTS_LIMIT, validate_list
 
-_FIRST_CEILING = 8
-
 
 class Search:
     def __init__(self, index: CatalogueIndex, clock: Clock) -> None:
         self._index = index
         self._clock = clock
         self._shortlists = Shortlists(index)
-        self._everything = Candidates.within(index, HIGHEST_LIMIT)
+        self._everything = Candidates(index, index.lookup.types.positions.values(), index.units_in)
         self._price_bounds: dict[Hashable, tuple[float, float]] = {}
         """For questions that differ only in a unit's price: the highest price that was possible,
         and the lowest that wasn't."""
@@ -50,15 +48,7 @@ class Search:
     def smallest(self, question: Question) -> ArmyList | None:
         """The list at the smallest limit, or with the fewest selections at the question's limit."""
         index, question = self._index, question._replace(smallest=True)
-        dearest = max(unit.prices.cheapest or 0 for unit in index.units.values())
-        clauses, ceiling = index.slots_and_detachment_limits | index.minimums, _FIRST_CEILING
-        # Low limits come first, because they leave few units to think about.
-        while question.limit is None and ceiling < dearest:
-            candidates = Candidates.within(index, ceiling)
-            answer = self._solve_lazily(candidates, question._replace(ceiling=ceiling), clauses)
-            if isinstance(answer, ArmyList):
-                return answer
-            clauses, ceiling = answer, min(ceiling * 3 // 2, HIGHEST_LIMIT)
+        clauses = index.slots_and_detachment_limits | index.minimums
         answer = self._solve_lazily(self._everything, question, clauses)
         return answer if isinstance(answer, ArmyList) else None
 
@@ -86,7 +76,7 @@ class Search:
 
     def _is_too_dear(self, question: Question, clauses: Clauses) -> bool:
         """The commonest proof needs no solver: the unit alone costs more than is allowed."""
-        unit, limit = question.unit, question.limit or question.ceiling
+        unit, limit = question.unit, question.limit or HIGHEST_LIMIT
         if unit is None:
             return False
         shares = filter(None, map(self._index.shares.get, unit.constraints & clauses))

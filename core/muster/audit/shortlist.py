@@ -49,15 +49,6 @@ class Candidates:
         }
         self._classes: dict[tuple[SlotPosition, Clauses, bool], list[UnitClass]] = {}
 
-    @classmethod
-    def within(cls, index: CatalogueIndex, limit: int) -> "Candidates":
-        """Everything that an army could hold at a points limit."""
-        units_in = {
-            slot: [unit for unit in units if (unit.prices.cheapest or 0) <= limit]
-            for slot, units in index.units_in.items()
-        }
-        return cls(index, index.lookup.types.positions.values(), units_in)
-
     def classes(self, slot: SlotPosition, clauses: Clauses, compulsory: bool) -> list[UnitClass]:
         """Return all the units that an army could need in a slot, when only these clauses hold."""
         clauses &= self._constraints_in.get(slot, Clauses())
