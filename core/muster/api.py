@@ -26,9 +26,10 @@ from muster.rules.army_rules.faults import RulesCheck, for_rules
 from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
 from muster.rules.keys import DUPLICATE_KEY
-from muster.rules.lists.own_constraints import Constraint, Violation, as_violation
+from muster.rules.lists.own_constraints import Constraint, as_violation
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
+from muster.rules.violation import Violation
 from muster.sheets.content import sheet_of_list
 from muster.sheets.formats import FORMATS
 from muster.syntax.cursor import path_at

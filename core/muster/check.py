@@ -1,6 +1,6 @@
 """A file's diagnostics. The server and the checker both call this, so they can't disagree."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, get_args
@@ -66,7 +66,6 @@ class Checker(NamedTuple):
 
     linker: Linker
     baseline_of: Callable[[Source], Baseline | None] = lambda source: None
-    constraints: Sequence[Constraint] = ()
     limit: int | None = None
     """A points limit to judge every list at, in place of its own."""
     tables: "Tables | None" = None
@@ -104,7 +103,7 @@ class Checker(NamedTuple):
         return army if self.limit is None else replace(army, points_limit=self.limit)
 
     def constraints_for(self, army: Source) -> list[Constraint]:
-        return [*self.linker.constraints_for(army), *self.constraints]
+        return self.linker.constraints_for(army)
 
     def earlier(self, catalogue: Source) -> Catalogue | None:
         baseline = self.baseline_of(catalogue)
@@ -157,7 +156,7 @@ class Checker(NamedTuple):
             army = self.army_of(source)
             verdict = source.validator.check(army, lookup)
             try:
-                own = self.constraints_for(source) if loads else ()
+                own = self.linker.constraints_for(source) if loads else ()
                 found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
                 verdict.violations.extend(found)
             except ConstraintsFailed as error:

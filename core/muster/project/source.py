@@ -110,9 +110,6 @@ class Source:
             self._document = document
         return document
 
-    def read_in_advance(self) -> None:
-        _ = self.document
-
     @property
     def reading(self) -> Reading:
         return self.document.reading

@@ -91,7 +91,9 @@ def sheet_of_file(
             # Own constraints that fail only on an edited list leave this list's verdict standing.
             with suppress(ConstraintsFailed):
                 if with_remedies:
-                    sheet = _with_remedies(sheet, army, lookup, checker.constraints_for(source))
+                    sheet = _with_remedies(
+                        sheet, army, lookup, checker.linker.constraints_for(source)
+                    )
     if sheet.verdict == "Can't be checked":
         reasons = list(_obstacles(source, report)) or [_catalogue_obstacle(checker, report)]
         sheet = replace(sheet, problems=[*reasons, *sheet.problems])

@@ -10,8 +10,8 @@ from muster.model.catalogue import Catalogue, Unit
 from muster.model.steps import plain_name
 from muster.rules.army_rules.words import Names, amount, names_in, sentence
 from muster.rules.costing import Costing, option_points
-from muster.rules.lists.own_constraints import Violation
 from muster.rules.lookup import Lookup
+from muster.rules.violation import Violation
 from muster.syntax.tree import Path
 
 _NARROWEST_FIRST = ("options", "groups", "units", "categories", "detachments")

@@ -8,25 +8,14 @@ from importlib.machinery import SourceFileLoader
 from types import ModuleType
 from typing import Literal, Protocol
 
-from msgspec import Struct
-
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import Finding
 from muster.rules.lists.constraints import CONSTRAINT
-from muster.syntax.tree import Path
+from muster.rules.violation import Violation as Violation
 from muster.wording import quote
-
-
-class Violation(Struct, frozen=True):
-    """A way in which a list is illegal, with the same rule and values as the engine gives."""
-
-    rule: str
-    message: str
-    values: Mapping[str, str | int] = {}
-    path: Path = ()
 
 
 class Constraint(Protocol):
