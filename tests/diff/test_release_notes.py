@@ -126,3 +126,34 @@ def test_an_option_that_many_units_have_is_one_repricing(notes):
     for step in new["units"][3:]:
         step["option_groups"][0]["options"][0]["points"] = 4
     assert notes((with_wardens(), new))[1].endswith("1 option repriced since .old.")
+
+
+def test_limits_and_sizes_in_words(notes):
+    new = game()
+    new["units"][1]["max_models"] = 12
+    new["units"][2]["option_groups"] = [
+        {"code": "lair", "name": "Lair", "options": [{"code": "pool", "name": "Pool"}]}
+    ]
+    del new["detachment_types"][0]["max"]
+    assert notes((game(), new))[2:] == [
+        "- Reed Scouts: most models 10 → 12",
+        "- New option: Pool (0 pts), on Bog Wyrm",
+        "- Band: limit 1 → no limit",
+    ]
+
+
+@pytest.mark.parametrize(("count", "times_told"), [(3, 3), (4, 1)])
+def test_what_most_armies_share_is_told_once_but_for_units_prices(notes, count, times_told):
+    new = repriced(45)
+    new["units"][1]["max_models"] = 12
+    names = [{"code": code, "name": code} for code in "abcd"[:count]]
+    told = "\n".join(notes(*((game(**name), new | name) for name in names)))
+    assert (told.count("most models 10 → 12"), told.count("50 → 45")) == (times_told, count)
+
+
+def test_an_options_units_are_named_up_to_eight(notes):
+    old = game()
+    old["units"] += [old["units"][1] | {"code": code, "name": code} for code in "abcd"]
+    new = copy.deepcopy(old)
+    new["units"][1]["option_groups"][0]["options"][0]["points"] = 1  # They share this group.
+    assert notes((old, new))[2:] == ["- Bows 2 → 1, on Reed Scouts, a, b, c and d"]

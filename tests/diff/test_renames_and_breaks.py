@@ -5,7 +5,7 @@ import copy
 import pytest
 
 import muster
-from muster.diff.changes import Comparison
+from muster.diff.changes import Comparison, summary
 from tests.support.samples import game
 
 
@@ -36,6 +36,8 @@ STAFF = (*WEAPON, "options", 1)
         (WYRM, {"name": "Bog Wyrms", "points": 5, "max_models": 3}, True),
         (WYRM, {"name": "Bog Worm", "points": 5}, True),
         (WYRM, {"name": "Fog Wyrm"}, False),
+        (WYRM, {"name": "Big Wyrm"}, False),
+        (WYRM, {"name": "Bog Dyrm"}, False),
         (WYRM, {"name": "Elder Bog Wyrm", "points": 130}, True),
         (WYRM, {"name": "Bog Wyrm Riders", "categories": ["troops"]}, False),
         (SCOUTS, {"name": "Rangers", "points": 55}, True),
@@ -146,3 +148,53 @@ def test_a_new_group_breaks_lists_if_it_demands_a_choice(least):
     group = {"code": "lair", "name": "Lair", "min": least, "options": [{"code": "a", "name": "A"}]}
     found = changes(game(), changed(game(), WYRM, option_groups=[group]))
     assert [change.subject for change in found if change.breaking] == ["group"] * least
+
+
+def ruled(rule, *categories):
+    """The game with one rule, and more categories for its scouts."""
+    return changed(game(constraints=[rule]), SCOUTS, categories=["troops", *categories])
+
+
+@pytest.mark.parametrize(
+    ("rule", "on_gaining", "on_losing"),
+    [
+        ({"type": "count", "min": 1}, False, True),
+        ({"type": "count", "max": 1}, True, False),
+        ({"type": "points-share", "min_percent": 10}, False, True),
+        ({"type": "points-share", "max_percent": 99}, True, False),
+    ],
+)
+def test_gaining_or_losing_a_category_that_a_rule_bounds(rule, on_gaining, on_losing):
+    rule = rule | {"category": "sworn"}
+    [gain] = changes(ruled(rule), ruled(rule, "sworn"))
+    [loss] = changes(ruled(rule, "sworn"), ruled(rule))
+    assert (gain.breaking, loss.breaking) == (on_gaining, on_losing)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ({"max": 1}, {"max": 2}, False),
+        ({"min": 2}, {"min": 1}, False),
+        ({"max": 1, "scope": "detachment"}, {"max": 1}, True),
+        ({"min": 1}, {"min": 1, "scope": "detachment"}, True),
+        ({"min": 1, "scope": "detachment"}, {"min": 1}, False),
+    ],
+)
+def test_a_count_that_changes_its_bounds_or_scope(old, new, breaks):
+    count = {"type": "count", "unit": "scouts"}
+    [change] = changes(ruled(count | old), ruled(count | new))
+    assert change.breaking == breaks
+
+
+@pytest.mark.parametrize(("group_most", "breaks"), [(1, False), (2, True)])
+def test_a_lower_limit_on_an_option_breaks_only_if_its_group_allowed_more(group_most, breaks):
+    new = changed(game(), WEAPON, max=group_most)
+    [change] = changes(changed(new, STAFF, max=3), new)
+    assert change.breaking == breaks
+
+
+def test_the_summary_calls_a_unit_repriced_whatever_else_changed():
+    new = changed(game(), SCOUTS, points=55, max_models=12)
+    new["detachment_types"] += [new["detachment_types"][1] | {"code": c, "name": c} for c in "ab"]
+    assert summary(changes(game(), new)) == "1 unit repriced, 2 detachment types added"

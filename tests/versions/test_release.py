@@ -14,7 +14,7 @@ from muster.versions.folder_base import starting_point
 from muster.versions.published import Published
 from muster.versions.release import plan_release, publish
 from muster.wording import render
-from tests.support.client import Client
+from tests.support.client import Client, RequestFailed
 from tests.support.folders import tell
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
@@ -257,3 +257,11 @@ def test_the_editor_without_git_from_its_start_to_a_release(club, check):
         assert found["message"].endswith("since published.")
         assert not server.request("muster/changes", {})["canPublish"]
     assert check().rules["moor.json"] == ["version-not-bumped"]
+
+
+def test_the_editor_publishes_nothing_while_the_settings_are_broken(club):
+    write(club / "muster.toml", 'base = "released"\nexclude = 5')
+    before = files(club)
+    with Client(club) as server, pytest.raises(RequestFailed, match="exclude"):
+        server.request("muster/release", {})
+    assert files(club) == before

@@ -13,7 +13,6 @@ from muster.tables.check import Tables
 from muster.versions.comparing import Compared
 from muster.versions.published import Published
 from muster.versions.release import NotFit, plan_release, publish
-from muster.wording import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,8 +32,8 @@ def run(options: Namespace) -> int:
         checker = Checker(linker, published.baseline_of, tables=tables)
         releases += plan_release(compared, checker.diagnose, targets.named)
     try:
-        print(*map(printable, publish(releases).split("\n")), sep="\n")
+        print(publish(releases))
     except NotFit as error:
-        print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
+        print(error, file=sys.stderr)
         return 1
     return 0

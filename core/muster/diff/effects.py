@@ -42,7 +42,7 @@ class ListEffect(Struct):
         staying = f" stays on {self.stays_on}. If moved, it" if self.stays_on else ""
         more = len(self.reasons) - _MOST_REASONS
         reasons = self.reasons[:_MOST_REASONS] + [f"And {more} more."] * (more > 0)
-        title = f"{self.name} ({self.path})" if self.name else self.path
+        title = f"{self.name} ({self.path})"
         return f"{title}{staying} {listing(news or ['is affected'])}: {' '.join(reasons)}"
 
 

@@ -158,8 +158,7 @@ def _in_words(change: Change) -> str:
     if change.action in ("added", "removed"):
         return added_or_removed([change])
     if change.action == "reordered":
-        what = f"{key.replace('_', ' ')} reordered"
-        return what.capitalize() if subject == "catalogue" else f"{name}: options reordered"
+        return f"{name}: {key.replace('_', ' ')} reordered"
     if isinstance(change.old, tuple) and isinstance(change.new, tuple):
         return f"{name}: {key} {_gains_and_losses(change.old, change.new)}"
     old, new = _value(key, change.old), _value(key, change.new)

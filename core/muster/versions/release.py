@@ -5,13 +5,14 @@ from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple, Protocol
 
 from muster.errors import Refused
+from muster.project.config import load_config
 from muster.project.linking import without_archived
 from muster.project.paths import is_within, shown
 from muster.project.source import Source, loaded_catalogue
 from muster.project.writing import Patch, write_patches
 from muster.rules.diagnostics import Diagnostic
 from muster.versions.comparing import Compared
-from muster.wording import plural, quote
+from muster.wording import plural, printable, quote
 
 
 class _Report(Protocol):
@@ -63,7 +64,8 @@ def plan_release(
             copies[path], patch = data, Patch.new_file(path, data.decode())
             releases.append(Release(f"{name}: {version} is copied to {shown(path)}.", patch))
         source.release()
-    if releases and project.config.base is None:
+    # Read afresh, since an editor goes on with the defaults while muster.toml is broken.
+    if releases and load_config(project.root).base is None:
         setting = f'base = "{os.path.basename(folder)}"'
         patch = Patch.first_line(project.config_path, setting)
         releases.append(Release(f"{shown(patch.path)} now has {setting}.", patch))
@@ -74,10 +76,10 @@ def publish(releases: Sequence[Release]) -> str:
     """Write all the copies or none, and say what was done. Raises `NotFit`."""
     if not releases:
         raise Refused("Found no catalogue to publish.")
-    if refusals := [release.line for release in releases if release.is_refused]:
+    if refusals := [printable(release.line) for release in releases if release.is_refused]:
         raise NotFit("\n".join(["Nothing was published.", *refusals]))
     patches = [release.patch for release in releases if release.patch]
     write_patches(patches)
     count = sum(patch.path.endswith(".json") for patch in patches)
     total = f"Published {plural(count, 'catalogue')}." if count else "Nothing new to publish."
-    return "\n".join([total, *(release.line for release in releases)])
+    return "\n".join([total, *(printable(release.line) for release in releases)])
