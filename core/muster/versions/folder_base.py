@@ -27,10 +27,17 @@ class FolderBase:
 
     def baseline(self, wanted: Wanted) -> Baseline | None:
         namesakes = [copy for copy in self._copies if copy.identity.code == wanted.code]
+        if not (copies := self._for(wanted, namesakes)):
+            return None
+        versions = [copy.identity.version for copy in copies]
+        needed = {versions[0], wanted.version, *wanted.other_versions}
         saved = wanted.saved_blobs(like="")
-        snapshots = [self._snapshot(copy, wanted, saved) for copy in self._for(wanted, namesakes)]
-        versions = frozenset(snapshot.version for snapshot in snapshots)
-        return Baseline(wanted.code, snapshots, snapshots, versions) if snapshots else None
+        snapshots = [
+            self._snapshot(copy, wanted, saved)
+            for copy in copies
+            if wanted.version is None or copy.identity.version in needed
+        ]
+        return Baseline(wanted.code, snapshots, snapshots, frozenset(versions))
 
     def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
         """Return the latest copy of each catalogue whose code is not among these."""

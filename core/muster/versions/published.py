@@ -142,7 +142,7 @@ class Published:
         if self._folder is not None:
             # A published copy lacks no baseline, unless the copies are all that there is to check.
             is_copy = wanted.path in self.copies and not self._present.keys() <= self.copies
-            return self._folder.baseline(wanted) or (Baseline(wanted.code) if is_copy else None)
+            return Baseline(wanted.code) if is_copy else self._folder.baseline(wanted)
         try:
             base = self._git_base(os.path.dirname(wanted.path))
             return base.baseline(wanted) if base.line.tip else None
