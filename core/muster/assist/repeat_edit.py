@@ -103,9 +103,8 @@ def _changes(context: Context, path: Path) -> Iterator[_Change]:
         usual, times = since.most_common(1)[0]
         if times > 1 and usual is not None and usual not in (old, new):
             yield _Change(usual, new)
-    if (
-        offered := _OFFERED.get(context.source, {}).get((type(new), new.code))
-    ) and offered.new == new:
+    offered = _OFFERED.get(context.source, {}).get((type(new), new.code))
+    if offered is not None and offered.new == new:
         yield offered
 
 

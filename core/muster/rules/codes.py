@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import compress, count, repeat
-from operator import contains
+from itertools import count
 from typing import Protocol
 
 from muster.model.fields import CODE, NAME, Spelling
@@ -36,29 +35,25 @@ class CodeFinder:
         if letters and letters in self._names:
             exact = (entry for entry in self._entries if entry.name == word)
             return next(exact, self._entries[self._names.index(letters)]).code
-        stems = _stems(word).split() if len(letters) > 2 else []
-        if code := self._only_one_with([f" {stem} " for stem in stems]):
-            return code
-        if code := closest(valid_spelling(CODE, word) or word, self._codes):
+        # The entries in which each of its words begins a word, and those that have them whole.
+        stems, begun = _stems(word).split(), self._worded if len(letters) > 2 else []
+        for start in (f" {stem}" for stem in stems):
+            begun = [pair for pair in begun if start in pair[0]]
+        whole = [entry for words, entry in begun if set(stems).issubset(words.split())]
+        if code := _only(whole) or closest(valid_spelling(CODE, word) or word, self._codes):
             return code
         if name := closest(letters, self._names):
             return self._codes[self._names.index(name)]
-        return self._only_one_with([f" {stem}" for stem in stems])
-
-    def _only_one_with(self, parts: list[str]) -> str | None:
-        """Return the code of the one entry whose words hold all the parts. Steps count as one."""
-        if not parts:
-            return None
-        likely = compress(count(), map(contains, self._words, repeat(max(parts, key=len))))
-        found = (self._entries[at] for at in likely if all(map(self._words[at].count, parts)))
-        first = next(found, None)
-        if first is None or any(without_size(it.name) != without_size(first.name) for it in found):
-            return None
-        return first.code
+        return _only([entry for _, entry in begun])
 
     @cached_property
-    def _words(self) -> list[str]:
-        return [_stems(f"{entry.code} {entry.name}") for entry in self._entries]
+    def _worded(self) -> list[tuple[str, Named]]:
+        return [(_stems(f"{entry.code} {entry.name}"), entry) for entry in self._entries]
+
+
+def _only(entries: list[Named]) -> str | None:
+    """Return the code of the only entry. The steps of a unit count as one."""
+    return entries[0].code if len({without_size(entry.name) for entry in entries}) == 1 else None
 
 
 def meant_code(word: str, entries: Iterable[Named]) -> str | None:
@@ -73,9 +68,8 @@ def _letters(name: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _stems(text: str) -> str:
-    """Return the words as `_letters` has them, with no final s, and a space on either side."""
-    words = (_letters(word).removesuffix("s") for word in re.split(r"[\s_.-]", text))
-    return f" {' '.join(words)} "
+    """Return the words as `_letters` has them, each after a space and without a final s."""
+    return "".join(f" {_letters(word).removesuffix('s')}" for word in re.split(r"[\s_.-]", text))
 
 
 def free_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[Named] = ()) -> str:

@@ -254,8 +254,8 @@ class _CategoryLints:
                 new = Append(("constraints",), {"type": "count", "unit": unit.code, "max": 1})
                 yield Finding(
                     MISSING_LIMIT,
-                    f"{quote(unit.code)} has no limit, but each of the {len(others)} other "
-                    f"{quote(category)} units can be taken only once.",
+                    f"{quote(unit.code)} has no limit in this catalogue, but each of the "
+                    f"{len(others)} other {quote(category)} units can be taken only once.",
                     path=("units", index, "code"),
                     fixes=offering(f"Allow at most one {quote(unit.code)} in an army", new),
                 )

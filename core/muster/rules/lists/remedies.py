@@ -106,7 +106,8 @@ def _best_edits(
 
     own = list(_broken(constraints, army, lookup, verdict.costing))
     edits = list(promising_edits(army, lookup, verdict, everywhere=bool(constraints)))
-    for breach in (found for found in own if isinstance(found, Breach)):
+    # A few breaches sift out nearly all that the others would.
+    for breach in islice((found for found in own if isinstance(found, Breach)), 10):
         edits = [edit for edit in edits if might_mend(edit, breach, lookup)]
     # The selections that the constraints mark get a budget of their own.
     marks = {found.path[: 6 if "options" in found.path else 4] for found in own}

@@ -89,16 +89,17 @@ def _type_changes(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Iterator[
     # The last first, since that is the one which goes over a type's `max`.
     for at, detachment in reversed(list(enumerate(army.detachments))):
         place, own = ("detachments", at), detachment.type
-        if all(
-            found.path[:2] == place
-            if found.rule in _ABOUT_A_TYPE
-            else found.values.get("type") == own
+        units = [unit for unit in verdict.costing.parts[at].units if unit]
+        may_mend = all(
+            (found.rule in _ABOUT_A_TYPE and found.path[:2] == place)
+            or (found.rule is DETACHMENT_LIMIT and found.values["type"] == own)
             for found in verdict.violations
-        ):
-            for index, kind in enumerate(lookup.catalogue.detachment_types):
-                if kind.code != own:
-                    edit, to = Set((*place, "type"), kind.code), ("detachment_types", index)
-                    yield _simple("Change the type of", place, 0, edit, to=to)
+        )
+        for index, kind in enumerate(lookup.catalogue.detachment_types if may_mend else ()):
+            slots = slots_by_category(kind)
+            if kind.code != own and all(filled_slot(unit.categories, slots) for unit in units):
+                edit, to = Set((*place, "type"), kind.code), ("detachment_types", index)
+                yield _simple("Change the type of", place, 0, edit, to=to)
 
 
 def _unit_edits(
