@@ -92,7 +92,7 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
     if not asked and sum(len(part.units) for part in army.detachments) > _FEW_SELECTIONS:
         return []
     try:
-        found = remedies(army, lookup, context.checker.constraints_for(context.source))
+        found = remedies(army, lookup, context.linker.constraints_for(context.source))
     except ConstraintsFailed:
         return []  # Whoever loaded them reports it.
     # VS Code hides a disabled action, so this is one that only says why there are no others.

@@ -60,7 +60,8 @@ def meant_key(name: str, spec: RecordOf | Variants) -> str | None:
 def unknown_key(
     member: Member, spec: RecordOf | Variants, meant: str | None, safe: bool
 ) -> Diagnostic:
-    key, value = member.key, member.value
+    # A container would keep the whole text of this moment alive, for as long as the fault stands.
+    key, value = member.key, member.value if isinstance(member.value, Token) else None
     name, owner = member.name, with_article(noun_of(spec))
     if name == "$schema":
         message = 'The engine refuses "$schema" like any unknown key; Muster needs no schema link.'
@@ -73,14 +74,14 @@ def unknown_key(
         if meant is not None:
             fix = retyping(site, f'"{meant}"', safe)
             edits, unit = list(fix.edits), site.at(site.container)
-            is_flag = name == "per_model" and isinstance(value, Token) and value.value is True
+            is_flag = name == "per_model" and value is not None and value.value is True
             if (name, meant) == ("points_per_model", "points"):
                 edits.append(Set((*site.container, "per_model"), True))
             elif is_flag and isinstance(unit, Unit) and min(unit.points, unit.min_models) > 0:
                 # As on an option, it says that `points` is what each model costs.
                 edits.append(Set(site.path, unit.points))
                 edits.append(Set((*site.container, "points"), unit.points * unit.min_models))
-            elif meant == "categories" and isinstance(value, Token) and not safe:
+            elif meant == "categories" and value is not None and not safe:
                 edits.append(Set(site.path, [value.value]))
             yield replace(fix, edits=edits)
         elif name in _PERCENT_KEYS and "scope" in spec.keys:

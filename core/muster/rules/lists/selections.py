@@ -30,7 +30,7 @@ UNKNOWN_UNIT = Rule(
 MODELS = Rule(
     "models",
     ILLEGAL,
-    "`models` is outside the unit's range. Left out, it is 1, not the minimum.",
+    "`models` is outside the unit's range. Left out, it is 1, not the unit's minimum.",
     "Change it, or take another step.",
 )
 UNKNOWN_OPTION = Rule(
