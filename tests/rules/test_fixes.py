@@ -223,7 +223,10 @@ def test_safe_fixes_restore_the_text_in_one_run(tmp_path, check):
     files = {}
     for number, sample in enumerate(fuzz.SAMPLES * 5):
         kind = "catalogue" if "detachment_types" in sample else "list"
+        kind = "rules" if "army_rules" in sample else kind
         files[write(tmp_path / f"{number}.{kind}.json", mangled(sample, rng))] = sample
+    rules = [file.name for file in files if ".rules." in file.name]
+    write(tmp_path / "muster.toml", f"army_rules = {rules}")
     check("--fix")
     assert {file: file.read_text("utf-8") for file in files} == files
 

@@ -10,12 +10,13 @@ from muster.rules.army_rules.judging import Breach
 from muster.rules.costing import Costing
 from muster.rules.fix import ChangeTo, Fix, PathEdit, RenameKey, Set, edited, value_at
 from muster.rules.lists.mending import might_mend
-from muster.rules.lists.own_constraints import Constraint, Violation
+from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.player_words import place_names
 from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
+from muster.rules.violation import Violation
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote
 
