@@ -72,7 +72,8 @@ class Categories:
         inputs = self._categories(units), lookup.structure
         details = self._codes(units), set(lookup.doubts("units"))
         # Where all is well, a unit's new code or error changes nothing, unless it ends a limit.
-        is_well = not (self._findings or self._has_limits or self._details[1])
+        may_end_limit = self._has_limits and details[0] != self._details[0]
+        is_well = not (self._findings or may_end_limit or self._details[1])
         if inputs != self._inputs or (not is_well and details != self._details):
             self._inputs, self._details = inputs, details
             self._has_limits = any(rule.max in (0, 1) for rule in _limits(lookup))
