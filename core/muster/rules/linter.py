@@ -89,6 +89,8 @@ class Linter:
     def __init__(self) -> None:
         self._units = InBulk(_lint_units)
         self._under = UnderItem("units")
+        self._by_unit: object = None
+        self._placed: list[tuple[int, list[Finding]]] = []
         *_, catalogue_lints = _lints()
         self._checks = [lint.create() for lint in catalogue_lints]
 
@@ -96,7 +98,14 @@ class Linter:
         if lookup.doubts("constraints"):
             return []  # An unread constraint may be a ban.
         findings = [finding for check in self._checks for finding in check(lookup, earlier)]
-        for index, found in self._units(lookup.catalogue.units):
-            if lookup.is_lintable(index):
-                findings += self._under(index, found)
+        by_unit, doubtful = self._units(lookup.catalogue.units), lookup.doubts("units")
+        if by_unit is not self._by_unit:
+            self._by_unit = by_unit
+            self._placed = [(index, self._under(index, found)) for index, found in by_unit]
+        is_hidden = (
+            doubtful.__contains__ if not lookup.bans else lambda at: not lookup.is_lintable(at)
+        )
+        for index, found in self._placed:
+            if not is_hidden(index):
+                findings += found
         return findings

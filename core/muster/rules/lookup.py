@@ -32,6 +32,9 @@ class Bans:
             if isinstance(rule, Count) and rule.max == 0
         }
 
+    def __bool__(self) -> bool:
+        return bool(self._positions)
+
     def on(self, unit: Unit) -> int | None:
         """Return the position of a constraint that bans the unit."""
         selectors = Selector.all_of(unit) if self._positions else ()
