@@ -25,10 +25,10 @@ class Locator:
     def place(self, path: Path, part: Part = "value") -> Place:
         if self._root is None:
             return 0, 0, False
-        if (item := self.item_at(path)) is None:
+        items = self._items(path[0]) if len(path) > 1 else None
+        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
             return _find(self._root, self._spec, path, 0, part)
         # Remembered on the element, so that an edit elsewhere needn't find it again.
-        items, index = item
         base, element = items.run.starts[index], items.run.elements[index]
         if element.spans is None:
             element.spans = {}
@@ -59,7 +59,9 @@ class Locator:
     def fault(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Diagnostic:
         """`note` places the causes, if they are in another file."""
         start, end, written = self.place(finding.path, finding.on)
-        notes = (*map(note or self.note, finding.causes), *finding.notes)
+        notes = finding.notes
+        if finding.causes:
+            notes = (*map(note or self.note, finding.causes), *notes)
         message = finding.message if written else finding.if_absent or finding.message
         rule, fixes, path = finding.rule, finding.fixes, finding.path
         return Diagnostic(rule, message, start, end, notes, fixes, path, written, finding.level)

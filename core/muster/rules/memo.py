@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_REMEMBERED = 4096
+_STRETCH = 128
 _FEW = 20
 """Up to this many items are worked out afresh, which is cheaper than seeing if they just moved."""
 
@@ -30,21 +31,18 @@ def by_identity(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
     return remembered
 
 
-_last_compared: tuple[Sequence[object], Sequence[object], list[int]] = (), (), []
-
-
 def _replaced(old: Sequence[object], new: Sequence[object]) -> list[int]:
-    """Return the positions in `new` that hold another object than in `old`.
+    """Return the positions in `new` that may hold another value than in `old`.
 
-    The reader hands back the very same object for a unit that it didn't re-read. Many rules ask
-    about the same two tuples after an edit, so the last answer is kept.
+    The reader hands back the very same object for a unit that it didn't re-read, so most stretches
+    compare equal at once.
     """
-    global _last_compared
-    last = _last_compared
-    if last[0] is not old or last[1] is not new:
-        positions = [*compress(count(), map(is_not, old, new)), *range(len(old), len(new))]
-        last = _last_compared = old, new, positions
-    return last[2]
+    positions: list[int] = []
+    for start in range(0, len(new), _STRETCH):
+        was, now = old[start : start + _STRETCH], new[start : start + _STRETCH]
+        if was != now:
+            positions += compress(count(start), map(is_not, was, now))
+    return [*positions, *range(len(old), len(new))]
 
 
 class Column(Generic[Item, Result]):
