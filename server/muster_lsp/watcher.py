@@ -87,7 +87,7 @@ class Watcher:
             await project.baselines.gather(project, sources, self._publisher.stale)
 
     async def _look_at_workspace(self) -> bool:
-        """Return whether any file has changed."""
+        """Return whether anything has changed."""
         workspace, has_changed = self._workspace, False
         for constraints in filter(None, workspace.constraints.values()):
             if constraints.forget_if_changed():
@@ -146,7 +146,8 @@ class Watcher:
             project.start = self._starts[project.root] = start
         # A catalogue's history is found by where the project's catalogues are.
         moved = _catalogue_places(fresh) != _catalogue_places(outdated)
-        if moved or git_state != project.git_state or await project.baselines.is_outdated():
+        rebased = moved or git_state != project.git_state or await project.baselines.is_outdated()
+        if rebased:
             await self._renew_baselines(project)
             project.git_state = git_state
         project.tables.find(project, moved, catalogues_saved=bool(_catalogue_places(fresh)))
@@ -160,7 +161,7 @@ class Watcher:
             publisher.stale_dependents(source.identity for source in touched)
         if project.check_config():
             publisher.stale([project.config_path])
-        return bool(touched)
+        return rebased or bool(touched)
 
     async def _renew_baselines(self, project: LiveProject) -> None:
         published = await asyncio.to_thread(project.published)

@@ -215,7 +215,8 @@ class Workspace:
             return [self.linker(other) for other in self.all_projects() if other is not project]
 
         copies, spare = project.baselines.copies, partial(self._spare, project)
-        return Linker(project, copies, spare, neighbours=neighbours, own=self._constraints_for)
+        own = partial(self._constraints_for, project)
+        return Linker(project, copies, spare, neighbours=neighbours, own=own)
 
     def _spare(self, project: Project) -> list[Source]:
         """Return the other folders' catalogues, which serve as they do in `muster check A B`.
@@ -243,13 +244,11 @@ class Workspace:
         baselines, tables = project.baselines, project.tables.tables
         return Checker(linker, baselines.known.get, tables=tables, emptied=baselines.emptied)
 
-    def _constraints_for(self, army: Source) -> OwnConstraints:
+    def _constraints_for(self, project: LiveProject, army: Source) -> OwnConstraints:
         """Return those of the innermost folder that holds the list, or else its catalogue."""
         folder = self._constrained_folder(army)
         if folder is None and len(self.constraints) > 1:
-            project = self.open[army.path].project if army.path in self.open else self.unsaved
-            projects = (own for own in self.projects.values() if army.path in own.saved)
-            catalogue = self.linker(next(projects, project)).link(army).catalogue
+            catalogue = self.linker(project).home_of(army).link(army).catalogue
             folder = self._constrained_folder(catalogue or army)
         constraints = self.constraints.get(folder)
         return constraints.own if constraints else ()

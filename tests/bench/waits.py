@@ -22,24 +22,32 @@ _GAP_SECONDS = 0.015
 """Faster than anyone types, so that many keystrokes meet the server's other work."""
 
 
-def _prepared(client, file, seed, count):
-    """Messages for slips and their undoing, made beforehand as positions are slow to count."""
+def _place(text, offset):
+    """Quicker than `position`, for a text with plain line feeds and no emoji."""
+    return {
+        "line": text.count("\n", 0, offset),
+        "character": offset - text.rfind("\n", 0, offset) - 1,
+    }
+
+
+def _slips(client, file, seed, count):
+    """The changes for some slips, each followed by its undoing."""
     rng, text, messages = random.Random(seed), client.texts[file.as_uri()], []
-    for number in range(min(count // 2, 500)):
+    for number in range(count // 2):
         start, end, new = workloads.slip(text, rng, breaking=number % 2)
-        first = position(text, start)
+        first = _place(text, start)
         for length, typed in (end - start, new), (len(new), text[start:end]):
             last = first | {"character": first["character"] + length}
             messages.append([{"range": {"start": first, "end": last}, "text": typed}])
-    return (messages * (count // len(messages) + 1))[:count]
+    return messages
 
 
-def _typing(client, file, seed, count, disturb=lambda: None, every=250, gap=_GAP_SECONDS):
+def _typing(client, file, seed, count, disturb=lambda: None):
     times = []
-    for number, change in enumerate(_prepared(client, file, seed, count)):
-        if number % every == 0:
+    for number, change in enumerate(_slips(client, file, seed, count)):
+        if number % 250 == 0:
             disturb()
-        time.sleep(gap)
+        time.sleep(_GAP_SECONDS)
         times.append(milliseconds(exchange, client, client.changes(file, change), file))
     return times
 
@@ -142,15 +150,36 @@ def slow_git(seed):
             row(f"`{method}`", ms(max(times)))
 
 
+def _long_session(client, file, seed, edits):
+    """Edits of which most stay, with the requests that an editor sends after a pause."""
+    rng, uri = random.Random(seed), file.as_uri()
+
+    def edit(start, end, new):
+        text = client.texts[uri]
+        first, last = _place(text, start), _place(text, end)
+        client.texts[uri] = text[:start] + new + text[end:]
+        change = {"range": {"start": first, "end": last}, "text": new}
+        exchange(client, client.changes(file, [change]), file)
+        client.publications.clear()
+        return change["range"]
+
+    for number in range(edits // 3):
+        text = client.texts[uri]
+        start, end, new = workloads.slip(text, rng, breaking=True)
+        edit(start, end, new)
+        edit(start, start + len(new), text[start:end])
+        range_ = edit(*workloads.slip(text, rng, breaking=False))
+        if number % 10 == 0:
+            client.ask("documentSymbol", file)
+            client.ask("codeAction", file, range=range_, context={"diagnostics": []})
+            client.ask("completion", file, position=range_["start"])
+
+
 def memory(seed):
     heading("The server's peak memory, MiB", "File", "Opened", "After 6,000 edits")
-    for label, project, name in (
-        ("The largest of the real shape", projects.real_shape(seed), _LARGEST),
-        ("2,000 units", projects.game(seed, units=2000), "catalogue.json"),
-    ):
-        with project as root, Client(root) as client:
-            client.open(root / name)
-            until_idle(client.process)
-            before = peak_mib(client.process)
-            _typing(client, root / name, seed, 6000, gap=0)
-            row(label, f"{before:.0f}", f"{peak_mib(client.process):.0f}")
+    with projects.real_shape(seed) as root, Client(root) as client:
+        client.open(root / _LARGEST)
+        until_idle(client.process)
+        before = peak_mib(client.process)
+        _long_session(client, root / _LARGEST, seed, 6000)
+        row("The largest of the real shape", f"{before:.0f}", f"{peak_mib(client.process):.0f}")

@@ -330,3 +330,31 @@ def test_a_big_file_is_opened_while_typing_goes_on_in_another(server, files):
         server.change(catalogue, big.index("450"), big.index("450") + 3, "400"),
     )
     assert server.request("muster/status", {"uri": saved_list.as_uri()})["points"] == 482
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_neither_a_standing_fault_nor_an_outline_keeps_an_old_text(tmp_path):
+    content = workloads.indented(workloads.catalogue(60)) + " " * (1 << 20)
+    with Client(tmp_path) as server:
+        server.open(file := tmp_path / "game.json", content)
+        memory = []
+        for _ in range(50):
+            server.replace(file, '"option_groups"', '"option_grops"')
+            server.ask("documentSymbol", file)
+            memory.append(resident_mib(server.process))
+    assert memory[-1] - memory[10] < 15
+
+
+def test_a_table_is_checked_while_typing_goes_on(serve, tmp_path, files):
+    write(tmp_path / "muster.toml", 'tables = ["points.csv"]')
+    table, server = write(tmp_path / "points.csv", "unit,points\n"), serve(tmp_path)
+    server.open(table)
+    server.open(files[1])
+    rows = "".join(f"Stranger {number},5\n" for number in range(3000))
+    server.send(
+        server.changes(table, [{"text": "unit,points\n" + rows}]),
+        server.change(files[1], 0, 0, " "),
+    )
+    server.current(files[1])
+    assert server.latest[table.as_uri()]["version"] == 1
+    assert server.current(table)

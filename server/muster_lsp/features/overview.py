@@ -16,7 +16,7 @@ from muster.project.source import Source
 from muster.syntax.text import ColumnUnit, Text, difference
 from muster_lsp.features.navigation import HOVER_FORMATS
 from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json, Position, Range, markup
+from muster_lsp.wire import Json, Position, Range, Wire, markup
 
 _MOST_WORKSPACE_SYMBOLS = 256
 _SECONDS_BETWEEN_PAUSES = 0.002
@@ -103,13 +103,6 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
         return []
     text, source = context.reading.text, context.source
 
-    def nested(entry: OutlineItem) -> _DocumentSymbol:
-        extent, focus = wire.range(text, *entry.extent), wire.range(text, *entry.focus)
-        children = tuple(map(nested, entry.children))
-        return _DocumentSymbol(
-            entry.name, entry.detail, _KINDS[entry.kind], extent, focus, children
-        )
-
     last = _LAST_OUTLINES.get(source) or _Outline(text, {})
     place_of, entries = last.placer(text, wire.unit), {}
     seconds_busy = 0.0
@@ -124,7 +117,10 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
                     await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
                     seconds_busy = 0.0
                 began, item = time.monotonic(), section.item(index)
-                place, symbol = text.position(start, wire.unit), nested(item) if item else None
+                place, symbol = (
+                    text.position(start, wire.unit),
+                    _nested(wire, text, item) if item else None,
+                )
                 seconds_busy += time.monotonic() - began
             entries[key] = _Entry(start, place, symbol)
     _LAST_OUTLINES[source] = _Outline(text, entries)
@@ -132,6 +128,12 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
     if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
         return symbols
     return list(_flat(symbols, params.text_document.uri))
+
+
+def _nested(wire: Wire, text: Text, item: OutlineItem) -> _DocumentSymbol:
+    extent, focus = wire.range(text, *item.extent), wire.range(text, *item.focus)
+    children = tuple(_nested(wire, text, child) for child in item.children)
+    return _DocumentSymbol(item.name, item.detail, _KINDS[item.kind], extent, focus, children)
 
 
 def _flat(symbols: Iterable[_DocumentSymbol], uri: str, container: str = "") -> Iterator[Json]:
