@@ -1,8 +1,10 @@
 """The protocol, as its specification has it."""
 
+from functools import partial
+
 import pytest
 
-from tests.support.client import RICH, Client, apply, codes, edits_by_uri
+from tests.support.client import RICH, Client, RequestFailed, apply, codes, edits_by_uri
 from tests.support.repository import write
 from tests.support.samples import army, edited, game, repriced, text
 
@@ -93,6 +95,45 @@ def test_an_editor_without_code_action_literals_gets_commands(tmp_path):
         [request] = server.messages
     assert request["method"] == "workspace/applyEdit"
     assert apply(slipped, edits_by_uri(request["params"]["edit"])[file.as_uri()]) == text(game())
+
+
+def test_an_editor_that_takes_no_edit_is_offered_none(tmp_path):
+    with Client(tmp_path, {}) as server:
+        [found] = server.open(file := tmp_path / "a.json", edited(game(), '"points"', '"pionts"'))
+        assert (
+            server.ask("codeAction", file, range=found["range"], context={"diagnostics": []}) == []
+        )
+
+
+@pytest.mark.parametrize("feature", ["synchronization", "codeAction"])
+def test_only_what_may_be_registered_is(tmp_path, feature):
+    with Client(tmp_path, {"textDocument": {feature: {"dynamicRegistration": True}}}) as server:
+        server.request("muster/catalogues", {})
+    asked = [own["method"] for sent in server.messages for own in sent["params"]["registrations"]]
+    assert "textDocument/codeAction" not in asked
+    assert ("textDocument/didOpen" in asked) == (feature == "synchronization")
+
+
+def test_completion_kinds_are_those_that_every_editor_takes(server, files):
+    for file, key in (files[0], '"categories"'), (files[1], '"type"'):
+        server.open(file)
+        content = server.texts[file.as_uri()]
+        offset = content.index('"', content.index(key) + len(key)) + 1
+        kinds = {item["kind"] for item in server.ask("completion", file, offset)["items"]}
+        assert kinds and kinds <= set(range(1, 19))
+
+
+@pytest.mark.parametrize("operations", [["rename"], ["create"]])
+def test_a_file_is_created_only_by_an_editor_that_can(tmp_path, operations):
+    table = write(tmp_path / "new.csv", "catalogue,unit,categories,points\nRaiders,Chief,hero,80\n")
+    takes = {"documentChanges": True, "resourceOperations": operations}
+    with Client(tmp_path, {"workspace": {"workspaceEdit": takes}}) as server:
+        plan = partial(server.request, "muster/applyTable", {"table": table.as_uri(), "add": True})
+        if "create" in operations:
+            assert plan()["edit"]["documentChanges"][0]["kind"] == "create"
+        else:
+            with pytest.raises(RequestFailed, match="can't make a file"):
+                plan()
 
 
 def test_a_hint_is_sent_so_that_it_shows_among_the_problems(editor, tmp_path):

@@ -20,6 +20,7 @@ from tests.support.samples import army, repriced, text
 
 CATALOGUES = ["game.json", "fen.json", "old/game.json", "club/game.json", "released/game.json"]
 LISTS = ["a.json", "old/b.json", "club/c.json", "club/lists/d.json"]
+RULES = "rules.json"
 CONFIGS = [
     "",
     'exclude = ["old"]',
@@ -27,6 +28,8 @@ CONFIGS = [
     '[rules]\ncatalogue-version = "warning"',
     'base = "released"',
     'base = "main"',
+    'army_rules = ["rules.json"]',
+    'army_rules = ["rules.json"]\nexclude = ["fen.json"]',
 ]
 IGNORED = ["", "old/", "fen.json", "club/game.json", "d.json"]
 
@@ -36,6 +39,8 @@ class World:
         self.rng = random.Random(seed)
         self.repository = Repository(folder)
         self.folder = folder
+        write(folder / RULES, self.content_for(folder / RULES))
+        write(folder / "muster.toml", self.rng.choice(["", CONFIGS[-1]]))
         self.repository.commit(game=repriced(50), a=army(), **{"released/game": repriced(50)})
         self.repository.git("branch", "work")
         self.opened = {}
@@ -45,7 +50,10 @@ class World:
     def content_for(self, file):
         rng, name = self.rng, file.relative_to(self.folder).as_posix()
         code, version = rng.choice(["marsh", "marsh", "fen"]), rng.choice(["1.0", "1.0", "1.1"])
-        if name in LISTS:
+        if name == RULES:
+            rule = {"catalogues": [code], "units": [rng.choice(["scouts", "scouts", "eels"])]}
+            data = {"army_rules": [rule | {"max": rng.choice([0, 1])}]}
+        elif name in LISTS:
             data = army(
                 catalogue=code, catalogue_version=version, points_limit=rng.choice([240, 500])
             )
@@ -54,7 +62,7 @@ class World:
         return text(data)[: rng.choice([0, -1, -1] + [None] * 25)]
 
     def any_file(self):
-        return self.folder / self.rng.choice(CATALOGUES + LISTS)
+        return self.folder / self.rng.choice([*CATALOGUES, *LISTS, RULES, RULES])
 
     def write_file(self):
         file = self.any_file()
@@ -73,7 +81,7 @@ class World:
 
     def configure(self):
         name = self.rng.choice(["muster.toml", "muster.toml", "club/muster.toml"])
-        config = self.rng.choice([*CONFIGS[: 6 if name == "muster.toml" else 1], None])
+        config = self.rng.choice([*CONFIGS[: None if name == "muster.toml" else 1], None])
         (self.folder / name).unlink(True) if config is None else write(self.folder / name, config)
         return name, config
 
