@@ -29,7 +29,7 @@ from muster.rules.feature_rules import (
     DUPLICATE_CATALOGUE,
 )
 from muster.rules.json_text import SYNTAX
-from muster.rules.lists.own_constraints import Constraint, check_own_constraints
+from muster.rules.lists.own_constraints import check_own_constraints
 from muster.rules.lists.validation import Verdict
 from muster.rules.lookup import Lookup
 from muster.rules.spelling import BAD_CODE, with_existing_code
@@ -102,9 +102,6 @@ class Checker(NamedTuple):
         assert isinstance(army, ArmyList)
         return army if self.limit is None else replace(army, points_limit=self.limit)
 
-    def constraints_for(self, army: Source) -> list[Constraint]:
-        return self.linker.constraints_for(army)
-
     def earlier(self, catalogue: Source) -> Catalogue | None:
         baseline = self.baseline_of(catalogue)
         return baseline.earlier if baseline else None
@@ -122,7 +119,7 @@ class Checker(NamedTuple):
         if self.tables is not None:
             findings = self.tables.check(self.linker, source, findings)
         findings += self._duplicate(source)
-        return source.placer.faults(reading, self._capped(source, findings))
+        return self._placed(source, findings)
 
     def _check_rules(self, source: Source) -> list[Diagnostic]:
         findings, project = self.linker.check_rules(source)[0], self.project
@@ -130,7 +127,7 @@ class Checker(NamedTuple):
             setting = f"army_rules = [{quote(project.name_of(source))}]"
             message = f"To have these rules judge every list, put {setting} in muster.toml."
             findings = [*findings, Finding(UNUSED_ARMY_RULES, message, path=("army_rules",))]
-        return source.placer.faults(source.reading, self._capped(source, findings))
+        return self._placed(source, findings)
 
     def _duplicate(self, source: Source) -> list[Finding]:
         _, code, version = source.identity
@@ -171,6 +168,10 @@ class Checker(NamedTuple):
                 for finding in self._capped(source, findings)
             ]
         return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
+
+    def _placed(self, source: Source, findings: list[Finding]) -> list[Diagnostic]:
+        # With no finding, the text needn't be gone through for a locator.
+        return [source.reading.locator.fault(found) for found in self._capped(source, findings)]
 
     def _capped(self, source: Source, findings: list[Finding]) -> list[Finding]:
         if len(findings) <= MOST_FINDINGS:

@@ -32,7 +32,7 @@ def test_an_array_under_an_unreadable_key_is_unknown_and_not_empty():
 @pytest.mark.parametrize("sample", range(len(fuzz.SAMPLES)))
 def test_one_lost_character_gives_at_most_one_problem(sample):
     text = fuzz.SAMPLES[sample]
-    document = Document(text, "catalogue" if "detachment_types" in text else "list")
+    document = Document(text, Document(text).reading.kind)
     marks = list(re.finditer(r'["{}\[\],:]', text))
     counts = []
     for found in random.Random(sample).sample(marks, min(len(marks), 300)):

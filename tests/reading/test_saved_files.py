@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -179,6 +180,7 @@ def test_an_interrupted_fix_loses_nothing(tmp_path):
     )
     assert process.stdout.readline().startswith(b"Fixed")
     process.send_signal(signal.SIGINT)
-    assert (process.communicate()[1], process.returncode) == (b"", 130)
+    assert re.fullmatch(rb"(muster: Stopped, .*\n)?", process.communicate()[1])
+    assert process.returncode == 130
     assert {file.read_text("utf-8") for file in files} == {fixed, faulty}
     assert len(list(tmp_path.iterdir())) == len(files)

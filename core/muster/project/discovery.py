@@ -112,8 +112,8 @@ class _Walk:
             else:
                 self._add(entry, real)
         # Army rules count even where they are ignored, excluded or outside the project.
-        for entry in self._config.army_rules:
-            path = os.path.normpath(os.path.join(self._root, entry))
+        for name in self._config.army_rules:
+            path = os.path.normpath(os.path.join(self._root, name))
             self._found.army_rules.append(path := canonical(path, [self._root]))
             if os.path.isfile(path) and (stamp := stamp_at(path)):
                 self._found.files[path] = stamp

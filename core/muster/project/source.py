@@ -13,7 +13,6 @@ from muster.reading.document import (
     BYTE_ORDER_MARK,
     LARGEST_SKIMMED,
     Document,
-    Placer,
     Reading,
     decode,
     document_of,
@@ -188,15 +187,11 @@ class Source:
     def validator(self) -> Validator:
         return Validator()
 
-    @cached_property
-    def placer(self) -> Placer:
-        return Placer()
-
     def release(self) -> None:
         if self.rules_check is not None:
             return  # Lists of every catalogue need it.
         self._document = self._data = None
-        for cache in ("linter", "validator", "placer"):
+        for cache in ("linter", "validator"):
             self.__dict__.pop(cache, None)
 
     @property

@@ -4,10 +4,8 @@ After any edits, the reading equals that of a fresh `Document` with the same tex
 """
 
 import json
-from collections.abc import Iterable
 from operator import attrgetter
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue
@@ -17,10 +15,10 @@ from muster.reading.reading import Reading as Reading
 from muster.reading.skimming import skim
 from muster.reading.tolerant import read_tolerantly
 from muster.rules.catalogue.soundness import Soundness
-from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, Finding
+from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic
 from muster.rules.json_text import ENCODING, TOO_LARGE
 from muster.syntax.clean import clean_runs
-from muster.syntax.elements import Element, Run, surviving
+from muster.syntax.elements import Run, surviving
 from muster.syntax.text import Edit, Text
 
 _ADVICE = "save it again as UTF-8 without BOM"
@@ -145,43 +143,3 @@ def document_of(data: bytes, kind: Kind | None) -> tuple[Document, Diagnostic | 
     """The document in a file's bytes, and why the engine would refuse those bytes."""
     text, fault = decode(data[: LARGEST + 1])
     return Document(text, kind, data if fault is None or len(data) > LARGEST else None), fault
-
-
-class _Placed(Struct):
-    finding: Finding
-    """Held so that no other object takes its `id`."""
-    element: Element
-    start: int
-    """Where the element started."""
-    fault: Diagnostic
-
-
-class Placer:
-    def __init__(self) -> None:
-        self._last: dict[int, _Placed] = {}
-        """By `id`, each finding that lies wholly in one item."""
-
-    def faults(self, reading: Reading, findings: Iterable[Finding]) -> list[Diagnostic]:
-        last, self._last, faults = self._last, {}, []
-        for finding in findings:
-            locator = reading.locator  # With no finding, the text needn't be gone through.
-            if (item := locator.item_at(finding.path)) is None:
-                faults.append(locator.fault(finding))
-                continue
-            items, index = item
-            element, start = items.run.elements[index], items.run.starts[index]
-            known = last.get(id(finding))
-            if known is not None and known.element is element:
-                fault = (
-                    known.fault.moved(start - known.start) if start != known.start else known.fault
-                )
-            else:
-                fault = locator.fault(finding)
-            if known is not None or _is_in_one_item(finding):
-                self._last[id(finding)] = _Placed(finding, element, start, fault)
-            faults.append(fault)
-        return faults
-
-
-def _is_in_one_item(finding: Finding) -> bool:
-    return not finding.notes and all(cause.path[:2] == finding.path[:2] for cause in finding.causes)
