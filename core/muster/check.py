@@ -117,7 +117,7 @@ class Checker(NamedTuple):
         if baseline is not None and (catalogue := source.loaded_catalogue):
             findings += baseline.check(catalogue)
         if self.tables is not None:
-            findings = self.tables.check(self.linker, source, findings)
+            findings = self.tables.check(source, findings)
         findings += self._duplicate(source)
         return self._placed(source, findings)
 

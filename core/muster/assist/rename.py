@@ -28,9 +28,8 @@ from muster.rules.fix import PathEdit, RenameKey, Set, value_at
 from muster.rules.json_text import SYNTAX
 from muster.rules.spelling import why_badly_spelled
 from muster.syntax.lexer import CONFLICT, Token
-from muster.tables.check import Tables
-from muster.tables.files import TableFile
 from muster.tables.row_fixes import renamed_in_tables
+from muster.tables.table import Table
 from muster.wording import did_you_mean, listing, quote
 
 
@@ -59,7 +58,7 @@ def renamable(context: Context, offset: int) -> tuple[Symbol, Token] | None:
 
 
 def rename(
-    context: Context, offset: int, new_code: str, read_table: Callable[[str], TableFile] = TableFile
+    context: Context, offset: int, new_code: str, read_table: Callable[[str], Table] = Table
 ) -> Renaming | None:
     """Rename the code at the offset, or raise `Refused`. An editor reads the tables its own way."""
     found = renamable(context, offset)
@@ -82,12 +81,11 @@ def rename(
     uses, catalogue = occurrences(context, symbol), context.required_catalogue
     _require_unshared(context, uses, symbol, new_code)
     patches = _patches(uses, new_code)
-    left: list[str] = []
-    paths = {catalogue: {use.path for use in uses if use.defines}}
-    for tables in _tables(context, symbol.code, read_table):
-        edited, not_editable = renamed_in_tables(context.home, paths, new_code, tables)
-        patches += edited
-        left += (quote(context.home.project.name_of(file)) for file in not_editable)
+    paths = {use.path for use in uses if use.defines}
+    tables = _tables(context, read_table)
+    edited, not_editable = renamed_in_tables(context.home, catalogue, paths, new_code, tables)
+    patches += edited
+    left = [quote(context.home.project.name_of(file)) for file in not_editable]
     if not left:
         return Renaming(patches)
     return Renaming(
@@ -105,20 +103,14 @@ def _patches(uses: list[Occurrence], new_code: str) -> list[Patch]:
     return [Patch.of(source, found) for source, found in edits.items()]
 
 
-def _tables(
-    context: Context, code: str, read_table: Callable[[str], TableFile]
-) -> Iterator[Tables]:
-    """Yield the configured tables together, and then each other table that has the code."""
+def _tables(context: Context, read_table: Callable[[str], Table]) -> Iterator[Table]:
+    """Yield the project's tables, configured or not. A price list has names, and no codes."""
     checked, discovery = context.checker.tables, context.home.project.discovery
-    if checked is not None:
-        yield checked
-    seen = {file.path for file in checked.files} if checked else set()
-    for path in sorted(discovery.tables.keys() - seen) if discovery else ():
-        if path.lower().endswith(".txt"):
-            continue  # A price list has names, not codes.
+    paths = {table.path for table in checked.tables} if checked else set()
+    for path in sorted(paths.union(discovery.tables if discovery else ())):
         with suppress(CannotCheck):  # A project may hold other spreadsheets too.
-            if code in (file := read_table(path)).text.content:
-                yield Tables([file])
+            if path in paths or not path.lower().endswith(".txt"):
+                yield read_table(path)
 
 
 def _copy_at(context: Context, symbol: Symbol, token: Token) -> list[Occurrence]:

@@ -20,7 +20,7 @@ from muster.versions.published import Published
 from muster.wording import listing, printable
 
 if TYPE_CHECKING:
-    from muster.tables.check import Summary, Tables
+    from muster.tables.check import Tables
 
 Result = TypeVar("Result")
 
@@ -89,32 +89,26 @@ class Batch:
         checker = self._checker(project, sources)
         project.require_expected_lists()
         tables = checker.tables
-        table_paths = [file.path for file in tables.files] if tables else []
+        table_paths = [table.path for table in tables.tables] if tables else []
         families: dict[str, list[Source]] = {}
         for source in sources:
             named = source.path in self._targets.named and source.path not in table_paths
             if source.identity.kind or source.unreadable or named or source.path in checker.emptied:
                 families.setdefault(source.identity.code, []).append(source)
-        wanted_tables = [path for path in table_paths if self._wants_table(project, path)]
-        for code in project.codes("catalogue") if wanted_tables else ():
-            families.setdefault(code, [])  # A row may match a catalogue that wasn't named.
         finished: list[Source] = []
 
-        def on_family(code: str) -> tuple[list[Result], "list[Summary]"]:
+        def on_family(code: str) -> list[Result]:
             # Letting go of each family before the next bounds memory.
             for source in finished:
                 if source is not self._chosen:
                     source.release()
-            catalogues = project.members("catalogue", code)
-            finished[:] = families[code] + catalogues
+            finished[:] = families[code] + project.members("catalogue", code)
             results = []
             for source in families[code]:
                 results.append(work(checker, source))
                 if source.identity.kind == "list":
                     source.release()  # The next one reuses its memory while that is in the cache.
-            if tables is None or not wanted_tables:
-                return results, []
-            return results, [tables.summary(checker.linker, source) for source in catalogues]
+            return results
 
         # An application's constraints may not expect to run in several processes.
         is_data = all(isinstance(own, Source) for own in self._constraints)
@@ -123,15 +117,13 @@ class Batch:
             self._check_rules(checker.linker)
         codes = sorted(families, key=lambda code: _size(families[code]), reverse=True)
         done = in_parallel(on_family, codes) if share else list(map(on_family, codes))
-        if tables is not None and wanted_tables:
-            self._notes |= dict.fromkeys(tables.notes)
-            faults = tables.faults(summary for _, summaries in done for summary in summaries)
-            self._table_diagnostics += (
-                (file, graded(project, file, found))
-                for file, found in faults.items()
-                if file.path in wanted_tables
-            )
-        return [result for results, _ in done for result in results]
+        for table in tables.tables if tables else ():
+            if tables and self._wants_table(project, table.path):
+                self._notes |= dict.fromkeys(tables.notes)
+                self._table_diagnostics.append(
+                    (table, graded(project, table, tables.faults(table)))
+                )
+        return [result for results in done for result in results]
 
     def _check_rules(self, linker: Linker) -> None:
         """Army rules need every catalogue, so those are read once here, and not in each worker."""
@@ -146,14 +138,14 @@ class Batch:
         asked = [*self._targets.named, *self._targets.folders, *(self._tables or ())]
         return any(is_within(path, place) or is_within(project.root, place) for place in asked)
 
-    def _read_tables(self, project: Project) -> "Tables | None":
-        paths = [] if self._tables is None else [*configured_tables(project), *self._tables]
+    def _read_tables(self, linker: Linker) -> "Tables | None":
+        paths = [] if self._tables is None else [*configured_tables(linker.project), *self._tables]
         if not paths:
             return None
         # A heavy import: it would add a tenth to a check that has no table.
         from muster.tables.check import Tables
 
-        return Tables.read(paths, project.catalogues())
+        return Tables.read(paths, linker)
 
     def _checker(self, project: Project, sources: list[Source]) -> Checker:
         published = Published(project, self._base)
@@ -174,7 +166,7 @@ class Batch:
             linker,
             baseline_of,
             limit=self._limit,
-            tables=self._read_tables(project),
+            tables=self._read_tables(linker),
             emptied=emptied,
         )
 

@@ -11,7 +11,7 @@ from muster.project.config import load_config
 from muster.project.paths import CONFIG_NAME, nearest_with, relative
 from muster.project.source import Source, read_file
 from muster.project.writing import write_atomically
-from muster.reading.kinds import Kind
+from muster.reading.kinds import SPECS, Kind
 
 _FORMATS_BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
 _PRICE_LINE = rb"(?m)(\.\.\.|\. \. |\xe2\x80\xa6|\t).*[0-9] *(pts?|points?)?\s*$"
@@ -59,8 +59,8 @@ def _worth_keeping(path: str, is_json: bool, kind: Kind | None) -> str | None:
             return what
     if _is_price_list(os.path.realpath(path)):
         return "a table"
-    if (found := Source(path).identity.kind) not in (None, kind):
-        return f"a {found}"
+    if (found := Source(path).identity.kind) and found != kind:
+        return f"a {SPECS[found].noun}"
     # A damaged list or catalogue can't be told from other JSON.
     return "a JSON file" if not is_json and any(name.endswith(".json") for name in names) else None
 

@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
         linker = Linker(project, published.copies)
         compared = Compared(linker, published, sources.values())
         paths = configured_tables(project)
-        tables = Tables.read(paths, project.catalogues()) if paths else None
+        tables = Tables.read(paths, linker) if paths else None
         checker = Checker(linker, published.baseline_of, tables=tables)
         releases += plan_release(compared, checker.diagnose, targets.named)
     try:

@@ -11,11 +11,9 @@ from muster.diff.changes import Comparison
 from muster.diff.folding import folded_lines
 from muster.errors import CannotCheck
 from muster.project.paths import folder_of, shown
-from muster.project.writing import write_patches
-from muster.tables.apply import TablePlan, extent, read_table
-from muster.tables.columns import NEW
-from muster.tables.export import TableExport, WouldLoseWork
-from muster.tables.revision import Update
+from muster.project.writing import Patch, write_patches
+from muster.tables.apply import TablePlan, Update, extent
+from muster.tables.refusals import refusal_lines
 from muster.wording import plural, printable
 
 
@@ -36,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     apply.add_argument(
         "--partial", action="store_true", help="apply the rows that are clear, and name the others"
     )
+    apply.add_argument("--rest", metavar="FILE.csv", help="write the rows left out to a new table")
     apply.add_argument("--dry-run", action="store_true", help="show the changes, and write nothing")
 
 
@@ -44,10 +43,16 @@ def run(options: Namespace) -> int:
 
 
 def _export(options: Namespace) -> int:
+    from muster.tables.export import (  # Its workbooks are slow to import.
+        WouldLoseWork,
+        export_table,
+    )
+
     path, chosen = os.path.abspath(options.output), current_catalogues(options.paths)
     with progress_line() as progress:
         try:
-            done = TableExport(chosen, path, progress, options.force).write()
+            progress(f"Exporting {plural(len(chosen), 'catalogue')}")
+            done = export_table(chosen, path, options.force)
         except WouldLoseWork as error:
             raise CannotCheck(f"{error} Choose another name, or use --force.") from None
     print(printable(done))
@@ -55,30 +60,40 @@ def _export(options: Namespace) -> int:
 
 
 def _apply(options: Namespace) -> int:
+    rest = options.rest and os.path.abspath(options.rest)
+    if rest and (os.path.lexists(rest) or not rest.lower().endswith(".csv")):
+        raise CannotCheck(
+            f"--rest takes a new file's name that ends in .csv, unlike {shown(rest)}."
+        )
     chosen = current_catalogues(options.paths, may_be_empty=True)
+    folder = os.path.abspath(folder_of(options.paths[0]) if options.paths else ".")
     with progress_line() as progress:
-        progress("Reading the table")
-        tables = read_table(os.path.abspath(options.table), chosen)
-        if not (chosen or options.add or any(row.status == NEW for row in tables.rows)):
+        progress("Comparing the table with the catalogues")
+        path = os.path.abspath(options.table)
+        plan = TablePlan(path, chosen, options.add, options.partial, folder)
+        if not (chosen or options.add or plan.updates or plan.can_partial):
             where = ", ".join(options.paths) or "this folder"
             raise CannotCheck(f"Found no catalogue in {where}. To start one, use --add.")
-        folder = os.path.abspath(folder_of(options.paths[0]) if options.paths else ".")
-        plan = TablePlan(tables, chosen, options.add, options.partial, folder, progress)
+        patches = [update.patch for update in plan.updates]
+        patches += [Patch.new_file(rest, plan.rest)] if rest and plan.rest else []
         if not options.dry_run:
             progress(f"Changing {extent(plan.updates)}")
-            write_patches([update.patch for update in plan.updates])
+            write_patches(patches)
     for note in plan.notes:
         print(printable(note), file=sys.stderr)
-    lines = _change_lines(plan.updates) + plan.refusal_lines()
-    if plan.updates:
-        done = f"{'Would change' if options.dry_run else 'Changed'} {extent(plan.updates)}."
-        lines.append(f"{done} {plan.left_out}" if plan.refusals else done)
-    else:
-        lines.append(plan.verdict)
-    if plan.refusals and plan.has_other_rows and not options.partial:
+    lines = _change_lines(plan.updates) + refusal_lines(plan.refusals)
+    lines.append(plan.outcome("Would change" if options.dry_run else "Changed", plan.updates))
+    if plan.can_partial and not options.partial:
         lines.append("Use --partial to apply the other rows.")
     if plan.can_add:
         lines.append("Use --add to take the rows that match nothing as new.")
+    if plan.refusals and rest:
+        wrote = "Would write" if options.dry_run else "Wrote"
+        lines.append(
+            f"{wrote} the rows left out to {shown(rest)}. Mend or delete each, and apply it."
+        )
+    elif plan.refusals:
+        lines.append("Use --rest FILE.csv to get the rows left out as a table to mend.")
     print("\n".join(map(printable, lines)))
     return 1 if plan.refusals else 0
 

@@ -15,7 +15,7 @@ from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype
 from muster.syntax.editing import ContainerEdit, replace_span
 from muster.syntax.lexer import Token
 from muster.syntax.style import Style
-from muster.syntax.text import Edit
+from muster.syntax.text import Edit, apply_edits, difference
 from muster.syntax.tree import Array, Node, Object, Path, child
 
 InnerEdit = Set | Append | Remove
@@ -179,8 +179,8 @@ class CopyPatcher:
     """Edits records that have many copies, and parses each distinct text only once."""
 
     def __init__(self) -> None:
-        self._known: dict[object, list[Edit]] = {}
-        """The text edits, counted from the record's start."""
+        self._known: dict[object, Edit] = {}
+        """One edit that holds all of a record's, counted from its start."""
 
     def text_edits(
         self, reading: Reading, inside: Mapping[Path, tuple[InnerEdit, ...]]
@@ -190,13 +190,15 @@ class CopyPatcher:
         style = Style.of(content)
         for path, edits in inside.items():
             start, end, _ = reading.locator.place(path, "whole")
-            key = style, content[start:end], edits
+            text = content[start:end]
+            key = style, text, edits
             if (known := self._known.get(key)) is None:
-                placed = (replace(edit, path=path + edit.path) for edit in edits)
-                known = self._known[key] = _moved(text_edits(reading, placed), -start)
-            found += _moved(known, start)
+                placed = text_edits(reading, (replace(it, path=path + it.path) for it in edits))
+                changed = apply_edits(text, [_moved(edit, -start) for edit in placed])
+                known = self._known[key] = difference(text, changed)
+            found.append(_moved(known, start))
         return found
 
 
-def _moved(edits: list[Edit], distance: int) -> list[Edit]:
-    return [Edit(start + distance, end + distance, text) for start, end, text in edits]
+def _moved(edit: Edit, distance: int) -> Edit:
+    return Edit(edit.start + distance, edit.end + distance, edit.text)

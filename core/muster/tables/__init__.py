@@ -1,13 +1,13 @@
 """Tables of prices and other values: CSV, .xlsx and pasted price lists.
 
-A table goes through these steps:
+A row is applied on its own cells alone. It writes only where they name exactly one thing, or say
+`*`; the copies of an option count as one. Other rows, titles, near spellings and today's values may
+refuse a row, but never choose what it writes to.
 
-1. `files` gives its rows of text, with `workbook` and `price_list` for those formats.
-2. `rows` reads each as a statement, by its `columns` and `cells`.
-3. `matching` finds the rows for each thing, by `naming`, and `deciding` what they say together.
-4. `check` reports where a catalogue differs, and `unmatched` explains the rows that found nothing.
-5. `apply` plans the changes: a `revision` of each catalogue, after `adding` and `retiring`.
-   `agreement` and `strays` find the rows that could reach further than was meant.
+1. Read: `files`, `rows` and `price_list` turn bytes into rows of text.
+2. Parse: `statements` says what each row is about, and reads its values.
+3. Resolve: `resolve` turns statements and catalogues into changes and refusals.
+4. Write: `apply` turns the changes into patches. `check` shows the same changes instead.
 
 `export` writes a table, with the `record` by which `apply` later tells what was edited.
 """

@@ -1,322 +1,150 @@
-"""Making the units, groups and options that rows ask for.
+"""Making what rows ask for. It is made bare, and then gets its values as everything else does."""
 
-They are made bare, with little but a code and a name. Matching the grown catalogue with the table
-then gives them their values, by the same rules as everything else.
-"""
-
-import re
-from collections.abc import Container, Iterable, Sequence
-from functools import cache, cached_property
-from itertools import chain, count
-from typing import Any, TypeVar
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
-from muster.model.catalogue import Group, Option, Unit
-from muster.model.fields import CODE
-from muster.model.steps import is_step, plain_code, plain_name, step_name, steps_of
-from muster.rules.fix import value_at
-from muster.rules.memo import by_identity
-from muster.syntax.tree import Path
-from muster.tables.cells import fold_name
-from muster.tables.check import TableComparison
-from muster.tables.columns import CATEGORY, NEW
-from muster.tables.naming import Named, code_for, items_in
-from muster.tables.refusals import Cause, Refusal
-from muster.tables.rows import Row, Target
-from muster.tables.sizes import PriceLine, ranges_for, step_after
-from muster.tables.unmatched import Miss, Words, slips_among, spellings
+from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
+from muster.model.fields import CODE, NAME
+from muster.project.paths import shown
+from muster.tables.cells import BadCell, code_for, value_in
+from muster.tables.columns import ALL, CATEGORY, NEW, RETIRED
+from muster.tables.drafts import CatalogueDraft, Draft, Known, free_code, named, stands_for
+from muster.tables.game import Game, Spellings
+from muster.tables.refusals import Cause
+from muster.tables.statements import Statement
 from muster.wording import quote
 
-Part = TypeVar("Part", Group, Option)
-
-_NEEDS_OPTION = "A new group needs a row for an option."
-
-
-def target_to_add(row: Row) -> Target:
-    """A row that is found by its name alone adds an option if it has a group, or else a unit."""
-    return row.targets[-1]
+_MOST_PARTS = 200
+"""Twice what a group can hold, so there is no need to make more before refusing them."""
+_FROM_EXPORT = "An export lacks groups' bounds and all rules, so it can't start a catalogue."
 
 
-def what_it_lacks(row: Row, miss: Miss, has_catalogue: bool = True) -> str | None:
-    """Say what a row must also give before it can add anything."""
-    target = target_to_add(row)
-    if miss.column == "models":
-        return 'Change its "min_models" or "max_models", or price a step with the status "new".'
-    if target.kind != "unit" and "unit" in row.above:
-        return f"If it is for {quote(row.above['unit'])}, as above, write that in this row too."
-    if len(row.targets) > 1:
-        return 'A new unit needs its "categories", and a new option its "group".'
-    if not getattr(target, target.kind):
-        return "A * adds nothing."
-    if target.kind == "option":
-        return None if target.group else 'A new option needs its "group".'
-    if target.kind == "group":
-        return _NEEDS_OPTION
-    if not _categories(row):
-        return 'A new unit needs its "categories".'
-    return None if has_catalogue or target.catalogue else 'A new unit needs its "catalogue".'
+def start_catalogues(game: Game, rows: Sequence[Statement], folder: str) -> None:
+    """Start one for each name that new units give and no catalogue has."""
+    # Several sheets or subheadings could each be a catalogue, so those rows must name theirs.
+    is_one = len({(row.sheet, row.title, row.target.catalogue) for row in rows}) == 1
+    for row in filter(game.may_add, rows):
+        cell = row.target.catalogue
+        name = cell or os.path.splitext(row.file_name)[0] * is_one
+        if name != ALL and not game.scope(cell) and NAME.matches(name):
+            code = free_code(code_for(name, "catalogue"), {it.item.code for it in game.catalogues})
+            model = Catalogue(code, name, "1", (), (DetachmentType("main", "Main detachment", ()),))
+            known = Known(os.path.join(folder, f"{code}.json"), model)
+            game.catalogues.append(CatalogueDraft(known, row))
+            game.scope.cache_clear()
+        for catalogue in game.scope(cell):
+            catalogue.rows += [row] if catalogue.maker else []
+    spellings = Spellings(game.catalogues)
+    for new in (catalogue for catalogue in game.catalogues if catalogue.maker):
+        near = spellings.near(new.item.name, by_words=all(row.status != NEW for row in new.rows))
+        if new.rows[0].sheet.is_export:
+            game.refuse(new.rows, Cause.UNCLEAR, f"{_FROM_EXPORT} Copy the catalogue's file.")
+        elif other := next((word for word in near if not stands_for(word, new.item)), None):
+            reason = f"{quote(new.item.name)} could be a new catalogue, or mean {quote(other)}."
+            game.refuse(new.rows, Cause.UNCLEAR, reason)
+        elif os.path.lexists(path := new.known.path):
+            game.refuse(new.rows, Cause.ILLEGAL, f"The new catalogue would replace {shown(path)}.")
 
 
-def near_spelling(rows: list[Row], cell: str, near: str, kind: str) -> list[Refusal]:
-    reason = (
-        f"{quote(cell)} could be a new {kind}, or stand for {quote(near)}. "
-        f'Write {quote(near)}, or put "new" in a "status" column.'
-    )
-    return [Refusal(row, Cause.UNCLEAR, reason) for row in rows]
+def _identity(game: Game, row: Statement, kind: str) -> tuple[str, str]:
+    """Return the code and the name of a new thing."""
+    cell = getattr(row.target, kind)
+    name = str(row.values.get("name", cell)) if kind == row.target.kind else cell
+    if not NAME.matches(name) or (name != cell and not CODE.matches(cell)):
+        advice = 'A new one takes a name of one line there, or a code and a "name".'
+        game.refuse([row], Cause.UNCLEAR, f"There is no {kind} {quote(cell)}. {advice}")
+    elif doubt := row.file.doubt_letters(" ".join(row.cells.values())):
+        game.refuse([row], Cause.UNCLEAR, doubt)
+    return cell if CODE.matches(cell) else code_for(cell, kind), name
 
 
-def free_code(code: str, taken: Container[str]) -> str:
-    numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
-    return next(free for free in chain([code], numbered) if free not in taken)
+def add_unit(game: Game, catalogue: CatalogueDraft, row: Statement) -> None:
+    code, name = _identity(game, row, "unit")
+    Draft("unit", Unit(free_code(code, catalogue.codes), name), catalogue, row)
 
 
-class Growth:
-    """One catalogue with the things that some rows ask for, each after those of its kind."""
-
-    def __init__(self, comparison: TableComparison, rows: Iterable[Row], takes_units: bool) -> None:
-        """`takes_units` says that it is the only catalogue that a row with none can mean."""
-        self._old, self._matches = comparison.catalogue, comparison.units
-        self._matched = comparison.summary().matched
-        self._naming = {
-            column: by_identity(cells.naming) for column, cells in comparison.columns.items()
-        }
-        self._is_nearly_complete = bool(comparison.left_out())
-        self._units: list[Unit] = []
-        self._by_code: dict[str, int] = {}
-        self._by_cell: dict[str, list[int]] = {}
-        self._options_in = cache(self._survey_options)
-        self._rowless: dict[Path, Words] = {}
-        self.added: dict[Path, Row] = {}
-        """Each new thing's path, with the row that made it."""
-        self.widened: set[int] = set()
-        """The positions of the units that now take more models."""
-        self.refusals: list[Refusal] = []
-        for unit in self._old.units:
-            self._append(unit)
-        units: dict[str, list[Row]] = {}
-        parts = []
-        for row in rows:
-            target = target_to_add(row)
-            if target.kind != "unit":
-                parts.append(row)
-            elif target.unit and (takes_units or "catalogue" in row.cells):
-                cell = target.unit
-                units.setdefault(cell if CODE.matches(cell) else fold_name(cell), []).append(row)
-        self._doubt_sizes_of_one(units.values())
-        for its_rows in units.values():
-            self._add_unit(its_rows)
-        # A row for every group of a name is also for the groups that other rows make.
-        for row in sorted(parts, key=lambda row: not target_to_add(row).unit):
-            self._add_part(row)
-        has_grown = self.added or self.widened
-        self.catalogue = replace(self._old, units=tuple(self._units)) if has_grown else self._old
-        for path, row in self.added.items():
-            if path[-2] == "option_groups" and not value_at(self.catalogue, (*path, "options")):
-                self.refusals.append(Refusal(row, Cause.ILLEGAL, _NEEDS_OPTION))
-
-    def _append(self, unit: Unit) -> None:
-        self._by_code.setdefault(unit.code, len(self._units))
-        for cell in self._naming["unit"](unit):
-            self._by_cell.setdefault(cell, []).append(len(self._units))
-        self._units.append(unit)
-
-    def _units_named(self, cell: str) -> Sequence[int]:
-        return [self._by_code[cell]] if cell in self._by_code else self._by_cell.get(cell, [])
-
-    def _doubt_sizes_of_one(self, units: Iterable[list[Row]]) -> None:
-        """Refuse a new unit that is spelt nearly as another, and has only sizes that it lacks."""
-        sized = {target_to_add(rows[0]).unit: rows for rows in units if rows[0].size}
-        for cell, near in slips_among(cell for cell in sized if not self._units_named(cell)):
-            sizes = {row.size for row in sized[near]}
-            if all(row.size not in sizes and row.status != NEW for row in sized[cell]):
-                self.refusals += near_spelling(sized[cell], cell, near, "unit")
-
-    def _add_unit(self, rows: list[Row]) -> None:
-        """The rows are all about one unit, at any sizes."""
-        first, cell = rows[0], target_to_add(rows[0]).unit
-        values = {key: value for row in reversed(rows) for key, value in row.values.items()}
-        present = self._units_named(cell)
-        if "name" in values and CODE.matches(cell) and cell not in self._by_code:
-            present = [at for at in present if cell == plain_code(self._units[at])]
-        if present:
-            unmatched = (row for row in rows if row.size and row.index not in self._matched)
-            for row in sorted(unmatched, key=lambda row: row.size or ()):
-                self._add_size(present[0], row, may_grow=len(present) == 1)
-            return
-        categories = next(filter(None, map(_categories, rows)), ())
-        if not categories or self._is_doubted(rows, cell, ("units",)):
-            return
-        name, code = str(values.get("name", cell)), code_for(cell, "unit")
-        # A size with no price makes no step, which would be free.
-        priced = [row for row in rows if row.size and "points" in row.values] or rows
-        prices = {row.size: _number(row.values.get("points"), 0) for row in priced if row.size}
-        ranges = ranges_for(prices) if prices else [(1, 0)]
-        if len(ranges) == 1:
-            fewest = _number(values.get("min_models"), ranges[0][0])
-            most = _number(values.get("max_models"), ranges[0][1])
-            self._make(Unit(code, name, categories, min_models=fewest, max_models=most), first)
-            return
-        for fewest, most in ranges:
-            step = Unit(f"{code}-{most}", step_name(name, most), categories)
-            self._make(replace(step, min_models=fewest, max_models=most), first)
-
-    def _add_size(self, index: int, row: Row, may_grow: bool) -> None:
-        """Let a unit grow to the row's size, or copy its nearest step. Only `new` starts steps."""
-        assert row.size is not None
-        unit, (low, high), price = self._units[index], row.size, row.values.get("points")
-        steps = steps_of(unit, self._units)
-        is_free = all(step.max_models < low or high < step.min_models for step in steps)
-        if not (is_free and isinstance(price, int)):
-            return
-        is_stepped = any(map(is_step, steps))
-        line = PriceLine(unit.min_models, unit.points, unit.points_per_model)
-        # Whether the prices of all its sizes lie on one line is judged with the other values.
-        grows = line.slope and (row.status != NEW or line.fits({row.size: price}))
-        if grows and may_grow and not is_stepped and high > unit.max_models:
-            self._units[index] = replace(unit, max_models=high)
-            self.widened.add(index)
-        elif is_stepped or row.status == NEW:
-            nearest = min(steps, key=lambda step: abs(step.max_models - high))
-            before = [step.max_models for step in steps if step.max_models < low]
-            fewest, most = step_after(max(before), row.size) if before else row.size
-            code, name = f"{plain_code(nearest)}-{most}", step_name(plain_name(unit), most)
-            step = replace(nearest, code=code, name=name, points_per_model=0)
-            self._make(replace(step, min_models=fewest, max_models=most), row)
-
-    def _make(self, unit: Unit, row: Row) -> None:
-        self.added["units", len(self._units)] = row
-        self._append(replace(unit, code=free_code(unit.code, self._by_code)))
-
-    def _add_part(self, row: Row) -> None:
-        target = target_to_add(row)
-        if not target.group or (target.kind == "option" and not target.option):
-            return
-        for index in self._units_named(target.unit):
-            groups = self._units[index].option_groups
-            places = [at for at, group in enumerate(groups) if group.code == target.group]
-            if not places and not (target.kind == "group" and _gives_code(row, target.group)):
-                cells = map(self._naming["group"], groups)
-                places = [at for at, own in enumerate(cells) if target.group in own]
-            path = ("units", index, "option_groups")
-            if target.unit and not places and not self._is_doubted([row], target.group, path):
-                new = self._new_part(
-                    row, index, Group("", "", ()), {group.code for group in groups}
-                )
-                places = [len(groups)]
-                self._set_group(index, len(groups), new)
-                self.added[*path, len(groups)] = row
-            for place in places if target.option else ():
-                self._add_option(index, place, row)
-
-    def _add_option(self, index: int, place: int, row: Row) -> None:
-        unit, cell = self._units[index], target_to_add(row).option
-        group, path = unit.option_groups[place], ("units", index, "option_groups", place, "options")
-        has_code = _gives_code(row, cell)
-        others = (option for option in group.options if option.code == cell or not has_code)
-        if any(cell in self._naming["option"](option) for option in others):
-            return
-        taken, rowless = self._options_in(index)
-        if cell in taken or (fold_name(cell) in rowless and row.status != NEW):
-            reason = (
-                f"{quote(unit.name)} has an option {quote(cell)} in another group. Name that "
-                'group, or for a second one write its name, with "new" in a "status" column.'
-            )
-            self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
-        elif not self._is_doubted([row], cell, path):
-            option = self._new_part(row, index, Option("", ""), taken)
-            taken.add(option.code)
-            self.added[*path, len(group.options)] = row
-            self._set_group(index, place, replace(group, options=(*group.options, option)))
-
-    def _survey_options(self, index: int) -> tuple[set[str], set[str]]:
-        """Return the codes of a unit's options that stay, and the names of those with no row."""
-        decided = dict(self._matches[index].all_decisions()) if index < len(self._matches) else {}
-        retired = {path for path, decision in decided.items() if decision.is_retired}
-        codes, rowless = set(), set()
-        for place, group in enumerate(self._units[index].option_groups):
-            for at, option in enumerate(group.options):
-                path = ("option_groups", place, "options", at)
-                if retired.isdisjoint((path, path[:2])):
-                    codes.add(option.code)
-                    if path not in decided:
-                        rowless.add(fold_name(option.name))
-        return codes, rowless
-
-    def _set_group(self, index: int, place: int, group: Group) -> None:
-        groups = self._units[index].option_groups
-        groups = (*groups[:place], group, *groups[place + 1 :])
-        self._units[index] = replace(self._units[index], option_groups=groups)
-
-    def _new_part(self, row: Row, index: int, bare: Part, taken: Container[str]) -> Part:
-        """Name a new group or option. A further copy takes after those that the catalogue has."""
-        target, kind = target_to_add(row), "group" if isinstance(bare, Group) else "option"
-        cell = getattr(target, kind)
-        code, name, copies = code_for(cell, kind), cell, self._copies.get((kind, cell))
-        if target.kind == kind and "name" in row.values:
-            name = str(row.values["name"])
-        elif copies:
-            code, name = copies[0].code, copies[0].name
-            if isinstance(bare, Option):
-                bare = self._like(copies, row, self._units[index])
-        return replace(bare, code=free_code(code, taken), name=name)
-
-    def _like(self, copies: list[Any], row: Row, unit: Unit) -> Any:
-        """Return the copy that gives a new option the values which its row leaves out."""
-        for key in ("points", "max", "per_model") if unit.max_models > 1 else ("points", "max"):
-            if key not in row.values and len({getattr(copy, key) for copy in copies}) > 1:
-                reason = f'The copies of {quote(copies[0].name)} differ in "{key}". Give that too.'
-                self.refusals.append(Refusal(row, Cause.UNCLEAR, reason))
-        return copies[0]
-
-    @cached_property
-    def _copies(self) -> dict[tuple[str, str], list[Named]]:
-        """The groups and options that were there, by the column and cell that stand for them."""
-        copies: dict[tuple[str, str], list[Named]] = {}
-        for kind in "group", "option":
-            for item in items_in(self._old, kind):
-                for cell in self._naming[kind](item)[1:]:
-                    copies.setdefault((kind, cell), []).append(item)
-        return copies
-
-    def _is_doubted(self, rows: list[Row], cell: str, array: Path) -> bool:
-        """Whether the cell is a near spelling of an item of the array that has no row."""
-        if any(row.status == NEW for row in rows):
-            return False
-        if len(array) > 1 and int(array[1]) >= len(self._old.units):
-            return False
-        if array not in self._rowless:
-            self._rowless[array] = Words(spellings(self._without_rows(array)))
-        words, kind = self._rowless[array], str(array[-1]).removeprefix("option_")[:-1]
-        near = words.misspelt_as(cell) or words.shortened_to(cell)
-        if kind == "unit" and self._is_nearly_complete:
-            near = near or words.lengthened_to(cell)
-        if near:
-            self.refusals += near_spelling(rows, cell, near[0], kind)
-        return bool(near)
-
-    def _without_rows(self, array: Path) -> list[Named]:
-        if len(array) == 1:
-            units = zip(self._old.units, self._matches, strict=True)
-            return [unit for unit, matches in units if not matches.decisions]
-        index, inner = int(array[1]), array[2:]
-        items: Sequence[Named] = (groups := self._old.units[index].option_groups)
-        if len(inner) > 1:
-            items = groups[int(inner[1])].options if int(inner[1]) < len(groups) else ()
-        with_rows = {path[: len(inner) + 1] for path, _ in self._matches[index].all_decisions()}
-        return [item for at, item in enumerate(items) if (*inner, at) not in with_rows]
+def equip_unit(game: Game, unit: Draft) -> None:
+    """Give a new unit the categories that all its steps start from, and require a price."""
+    rows = sorted(game.unit_rows[unit], key=lambda row: row.size or ())
+    for row in reversed(rows):
+        with suppress(BadCell):
+            cell = row.cells.get("categories") or row.cells.get(CATEGORY, "")
+            unit.item = replace(unit.item, categories=value_in("categories", cell))
+    least = next((row.size for row in rows if row.size), None)
+    if not (unit.item.categories and any(it.is_priced and it.size in (None, least) for it in rows)):
+        lack = "points" if unit.item.categories else "categories"
+        reason = f'There is no unit {quote(unit.item.name)}. A new one needs its "{lack}".'
+        game.refuse(rows, Cause.UNMATCHED, reason)
 
 
-def _categories(row: Row) -> tuple[str, ...]:
-    if isinstance(given := row.values.get("categories"), tuple):
-        return given
-    words = filter(str.strip, re.split("[,;|]", row.cells.get(CATEGORY, "")))
-    return tuple(dict.fromkeys(code_for(word, CATEGORY) for word in words))
+def _copies(holder: Draft, kind: str, cell: str) -> list[Any]:
+    found = holder.catalogue.find(kind, cell) if holder.catalogue.item.units else []
+    return [draft.item for draft in found if not draft.maker]
 
 
-def _gives_code(row: Row, cell: str) -> bool:
-    return "name" in row.values and CODE.matches(cell)
+def add_to_unit(game: Game, unit: Draft, row: Statement, is_copy: bool) -> list[Draft]:
+    """Make the row's group if the unit lacks it, and then its option."""
+    target, cell = row.target, quote(row.target.group)
+    groups = named(target.group, row.by_code and not target.option, unit.parts)
+    if not groups:
+        group = Group(*_identity(game, row, "group"), ())
+        copies = _copies(unit, "group", target.group)
+        if copies and (is_copy or group.name == target.group):
+            group = copies[0] if is_copy else Group(copies[0].code, copies[0].name, ())
+        if is_copy and len(set(copies)) != 1:
+            why = f"The groups {cell} differ" if copies else f"There is no group {cell}"
+            game.refuse([row], Cause.UNCLEAR, f"{why}, so a new one needs a row for each option.")
+        elif {it.item.code for it in _options_of([unit])} & {it.code for it in group.options}:
+            game.refuse([row], Cause.UNCLEAR, f"The unit has an option of {cell} already.")
+        group = replace(group, code=free_code(group.code, {it.item.code for it in unit.parts}))
+        groups = [Draft("group", group, unit, row)]
+    own = list(map(unit.own, groups))
+    return [add_option(game, group, row) for group in own] if target.option else own
 
 
-def _number(value: object, default: int) -> int:
-    return value if isinstance(value, int) else default
+def _options_of(units: Iterable[Draft]) -> list[Draft]:
+    """Return their options, but for those that rows retire from these very units."""
+
+    def stays(part: Draft) -> bool:
+        return not any(row.status == RETIRED and row.target.names_unit for row in part.rows)
+
+    groups = filter(stays, dict.fromkeys(group for unit in units for group in unit.parts))
+    return [it for group in groups for it in group.parts if not it.rows or stays(it)]
+
+
+def add_option(game: Game, group: Draft, row: Statement) -> Draft:
+    """A further copy of an option takes after those that the catalogue has."""
+    if len(group.parts) > _MOST_PARTS:
+        return group.parts[-1]
+    cell, option = row.target.option, Option(*_identity(game, row, "option"))
+    if "name" not in row.values and (copies := _copies(group, "option", cell)):
+        option, is_single = copies[0], all(unit.item.max_models == 1 for unit in group.holders)
+        for key in {"points", "max", "max" if is_single else "per_model"} - row.values.keys():
+            if any(getattr(copy, key) != getattr(option, key) for copy in copies):
+                reason = f'The copies of {quote(option.name)} differ in "{key}". Give that too.'
+                game.refuse([row], Cause.UNCLEAR, reason)
+    others = _options_of(group.holders)
+    taken, old = {it.item.code for it in others}, [it for it in others if not it.maker]
+    if cell in taken or (row.status != NEW and named(cell, False, old)):
+        advice = 'Name that group, or for a second one write its name, and "new" under "status".'
+        game.refuse([row], Cause.UNCLEAR, f"The unit has {quote(cell)} in another group. {advice}")
+    return Draft("option", replace(option, code=free_code(option.code, taken)), group, row)
+
+
+def doubt_slips(game: Game, holder: Draft) -> None:
+    """Refuse what `--add` would make of a near spelling of something that has no row."""
+
+    def has_row(part: Draft) -> bool:
+        return bool(part.rows) or part.steps[0] in game.unit_rows or any(map(has_row, part.parts))
+
+    new = [(it.kind, it.maker) for it in holder.parts if it.maker and it.steps[0] is it]
+    if new and (rowless := [it for it in holder.parts if not (it.maker or has_row(it))]):
+        spellings, advice = Spellings(rowless), 'Correct it, or put "new" under "status".'
+        for kind, row in new:
+            if row.status != NEW and (near := spellings.near(cell := getattr(row.target, kind))):
+                reason = f"{quote(cell)} could be a new {kind}, or stand for {quote(near[0])}."
+                game.refuse([row], Cause.UNCLEAR, f"{reason} {advice}")

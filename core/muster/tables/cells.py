@@ -4,13 +4,20 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
+from zlib import crc32
 
-from muster.model.catalogue import Group, Option, Unit
+from muster.model.catalogue import Count, Group, Option, Unit
 from muster.model.fields import CODE, NAME
 from muster.model.schema import RECORDS, Boolean, Integer, ListOf
-from muster.wording import quote
+from muster.rules.codes import valid_spelling
+from muster.wording import plural, quote
 
 Value = str | int | bool | tuple[str, ...]
+Size = tuple[int, int]
+"""The fewest and the most models that a `models` cell names."""
+
+UNCALCULATED, FORMAT_CHANGE = "\ufdd0", "\ufdd1"
+"""Marks in a workbook's cells: a formula with no result or 0, and where a text's format changes."""
 
 
 class BadCell(Exception):
@@ -20,6 +27,7 @@ class BadCell(Exception):
 _SPECS = {
     name: key.spec for cls in (Group, Unit, Option) for name, key in RECORDS[cls].keys.items()
 }
+_SPECS |= {"points_each": _SPECS["points"], "limit": RECORDS[Count].keys["max"].spec}
 
 _LOOK_ALIKES = str.maketrans(
     dict.fromkeys('"`´‘’‚‛“”„‟‹›«»′″ʼ', "'")
@@ -51,6 +59,21 @@ def fold_name(name: str) -> str:
     """Return the name without its case, accents, spacing and style of quotes."""
     decomposed = unicodedata.normalize("NFKD", name.casefold().translate(_LOOK_ALIKES))
     return _ACCENTS_AND_SPACES.sub("", decomposed)
+
+
+def key(name: str) -> str:
+    """Fold a name so that it equals its code, whatever a line's end or dot leaders did to it."""
+    return fold_name(name).replace("-", "").replace("_", "").rstrip(".")
+
+
+@lru_cache(maxsize=4096)
+def code_for(name: str, kind: str) -> str:
+    """Make a code from a name. One in another script gets a number that is always the same."""
+    plain = " ".join(map(fold_name, name.split()))
+    code = valid_spelling(CODE, plain[: CODE.longest])
+    if code and (plain.isascii() or re.search("[a-z]", code)):
+        return code
+    return f"{kind}-{crc32(plain.encode()) % 1_000_000}"
 
 
 def as_seen(name: str) -> str:
@@ -89,10 +112,10 @@ def value_in(column: str, text: str) -> Value:
 
 
 def _in_range(text: str, spec: Integer, is_price: bool) -> int:
-    number = _whole_number(text, is_price)
-    if not spec.low <= number <= spec.high:
+    whole = _whole_number(text, is_price)
+    if not spec.low <= whole <= spec.high:
         raise BadCell(f"but the engine takes only {spec.low:,} to {spec.high:,}")
-    return number
+    return whole
 
 
 def _whole_number(text: str, is_price: bool) -> int:
@@ -121,7 +144,7 @@ def _whole_number(text: str, is_price: bool) -> int:
 
 
 @lru_cache(maxsize=256)
-def size_in(text: str) -> tuple[int, int]:
+def size_in(text: str) -> Size:
     """Return the fewest and the most models that a `models` cell gives. Raises `BadCell`."""
     if _DATE.fullmatch(text):
         raise BadCell('which is a date: spreadsheets make one of 6-10. Write "6-10 models"')
@@ -138,19 +161,10 @@ def size_in(text: str) -> tuple[int, int]:
 
 
 def _codes(text: str, most: int) -> tuple[str, ...]:
-    codes = tuple(filter(None, map(str.strip, re.split("[,;|\n]", text.lower()))))
-    for code in codes:
-        if CODE.matches(code):
-            continue
-        words = list(map(fold_name, code.split()))
-        if not CODE.matches(joined := "-".join(words)):
-            raise BadCell(f"but {quote(code)} is no code. A code has only {CODE.allowed}")
-        if len(words) == 1 or len(codes) > 1:
-            raise BadCell(f"but {quote(code)} is no code. Write {quote(joined)}")
-        raise BadCell(
-            f"which could be one category or {len(words)}. "
-            f"Write {quote(joined)}, or {quote(', '.join(words))}"
-        )
+    names = list(filter(None, map(str.strip, re.split("[,;|\n]", text))))
+    if text.startswith("#") or not all(re.search(r"[^\W_]", name) for name in names):
+        raise BadCell("which is no category's name")
+    codes = tuple(name if CODE.matches(name) else code_for(name, "category") for name in names)
     if not 0 < len(set(codes)) == len(codes) <= most:
         raise BadCell(f"but it takes 1 to {most} categories, each once")
     return codes
@@ -161,3 +175,7 @@ def in_words(value: object) -> str:
     if isinstance(value, tuple):
         return quote(", ".join(value)) if value else "none"
     return quote(value) if isinstance(value, str) else str(value).lower()
+
+
+def size_in_words(size: Size) -> str:
+    return plural(size[0], "model") if size[0] == size[1] else f"{size[0]} to {size[1]} models"

@@ -1,10 +1,12 @@
 """The columns of a table. Tables are kept for years, so none of these may change its meaning."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Literal
 
-from muster.wording import fold
+from muster.tables.cells import FORMAT_CHANGE
+from muster.wording import closest, fold, quote
 
 Kind = Literal["unit", "group", "option"]
 
@@ -16,17 +18,19 @@ KEYS: dict[Kind, tuple[str, ...]] = {
     "group": ("name", "min", "max"),
 }
 """The columns that give a value to the key of the same name."""
-VALUES = (*dict.fromkeys(chain(*KEYS.values())), "status")
+UNIT_COLUMNS = ("models", "points_each", "limit")
+"""The columns from which a unit's keys, or its constraint, are worked out."""
+VALUES = (*dict.fromkeys(chain(*KEYS.values())), *UNIT_COLUMNS, "status")
 """The columns that say what should be."""
 CATEGORY = "category"
 """It counts only for a new unit, since it is often a publisher's word, or just the first."""
 RECORD = "exported"
-ALL = "*"
+ALL, COMMENT = "*", "#"
 NEW, RETIRED = "new", "retired"
 HEADINGS_WITHIN = 50
 """The headings are looked for in this many rows, not counting empty ones."""
 
-_PROPER = {fold(column): column for column in (*WHICH, *VALUES, "models", CATEGORY, RECORD)}
+_PROPER = {fold(column): column for column in (*WHICH, *VALUES, CATEGORY, RECORD)}
 _PROPER["catalog"] = "catalogue"
 _STAND_INS = {
     **dict.fromkeys(("faction", "army"), "catalogue"),
@@ -35,18 +39,46 @@ _STAND_INS = {
     "size": "models",
     **dict.fromkeys(("cost", "pts", "price", "pointscost"), "points"),
 }
+_PRICE_WORD = re.compile(r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:points?|pts?|costs?|prices?)(?![a-z])")
 
 
 def known_columns(headings: Sequence[str]) -> dict[int, str]:
     """Return the columns that the headings name, by position."""
-    words = [fold("".join(heading.split())).strip("\ufeff:.") for heading in headings]
+    words = [
+        fold("".join(heading.replace(FORMAT_CHANGE, "").split())).strip("\ufeff:.")
+        for heading in headings
+    ]
     present = set(map(_PROPER.get, words))
     known = _PROPER | {word: column for word, column in _STAND_INS.items() if column not in present}
     return {position: known[word] for position, word in enumerate(words) if word in known}
 
 
 def are_headings(cells: Sequence[str]) -> bool:
-    """Whether one cell heads a column that finds things, and another a column of values."""
+    """Whether one cell heads a column that finds things, and another one that adds to it."""
     columns = set(known_columns(cells).values())
     finders = columns & {"unit", "option"} or columns & {"name"} or columns & {"group"}
-    return bool(finders) and not (columns - finders).isdisjoint(VALUES)
+    return bool(finders) and not (columns - finders).isdisjoint((*VALUES, "group"))
+
+
+def doubt_of_headings(headings: Sequence[str]) -> str | None:
+    """Say why it isn't clear which columns count. Ignoring the wrong one writes wrong values."""
+    known, texts = known_columns(headings), [heading.strip() for heading in headings]
+    if "".join(texts).startswith("ï»¿"):
+        return "This table was opened as Windows-1252 and saved again. Open the original as UTF-8."
+    firsts: dict[str, int] = {}
+    for at, column in known.items():
+        if (first := firsts.setdefault(column, at)) != at:
+            both = f"{quote(texts[first])} and {quote(texts[at])}"
+            return f"The headings {both} mean the same. Put # before the one that doesn't count."
+    absent = [column for column in _PROPER.values() if column not in firsts]
+    for at, text in enumerate(texts):
+        if at in known or not text or text.startswith(COMMENT):
+            continue
+        if near := closest(text, absent):
+            return f"The heading {quote(text)} could be {quote(near)}. Mend it, or put # before it."
+        if _PRICE_WORD.search(text):
+            return (
+                f"The column {quote(text)} could hold the prices. Head the one that counts "
+                '"points", or "points_each" for what every model pays, and put # before any other.'
+            )
+    return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from muster.tables.cells import as_seen, fold_name
 
 # Such as #REF! and #NAME?, in the language of the program's menus.
-_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]+[!?]|#N/?[ADV]|Err:\d{3}")
+SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]+[!?]|#N/?[ADV]|Err:\d{3}")
 # As a workbook's dates, times and durations are read.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:\d{4}-\d\d-\d\d |\d+ days?, )?\d\d?:\d\d:\d\d(?:\.\d+)?")
 _CODE_PAGES = (
@@ -19,7 +19,7 @@ _CODE_PAGES = (
 def damage_to(old: str, new: str) -> str | None:
     """Why a table's new name is an accident, and the remedy. None if it may be meant."""
     old, new = as_seen(old), as_seen(new)
-    if _ERROR.fullmatch(new):
+    if SPREADSHEET_ERROR.fullmatch(new):
         return "That is a spreadsheet's error. Mend the cell's formula, or type the name."
     if _DATE.fullmatch(new):
         return "The spreadsheet took the name for a date or time. Type it after an apostrophe."

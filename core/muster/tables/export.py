@@ -1,25 +1,26 @@
 """Catalogues as a table that says exactly what they hold."""
 
-import csv
-import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 
-from muster.errors import CannotCheck
+from muster.errors import CannotCheck, Refused
 from muster.model.catalogue import Catalogue, Option, Unit
-from muster.project.linking import Chosen, without_archived
+from muster.project.linking import Chosen
 from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import write_atomically
 from muster.rules.lookup import distinct_groups
-from muster.tables.apply import TablePlan, read_table
-from muster.tables.cells import Value, guarded, text_in
-from muster.tables.columns import ALL, KEYS, RECORD, WHICH, known_columns
-from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS, TableFile
-from muster.tables.record import VALUE_COLUMNS, is_unedited, record_of
-from muster.tables.workbook import has_annotations
+from muster.tables.apply import TablePlan
+from muster.tables.cells import Value, guarded
+from muster.tables.columns import ALL, KEYS, RECORD, WHICH
+from muster.tables.files import LARGEST_FILE, MIB, MOST_ROWS, csv_text
+from muster.tables.record import VALUE_COLUMNS, record_of
+from muster.tables.statements import only_edits
+from muster.tables.table import Table, current
+from muster.tables.workbook import has_extras
 from muster.tables.workbook_writing import Cell, write_workbook
-from muster.wording import Progress, plural, quote
+from muster.wording import plural, quote
 
 _HEADINGS = (*WHICH, *VALUE_COLUMNS, RECORD)
 
@@ -28,79 +29,57 @@ class WouldLoseWork(CannotCheck):
     """The file that an export would replace holds something that the catalogues don't."""
 
 
-class TableExport:
-    """The catalogues are read at once. Writing is slower, and may be left to another thread."""
-
-    def __init__(
-        self, chosen: Chosen, path: str, progress: Progress = lambda task: None, force: bool = False
-    ) -> None:
-        self._path, self._progress = path, progress
-        self._as_workbook = _is_workbook(path)
-        self._rows: list[dict[str, Value]] = []
-        seen: dict[str, Source] = {}
-        for linker, source in chosen:
-            progress(f"Reading catalogue {len(seen) + 1} of {len(chosen)}")
-            catalogue = source.required_catalogue
-            first = seen.setdefault(catalogue.code, source)
-            if first is source:
-                self._rows += _rows_of(catalogue)
-            elif first.required_catalogue.units != catalogue.units:
-                raise CannotCheck(
-                    f"{shown(first.path)} and {shown(source.path)} differ, but both have the code "
-                    f"{quote(catalogue.code)}, so a table can't tell them apart. "
-                    "Export one at a time."
-                )
-            linker.project.release_if_large(catalogue.code)
-        self._extent = f"{plural(len(self._rows), 'row')} for {plural(len(seen), 'catalogue')}"
-        if not force and os.path.isfile(path) and (work := _work_in(path, chosen)):
-            raise WouldLoseWork(f"{shown(path)} {work}, so it was left alone.")
-
-    def write(self) -> str:
-        """Write the file, and return a sentence that says so."""
-        self._progress(f"Writing {self._extent}")
-        write_atomically(self._path, _table_bytes(self._rows, self._as_workbook))
-        return f"Wrote {self._extent} to {shown(self._path)}."
-
-
-def _is_workbook(path: str) -> bool:
-    ending = os.path.splitext(path)[1].lower()
+def export_table(chosen: Chosen, path: str, force: bool = False) -> str:
+    """Write the table, and return a sentence that says so. Raises `WouldLoseWork`."""
+    name, ending = os.path.basename(path), os.path.splitext(path)[1].lower()
     if ending not in (".csv", ".xlsx"):
-        raise CannotCheck(f"A table's name ends in .csv or .xlsx, unlike {os.path.basename(path)}.")
-    return ending == ".xlsx"
+        raise CannotCheck(f"A table's name ends in .csv or .xlsx, unlike {name}.")
+    firsts: dict[str, Source] = {}
+    for _, source in chosen:
+        first = firsts.setdefault(code := source.required_catalogue.code, source)
+        if first.required_catalogue.units != source.required_catalogue.units:
+            raise CannotCheck(
+                f"{shown(first.path)} and {shown(source.path)} differ, but both have the code "
+                f"{quote(code)}, so a table can't tell them apart. Export one at a time."
+            )
+    is_there = os.path.isfile(path) and os.path.getsize(path)
+    if is_there and not force and (work := _work_in(path, chosen)):
+        raise WouldLoseWork(f"{shown(path)} {work}, so it was left alone.")
+    rows = [row for source in firsts.values() for row in _rows_of(source.required_catalogue)]
+    body = ([_cell(row.get(it), ending == ".xlsx") for it in _HEADINGS] for row in rows)
+    cells = [_HEADINGS, *body]
+    data = write_workbook(cells) if ending == ".xlsx" else csv_text(cells).encode()
+    if len(rows) >= MOST_ROWS or len(data) > LARGEST_FILE:
+        limit = f"{MOST_ROWS:,} rows or {LARGEST_FILE // MIB} MiB"
+        raise CannotCheck(f"The table would pass the limit of {limit}. Export fewer catalogues.")
+    write_atomically(path, data)
+    extent = f"{plural(len(rows), 'row')} for {plural(len(firsts), 'catalogue')}"
+    return f"Wrote {extent} to {shown(path)}."
 
 
 def _work_in(path: str, chosen: Chosen) -> str | None:
     """Say what would be lost with a file, or return None for an export that has done its job."""
-    if not os.path.getsize(path):
-        return None
     try:
-        file = TableFile(path)
-        headings, *lines = file.sheets[0].lines
-    except (CannotCheck, IndexError, ValueError):
+        rows, _ = (file := Table(path)).read(())
+    except CannotCheck:
+        rows = []
+    if not (rows and rows[0].sheet.is_export):
         return "exists and is no export"
-    columns = known_columns(headings.cells)
-    if RECORD not in columns.values() and headings.cells != list(_HEADINGS[:-1]):
-        return "exists and is no export"
-    rows = [
-        {columns.get(at, ""): text for at, cell in enumerate(line.cells) if (text := text_in(cell))}
-        for line in lines
-    ]
-    if len(file.sheets) > 1 or file.has_hidden_sheets or any("" in row for row in rows):
-        return "has sheets or columns that an export doesn't"
-    if file.is_workbook and has_annotations(file.data):
-        return "has comments, charts or pictures"
-    if all(map(is_unedited, rows)):
+    columns = rows[0].sheet.positions.values()
+    is_plain = all(at in columns for row in rows for at, cell in enumerate(row.line.cells) if cell)
+    if not is_plain or len(file.sheets[0].lines) != len(rows) + 1:
+        return "has notes or columns that an export doesn't"
+    if file.is_workbook and has_extras(file.data):
+        return "has comments, charts, pictures or other sheets"
+    if all(only_edits(row).is_idle and not (row.flaw or row.size) for row in rows):
         return None
     # Its edits may be about catalogues other than those that are now exported.
-    linkers = dict.fromkeys(linker for linker, _ in chosen)
-    others, _ = without_archived(
-        [(linker, source) for linker in linkers for source in linker.catalogues()]
-    )
-    try:
-        plan = TablePlan(read_table(path, chosen), list(dict.fromkeys([*chosen, *others])))
-    except CannotCheck:
-        return "has edits that may not have been applied"
-    return "has edits that haven't been applied" if plan.updates or plan.refusals else None
+    others = [(linker, it) for linker in {linker for linker, _ in chosen} for it in current(linker)]
+    with suppress(CannotCheck, Refused):
+        plan = TablePlan(path, list(dict.fromkeys([*chosen, *others])), False, False, "")
+        if not (plan.updates or plan.refusals):
+            return None
+    return "has edits that haven't been applied"
 
 
 def _rows_of(catalogue: Catalogue) -> Iterator[dict[str, Value]]:
@@ -131,32 +110,6 @@ def _row(place: dict[str, str], item: Unit | Option) -> dict[str, Value]:
     return row | {RECORD: record_of(row)}
 
 
-def _table_bytes(rows: list[dict[str, Value]], as_workbook: bool) -> bytes:
-    too_large = CannotCheck(
-        f"The table would pass the limit of {MOST_ROWS:,} rows or {LARGEST_FILE // MIB} MiB. "
-        "Export fewer catalogues at a time."
-    )
-    if len(rows) >= MOST_ROWS:
-        raise too_large
-    cells = ([_cell(row.get(column), not as_workbook) for column in _HEADINGS] for row in rows)
-    data = (write_workbook if as_workbook else _csv)([_HEADINGS, *cells])
-    if len(data) > LARGEST_FILE:
-        raise too_large
-    return data
-
-
-def _cell(value: Value | None, in_csv: bool) -> Cell:
-    if isinstance(value, tuple):
-        value = ", ".join(value)
-    if isinstance(value, bool) and in_csv:
-        return "TRUE" if value else "FALSE"
-    return guarded(value, in_csv) if isinstance(value, str) else value
-
-
-def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
-    output = io.StringIO()
-    plain, quoting = csv.writer(output), csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    for row in rows:
-        # LibreOffice splits at semicolons too, unless they are in quotation marks.
-        (quoting if ";" in str(row[_HEADINGS.index("name")]) else plain).writerow(row)
-    return output.getvalue().encode("utf-8-sig")  # Excel needs the mark to see that it is UTF-8.
+def _cell(value: Value | None, as_workbook: bool) -> Cell:
+    cell = ", ".join(value) if isinstance(value, tuple) else value
+    return guarded(cell, in_csv=False) if as_workbook and isinstance(cell, str) else cell

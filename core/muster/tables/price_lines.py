@@ -1,24 +1,23 @@
 """The lines of a pasted price list, each split into a label, a size and a price."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from muster.wording import quote
 
 _LONGEST_PRICE = 60
 # The last two are what some PDF readers make of a row of dots.
 _DOTS = ".…·․‥⋯_\ufffd\x08"
-LEADER = re.compile(rf"[{_DOTS}] ?[{_DOTS}]|…")
 _BULLET = re.compile(r"\s*(?:[•◦▪■●‣*\uf0b7]\s*|[-–—]\s+)?")
+_PAGE_NUMBER_OR_COMMENT = re.compile(r"(?i)\W*(?:(?:page|p\.)\s*)?\d+(?: ?(?:/|of) ?\d+)?\W*|#.*")
 _POINTS = r"(?:pts?|points?)"
 _CHANGE = rf"(?:[▲▼]\s*)?[(\[] ?(?:[-+−–±▲▼]|was) ?\d+ ?{_POINTS}? ?[)\]]"
 _PRICE = re.compile(
-    rf"(?<![^\s{_DOTS}:)\]–—])(?:{_CHANGE}\s*)?(?P<bracket>[(\[](?=\d+ ?p))?"
-    rf"(?P<number>[-+−–]?\d(?:[.,'’]?\d)*|free)(?P<pts>\s*{_POINTS}\.?)?"
-    rf"(?P<each>(?: per | ?/ ?)model)?(?(bracket)[)\]])[*†‡]*(?:\s*{_CHANGE})?$",
+    rf"(?<![^\s{_DOTS}:)\]–—])(?:{_CHANGE}\s*)?(?P<number>[-+−–]?\d(?:[.,'’]?\d)*|free)"
+    rf"(?P<pts>\s*{_POINTS}\.?)?[*†‡]*(?:\s*{_CHANGE})?$",
     re.IGNORECASE,
-)
-STRAY_PRICE = re.compile(
-    rf"(?:{LEADER.pattern})[\s(+−–-]*\d|\d ?{_POINTS}\b|^\d+ models? .*\d", re.IGNORECASE
 )
 # A bare number is a size only in a column of its own.
 _SIZE = re.compile(
@@ -26,6 +25,7 @@ _SIZE = re.compile(
     r"(?(tab)(?: ?models?)?| ?models?)(?=\)?$)",
     re.IGNORECASE,
 )
+_CREW = re.compile(r"\d{1,4} \D+(?:(?:,|\band|&) \d{1,4} \D+)*")
 
 
 class Entry(NamedTuple):
@@ -34,62 +34,67 @@ class Entry(NamedTuple):
     number: int
     start: int
     end: int
+    text: str
     label: str
     """What stands before the size and the price."""
     label_end: int
     size: str = ""
     price: str = ""
     says_points: bool = False
-    is_per_model: bool = False
-    flaw: str = ""
+
+    def __str__(self) -> str:
+        return f"{quote(self.text)}, on line {self.number},"
 
     @property
-    def is_text(self) -> bool:
-        return not (self.size or self.price or self.flaw)
+    def crew(self) -> list[int]:
+        """The numbers of models in a label such as "1 Boss and 4 Burners"."""
+        is_crew = self.price and not self.size and _CREW.fullmatch(self.label)
+        return list(map(int, re.findall(r"\d+", self.label))) if is_crew else []
 
     @property
     def is_bare_size(self) -> bool:
         return bool(self.size) and not self.label
 
+    @property
+    def may_be_size(self) -> bool:
+        return self.is_bare_size or bool(self.crew)
 
-def readings(lines: Iterable[str]) -> Iterator[tuple[Entry, Entry]]:
-    """Read each line as mere text, and also as a name with any size and price that end it."""
+    @property
+    def prefix(self) -> str:
+        return self.text.rpartition(":")[0].casefold()
+
+    @property
+    def wording(self) -> str:
+        """Its text without a page's number, as a footer may have."""
+        return re.sub(r"\A\d+ | \d+\Z", "", self.text)
+
+    def as_text(self) -> "Entry":
+        return Entry(self.number, self.start, self.end, self.text, self.text, self.end)
+
+    def after(self, first: "Entry") -> "Entry":
+        """Return this line joined to the one above it."""
+        last, text = self if self.label else first, f"{first.text} {self.text}"
+        label = f"{first.text} {self.label}" if self.label else first.label
+        return Entry(*first[:2], self.end, text, label, last.label_end, last.size, *self[-2:])
+
+
+def entries_in(content: str) -> Iterator[Entry]:
+    """Give each line but the empty ones, the page numbers and the comments."""
     offset = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(io.StringIO(content, newline=""), 1):
         text = _BULLET.sub("", line, count=1)
         offset += len(line)
         start, text = offset - len(text), text.rstrip()
-        whole = split = _cut(Entry(number, start, start + len(text), "", 0), text)
+        entry = _cut(Entry(number, start, start + len(text), " ".join(text.split()), "", 0), text)
+        if not entry.label or _PAGE_NUMBER_OR_COMMENT.fullmatch(text):
+            continue
         if price := _PRICE.search(text, max(0, len(text) - _LONGEST_PRICE)):
-            split = _cut(whole, text[: price.start()])._replace(
-                price=price["number"],
-                says_points=bool(price["pts"]),
-                is_per_model=bool(price["each"]),
-            )
-        label = text[: split.label_end - start]
+            entry = _cut(entry, text[: price.start()])
+            entry = entry._replace(price=price["number"], says_points=bool(price["pts"]))
+        label = text[: entry.label_end - start]
         if size := _SIZE.search(label, max(0, len(label) - _LONGEST_PRICE)):
-            split = _cut(split, label[: size.start()].rstrip("(, "))._replace(size=size[0])
-        if whole.label:
-            yield whole, split
-
-
-def with_prices(entries: list[Entry]) -> list[Entry]:
-    """Join each price that has a line to itself with the line above."""
-    is_bare = [bool(entry.price) and not (entry.label or entry.size) for entry in entries]
-    # Where a PDF gives all the names and then all the prices, no price is its neighbour's.
-    is_apart = any(bare and (not at or entries[at - 1].price) for at, bare in enumerate(is_bare))
-    joined: list[Entry] = []
-    for entry, bare in zip(entries, is_bare, strict=True):
-        if bare and is_apart:
-            flaw = "This price has no name on its line. Put each price after its name."
-            joined.append(entry._replace(flaw=flaw))
-        elif bare:
-            joined[-1] = joined[-1]._replace(
-                end=entry.end, price=entry.price, is_per_model=entry.is_per_model
-            )
-        else:
-            joined.append(entry)
-    return joined
+            entry = _cut(entry, label[: size.start()].rstrip("(, "))._replace(size=size[0])
+        yield entry
 
 
 def _cut(entry: Entry, label: str) -> Entry:

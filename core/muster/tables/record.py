@@ -16,80 +16,37 @@ VALUE_COLUMNS = (
     *("name", "points", "points_per_model", "min_models", "max_models"),
     *("categories", "per_model", "max"),
 )
-_DIGESTED = ("name", "categories")
 _FORMAT = "v1"
 
 
 def record_of(cells: Mapping[str, Value]) -> str:
     """Return the record of a row that is being exported."""
-    entries = (_entry(cells[column]) if column in cells else "" for column in VALUE_COLUMNS)
+    entries = (entry(cells.get(column, "")) for column in VALUE_COLUMNS)
     return "/".join([_FORMAT, _finding_digest(cells), *entries])
 
 
-def exported_values(cells: Mapping[str, str]) -> dict[str, Value] | None:
-    """Return what was exported in a row, or None if it has no record, or another row's.
-
-    Of a name or categories that were edited, only the digest is known: see `was_exported`.
-    """
-    if (entries := _entries(cells)) is None:
-        return None
-    values: dict[str, Value] = {}
-    for column, entry in entries.items():
-        if column in _DIGESTED:
-            value = _value(column, cells.get(column, ""))
-            values[column] = value if value and _entry(value) == entry else _Digest(entry)
-        elif (value := _value(column, entry)) is not None:
-            values[column] = value
-    return values
-
-
-def is_unedited(cells: Mapping[str, str]) -> bool:
-    """Tell whether a row says just what was exported in it."""
-    exported = exported_values(cells)
-    return exported is not None and all(
-        column in exported and _value(column, text) == exported[column]
-        for column, text in cells.items()
-        if column not in (*WHICH, RECORD)
-    )
-
-
-def was_exported(value: Value, exported: Value) -> bool:
-    """Tell whether a value is the one that `exported_values` gave."""
-    return _entry(value) == (exported if isinstance(exported, _Digest) else _entry(exported))
+def entries_of(cells: Mapping[str, str]) -> dict[str, str]:
+    """Return the `entry` of each value exported in a row. Another row's record has none."""
+    parts = cells.get(RECORD, "").split("/")
+    if len(parts) != len(VALUE_COLUMNS) + 2 or parts[:2] != [_FORMAT, _finding_digest(cells)]:
+        return {}
+    return dict(zip(VALUE_COLUMNS, parts[2:], strict=True))
 
 
 def carried_over(cells: Mapping[str, str], renamed: Mapping[str, str]) -> str:
     """Return the record for a row whose codes were renamed, which doesn't count as an edit."""
-    if (entries := _entries(cells)) is None:
-        return cells.get(RECORD, "")
-    old, new = (_value("categories", row.get("categories", "")) for row in (cells, renamed))
-    if old and new and _entry(old) == entries.get("categories"):
-        entries["categories"] = _entry(new)
-    recorded = (entries.get(column, "") for column in VALUE_COLUMNS)
-    return "/".join([_FORMAT, _finding_digest(renamed), *recorded])
-
-
-class _Digest(str):
-    """Stands for a text that is no longer in its cell."""
-
-
-def _entries(cells: Mapping[str, str]) -> dict[str, str] | None:
-    parts = cells.get(RECORD, "").split("/")
-    if len(parts) != len(VALUE_COLUMNS) + 2 or parts[:2] != [_FORMAT, _finding_digest(cells)]:
-        return None
-    return {column: entry for column, entry in zip(VALUE_COLUMNS, parts[2:], strict=True) if entry}
-
-
-def _value(column: str, text: str) -> Value | None:
+    if not (entries := entries_of(cells)):
+        return cells[RECORD]
     with suppress(BadCell):
-        return value_in(column, text)
-    return None
+        old, new = (value_in("categories", row.get("categories", "")) for row in (cells, renamed))
+        entries |= {"categories": entry(new)} if entry(old) == entries["categories"] else {}
+    return "/".join([_FORMAT, _finding_digest(renamed), *entries.values()])
 
 
-def _entry(value: Value) -> str:
+def entry(value: Value) -> str:
     if isinstance(value, int):
         return str(int(value))
-    return _digest(as_seen(value) if isinstance(value, str) else " ".join(value))
+    return _digest(as_seen(value) if isinstance(value, str) else " ".join(value)) if value else ""
 
 
 def _finding_digest(cells: Mapping[str, Value]) -> str:

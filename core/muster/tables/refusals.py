@@ -1,80 +1,85 @@
-"""The rows that can't be applied, and how they are told to the user."""
+"""The rows that are left out: as lines of a report, and as a table for a person to mend."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
 from muster.project.paths import shown
-from muster.tables.rows import Row, Sheet
+from muster.tables.cells import FORMAT_CHANGE, UNCALCULATED
+from muster.tables.columns import ALL, CATEGORY, RECORD, VALUES, WHICH
+from muster.tables.files import csv_text
+from muster.tables.statements import Statement
 from muster.wording import listing, plural
 
 _LONG_REFUSAL = 10
-_ABOUT_COLUMNS = re.compile(r'column|as the catalogue|(?:under|its) "')
+_WHY = "# why"
+_ORDER = dict.fromkeys((*WHICH, "name", "models", *VALUES, CATEGORY, RECORD, _WHY))
+_MARKS = str.maketrans(FORMAT_CHANGE + UNCALCULATED, "??")
 
 
 class Cause(StrEnum):
-    """Why rows are refused. Each ends a heading that starts with their number."""
+    """Why rows are left out, in the order of a report. Each ends a heading after their number."""
 
-    UNMATCHED = "with nothing to match"
     UNUSABLE = "with a value that can't be used"
     UNCLEAR = "with two meanings"
     DISPUTED = "at odds with other rows"
     ILLEGAL = "that would break a catalogue"
+    UNMATCHED = "with nothing to match"
+    UNSURE = "with an unsure price"
+    FOLLOWS = "can't be applied without those"
 
 
 class Refusal(NamedTuple):
-    row: Row
+    row: Statement
     cause: Cause
     reason: str
-
-
-def held_back(row: Row, other: Row) -> Refusal:
-    reason = f"This can't be applied without {other.label_from(row)}, which is left out."
-    return Refusal(row, Cause.DISPUTED, reason)
-
-
-def one_cause_each(refusals: Sequence[Refusal]) -> list[Refusal]:
-    """Put the refusals in the table's order. A row's later causes mostly follow from its first."""
-    first: dict[Row, Refusal] = {}
-    for refusal in refusals:
-        first.setdefault(refusal.row, refusal)
-    kept = (
-        refusal
-        for refusal in refusals
-        if refusal is first[refusal.row] or refusal.cause is Cause.UNUSABLE
-    )
-    return sorted(dict.fromkeys(kept), key=lambda refusal: refusal.row.index)
+    other: Statement | None = None
+    """The row that it is at odds with."""
+    column: str = ""
+    """The column whose cell stands for nothing."""
+    near: Sequence[str] = ()
+    """What that cell may have meant."""
 
 
 def refusal_lines(refusals: Sequence[Refusal]) -> list[str]:
-    """Name each refused row, and say what advice about columns means for a price list."""
-    listed = (reason for row, _, reason in refusals if row.sheet.worksheet.is_price_list)
-    advice = "A price list has no columns, so move a line that needs one to a .csv table."
-    return _reasons(refusals) + [advice] * any(map(_ABOUT_COLUMNS.search, listed))
+    """Give each reason once, with its rows. The rows that only fall with those are counted."""
+    rows: dict[Cause, dict[tuple[str, object], list[Statement]]] = defaultdict(dict)
+    for row, cause, reason, *_ in refusals:
+        rows[cause].setdefault((reason, row.sheet), []).append(row)
+    following = sum(map(len, rows.pop(Cause.FOLLOWS, {}).values()))
+    is_long, lines = len(refusals) - following > _LONG_REFUSAL, []
+    for cause in filter(rows.__contains__, Cause):
+        lines += [f"{plural(sum(map(len, rows[cause].values())), 'row')} {cause}:"] * is_long
+        lines += (f"{'  ' * is_long}{place_of(it)}: {why}" for (why, _), it in rows[cause].items())
+    return lines + [f"{plural(following, 'more row')} {Cause.FOLLOWS}."] * bool(following)
 
 
-def _reasons(refusals: Sequence[Refusal]) -> list[str]:
-    """Many are grouped by cause, with each reason given once."""
-    if len(refusals) <= _LONG_REFUSAL:
-        return [f"{place_of([row])}: {reason}" for row, _, reason in refusals]
-    lines = []
-    for cause in Cause:
-        by_reason: dict[tuple[str, Sheet], list[Row]] = {}
-        for row, _, reason in (refusal for refusal in refusals if refusal.cause is cause):
-            by_reason.setdefault((reason, row.sheet), []).append(row)
-        if by_reason:
-            lines.append(f"{plural(len(set().union(*by_reason.values())), 'row')} {cause}:")
-            lines += (f"  {place_of(rows)}: {reason}" for (reason, _), rows in by_reason.items())
-    return lines
-
-
-def place_of(rows: Sequence[Row]) -> str:
+def place_of(rows: Sequence[Statement]) -> str:
     """Name rows of one sheet, as in "prices.csv, rows 2 to 9 and 14"."""
     numbers: list[str] = []
     for _, run in groupby(enumerate(rows), lambda placed: placed[1].line.number - placed[0]):
         found = [str(row.line.number) for _, row in run]
         numbers += found if len(found) < 3 else [f"{found[0]} to {found[-1]}"]
-    label = rows[0].sheet.label(listing(numbers), several=len(rows) > 1)
-    return f"{shown(rows[0].file.path)}, {label}"
+    numbers[_LONG_REFUSAL:] = ["others"] * (len(numbers) > _LONG_REFUSAL)
+    return f"{shown(rows[0].file.path)}, {rows[0].sheet.label(listing(numbers), len(rows) > 1)}"
+
+
+def rest_table(refusals: Sequence[Refusal], exceptions: Sequence[Statement]) -> str:
+    """`exceptions` were accepted, but without them a wider row here would undo them."""
+    rows, columns = [], {"unit", "points"}
+    kept = (Refusal(it, Cause.FOLLOWS, "Keep this exception to a wider row.") for it in exceptions)
+    for row, cause, reason, *_ in (*refusals, *kept):
+        cells = {column: text.translate(_MARKS) for column, text in row.cells.items()}
+        if row.file.is_price_list and "name" in cells and row.target.kind == "option":
+            cells["option"] = cells.pop("name")
+        if row.file.is_price_list and "option" in cells:
+            cells.setdefault("unit", ALL)
+        if row.is_misplaced:
+            cells["points"] = cells.get("points", "") + "?"
+        if cause is Cause.UNMATCHED:  # Room for what a new thing lacks.
+            columns |= {"catalogue", "categories" if row.target.kind == "unit" else "group"}
+        rows.append(cells | {_WHY: f"{row.label}: {reason}"})
+    headings = list(filter(columns.union(*rows).__contains__, _ORDER))
+    return csv_text([headings, *([row.get(column, "") for column in headings] for row in rows)])

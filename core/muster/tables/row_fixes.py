@@ -2,32 +2,35 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from muster.errors import Refused
-from muster.project.linking import Chosen, Linker
+from muster.project.linking import Linker
 from muster.project.source import Buffer, Source
 from muster.project.writing import Patch
 from muster.reading.document import BYTE_ORDER_MARK
+from muster.reading.patching import CopyPatcher
 from muster.rules.diagnostics import Diagnostic
 from muster.rules.feature_rules import TABLE_UNMATCHED
 from muster.rules.fix import value_at
-from muster.syntax.text import LINE_BREAK, Edit, apply_edits
+from muster.syntax.style import Style
+from muster.syntax.text import Edit, apply_edits
 from muster.syntax.tree import Path
-from muster.tables.adding import target_to_add, what_it_lacks
-from muster.tables.apply import TablePlan
-from muster.tables.check import TableComparison, Tables
+from muster.tables.apply import update
+from muster.tables.check import Tables
 from muster.tables.columns import NEW, RECORD, WHICH
 from muster.tables.files import TableFile
-from muster.tables.naming import stands_for
+from muster.tables.game import Game
 from muster.tables.record import carried_over
-from muster.tables.rows import Row
-from muster.tables.unmatched import Miss
+from muster.tables.refusals import Cause
+from muster.tables.resolve import resolve
+from muster.tables.statements import Statement, Target
+from muster.tables.table import Table, current, known
 from muster.wording import quote
 
 
@@ -37,141 +40,90 @@ class RowFix(NamedTuple):
     """Raises `Refused`. It is called late, since an editor asks for fixes at every cursor move."""
 
 
-def row_fixes(tables: Tables, chosen: Chosen, file: TableFile, fault: Diagnostic) -> list[RowFix]:
-    """Return the fixes for a fault that `tables.faults` last gave, the likeliest first."""
-    misses = {row: miss for row, _, miss in tables.reported if miss}
-    row = next((row for row in misses if row.file is file and row.line.start == fault.start), None)
-    if fault.rule is not TABLE_UNMATCHED or row is None:
+def row_fixes(tables: Tables, linker: Linker, table: Table, fault: Diagnostic) -> list[RowFix]:
+    """Return the fixes for one of `tables.faults(table)`, the likeliest first."""
+    if fault.rule is not TABLE_UNMATCHED:
         return []
-    miss, respellings = misses[row], []
-    for word in miss.near(row) if is_editable(file) else ():
-        patches = partial(_patches, {file: _cell_edits(row, {miss.column: word})})
-        title = f"Change {quote(row.cells[miss.column])} to {quote(word)}"
-        respellings.append(RowFix(title, patches))
-    additions = list(_additions(misses, chosen, row))
-    return additions + respellings if row.status == NEW else respellings + additions
+    misses = {it.row: it for it in tables.refusals if it.cause is Cause.UNMATCHED}
+    row = next(it for it in tables.rows if it.file is table and it.line.start == fault.start)
+    column, near = misses[row][-2:] if row in misses else ("", ())
+    cell, fixes = column if column in row.cells else "name", []
+    for word in near if table.is_editable else ():
+        patches = partial(_patches, {table: _cell_edits(row, {cell: word})})
+        fixes.append(RowFix(f"Change {quote(row.cells[cell])} to {quote(word)}", patches))
+    is_described = row.cells.keys() & {"categories", "category", "group", "models" * (not column)}
+    if row not in misses or (is_described and column in ("", "group", row.target.kind)):
+        # A new unit's other sizes, and its options, come with it.
+        is_unit = row.target.kind == "unit"
+        own = {it for it in misses if is_unit and it.target[1:3] == row.target[1:3]}
+        add = RowFix("Add it as the table says", partial(_added, tables, linker, own | {row}))
+        fixes.insert(0 if row.status else len(fixes), add)
+    return fixes
 
 
-def _additions(misses: dict[Row, Miss], chosen: Chosen, row: Row) -> Iterator[RowFix]:
-    target, column = target_to_add(row), misses[row].column
-    if column == "catalogue" or (column != "models" and what_it_lacks(row, misses[row])):
-        return
-    if target.kind == "unit":
-        # A unit's other sizes, and its options, come with it.
-        rows = [other for other in misses if target_to_add(other)[1:3] == target[1:3]]
-        for linker, source in chosen:
-            catalogue = source.loaded_catalogue
-            if catalogue and (not target.catalogue or stands_for(target.catalogue, catalogue)):
-                patches = partial(_added, rows, [(linker, source)])
-                yield RowFix(f"Add it to {quote(catalogue.name)}", patches)
-    elif column != "unit" and (target.unit or column != "group"):
-        where = quote(target.unit) if target.unit else f"every group {quote(target.group)}"
-        yield RowFix(f"Add it to {where}", partial(_added, [row], chosen))
-
-
-def _added(rows: list[Row], chosen: Chosen) -> list[Patch]:
-    new = [
-        replace(row, index=index, values=row.values | {"status": NEW})
-        for index, row in enumerate(rows)
-    ]
-    plan = TablePlan(Tables.of_rows(new), chosen)
-    if plan.refusals:
-        raise Refused("\n".join(plan.refusal_lines()))
-    return [update.patch for update in plan.updates]
-
-
-def is_editable(file: TableFile) -> bool:
-    """Whether an editor opens the file with the text that Muster read."""
-    with suppress(UnicodeDecodeError):
-        file.data.decode()
-        return not file.is_workbook
-    return False
+def _added(tables: Tables, linker: Linker, rows: set[Statement]) -> list[Patch]:
+    """Return what `apply` would write for these rows, if they said "new"."""
+    new = {row: replace(row, values={"status": NEW, **row.values}) for row in rows}
+    sources, own = {source.path: source for source in current(linker)}, set(new.values())
+    statements, catalogues = [new.get(row, row) for row in tables.rows], known(sources.values())
+    _, revisions, refusals, *_ = resolve(statements, catalogues, False, linker.project.root)
+    if refusal := next((it for it in refusals if it.row in own), None):
+        raise Refused(refusal.reason)
+    patches = []
+    for path, (catalogue, changes, *_) in revisions.items():
+        units = {it.unit for it in changes if it.row in own} - {""}
+        if chosen := [it for it in changes if it.row in own or it.unit in units]:
+            patches.append(update(catalogue, chosen, sources.get(path), CopyPatcher()).patch)
+    return patches
 
 
 def renamed_in_tables(
-    linker: Linker, renamed: Mapping[Source, Collection[Path]], new: str, tables: Tables | None
+    linker: Linker, source: Source, paths: Collection[Path], new: str, tables: Iterable[Table]
 ) -> tuple[list[Patch], list[TableFile]]:
     """Return the patches that keep rows on a code that changes, and the files that can't take one.
 
-    `renamed` has the paths of the codes that change in each catalogue.
+    `paths` are those of the code in the catalogue.
     """
-    places = ((source, path) for source, paths in renamed.items() for path in paths)
-    source, path = next((place for place in places if _keys(place[1]) in _COLUMNS), (None, ()))
-    if tables is None or source is None:
+    path = next((it for it in paths if it[0] in ("code", "units")), None)
+    rows = [it for table in tables if not table.is_price_list for it in table.read(())[0]]
+    if path is None or not rows:
         return [], []
-    column, old = _COLUMNS[_keys(path)], str(value_at(source.reading.model, path))
-    following: dict[Row, None] = {}
-    staying: set[Row] = set()
-    for source in linker.project.catalogues():
-        if comparison := tables.comparison(linker, source):
-            for path, row in _mentions(comparison, column, old):
-                if path in renamed.get(source, ()):
-                    following[row] = None
-                else:
-                    staying.add(row)
-    edits: dict[TableFile, list[Edit]] = {}
-    for row in following:
-        changes = _cell_edits(row, _renamed_cells(row, column, old, new))
-        if row in staying and column != "categories":
-            changes = [_twin(row, changes)]
-        edits.setdefault(row.file, []).extend(changes)
-    left = [file for file in edits if not is_editable(file)]
+    is_category, old = "categories" in path, str(value_at(source.reading.model, path))
+    kind = "unit" if is_category else WHICH[len(path) // 2]
+    renamed = {(source.path, it[:2] if is_category else it[:-1]) for it in paths}
+    word = re.compile(rf"(?<![\w.-]){re.escape(old)}(?![\w.-])", re.IGNORECASE)
+    game, edits = Game(known(current(linker)), (), False), defaultdict[TableFile, list[Edit]](list)
+    for row in rows:
+        column = "categories" if is_category else kind if kind in row.cells else "name"
+        cell, target = row.cells.get(column, ""), row.target._replace(kind=kind)
+        if row.target.kind == "name" and kind == "option":
+            target = Target(kind, target.catalogue, option=cell)
+        if not (word.search(cell) if is_category else cell == getattr(target, kind) == old):
+            continue
+        found = (it for it in game.find(target) if is_category or it.item.code == old)
+        reached = {(it.catalogue.known.path, at) for it in found for at in it.paths()}
+        if reached & renamed:
+            cells = {column: word.sub(new, cell)}
+            if RECORD in row.cells:
+                cells[RECORD] = carried_over(row.cells, row.cells | cells)
+            changes = _cell_edits(row, cells) if row.file.is_editable else []
+            is_shared = reached - renamed and not is_category
+            edits[row.file] += [_twin(row, changes)] if is_shared else changes
+    left = [file for file in edits if not file.is_editable]
     return _patches({file: edits[file] for file in edits if file not in left}), left
 
 
-_COLUMNS: dict[tuple[str, ...], str] = {
-    ("code",): "catalogue",
-    ("units", "code"): "unit",
-    ("units", "categories"): "categories",
-    ("units", "option_groups", "code"): "group",
-    ("units", "option_groups", "options", "code"): "option",
-}
-
-
-def _keys(path: Path) -> tuple[str, ...]:
-    return tuple(step for step in path if isinstance(step, str))
-
-
-def _mentions(comparison: TableComparison, column: str, code: str) -> Iterator[tuple[Path, Row]]:
-    """Give each place where the catalogue has the code, with each row that reaches it by it."""
-    catalogue = comparison.catalogue
-    for index, unit in enumerate(comparison.units):
-        for inner, decision in unit.all_decisions():
-            item, categories = ("units", index, *inner), catalogue.units[index].categories
-            for row, target in decision.claims:
-                if column != "categories":
-                    path = (*item[: 2 * WHICH.index(column)], "code")
-                    if getattr(target, column) == code == value_at(catalogue, path):
-                        yield path, row
-                elif code in categories and code in row.cells.get(column, ""):
-                    yield (*item, column, categories.index(code)), row
-
-
-def _renamed_cells(row: Row, column: str, old: str, new: str) -> dict[str, str]:
-    if column == "categories":
-        cells = {column: re.sub(rf"(?<![\w.-]){re.escape(old)}(?![\w.-])", new, row.cells[column])}
-    else:
-        cells = {column if row.cells.get(column) == old else "name": new}
-    if RECORD in row.cells:
-        cells[RECORD] = carried_over(row.cells, row.cells | cells)
-    return cells
-
-
-def _twin(row: Row, changes: list[Edit]) -> Edit:
+def _twin(row: Statement, changes: list[Edit]) -> Edit:
     """Return an edit that puts a changed copy of the row below it."""
-    content, (start, end) = row.file.text.content, (row.line.start, row.line.end)
+    content, (_, _, start, end) = row.file.text.content, row.line
     moved = [Edit(edit.start - start, edit.end - start, edit.text) for edit in changes]
-    newline = LINE_BREAK.search(content)
-    return Edit(
-        end, end, (newline[0] if newline else "\n") + apply_edits(content[start:end], moved)
-    )
+    return Edit(end, end, Style.of(content).newline + apply_edits(content[start:end], moved))
 
 
-def _cell_edits(row: Row, cells: dict[str, str]) -> list[Edit]:
-    edits = (
-        row.file.cell_edit(row.line, row.sheet.positions[column], cells[column]) for column in cells
-    )
-    return sorted(filter(None, edits))
+def _cell_edits(row: Statement, cells: Mapping[str, str]) -> list[Edit]:
+    if row.file.is_price_list:
+        return [Edit(*row.name_span, text) for text in cells.values()]
+    return sorted(row.file.cell_edit(row.line, row.sheet.positions[it], cells[it]) for it in cells)
 
 
 def _patches(edits: dict[TableFile, list[Edit]]) -> list[Patch]:

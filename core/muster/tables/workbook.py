@@ -1,23 +1,23 @@
 """Reading an .xlsx workbook.
 
-calamine reads the cells. It tells of neither formulas nor hidden rows, and it sets aside memory
-for every cell up to the farthest, so each sheet's XML is searched for those first.
+calamine reads the cells. It tells of neither formulas, formats nor hidden rows, and it sets aside
+memory for every cell up to the farthest, so each sheet's XML is searched for those first.
 """
 
 import io
 import posixpath
 import re
-from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 
 from muster.errors import CannotCheck
+from muster.tables.cells import FORMAT_CHANGE, UNCALCULATED
 from muster.tables.columns import known_columns
-from muster.wording import quote
+from muster.wording import plural, quote
 
 LARGEST_UNPACKED = 96 << 20
 MOST_CELLS = 26 * 200_000
@@ -29,37 +29,41 @@ _ALWAYS_SAFE = 8 << 20
 _PREFIX = re.compile(rb"(</?)\w+:")
 _COORDINATES = re.compile(rb'<c [^<>]*?\br="([A-Z]+)(\d+)"')
 _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>\s*<[^/]')
-_FORMULA = re.compile(rb"<f[ >/]")
-_NO_RESULT = re.compile(rb"<f(?:[ >][^<]*</f>|[^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</c>")
+# Scripts that write formulas store 0 as their results, or nothing. An empty text is a result.
+_NO_RESULT = re.compile(
+    rb'<c\b(?=(?:[^<>]*?( r="\w+"))?)(?=(?:[^<>]*?( t="str"))?)[^<>]*>\s*'
+    rb"<f(?:\b[^<>]*/>|\b[^<]*</f>)\s*(?:<v>0(?:\.0*)?</v>|(?(2)(?!)|(?:<v ?/>|<v></v>)?))\s*</c>"
+)
+_MARKED_CELL = rf'<c\1 t="inlineStr"><is><t>{UNCALCULATED}</t></is></c>'.encode()
+_NEXT_RUN = re.compile(rb"(?=</t>\s*</r>\s*<r>)")
 _HIDDEN_ROW = re.compile(rb'<row(?=[^<>]* hidden="(?:1|true)")[^<>]* r="(\d+)"')
-_ANNOTATION = re.compile(r"xl/(?:comments|threadedComments/|charts/|media/).*\.")
+_SHEET_OR_EXTRA = re.compile(r"xl/(?:worksheets/[^/]+$|(?:\w*comments|charts/|media/).*\.)")
 
 Rows = dict[int, list[str]]
 """The filled rows, by their numbers."""
 
 
-class Sheet(NamedTuple):
-    title: str
-    rows: Rows
-    hidden_rows: Sequence[int] = ()
-    is_hidden: bool = False
-
-
-def read_workbook(data: bytes) -> list[Sheet]:
+def read_workbook(data: bytes) -> tuple[dict[str, Rows], list[str]]:
+    """Return each visible sheet's rows by its name, and notes on what is hidden."""
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             _require_usable(archive, len(data))
-            return _sheets(archive, CalamineWorkbook.from_filelike(io.BytesIO(data)))
+            return _tabs({_part_name(name): archive.read(name) for name in archive.namelist()})
     except CannotCheck:
         raise
     except Exception:  # A damaged file can fail anywhere in zipfile, an XML parser or calamine.
         raise CannotCheck("This is no .xlsx workbook, or a damaged one. Save it again.") from None
 
 
-def has_annotations(data: bytes) -> bool:
-    """Tell whether a workbook that was read holds comments, charts or pictures."""
+def has_extras(data: bytes) -> bool:
+    """Tell whether a workbook that was read holds more sheets, comments, charts or pictures."""
     with ZipFile(io.BytesIO(data)) as archive:
-        return any(map(_ANNOTATION.match, archive.namelist()))
+        return sum(bool(_SHEET_OR_EXTRA.match(_part_name(it))) for it in archive.namelist()) > 1
+
+
+def _part_name(name: str) -> str:
+    """The standard ignores the case of a part's name, and some programs write backslashes."""
+    return name.replace("\\", "/").lstrip("/").lower()
 
 
 def _require_usable(archive: ZipFile, packed: int) -> None:
@@ -67,50 +71,48 @@ def _require_usable(archive: ZipFile, packed: int) -> None:
         raise CannotCheck("This is an OpenDocument file, such as .ods. Save it as .xlsx or .csv.")
     unpacked = sum(part.file_size for part in archive.infolist())
     if unpacked > min(LARGEST_UNPACKED, max(packed * _TIGHTEST_PACKING, _ALWAYS_SAFE)):
-        raise CannotCheck(
-            f"A workbook can be at most {LARGEST_UNPACKED >> 20} MiB when unpacked, and "
-            f"{_TIGHTEST_PACKING} times its own size. Copy the table into a new one."
+        limit = (
+            f"{LARGEST_UNPACKED >> 20} MiB when unpacked, and {_TIGHTEST_PACKING} times its size"
         )
+        raise CannotCheck(f"A workbook can be at most {limit}. Copy the table into a new one.")
 
 
-def _sheets(archive: ZipFile, book: CalamineWorkbook) -> list[Sheet]:
-    contents = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    parts = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"])[1:] for link in links}
-    # Scripts that write formulas store 0 as their results, and ask for a calculation on opening.
-    is_stale = any(
-        settings.get("fullCalcOnLoad") in ("1", "true")
-        for settings in contents.iterfind("{*}calcPr")
-    )
-    sheets = []
+def _tabs(parts: dict[str, bytes]) -> tuple[dict[str, Rows], list[str]]:
+    contents = ElementTree.fromstring(parts["xl/workbook.xml"])
+    links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
+    targets = {link.get("Id"): link.attrib["Target"].replace("\\", "/") for link in links}
+    book, tabs, notes = _marked(parts), {}, []
     for entry in contents.iterfind("{*}sheets/{*}sheet"):
         title = entry.attrib["name"]
         if entry.get("state", "visible") != "visible":
-            sheets.append(Sheet(title, {}, is_hidden=True))
+            notes.append(f"The sheet {quote(title)} is hidden, and is ignored.")
             continue
         link = next(value for key, value in entry.items() if key.endswith("}id"))
-        xml = archive.read(parts[link])
-        if b":sheetData" in xml:
-            xml = _PREFIX.sub(rb"\1", xml)
+        xml = _unprefixed(parts[_part_name(posixpath.join("/xl", targets[link]))])
         if b"</c>" in xml:
-            _require_calculated(xml, title, is_stale)
             _require_compact(xml, title)
-            rows = _rows(book.get_sheet_by_name(title, load_merged_cells=True))
+            tabs[title] = _rows(book.get_sheet_by_name(title, load_merged_cells=True))
             hidden = map(int, _HIDDEN_ROW.findall(xml) if b" hidden=" in xml else ())
-            sheets.append(Sheet(title, rows, [number for number in hidden if number in rows]))
-    return sheets
+            if count := len(tabs[title].keys() & hidden):
+                notes.append(f"Read {plural(count, 'row')} too that {quote(title)} hides.")
+    return {title: rows for title, rows in tabs.items() if rows}, notes
 
 
-def _require_calculated(xml: bytes, title: str, is_stale: bool) -> None:
-    for formula in (_FORMULA if is_stale else _NO_RESULT).finditer(xml):
-        cell = xml[xml.rfind(b"<", 0, formula.start()) : formula.start()]
-        if is_stale or b't="str"' not in cell:  # A formula may give an empty text.
-            place = _COORDINATES.match(cell)
-            where = f"cell {b''.join(place.groups()).decode()}" if place else "a cell"
-            raise CannotCheck(
-                f"The formula in {where} of {quote(title)} was never calculated. Open the "
-                "workbook, recalculate it (in LibreOffice, Ctrl+Shift+F9), and save it."
-            )
+def _unprefixed(xml: bytes) -> bytes:
+    return _PREFIX.sub(rb"\1", xml) if b":sheetData" in xml or b":sst" in xml else xml
+
+
+def _marked(parts: dict[str, bytes]) -> CalamineWorkbook:
+    """Open a copy in which the cells that can't be trusted as numbers are marked."""
+    with ZipFile(copy := io.BytesIO(), "w") as archive:
+        for name, data in parts.items():
+            xml = _unprefixed(data)
+            if b"<f" in xml and b"<sheetData" in xml:
+                xml = _NO_RESULT.sub(_MARKED_CELL, xml)
+            if b"</r>" in xml:
+                xml = _NEXT_RUN.sub(FORMAT_CHANGE.encode(), xml)
+            archive.writestr(name, xml)
+    return CalamineWorkbook.from_filelike(io.BytesIO(copy.getvalue()))
 
 
 def _require_compact(xml: bytes, title: str) -> None:
@@ -120,10 +122,7 @@ def _require_compact(xml: bytes, title: str) -> None:
     column = max(columns, key=_column_number, default="Z")
     if last and int(last[2]) * _column_number(column) > MOST_CELLS:
         extent = f"row {int(last[2]):,}" + f" and column {column}" * bool(columns)
-        raise CannotCheck(
-            f"The sheet {quote(title)} has values as far as {extent}, which is too large for a "
-            "table. Delete stray cells, or split it."
-        )
+        raise CannotCheck(f"{quote(title)} has values as far as {extent}. Delete stray cells.")
 
 
 def _column_number(letters: str) -> int:

@@ -1,0 +1,155 @@
+"""The catalogues while a table is resolved: a tree of things, each with the rows that name it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Container
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from muster.model.catalogue import Catalogue, Unit
+from muster.model.fields import CODE
+from muster.model.steps import is_step, plain_code, plain_name
+from muster.rules.fix import Append, Remove, Set
+from muster.syntax.tree import Path
+from muster.tables.cells import Value, fold_name
+from muster.tables.columns import ALL, RETIRED
+from muster.tables.statements import Statement
+
+Edit = Set | Append | Remove
+
+PARTS = {"catalogue": "units", "unit": "option_groups", "group": "options"}
+"""The key that holds each kind's parts."""
+
+
+class Known(NamedTuple):
+    """A catalogue as it is now. One that doesn't load is known as far as it can be read."""
+
+    path: str
+    model: Catalogue
+    loads: bool = True
+    is_chosen: bool = True
+    """Whether the rows that name no catalogue are for it."""
+
+
+class Given(NamedTuple):
+    value: Any
+    row: Statement
+
+
+class Draft:
+    """A catalogue, unit, group or option. Copies of a group are one, until a row parts them."""
+
+    def __init__(
+        self, kind: str, item: Any, holder: "Draft | None", maker: Statement | None = None
+    ) -> None:
+        self.kind, self.maker = kind, maker
+        self.item = item
+        """As it is now. A new thing is bare until it gets its values."""
+        self.holders: dict[Draft, int] = {}
+        """What has it as a part, and at which position."""
+        self.parts: list[Draft] = []
+        self.steps = [self]
+        """All the steps of a unit. The first stands for them all."""
+        self.rows: list[Statement] = []
+        self.values: dict[str, Given] = {}
+        self.edits: list[tuple[Statement, Edit]] = []
+        """What a unit's rows change elsewhere in its catalogue."""
+        if holder is not None:
+            self.catalogue: CatalogueDraft = holder.catalogue
+            holder.hold(self)
+            for word in {"", *codes_of(item), *names_of(item)}:
+                self.catalogue.index[kind, word].append(self)
+            self.catalogue.codes.update([item.code] if kind == "unit" else ())
+        for option in item.options if kind == "group" else ():
+            Draft("option", option, self)
+
+    def hold(self, part: "Draft") -> None:
+        part.holders[self] = len(self.parts)
+        self.parts.append(part)
+
+    def own(self, group: "Draft") -> "Draft":
+        """Return a unit's group, parted from the other copies."""
+        if len(group.holders) == 1:
+            return group
+        own, position = Draft("group", group.item, self), group.holders.pop(self)
+        own.holders[self], self.parts[position] = position, self.parts.pop()
+        return own
+
+    def owners(self, kind: str) -> list["Draft"]:
+        found = (owner for holder in self.holders for owner in holder.owners(kind))
+        return [self] if kind == self.kind else list(found)
+
+    def paths(self) -> list[Path]:
+        places = ((holder, PARTS[holder.kind], at) for holder, at in self.holders.items())
+        return [(*path, key, at) for holder, key, at in places for path in holder.paths()] or [()]
+
+    @property
+    def retirer(self) -> Statement | None:
+        given = self.values.get("status")
+        return given.row if given and given.value == RETIRED else None
+
+    @property
+    def wanted(self) -> Any:
+        return replace(self.item, **{k: it.value for k, it in self.values.items() if k != "status"})
+
+    def give(self, row: Statement, **values: Value) -> None:
+        self.values |= {key: Given(value, row) for key, value in values.items()}
+
+
+class CatalogueDraft(Draft):
+    def __init__(self, known: Known, maker: Statement | None = None) -> None:
+        super().__init__("catalogue", known.model, None, maker)
+        self.known, self.catalogue, self.codes = known, self, set[str]()
+        self.index: dict[tuple[str, str], list[Draft]] = defaultdict(list)
+        """All that it holds, by kind and by code or folded name. Every thing is under "" too."""
+        shared: dict[int, Draft] = {}
+        namesakes: dict[str, list[Draft]] = defaultdict(list)
+        for unit in known.model.units:
+            namesakes[plain_name(unit)].append(draft := Draft("unit", unit, self))
+            for group in unit.option_groups:
+                if id(group) in shared:
+                    draft.hold(shared[id(group)])
+                else:
+                    shared[id(group)] = Draft("group", group, draft)
+        for steps in namesakes.values():
+            # Namesakes of one size are different units.
+            sizes = {step.item.max_models for step in steps}
+            if len(sizes) == len(steps) and any(is_step(step.item) for step in steps):
+                steps.sort(key=lambda step: step.item.max_models)
+                for step in steps:
+                    step.steps = steps
+
+    def find(self, kind: str, cell: str, by_code: bool = False) -> list[Draft]:
+        if cell in ("", ALL):
+            return self.index[kind, ""]
+        both = self.index.get((kind, cell), []) + self.index.get((kind, fold_name(cell)), [])
+        return both and named(cell, by_code, dict.fromkeys(both))
+
+
+def codes_of(item: Any) -> tuple[str, ...]:
+    return (item.code, plain_code(item)) if type(item) is Unit else (item.code,)
+
+
+def names_of(item: Any) -> tuple[str, ...]:
+    """Return an item's folded names. A catalogue's code is often its short name."""
+    if type(item) is Unit:
+        return fold_name(item.name), fold_name(plain_name(item))
+    return (fold_name(item.name), item.code) if type(item) is Catalogue else (fold_name(item.name),)
+
+
+def stands_for(cell: str, item: Any, by_code: bool = False) -> bool:
+    """With `by_code`, a cell in the shape of a code is never a name."""
+    is_name = fold_name(cell) in names_of(item) and not (by_code and CODE.matches(cell))
+    return is_name or cell in codes_of(item)
+
+
+def named(cell: str, by_code: bool, drafts: Collection[Draft]) -> list[Draft]:
+    """Return those with the cell as their code, or if there are none, as their name."""
+    found = [draft for draft in drafts if cell in ("", ALL, draft.item.code)]
+    return found or [draft for draft in drafts if stands_for(cell, draft.item, by_code)]
+
+
+def free_code(code: str, taken: Container[str]) -> str:
+    numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
+    return next(free for free in chain([code[: CODE.longest]], numbered) if free not in taken)
