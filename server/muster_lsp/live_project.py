@@ -1,9 +1,10 @@
 """A project, with all that the server keeps about it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
+from typing import NamedTuple
 
 from muster.check import Report
 from muster.errors import CannotCheck
@@ -18,17 +19,24 @@ from muster.syntax.text import Text
 from muster.versions.folder_base import StartingPoint
 from muster.versions.published import Published
 from muster_lsp.baselines import Baselines
-from muster_lsp.live_tables import LiveTables, PlainFile
+from muster_lsp.live_tables import LiveTables, OpenTable
+
+
+class PlainFile(NamedTuple):
+    """A file that is only there for a diagnostic to stand in."""
+
+    path: str
+    text: Text
 
 
 class LiveProject(Project):
-    def __init__(self, root: str = "") -> None:
+    def __init__(self, root: str = "", open_tables: Mapping[str, OpenTable] = {}) -> None:
         """One with no root holds files that have no place on disk."""
         super().__init__(root, Config())
         if not root:
             self.take(Discovery.empty(), ())
         self.baselines = Baselines()
-        self.tables = LiveTables()
+        self.tables = LiveTables(open_tables)
         self.git_state: object = None
         """Changes with every commit, fetch, tag and switch of branch."""
         self.start: StartingPoint | None = None
@@ -49,6 +57,11 @@ class LiveProject(Project):
         for source in sources:
             source.release()
         self.add(*sources)
+
+    @property
+    def table_subjects(self) -> object:
+        """A value that changes along with the catalogues that the tables are about."""
+        return self.catalogues_state, self.baselines.copies, self.config
 
     def published(self) -> Published:
         """This may run git."""

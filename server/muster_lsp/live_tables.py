@@ -7,23 +7,20 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from muster.assist.actions import Action
-from muster.check import Report, graded
 from muster.errors import CannotCheck
-from muster.project.linking import Linker, without_archived
-from muster.project.paths import Stamp, shown, stamp_at
+from muster.project.linking import Linker
+from muster.project.paths import Stamp, stamp_at
 from muster.project.project import Project, tables_of_entry
-from muster.project.source import Buffer, Source
-from muster.rules.diagnostics import Diagnostic, File
-from muster.rules.feature_rules import TABLE_IGNORED, UNREADABLE_TABLE
+from muster.project.source import Source
+from muster.rules.diagnostics import Diagnostic
 from muster.syntax.text import Edit, Text
-from muster.tables.check import Summary, Tables
-from muster.tables.files import TableFile
+from muster.tables.check import Tables
+from muster.tables.drafts import Known
+from muster.tables.files import UnreadableTable
 from muster.tables.row_fixes import row_fixes
+from muster.tables.table import Table, current, known
 
 _MOST_FIXED_ROWS = 10
-
-_States = dict[str, tuple[Stamp | None, str | None]]
-"""What each table is read from: the stamp of its file, and the editor's text."""
 
 
 @dataclass
@@ -41,114 +38,98 @@ class OpenTable:
         return None if "\ufffd" in self.text.content else self.text.content
 
 
-class PlainFile(NamedTuple):
-    """A file that is only there for a diagnostic to stand in."""
-
-    path: str
-    text: Text
+class _Read(NamedTuple):
+    origin: tuple[Stamp | None, str | None]
+    """The stamp of its file, and the editor's text."""
+    file: Table | UnreadableTable
+    faults: list[Diagnostic]
 
 
 class LiveTables:
-    def __init__(self) -> None:
+    def __init__(self, opened: Mapping[str, OpenTable]) -> None:
+        self._opened = opened
         self.paths: dict[str, Stamp | None] = {}
         """The files under `tables`, with their stamps at the last look."""
         self.entry_faults: list[str] = []
         """A message for each entry under `tables` that names no file."""
         self.tables: Tables | None = None
-        self.reports: dict[str, tuple[File, Report]] = {}
-        self._states: _States = {}
-        self._is_outdated = False
-        self._files: dict[str, TableFile | CannotCheck] = {}
-        self._summaries: WeakKeyDictionary[Source, Summary] = WeakKeyDictionary()
-        """Kept for the closed catalogues, so that a keystroke in another reads none of them."""
-        self._judged: list[Summary] | None = None
-        self._faults: dict[TableFile, list[Diagnostic]] = {}
+        self.read: dict[str, _Read] = {}
+        self._catalogues: object = None
+        self._known: WeakKeyDictionary[Source, list[Known]] = WeakKeyDictionary()
+        """So that a keystroke in one catalogue reads none of the others."""
         self._working = asyncio.Lock()
 
-    def find(self, project: Project, catalogues_moved: bool, catalogues_saved: bool) -> None:
-        self.paths, self.entry_faults = {}, []
+    def find(self, project: Project) -> bool:
+        """Return whether a table has come, gone or been saved."""
+        last, self.paths, self.entry_faults = self.paths, {}, []
         for entry in project.config.tables:
             try:
                 self.paths |= {path: stamp_at(path) for path in tables_of_entry(project, entry)}
             except CannotCheck as error:
                 self.entry_faults.append(str(error))
-        # A price list is read by the catalogues' names.
-        has_price_list = any(path.lower().endswith(".txt") for path in self.paths)
-        if self.paths and (catalogues_moved or (catalogues_saved and has_price_list)):
-            self._is_outdated = True
+        return self.paths != last
 
-    def is_current(self, opened: Mapping[str, OpenTable]) -> bool:
-        return self._states_of(opened) == self._states and not self._is_outdated
+    def _origin(self, path: str) -> tuple[Stamp | None, str | None]:
+        return self.paths.get(path), self._opened[path].typed if path in self._opened else None
 
-    def _states_of(self, opened: Mapping[str, OpenTable]) -> _States:
-        return {
-            path: (stamp, opened[path].typed if path in opened else None)
-            for path, stamp in self.paths.items()
+    def has_read(self, path: str) -> bool:
+        return path in self.read and self.read[path].origin == self._origin(path)
+
+    def is_current(self, catalogues: object) -> bool:
+        """`catalogues` is a value that changes whenever one of them does."""
+        all_read = all(map(self.has_read, self.paths | self.read))
+        return all_read and (catalogues == self._catalogues or not self.paths)
+
+    async def resolve(self, catalogues: object, frozen: Linker) -> list[str]:
+        """Bring the tables up to date, and return the files whose diagnostics may have changed."""
+        async with self._working:
+            if self.is_current(catalogues):
+                return []
+            origins = {path: self._origin(path) for path in self.paths}
+            last = self.read
+            self.read, self.tables, changed = await asyncio.to_thread(self._work, origins, frozen)
+            self._catalogues = catalogues
+            return [*(last | self.read), *changed]
+
+    def _work(
+        self, origins: dict[str, tuple[Stamp | None, str | None]], linker: Linker
+    ) -> tuple[dict[str, _Read], Tables | None, list[str]]:
+        files = {
+            path: last.file
+            if (last := self.read.get(path)) and last.origin == origin
+            else _table(path, origin[1])
+            for path, origin in origins.items()
         }
-
-    async def read(self, catalogues: list[Source], opened: Mapping[str, OpenTable]) -> None:
-        async with self._working:
-            if not self.is_current(opened):
-                states, self._is_outdated = self._states_of(opened), False
-                self._files, tables = await asyncio.to_thread(_read, states, catalogues)
-                self._states, self.tables = states, tables if states else None
-                self._summaries, self._judged = WeakKeyDictionary(), None
-
-    async def check(self, linker: Linker) -> None:
-        """Bring `reports` up to date. The linker is that of a frozen project."""
-        async with self._working:
-            if self.tables:
-                self.reports = await asyncio.to_thread(self._reports, self.tables, linker)
-
-    def _reports(self, tables: Tables, linker: Linker) -> dict[str, tuple[File, Report]]:
-        summaries = []
-        for catalogue in linker.own_catalogues():
-            summaries.append(self._summaries.get(catalogue) or tables.summary(linker, catalogue))
-            if not isinstance(catalogue, Buffer):
-                self._summaries[catalogue] = summaries[-1]
-            linker.project.release_if_large(catalogue.identity.code)
-        if summaries != self._judged:
-            self._judged, self._faults = summaries, tables.faults(summaries)
-        reports: dict[str, tuple[File, Report]] = {}
-        for path, file in self._files.items():
-            if isinstance(file, CannotCheck):
-                text = Text(self._states[path][1] or "")
-                reason = str(file).removeprefix(f"{shown(path)}: ")
-                fault = Diagnostic(UNREADABLE_TABLE, reason, *text.line_span(0))
-                reports[path] = PlainFile(path, text), Report([fault])
-                continue
-            hints = [
-                Diagnostic(TABLE_IGNORED, note.message, note.start, note.end)
-                for note in tables.placed_notes
-                if note.file is file
-            ]
-            reports[path] = file, Report(graded(linker.project, file, hints + self._faults[file]))
-        return reports
+        catalogues = []
+        for source in current(linker) if files else ():
+            catalogues += self._known.setdefault(source, self._known.get(source) or known([source]))
+            linker.project.release_if_large(source.identity.code)
+        tables = Tables([file for file in files.values() if isinstance(file, Table)], catalogues)
+        read = {
+            path: _Read(origins[path], file, tables.hints(file) + tables.faults(file))
+            if isinstance(file, Table)
+            else _Read(origins[path], file, [file.diagnostic])
+            for path, file in files.items()
+        }
+        old, new = self.tables.revisions if self.tables else {}, tables.revisions
+        changed = [path for path in old | new if old.get(path) != new.get(path)]
+        return read, tables if files else None, changed
 
     def actions(self, linker: Linker, path: str, start: int, end: int) -> list[Action]:
-        file, report = self.reports[path]
-        if self.tables is None or not isinstance(file, TableFile):
+        _, file, faults = self.read[path]
+        if self.tables is None or not isinstance(file, Table):
             return []
-        here = [fault for fault in report.diagnostics if fault.start <= end and start <= fault.end]
-        chosen, _ = without_archived([(linker, own) for own in linker.own_catalogues()])
+        here = [fault for fault in faults if fault.start <= end and start <= fault.end]
         return [
             Action(fix.title, "quickfix", fix.patches, fault, index == 0, edits_other_files=True)
             for fault in here[:_MOST_FIXED_ROWS]
-            for index, fix in enumerate(row_fixes(self.tables, chosen, file, fault))
+            for index, fix in enumerate(row_fixes(self.tables, linker, file, fault))
         ]
 
 
-def _read(
-    states: _States, catalogues: list[Source]
-) -> tuple[dict[str, TableFile | CannotCheck], Tables]:
-    """A table that can't be read leaves the others checked."""
-    files: dict[str, TableFile | CannotCheck] = {}
-    for path, (_, typed) in states.items():
-        try:
-            files[path] = file = TableFile(path, typed, catalogues)
-            alone = Tables([file])
-            if len(states) == 1:
-                return files, alone
-        except CannotCheck as error:
-            files[path] = error
-    return files, Tables([file for file in files.values() if isinstance(file, TableFile)])
+def _table(path: str, typed: str | None) -> Table | UnreadableTable:
+    """One that can't be read leaves the others checked."""
+    try:
+        return Table(path, typed)
+    except UnreadableTable as error:
+        return error

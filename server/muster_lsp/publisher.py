@@ -88,8 +88,8 @@ class Publisher:
         self._work.set()
 
     def stale_project(self, project: LiveProject) -> None:
-        self.stale([*project.buffers, *self._workspace.unsaved.buffers])
-        self._stale_sources(project, [own for own in project.saved.values() if own.identity.kind])
+        self.stale([*project.buffers, *self._workspace.unsaved.buffers, *project.tables.paths])
+        self._stale_sources([own for own in project.saved.values() if own.identity.kind])
 
     def stale_shown(self) -> None:
         self.stale(list(self._shown))
@@ -118,30 +118,14 @@ class Publisher:
                 sources += project.members("catalogue", code)
             if catalogues:
                 sources += project.members("rules", "")
-            if sources or catalogues:
-                self._stale_sources(project, sources)
+            self._stale_sources(sources)
 
-    def _stale_sources(self, project: LiveProject, sources: list[Source]) -> None:
-        """Each catalogue goes just before its lists, to be read once, and the tables go last."""
+    def _stale_sources(self, sources: list[Source]) -> None:
+        """Each catalogue goes just before its lists, so that it is read once."""
         sources.sort(key=lambda source: (source.identity.code, source.identity.kind))
-        paths = [*(source.path for source in sources), *project.tables.paths]
-        for path in paths:
-            self._stale.pop(path, None)
-        self.stale(paths)
-
-    async def read_tables(self, project: LiveProject) -> None:
-        """Take in the tables as they are now, saved or typed."""
-        tables, opened = project.tables, self._workspace.open_tables
-        if not tables.is_current(opened):
-            await tables.read(project.frozen().catalogues(), opened)
-            self.stale(tables.reports)
-            self._stale_sources(project, project.catalogues())
-
-    async def check_tables(self, project: LiveProject) -> None:
-        await self.read_tables(project)
-        frozen = self._workspace.frozen()
-        if project.tables.paths and project.root in frozen.projects:
-            await project.tables.check(frozen.linker(frozen.projects[project.root]))
+        for source in sources:
+            self._stale.pop(source.path, None)
+        self.stale(source.path for source in sources)
 
     # Sending
 
@@ -173,7 +157,9 @@ class Publisher:
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)
-            opened = (path for path in workspace.open if path in self._stale)
+            opened = (
+                path for path in (*workspace.open, *workspace.open_tables) if path in self._stale
+            )
             path = next(opened, None) or next(iter(self._stale), None)
             if path is None:
                 self._work.clear()
@@ -192,9 +178,10 @@ class Publisher:
         workspace = self._workspace
         version, found = workspace.version_of(path), workspace.find(path)
         source = found[1] if found else None
-        if project := workspace.project_of_table(path):
-            await self.check_tables(project)
-        elif found and found[1].identity.kind == "list":
+        project = workspace.project_of_table(path)
+        if project and not project.tables.has_read(path):
+            return  # It is marked again once it has been read.
+        if found and found[1].identity.kind == "list":
             await _read_in_advance(source)
             await _read_in_advance(workspace.linker(found[0]).link(found[1]).catalogue)
         if project or (source and path not in workspace.open and source.identity.kind != "list"):

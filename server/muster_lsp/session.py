@@ -44,7 +44,13 @@ class Session:
         self._tasks: list[asyncio.Task[None]] = []
 
     def start(self) -> None:
-        jobs = self.publisher.run, self.watcher.follow_files, self.watcher.follow_baselines
+        watcher = self.watcher
+        jobs = (
+            self.publisher.run,
+            watcher.follow_files,
+            watcher.follow_baselines,
+            watcher.follow_tables,
+        )
         self._tasks = [asyncio.create_task(job()) for job in jobs]
 
     def stop(self) -> None:
@@ -57,25 +63,27 @@ class Session:
         """The files and folders that the editor has just opened, if there are any."""
         return asyncio.gather(*self._loading) if self._loading else None
 
-    def reports_taken_in(self) -> asyncio.Future[Any] | None:
-        """That, and the look at the disk that is under way, if one is."""
-        look = self.watcher.latest_look
-        return asyncio.gather(*self._loading, look) if look and not look.done() else self.loaded()
-
     def files_found(self, uri: str = "") -> asyncio.Future[Any]:
         """A fresh look at the disk, which may have changed without the editor's word."""
         return asyncio.gather(*self._loading, self.watcher.look())
 
     def caught_up(self, uri: str = "") -> asyncio.Future[Any]:
         """That, and then all that the diagnostics of the open files rest on."""
+        return asyncio.create_task(self._catch_up(self.files_found(), with_baselines=True))
 
-        async def catch_up(found: asyncio.Future[Any]) -> None:
-            await found
+    def reports_taken_in(self) -> asyncio.Future[Any] | None:
+        """Just the look that is under way, and the tables, if either is behind."""
+        look, projects = self.watcher.latest_look, self.workspace.projects.values()
+        behind = [*self._loading, *([look] if look and not look.done() else [])]
+        if not behind and all(own.tables.is_current(own.table_subjects) for own in projects):
+            return None
+        return asyncio.create_task(self._catch_up(asyncio.gather(*behind), with_baselines=False))
+
+    async def _catch_up(self, found: asyncio.Future[Any], with_baselines: bool) -> None:
+        await found
+        await self.watcher.resolve_tables(*self.workspace.projects.values())
+        if with_baselines:
             await self.watcher.gather_open()
-            for project in list(self.workspace.projects.values()):
-                await self.publisher.check_tables(project)
-
-        return asyncio.create_task(catch_up(self.files_found()))
 
     def _load(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         self._loading.add(task := asyncio.create_task(work))
@@ -144,11 +152,7 @@ class Session:
             self.publisher.edited(path)
             self.publisher.publish_edited()
         else:
-            self.publisher.hold(path, asyncio.create_task(self._with_baselines()))
-
-    async def _with_baselines(self) -> None:
-        await self.watcher.look()
-        await self.watcher.gather_open()
+            self.publisher.hold(path, self.caught_up())
 
     def change(self, params: DidChange) -> None:
         uri = params.text_document.uri
@@ -161,6 +165,7 @@ class Session:
             file.edit(edit)
         file.version = params.text_document.version
         self.publisher.edited(path)
+        self.watcher.tables_wanted.set()
         if isinstance(file, OpenFile) and file.project.discovery is None and file.needs_project:
             self.watcher.look()
 

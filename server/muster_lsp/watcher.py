@@ -1,6 +1,6 @@
 """Following the disk and git. Folders are read and git is run on threads, which report back.
 
-Files and baselines are followed by a task each, so that finding a file never waits for history.
+Files, baselines and tables have a task each, so that finding a file never waits for history.
 """
 
 import asyncio
@@ -25,6 +25,8 @@ from muster_lsp.workspace import Workspace
 _POLL_SECONDS = 1.0
 _POLL_SHARE = 30
 """Polling rests at least this many times as long as it works."""
+_PAUSE_SECONDS = 0.1
+"""The tables are checked again once typing has paused for this long."""
 
 _excludes_file = cache(excludes_file)
 
@@ -43,6 +45,7 @@ class Watcher:
         self._next_look: asyncio.Future[None] | None = None
         self.latest_look: asyncio.Future[None] | None = None
         self._baselines_wanted = asyncio.Event()
+        self.tables_wanted = asyncio.Event()
 
     def look(self) -> asyncio.Future[None]:
         """Ask for a look at the disk. The future is done once one that starts later has ended."""
@@ -64,6 +67,7 @@ class Watcher:
                 has_changed = await self._look_at_workspace()
             self._workspace.all_found.set()
             self._baselines_wanted.set()
+            self.tables_wanted.set()
             look.set_result(None)
             idle_cost = time.monotonic() - started if is_poll and not has_changed else 0
             rest = max(_POLL_SECONDS, idle_cost * _POLL_SHARE)
@@ -77,6 +81,22 @@ class Watcher:
                 # The closed files can wait if there is something newer to look at.
                 unhurried = takewhile(lambda _: not self._baselines_wanted.is_set(), shown)
                 await self._gather(project, unhurried)
+
+    async def follow_tables(self) -> None:
+        while await self.tables_wanted.wait():
+            self.tables_wanted.clear()
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if not self.tables_wanted.is_set():
+                await self.resolve_tables(*self._workspace.projects.values())
+
+    async def resolve_tables(self, *projects: LiveProject) -> None:
+        for project in projects:
+            is_live = self._workspace.projects.get(project.root) is project
+            if is_live and not project.tables.is_current(subjects := project.table_subjects):
+                frozen = self._workspace.frozen()
+                with logged("Can't check the tables"):
+                    linker = frozen.linker(frozen.projects[project.root])
+                    self._publisher.stale(await project.tables.resolve(subjects, linker))
 
     async def gather_open(self) -> None:
         for project in list(self._workspace.projects.values()):
@@ -150,8 +170,8 @@ class Watcher:
         if rebased:
             await self._renew_baselines(project)
             project.git_state = git_state
-        project.tables.find(project, moved, catalogues_saved=bool(_catalogue_places(fresh)))
-        await publisher.read_tables(project)
+        if project.tables.find(project):
+            await self.resolve_tables(project)
         if is_new or reconfigured or project.baselines.copies != copies:
             publisher.stale_shown()
             publisher.stale_project(project)

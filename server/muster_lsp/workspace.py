@@ -15,7 +15,7 @@ from pathlib import Path
 from pygls.uris import to_fs_path
 
 from muster.assist.context import Context
-from muster.check import Checker, Report
+from muster.check import Checker, Report, graded
 from muster.errors import ConstraintsFailed, Refused
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
@@ -27,7 +27,7 @@ from muster.rules.costing import Costing
 from muster.rules.diagnostics import File
 from muster.rules.lists.own_constraints import Constraint, Violation, load_constraints
 from muster.syntax.text import Edit, Text
-from muster.tables.files import TableFile
+from muster.tables.table import Table
 from muster_lsp.live_project import LiveProject
 from muster_lsp.live_tables import OpenTable
 
@@ -175,7 +175,7 @@ class Workspace:
 
     def project_at(self, root: str) -> LiveProject:
         if root not in self.projects:
-            self.projects[root] = LiveProject(root)
+            self.projects[root] = LiveProject(root, self.open_tables)
         return self.projects[root]
 
     def project_for(self, path: str) -> LiveProject:
@@ -200,13 +200,10 @@ class Workspace:
         for project in self.all_projects():
             yield from ((project, *found) for found in project.read_catalogues())
 
-    def read_table(self, path: str) -> TableFile:
+    def read_table(self, path: str) -> Table:
         """Read any table, from the editor if it is open there. Raises `CannotCheck`."""
-        catalogues = [
-            source for project in self.projects.values() for source in project.catalogues()
-        ]
         table = self.open_tables.get(path)
-        return TableFile(path, table.typed if table else None, catalogues)
+        return Table(path, table.typed if table else None)
 
     # Checking
 
@@ -264,8 +261,8 @@ class Workspace:
     def diagnose(self, path: str) -> tuple[File, Report] | None:
         if found := self.find(path):
             return found[1], self.checker(*found).diagnose(found[1])
-        if project := self.project_of_table(path):
-            return project.tables.reports.get(path)
+        if (project := self.project_of_table(path)) and (read := project.tables.read.get(path)):
+            return read.file, Report(graded(project, read.file, read.faults))
         configured = (own for own in self.projects.values() if own.config_path == path)
         return next((project.config_report for project in configured), None)
 

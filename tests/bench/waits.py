@@ -20,6 +20,8 @@ from tests.support.slow_git import SlowGit
 _LARGEST = "catalogues/ash-realm-0.json"
 _GAP_SECONDS = 0.015
 """Faster than anyone types, so that many keystrokes meet the server's other work."""
+_PAUSE_SECONDS = 0.25
+"""Long enough for the work that waits for a pause to begin."""
 
 
 def _place(text, offset):
@@ -47,7 +49,7 @@ def _typing(client, file, seed, count, disturb=lambda: None):
     for number, change in enumerate(_slips(client, file, seed, count)):
         if number % 250 == 0:
             disturb()
-        time.sleep(_GAP_SECONDS)
+        time.sleep(_GAP_SECONDS if number % 50 else _PAUSE_SECONDS)
         times.append(milliseconds(exchange, client, client.changes(file, change), file))
     return times
 

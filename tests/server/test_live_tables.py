@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.client import apply, codes, covered, edits_by_uri
+from tests.support.client import apply, codes, covered, edits_by_uri, position
 from tests.support.folders import tell
 from tests.support.repository import write
 from tests.support.samples import game, repriced, text
@@ -80,9 +80,19 @@ def test_an_unmatched_row_is_added_to_its_catalogue(serve, table, catalogue, tmp
     write(table, f"unit,points,categories,status\nMud Ox,40,monster,{status}\n")
     server = serve(tmp_path)
     [found] = server.open(table)
-    edits = fixes(server, table, found)['Add it to "Marsh War"'][catalogue.as_uri()]
+    edits = fixes(server, table, found)["Add it as the table says"][catalogue.as_uri()]
     assert codes(server.open(catalogue, apply(text(game()), edits))) == ["version-not-bumped"]
     server.expect(table)
+
+
+def test_a_fix_that_is_asked_for_right_after_an_edit_follows_the_table(serve, table, catalogue):
+    server, price = serve(catalogue.parent), text(game()).index('"points": 50') + 10
+    server.open(catalogue)
+    server.send(server.change(catalogue, price, price + 2, "51"))
+    place = position(text(game()), price)
+    offered = fixes(server, catalogue, {"range": {"start": place, "end": place}})
+    edits = offered['Change "points" to 50'][catalogue.as_uri()]
+    assert apply(server.texts[catalogue.as_uri()], edits) == text(game())
 
 
 def test_a_retired_unit_is_removed_by_a_quick_fix(serve, table, catalogue, tmp_path):

@@ -38,13 +38,6 @@ class Locator:
             span = element.spans[inner] = start - base, end - base, written
         return base + span[0], base + span[1], span[2]
 
-    def item_at(self, path: Path) -> tuple[Items, int] | None:
-        """The top-level array that a path leads into, and the item's position."""
-        items = self._items(path[0]) if len(path) > 1 else None
-        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
-            return None
-        return items, index
-
     def _items(self, key: str | int) -> Items | None:
         if key not in self._arrays:
             node = child(self._root, key)

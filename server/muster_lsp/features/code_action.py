@@ -40,8 +40,7 @@ def register(server: MusterServer) -> None:
     session = server.session
 
     def needs(uri: str) -> asyncio.Future[Any] | None:
-        is_table = session.workspace.project_of_table(session.workspace.path_of(uri))
-        return session.caught_up() if is_table or _is_final(server) else session.reports_taken_in()
+        return session.caught_up() if _is_final(server) else session.reports_taken_in()
 
     server.waiting_feature(types.TEXT_DOCUMENT_CODE_ACTION, needs, options)(code_action)
     server.waiting_feature(types.CODE_ACTION_RESOLVE, session.caught_up)(resolve)
@@ -122,11 +121,11 @@ def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
     if context := workspace.context(uri):
         return context.source, partial(actions, context)
     project = workspace.project_of_table(path := workspace.path_of(uri))
-    if project is None or path not in project.tables.reports:
+    if project is None or not project.tables.has_read(path):
         return None
     fixes = partial(project.tables.actions, workspace.linker(project), path)
     return (
-        project.tables.reports[path][0],
+        project.tables.read[path].file,
         lambda start, end, wanted, _: fixes(start, end) if wanted("quickfix") else [],
     )
 

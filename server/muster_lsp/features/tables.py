@@ -10,9 +10,9 @@ from muster.project.linking import Chosen, without_archived
 from muster.project.paths import is_within, shown
 from muster.project.source import is_blank
 from muster.project.writing import Patch
-from muster.tables.apply import TablePlan, extent, read_table
-from muster.tables.export import TableExport, WouldLoseWork
-from muster.tables.revision import Update
+from muster.tables.apply import TablePlan, Update
+from muster.tables.export import WouldLoseWork, export_table
+from muster.tables.refusals import refusal_lines
 from muster_lsp.features.writing import proposed
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
@@ -20,15 +20,15 @@ from muster_lsp.workspace import Workspace
 
 
 def register(server: MusterServer) -> None:
-    server.waiting_feature("muster/exportTable", server.session.caught_up)(export_table)
-    server.waiting_feature("muster/applyTable", server.session.caught_up)(apply_table)
+    server.waiting_feature("muster/exportTable", server.session.caught_up)(export)
+    server.waiting_feature("muster/applyTable", server.session.caught_up)(apply)
 
 
-async def export_table(ls: MusterServer, params: Any) -> Json:
+async def export(ls: MusterServer, params: Any) -> Json:
     return await ls.on_thread(partial(_export, params))
 
 
-async def apply_table(ls: MusterServer, params: Any) -> Json:
+async def apply(ls: MusterServer, params: Any) -> Json:
     patches, answer = await ls.on_thread(partial(_plan, params))
     return answer | {"edit": proposed(ls, patches) if patches else None}
 
@@ -44,10 +44,10 @@ def _export(params: Any, workspace: Workspace) -> Json:
         raise Refused("There is no saved catalogue in this workspace.")
     path = _table_path(workspace, params.output)
     try:
-        export = TableExport(chosen, path, force=getattr(params, "force", False))
+        message = export_table(chosen, path, force=getattr(params, "force", False))
     except WouldLoseWork as error:
         return {"message": str(error), "written": False}
-    return {"message": " ".join([export.write(), *notes]), "written": True}
+    return {"message": " ".join([message, *notes]), "written": True}
 
 
 def _plan(params: Any, workspace: Workspace) -> tuple[list[Patch], Json]:
@@ -56,17 +56,18 @@ def _plan(params: Any, workspace: Workspace) -> tuple[list[Patch], Json]:
     add, in_part = getattr(params, "add", False), getattr(params, "partial", False)
     # A table that is kept in one project isn't for the workspace's others.
     chosen, notes = _current_catalogues(workspace, workspace.root_for(os.path.dirname(path)))
-    plan = TablePlan(read_table(path, chosen), chosen, add, in_part, _folder_for(workspace, path))
+    plan = TablePlan(path, chosen, add, in_part, _folder_for(workspace, path))
     unticked = set(map(workspace.path_of, getattr(params, "without", ())))
     ticked = [update for update in plan.updates if update.patch.path not in unticked]
-    left_out = f" {plan.left_out}" if plan.refusals else ""
     return [update.patch for update in ticked], {
-        "summary": f"This changes {extent(ticked)}." if plan.updates else plan.verdict,
-        "message": f"Changed {extent(ticked)}.{left_out}",
+        "summary": plan.outcome("This changes", ticked),
+        "message": plan.outcome("Changed", ticked),
         "files": [_described(workspace, update) for update in plan.updates],
-        "refusals": plan.refusal_lines(),
+        "refusals": refusal_lines(plan.refusals),
         "notes": notes + plan.notes,
         "canAdd": plan.can_add,
+        "canPartial": plan.can_partial,
+        "rest": plan.rest,
     }
 
 
