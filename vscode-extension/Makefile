@@ -6,7 +6,7 @@ EDITORS := ../tests/editors
 # Runs a command with no network but the loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 
-.PHONY: vsix vsix-all vsix-windows lint editors bench test-editors test-terminal-editors screenshots
+.PHONY: wheels vsix vsix-all vsix-windows lint editors bench test-editors test-terminal-editors screenshots
 
 $(INSTALLED): package-lock.json
 	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || \
@@ -21,6 +21,12 @@ vsix-all: $(INSTALLED)
 
 vsix-windows: $(INSTALLED)
 	npm run --silent vsix win32-x64
+
+# Needs an earlier `make vsix`, which installs uv.
+wheels:
+	build/tools/bin/uv pip compile ../pyproject.toml --quiet --upgrade --universal --python-version 3.11 \
+		--only-binary :all: --generate-hashes --no-annotate --output-file scripts/wheels.txt \
+		--custom-compile-command "make -C vscode-extension wheels"
 
 lint: $(INSTALLED)
 	$(BIN)/tsc

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +26,7 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 DOWNLOADS = HERE.parent / "build/packages"
 VERSION = "3.13"
+OLDEST_MACOS = {"MACOSX_DEPLOYMENT_TARGET": "11.0"}
 
 
 class Platform(NamedTuple):
@@ -116,17 +118,16 @@ def lay_out_python(platform: Platform, folder: Path) -> Path:
 
 
 def install_muster(platform: Platform, site: Path) -> None:
-    """Install the checkout and its dependencies. Their licences come along, in `*.dist-info`."""
+    """Install the checkout and its pinned wheels. Their licences come along, in `*.dist-info`."""
     uv = [sys.executable, "-m", "uv", "--quiet", "--no-python-downloads"]
     with TemporaryDirectory() as wheels:
         subprocess.run([*uv, "build", "--wheel", "--out-dir", wheels, CHECKOUT], check=True)
         options = ["--target", str(site), "--only-binary", ":all:", "--link-mode", "copy"]
         options += ["--python-version", VERSION, "--python-platform", platform.wheels]
-        subprocess.run(
-            [*uv, "pip", "install", *options, *Path(wheels).glob("*.whl")],
-            env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "11.0"},
-            check=True,
-        )
+        install = partial(subprocess.run, env=os.environ | OLDEST_MACOS, check=True)
+        install([*uv, "pip", "install", *options, "--require-hashes", "-r", HERE / "wheels.txt"])
+        # With no index, this fails unless the pinned wheels are all that Muster asks for.
+        install([*uv, "pip", "install", *options, "--no-index", *Path(wheels).glob("*.whl")])
     # These hold paths of the machine that packs.
     shutil.rmtree(site / "bin")
     for file in site.glob("*.dist-info/direct_url.json"):
@@ -177,7 +178,7 @@ def main(target: str, host: str, destination: str) -> None:
     platform, folder = PLATFORMS[target], Path(destination).resolve()
     site = lay_out_python(platform, folder) / "site-packages"
     install_muster(platform, site)
-    copy(HERE / "rust-licences.txt", folder / "licences")
+    shutil.copytree(HERE / "licences", folder / "licences", dirs_exist_ok=True)
     use_system_libraries(site)
     write_command(platform, folder)
     compile_bytecode(folder, PLATFORMS[host])
