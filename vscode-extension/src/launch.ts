@@ -1,11 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
-import path from "node:path";
 import type * as vscode from "vscode";
 import { isolatedEnv } from "./isolation";
 import { log } from "./log";
-import { findRuntime } from "./runtime";
+import { findRuntime, pathEntry } from "./runtime";
 import { type Settings, workspaceFolders } from "./settings";
 
 /** Runs the chosen program, or else the packed server. Neither starts in the workspace. */
@@ -38,7 +37,6 @@ export function offerCommandInTerminals(context: vscode.ExtensionContext): void 
     return;
   }
   variables.description = "Adds the `muster` command";
-  // A login shell may set PATH anew, so it is also applied once the shell has started.
-  const when = { applyAtProcessCreation: true, applyAtShellIntegration: true };
-  variables.append("PATH", path.delimiter + runtime.commands, when);
+  const { entry, when } = pathEntry(runtime.commands);
+  variables.append("PATH", entry, when);
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, type Locator } from "@playwright/test";
 import { FROM_CHECKOUT, test } from "./fixtures";
@@ -28,6 +28,18 @@ test("muster runs in the terminal, and imports nothing from the folder", async (
   await window.type(`muster audit ${CATALOGUE}\n`);
   await expect(screen).toContainText("needs the OR-Tools solver");
   expect(existsSync(game.path("ran"))).toBe(false);
+});
+
+test("the programs get back an executable bit that they lost", async ({ open, game, shared }) => {
+  const installed = path.join(shared, "extensions");
+  const files = readdirSync(installed, { recursive: true, encoding: "utf8" });
+  const programs = files.filter((name) => /\/(bin\/python|commands\/muster)$/.test(name));
+  expect(programs).toHaveLength(2);
+  for (const name of programs) chmodSync(path.join(installed, name), 0o644);
+  const window = await open(game.folder, { settings });
+  const screen = await openTerminal(window);
+  await window.type('muster check; echo "status $?"\n');
+  await expect(screen).toContainText("status 0");
 });
 
 test("the user's own muster comes first", async ({ open, game, scratch }) => {
