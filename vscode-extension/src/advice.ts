@@ -25,15 +25,32 @@ export async function advise(message: string, ...buttons: (keyof typeof BUTTONS)
   if (pressed) await BUTTONS[pressed]();
 }
 
+/** What each button of a message does, by its title. */
+export type Buttons = Record<string, () => Thenable<unknown>>;
+
 /** A notification runs its lines together, so a message of several gets a dialog. */
-export function tell(kind: "Information" | "Error", message: string): void {
+export function tell(
+  kind: "Information" | "Warning" | "Error",
+  message: string,
+  buttons: Buttons = {},
+): void {
   const [first = "", ...rest] = message.trim().split("\n");
   const options = { modal: rest.length > 0, detail: rest.join("\n") };
-  void vscode.window[`show${kind}Message`](withoutLinks(first), options);
+  const items: vscode.MessageItem[] = Object.keys(buttons).map((title) => ({ title }));
+  // Without a button to close it, a dialog would get "Cancel".
+  if (options.modal && items.length) items.push({ title: "OK", isCloseAffordance: true });
+  const shown = vscode.window[`show${kind}Message`](withoutLinks(first), options, ...items);
+  Promise.resolve(shown)
+    .then((pressed) => pressed && buttons[pressed.title]?.())
+    .catch(tellOfFailure);
+}
+
+export function tellOfFailure(error: unknown): void {
+  tell("Error", messageOf(error));
 }
 
 /** Notifications make links of `[text](target)`, which could come from a name in a file. */
-export function withoutLinks(message: string): string {
+function withoutLinks(message: string): string {
   return message.replaceAll("](", "] (");
 }
 

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import * as vscode from "vscode";
-import { asciiOf, isCatalogueOrList } from "./kinds";
+import { asciiOf, isOurs } from "./kinds";
 import { JSON_DOCUMENTS } from "./language";
 import { log } from "./log";
 import { DOCUMENTS } from "./protocol";
@@ -13,7 +13,7 @@ const IN_SKIPPED_FOLDER = /(^|\/)(node_modules|\.[^/]*)\//;
 /** Well over the engine's 4 MiB, so that a catalogue that outgrew it is still noticed. */
 const MOST_BYTES_READ = 32 * 1024 * 1024;
 
-/** Calls back once, when the first catalogue or list is in the workspace or in an editor. */
+/** Calls back once, when the first of our files is in the workspace or in an editor. */
 export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
   let searching = true;
 
@@ -25,13 +25,13 @@ export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
 
   function lookAtDocument(document: vscode.TextDocument): void {
     if (!vscode.languages.match([...JSON_DOCUMENTS, ...DOCUMENTS], document)) return;
-    if (isCatalogueOrList(document.uri.path, document.getText())) found();
+    if (isOurs(document.uri.path, document.getText())) found();
   }
 
   async function lookAtFile(uri: vscode.Uri): Promise<void> {
     const stream = createReadStream(uri.fsPath, { end: MOST_BYTES_READ });
     const bytes = await buffer(stream).catch(() => null);
-    if (bytes && isCatalogueOrList(uri.path, asciiOf(bytes))) found();
+    if (bytes && isOurs(uri.path, asciiOf(bytes))) found();
   }
 
   async function lookAtFiles(pattern: vscode.GlobPattern): Promise<void> {

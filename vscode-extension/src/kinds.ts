@@ -4,6 +4,7 @@ const OUR_KEYS = new Set([
   ...["$schema", "code", "name", "version", "units", "detachment_types", "constraints"],
   ...["min_detachments", "max_detachments"],
   ...["id", "catalogue", "catalogue_version", "points_limit", "detachments"],
+  "army_rules",
 ]);
 
 const TELLING_NAME = /\.(catalogue|list)\.json$/i;
@@ -14,6 +15,7 @@ const TOKEN =
 
 function hasTellingKeys(has: (key: string) => boolean): boolean {
   return (
+    has("army_rules") ||
     has("detachment_types") ||
     has("catalogue_version") ||
     (has("units") && has("code") && has("version")) ||
@@ -21,7 +23,7 @@ function hasTellingKeys(has: (key: string) => boolean): boolean {
   );
 }
 
-export function isCatalogueOrList(path: string, text: string): boolean {
+export function isOurs(path: string, text: string): boolean {
   if (TELLING_NAME.test(path)) return true;
   if (!hasTellingKeys((key) => text.includes(key)) && !ESCAPED_LETTER.test(text)) return false;
   const inArray = IN_ARRAY.test(text);
@@ -34,12 +36,12 @@ export function isCatalogueOrList(path: string, text: string): boolean {
   const foreign = [...keys].filter((key) => !OUR_KEYS.has(key)).length;
   const isTelling = keys.has("detachment_types") || keys.has("catalogue_version");
   if (foreign && !(isTelling && 3 * foreign < keys.size)) return false;
-  return hasTellingKeys((key) => keys.has(key));
+  return hasTellingKeys((key) => keys.has(key) && key !== "army_rules");
 }
 
 /** Whether a file that was ours has become something else, and isn't just half-typed. */
 export function isOtherJson(path: string, text: string): boolean {
-  if (isCatalogueOrList(path, text)) return false;
+  if (isOurs(path, text)) return false;
   const keys = [...topLevelKeys(text)];
   return keys.filter((key) => !OUR_KEYS.has(key)).length > keys.length / 2;
 }

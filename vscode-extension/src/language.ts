@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { coalesced } from "./coalesced";
-import { isCatalogueOrList, isOtherJson } from "./kinds";
+import { caughtUp } from "./documents";
+import { isOtherJson, isOurs } from "./kinds";
 import { log, messageOf } from "./log";
 import { LANGUAGE } from "./protocol";
 import type { Server } from "./server";
@@ -15,7 +16,7 @@ export const JSON_DOCUMENTS = [
 const PICKED_BY_HAND = "languagePickedByHand";
 const TYPING_PAUSE_MS = 200;
 
-/** Gives catalogues and lists our language while the server can run, and leaves them JSON if not. */
+/** Gives our files our language while the server can run, and leaves them JSON if not. */
 export class LanguageChooser implements vscode.Disposable {
   private serverWorks = false;
   /** Counts the changes to `files.associations` whose effects may still be arriving. */
@@ -96,12 +97,12 @@ export class LanguageChooser implements vscode.Disposable {
     if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
     const { languageId, uri } = document;
     if (languageId === LANGUAGE) {
-      const isOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
-      if (this.serverWorks && isOurs) return;
+      const staysOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
+      if (this.serverWorks && staysOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
     } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
       const isSavedAndFaulted = !document.isDirty && isFaulted(document);
-      if (!isSavedAndFaulted && !isCatalogueOrList(uri.path, document.getText())) return;
+      if (!isSavedAndFaulted && !isOurs(uri.path, document.getText())) return;
       this.formerly.set(document, languageId);
       await this.switchTo(LANGUAGE, document);
     }
@@ -116,11 +117,6 @@ export class LanguageChooser implements vscode.Disposable {
       log.debug(messageOf(error)); // The document was closed meanwhile.
     }
   }
-}
-
-/** Asks the window something, so that all that it has already announced arrives first. */
-async function caughtUp(): Promise<void> {
-  await vscode.commands.getCommands();
 }
 
 /** The server knows our files through worse damage than a look at their keys can. */

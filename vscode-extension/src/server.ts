@@ -1,27 +1,16 @@
 import type { ChildProcess } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
+import type { LanguageClient, Middleware } from "vscode-languageclient/node";
 import { adviseOnFailure } from "./advice";
-import { completionMiddleware } from "./choices";
-import { savingMiddleware } from "./commands/saving";
 import { spawnServer } from "./launch";
 import { log, messageOf } from "./log";
-import { DOCUMENTS } from "./protocol";
 import { currentSettings, type Settings } from "./settings";
-import { tableMiddleware } from "./spacedTables";
 
 /** A crash is restarted unless it follows the last one this soon. */
 const CRASH_LOOP_MS = 60_000;
 /** Our own server is known to be one, so only a slow computer can hold it up. */
 const SECONDS_TO_ANSWER = { chosen: 20, own: 120 };
-
-/** One failure makes the stock client show up to four messages; ours only logs them. */
-class QuietClient extends LanguageClient {
-  override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
-  }
-}
 
 /** The life of the server. Starts and stops take turns, so there is never more than one. */
 export class Server {
@@ -32,6 +21,9 @@ export class Server {
   private readonly settled = new vscode.EventEmitter<boolean>();
   /** Tells whether the server can run, after each start and each failure. */
   readonly onDidSettle = this.settled.event;
+
+  /** What the features add to the client's handling of messages. */
+  middleware: Middleware = {};
 
   private client: LanguageClient | undefined;
   private process: ChildProcess | undefined;
@@ -87,6 +79,8 @@ export class Server {
     const settings = (this.settings = currentSettings());
     try {
       this.process = spawnServer(this.context, settings);
+      // Our own can be counted on, so the files needn't wait for it to get their language.
+      if (!settings.program) this.settled.fire(true);
       const seconds = SECONDS_TO_ANSWER[settings.program ? "chosen" : "own"];
       this.client = await this.connect(this.process, seconds);
       log.info("The server is running.");
@@ -98,40 +92,35 @@ export class Server {
     this.attempts++;
   }
 
-  private async connect(process: ChildProcess, seconds: number): Promise<LanguageClient> {
-    const client = new QuietClient("muster", "Muster", () => Promise.resolve(process), {
-      documentSelector: DOCUMENTS,
-      outputChannel: log,
-      middleware: {
-        ...completionMiddleware,
-        ...tableMiddleware,
-        ...savingMiddleware,
-        handleDiagnostics: (uri, diagnostics, next) => {
-          next(uri, diagnostics);
-          this.changed.fire();
-        },
-      },
-      initializationFailedHandler: () => false,
-      errorHandler: {
-        error: () => ({ action: ErrorAction.Continue, handled: true }),
-        closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
-      },
-    });
-    client.onDidChangeState(({ newState }) => {
-      if (newState === State.Stopped && client === this.client) void this.recover();
-    });
-    // The client alone would wait for ever for a program that ends early or never answers.
+  /** The client alone would wait for ever for a program that ends early or never answers. */
+  private connect(process: ChildProcess, seconds: number): Promise<LanguageClient> {
     let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve, reject) => {
+    return new Promise<LanguageClient>((resolve, reject) => {
       const fail = (reason: string) => reject(new Error(`The program ${reason}.`));
       process.on("error", reject);
       process.on("exit", (status, signal) => fail(`ended with status ${status ?? signal}`));
       timer = setTimeout(fail, seconds * 1000, `gave no answer in ${seconds} seconds`);
       this.stopWaiting = () => reject(new vscode.CancellationError());
       // The start also counts as done if the connection closes meanwhile.
-      const started = () => (client.isRunning() ? resolve() : fail("closed the connection"));
-      client.start().then(started, reject);
+      const started = (client: LanguageClient) =>
+        client.isRunning() ? resolve(client) : fail("closed the connection");
+      this.startClient(process).then(started, reject);
     }).finally(() => clearTimeout(timer));
+  }
+
+  private async startClient(process: ChildProcess): Promise<LanguageClient> {
+    const { Client } = await import("./client.js");
+    const middleware: Middleware = {
+      ...this.middleware,
+      handleDiagnostics: (uri, diagnostics, next) => {
+        next(uri, diagnostics);
+        this.changed.fire();
+      },
+    };
+    const client: LanguageClient = new Client(process, middleware, () => {
+      if (client === this.client) void this.recover();
+    });
+    await client.start();
     return client;
   }
 

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { log } from "./log";
 
 export const PATH_SETTING = "muster.server.path";
-const CONSTRAINTS_SETTING = "muster.constraints";
+export const CONSTRAINTS_SETTING = "muster.constraints";
 const FOLDER_VARIABLE = /^\$\{workspaceFolder(?::(?<name>[^}]+))?\}[\\/]?/;
 
 export interface Settings {
@@ -40,7 +40,7 @@ function folderConstraints(): string[] {
   });
 }
 
-function pathIn(value: unknown): string {
+export function pathIn(value: unknown): string {
   return typeof value === "string" ? value.trim().replace(/^~(?=[\\/])/, homedir) : "";
 }
 

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { coalesced } from "./coalesced";
-import { DOCUMENTS, type Status, statusRequest } from "./protocol";
+import { ask, DOCUMENTS, type Status } from "./protocol";
 import type { Server } from "./server";
+import { areConstraintsWithheld, WITHHELD } from "./trust";
 
 /** Keeps the active list's points and verdict in the status bar. */
 export function showPointsInStatusBar(server: Server): vscode.Disposable {
@@ -32,7 +33,7 @@ export async function activeStatus({ running }: Server): Promise<Status | null> 
   const document = vscode.window.activeTextEditor?.document;
   if (!running || !document || !vscode.languages.match(DOCUMENTS, document)) return null;
   const uri = running.code2ProtocolConverter.asUri(document.uri);
-  return running.sendRequest(statusRequest, { uri }).catch(() => null);
+  return ask(running, "status", { uri }).catch(() => null);
 }
 
 function show(item: vscode.StatusBarItem, status: Status): void {
@@ -42,5 +43,9 @@ function show(item: vscode.StatusBarItem, status: Status): void {
   item.backgroundColor = legal ? undefined : new vscode.ThemeColor("statusBarItem.errorBackground");
   item.tooltip = "This list's points, out of its limit.";
   if (errors) item.tooltip += ` Click to see its ${errors === 1 ? "error" : `${errors} errors`}.`;
+  if (areConstraintsWithheld()) {
+    item.text += " · Own constraints are off";
+    item.tooltip += ` ${WITHHELD}`;
+  }
   item.show();
 }

@@ -1,22 +1,20 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { tell } from "../advice";
-import { log, messageOf } from "../log";
+import { tellOfFailure } from "../advice";
+import { log } from "../log";
 import type { Server } from "../server";
-import { carryOut, carryOutFix } from "./edits";
+import { Jobs } from "./edits";
+import type { History } from "./history";
 import { newCatalogue, newList, saveNewFile } from "./newFiles";
-import { pickCatalogue } from "./picking";
-import { provideReports, showChanges } from "./reports";
-import { requests } from "./requests";
+import { provideReports } from "./reports";
 import { openSample, resumeWalkthrough } from "./sample";
-import { saveUndoAndRedo } from "./saving";
 import { SheetPreview } from "./sheetPreview";
 import { applyTable, exportTable, newCatalogueFromTable } from "./tables";
-
-const ALL_CHANGED = "All changed catalogues";
+import { bumpVersion, markAsPublished, showChanges } from "./versions";
 
 export function registerCommands(
   server: Server,
+  history: History,
   context: vscode.ExtensionContext,
 ): vscode.Disposable {
   const sheet = new SheetPreview(server, context.workspaceState);
@@ -25,7 +23,7 @@ export function registerCommands(
 
   const register = (name: string, command: (argument: never) => Promise<void>) =>
     vscode.commands.registerCommand(`muster.${name}`, (argument: never) =>
-      command(argument).catch((error: unknown) => tell("Error", messageOf(error))),
+      command(argument).catch(tellOfFailure),
     );
 
   const withServer = (
@@ -37,28 +35,24 @@ export function registerCommands(
       if (client) await command(client, argument);
     });
 
+  const job = (name: string, command: (jobs: Jobs, argument: never) => Promise<void>) =>
+    withServer(name, (client, argument) => command(new Jobs(client, history), argument));
+
   return vscode.Disposable.from(
     sheet,
     provideReports(),
-    saveUndoAndRedo(),
     withServer("newCatalogue", newCatalogue),
-    withServer("newCatalogueFromTable", (client) => newCatalogueFromTable(client, template)),
+    job("newCatalogueFromTable", (jobs) => newCatalogueFromTable(jobs, template)),
     withServer("newList", newList),
     register("saveNewFile", () => saveNewFile(server)),
     withServer("showSheet", () => sheet.show()),
     withServer("exportTable", exportTable),
-    withServer("applyTable", applyTable),
-    withServer("carryOutFix", carryOutFix),
-    withServer("bumpVersion", async (client) => {
-      const pick = await pickCatalogue(client, "Which catalogue gets a new version?", ALL_CHANGED);
-      if (!pick) return;
-      await carryOut(client, await client.sendRequest(requests.bumpVersion, { uri: pick.uri }));
-    }),
-    withServer("showChanges", async (client) => {
-      const pick = await pickCatalogue(client, "Show which catalogue's changes?", ALL_CHANGED);
-      if (!pick) return;
-      await showChanges((await client.sendRequest(requests.changes, { uri: pick.uri })).markdown);
-    }),
+    job("applyTable", applyTable),
+    job("carryOutFix", (jobs, fix: vscode.CodeAction) => jobs.carryOutFix(fix)),
+    job("bumpVersion", bumpVersion),
+    withServer("showChanges", showChanges),
+    withServer("markAsPublished", markAsPublished),
+    register("undo", () => history.undo()),
     register("openSample", (file?: string) => openSample(context, file)),
     register("restart", () => server.restart()),
     vscode.commands.registerCommand("muster.showLog", () => log.show()),

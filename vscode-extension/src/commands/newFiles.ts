@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { JSON_DOCUMENTS } from "../language";
-import { LANGUAGE } from "../protocol";
+import { ask, LANGUAGE, type NewFile } from "../protocol";
 import type { Server } from "../server";
 import { activeStatus } from "../statusBar";
 import { inWorkspace, pickCatalogue } from "./picking";
-import { type NewFile, requests } from "./requests";
 
 /** The catalogue that each unsaved list was made for, so that it is saved in the same project. */
 const madeFor = new WeakMap<vscode.TextDocument, vscode.Uri>();
@@ -15,14 +14,14 @@ export async function newCatalogue(client: LanguageClient): Promise<void> {
 }
 
 export async function newList(client: LanguageClient): Promise<void> {
-  const catalogue = (await pickCatalogue(client, "Which catalogue is the list for?"))?.uri;
+  const catalogue = await pickCatalogue(client, "Which catalogue is the list for?");
   if (!catalogue) return;
   const document = await openSkeleton(client, { kind: "list", catalogue });
   madeFor.set(document, client.protocol2CodeConverter.asUri(catalogue));
 }
 
 async function skeleton(client: LanguageClient, file: NewFile): Promise<vscode.SnippetString> {
-  return new vscode.SnippetString((await client.sendRequest(requests.newFile, file)).snippet);
+  return new vscode.SnippetString((await ask(client, "newFile", file)).snippet);
 }
 
 async function openSkeleton(client: LanguageClient, file: NewFile): Promise<vscode.TextDocument> {
@@ -68,7 +67,7 @@ export function offerSkeletonsInEmptyFiles(server: Server): vscode.Disposable {
         kind: vscode.CompletionItemKind.Snippet,
         insertText: await skeleton(client, file),
       });
-      const catalogues = await client.sendRequest(requests.catalogues, {});
+      const catalogues = await ask(client, "catalogues", {});
       return Promise.all([
         offer("catalogue", "A new catalogue", { kind: "catalogue" }),
         ...catalogues.map(({ uri, code, name }) =>

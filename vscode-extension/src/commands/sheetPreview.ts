@@ -2,10 +2,9 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { coalesced } from "../coalesced";
 import { messageOf } from "../log";
-import { LANGUAGE } from "../protocol";
+import { ask, LANGUAGE } from "../protocol";
 import type { Server } from "../server";
 import { activeStatus } from "../statusBar";
-import { requests } from "./requests";
 import { escaped } from "./tablePage";
 
 /** A sheet looks for remedies, which shouldn't compete with each keystroke's diagnostics. */
@@ -83,7 +82,7 @@ export class SheetPreview implements vscode.Disposable {
     const client = this.server.running;
     if (!client || !list) throw new Error("Muster isn't running.");
     const uri = client.code2ProtocolConverter.asUri(list);
-    const { html } = await client.sendRequest(requests.sheet, { uri });
+    const { html } = await ask(client, "sheet", { uri });
     if (!this.panel) return;
     this.panel.title = `Sheet: ${path.posix.basename(list.path)}`;
     this.panel.webview.html = html;

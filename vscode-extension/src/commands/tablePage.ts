@@ -1,9 +1,9 @@
 // The page that previews a table. VS Code's own preview can show only the text that would change.
 import { randomUUID } from "node:crypto";
-import type { TableChoices, TablePlan } from "./requests";
+import type { TableChoices, TablePlan } from "../protocol";
 
 export interface PageMessage {
-  action: "choose" | "apply" | "discard";
+  action: "choose" | "apply" | "rest" | "discard";
   choices: TableChoices;
 }
 
@@ -57,8 +57,9 @@ export function tablePage(plan: TablePlan, choices: TableChoices, warning = ""):
       ${warning && `<p class="refused">${escaped(warning)}</p>`}
       <h1>${escaped(plan.summary)}</h1>
       ${choice("add", plan.canAdd, "Add the rows that match nothing, as new units and options")}
-      ${choice("partial", isRefused, "Apply the rows that are clear, and leave the others out")}
+      ${choice("partial", plan.canPartial, "Apply the rows that are clear, and leave the others out")}
       <button id="apply" ${plan.edit ? "" : "disabled"}>Apply</button>
+      ${plan.rest ? '<button id="rest">Save the Rest as a Table</button>' : ""}
       <button id="choose">Read the Table Again</button>
       <button id="discard">Discard</button>
     </header>

@@ -1,12 +1,13 @@
+import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { tell } from "../advice";
-import { messageOf } from "../log";
-import { carryOut, textColumn } from "./edits";
+import { tellOfFailure } from "../advice";
+import { documentAt, textColumn } from "../documents";
+import { ask, type TableChoices, type TablePlan } from "../protocol";
+import type { Jobs } from "./edits";
 import { showOutcome } from "./reports";
-import { requests, type TableChoices, type TablePlan } from "./requests";
 import { type PageMessage, tablePage } from "./tablePage";
 
 const OUTDATED = "The table or a catalogue has changed. Look again, and then press Apply.";
@@ -14,11 +15,8 @@ const OUTDATED = "The table or a catalogue has changed. Look again, and then pre
 let panel: vscode.WebviewPanel | undefined;
 
 /** Shows what a table would change, and makes those changes when the user agrees. */
-export async function previewTable(
-  client: LanguageClient,
-  table: vscode.Uri,
-  add = false,
-): Promise<void> {
+export async function previewTable(jobs: Jobs, table: vscode.Uri, add = false): Promise<void> {
+  const { client } = jobs;
   const firstChoices = { add, partial: false, without: [] };
   let shown = await planFor(client, table, firstChoices);
   panel?.dispose();
@@ -41,7 +39,7 @@ export async function previewTable(
     if (panel !== page || message !== latest) return;
     if (action === "apply" && isDeepStrictEqual(plan.files, shown.files)) {
       page.dispose();
-      return carryOut(client, plan);
+      return jobs.carryOut(plan);
     }
     shown = plan;
     page.webview.html = tablePage(plan, choices, action === "apply" ? OUTDATED : "");
@@ -49,13 +47,28 @@ export async function previewTable(
 
   page.webview.onDidReceiveMessage((message: PageMessage) => {
     if (message.action === "discard") page.dispose();
-    else answer(message).catch((error: unknown) => tell("Error", messageOf(error)));
+    else if (message.action === "rest") openRest(table, shown.rest ?? "").catch(tellOfFailure);
+    else answer(message).catch(tellOfFailure);
   });
+}
+
+/** Saves the rows that are left out beside their table, under the first name that is free. */
+async function openRest(table: vscode.Uri, rest: string, number = 1): Promise<void> {
+  const name = `${path.posix.parse(table.path).name}-rest${number > 1 ? `-${number}` : ""}.csv`;
+  const file = vscode.Uri.joinPath(table, "..", name);
+  try {
+    await writeFile(file.fsPath, rest, { flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    return openRest(table, rest, number + 1);
+  }
+  const place = { viewColumn: vscode.ViewColumn.Beside, preview: false };
+  await vscode.window.showTextDocument(file, place);
 }
 
 /** The server reads a table from disk. */
 export async function saveIfEdited(table: vscode.Uri): Promise<void> {
-  const open = vscode.workspace.textDocuments.find(({ uri }) => String(uri) === String(table));
+  const open = documentAt(String(table));
   if (open?.isDirty && !(await open.save())) throw new Error("Save the table first.");
 }
 
@@ -68,6 +81,6 @@ async function planFor(
   const table = client.code2ProtocolConverter.asUri(file);
   return vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Reading the table" },
-    () => client.sendRequest(requests.applyTable, { table, ...choices }),
+    () => ask(client, "applyTable", { table, ...choices }),
   );
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { withoutLinks } from "../advice";
-import { inWorkspace, pickCatalogue } from "./picking";
-import { requests } from "./requests";
+import { tell } from "../advice";
+import { ask } from "../protocol";
+import type { Jobs } from "./edits";
+import { inWorkspace, pickScope } from "./picking";
 import { previewTable, saveIfEdited } from "./tablePreview";
 
 const WRITTEN = ["xlsx", "csv"];
@@ -11,19 +12,18 @@ const ANOTHER_FILE = "Another file…";
 const TEMPLATE = "Start from a template…";
 
 export async function exportTable(client: LanguageClient): Promise<void> {
-  const pick = await pickCatalogue(client, "Which catalogue goes in the table?", "All catalogues");
-  if (!pick) return;
-  const { uri } = pick;
-  const catalogue = uri ? client.protocol2CodeConverter.asUri(uri) : undefined;
+  const scope = await pickScope(client, "Which catalogue goes in the table?", "All catalogues");
+  if (!scope) return;
+  const { uri } = scope;
+  const near = uri ? vscode.Uri.parse(uri) : vscode.window.activeTextEditor?.document.uri;
   const file = await vscode.window.showSaveDialog({
     title: "Export Table",
-    defaultUri: inWorkspace("points.xlsx", catalogue),
+    defaultUri: inWorkspace("points.xlsx", near),
     filters: { "Spreadsheet or CSV": WRITTEN },
   });
   if (!file) return;
   const output = client.code2ProtocolConverter.asUri(file);
-  const write = (force: boolean) =>
-    client.sendRequest(requests.exportTable, { output, uri, force });
+  const write = (force: boolean) => ask(client, "exportTable", { output, uri, force });
   await saveIfEdited(file);
   let result = await write(false);
   if (!result.written) {
@@ -31,24 +31,21 @@ export async function exportTable(client: LanguageClient): Promise<void> {
     if (!(await vscode.window.showWarningMessage(result.message, question, "Replace It"))) return;
     result = await write(true);
   }
-  void offerToOpen(file, result.message);
+  offerToOpen(file, result.message);
 }
 
-export async function applyTable(client: LanguageClient): Promise<void> {
+export async function applyTable(jobs: Jobs): Promise<void> {
   const table = await pickTable("Which table has the new values?");
-  if (table) await previewTable(client, table);
+  if (table) await previewTable(jobs, table);
 }
 
-export async function newCatalogueFromTable(
-  client: LanguageClient,
-  template: vscode.Uri,
-): Promise<void> {
+export async function newCatalogueFromTable(jobs: Jobs, template: vscode.Uri): Promise<void> {
   if (!vscode.workspace.workspaceFolders?.length) {
     throw new Error("Open a folder for the game first, with File > Open Folder.");
   }
   const table = await pickTable("Which table has the game's units?", template);
   if (table === template) await copyTemplate(template);
-  else if (table) await previewTable(client, table, true);
+  else if (table) await previewTable(jobs, table, true);
 }
 
 async function copyTemplate(template: vscode.Uri): Promise<void> {
@@ -60,19 +57,20 @@ async function copyTemplate(template: vscode.Uri): Promise<void> {
   if (!file) return;
   await vscode.workspace.fs.writeFile(file, await vscode.workspace.fs.readFile(template));
   await vscode.window.showTextDocument(file, { preview: false });
-  void offerToOpen(
+  offerToOpen(
     file,
     "Put your own units in this table, here or in a spreadsheet program. " +
       "Then run New Catalogue from Table again, and choose it.",
   );
 }
 
-async function offerToOpen(table: vscode.Uri, message: string): Promise<void> {
-  if (await vscode.window.showInformationMessage(withoutLinks(message), "Open")) {
-    // On a remote computer, the user's spreadsheet program can't reach the file.
-    if (vscode.env.remoteName) await vscode.commands.executeCommand("vscode.open", table);
-    else await vscode.env.openExternal(table);
-  }
+function offerToOpen(table: vscode.Uri, message: string): void {
+  // On a remote computer, the user's spreadsheet program can't reach the file.
+  const open = () =>
+    vscode.env.remoteName
+      ? vscode.commands.executeCommand("vscode.open", table)
+      : vscode.env.openExternal(table);
+  tell("Information", message, { Open: open });
 }
 
 /** Offers the workspace's tables, with the one in the active editor first, and any other file. */

@@ -1,19 +1,15 @@
 // From opening a folder in a fresh profile to the first diagnostic on screen. Prints Markdown.
-import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
 import path from "node:path";
 import type { Browser } from "@playwright/test";
-import { EXTENSION, test, VENV } from "../scratch";
+import { test } from "../scratch";
 import { CodeServer, installExtension } from "../vscode/codeServer";
 import { SETTINGS } from "../vscode/fixtures";
 import { CATALOGUE, Workspace } from "../vscode/workspace";
+import { median, writeRealShape } from "./games";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 /** Just enough for the JSON support to find the fault. Without it, only Muster does. */
 const SCHEMA = { properties: { units: { items: { properties: { points: { minimum: 0 } } } } } };
-const WRITE_REAL_SHAPE =
-  "import pathlib, sys; from tests.support.workloads import write_real_shape; " +
-  "write_real_shape(pathlib.Path(sys.argv[1]))";
 
 /** Every run is a first run: the profile, the installed extension and the browser are new. */
 async function millisecondsToFirstDiagnostic(
@@ -51,22 +47,19 @@ function withFault(workspace: Workspace, name: string) {
 }
 
 function realShape(workspace: Workspace) {
-  const command = ["-c", WRITE_REAL_SHAPE, workspace.folder];
-  execFileSync(path.join(VENV, "python"), command, { cwd: path.dirname(EXTENSION) });
-  const [first = ""] = readdirSync(workspace.path("catalogues"));
-  return withFault(workspace.published(), `catalogues/${first}`);
+  const [first = ""] = writeRealShape(workspace, 51);
+  return withFault(workspace, first);
 }
 
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1] ?? NaN;
-
 test("start", async ({ browser, scratch }) => {
+  test.slow();
   const fresh = (name: string) => new Workspace(path.join(scratch, name));
   const games = {
     "One small catalogue": withFault(fresh("small").withGame(), CATALOGUE),
     "The real shape": realShape(fresh("real")),
   };
   console.log("\n### Opening a folder in VS Code, to the first diagnostic, in ms\n");
-  console.log("| Folder | Muster | JSON support | Muster's time | In the very first run |");
+  console.log("| Folder | Muster | JSON support | Muster's speed | In the very first run |");
   console.log("|---|---|---|---|---|");
   let runs = 0;
   for (const [name, game] of Object.entries(games)) {
@@ -78,7 +71,7 @@ test("start", async ({ browser, scratch }) => {
       theirs.push(await time(false));
     }
     const ratio = (rounds: number) =>
-      `${(median(ours.slice(0, rounds)) / median(theirs.slice(0, rounds))).toFixed(2)}×`;
+      `${(median(theirs.slice(0, rounds)) / median(ours.slice(0, rounds))).toFixed(2)}×`;
     const times = [ours, theirs].map((column) => median(column).toFixed(0));
     console.log(`| ${[name, ...times, ratio(ROUNDS), ratio(1)].join(" | ")} |`);
   }

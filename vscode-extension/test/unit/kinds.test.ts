@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
-import { asciiOf, isCatalogueOrList, isOtherJson } from "../../src/kinds";
+import { asciiOf, isOtherJson, isOurs } from "../../src/kinds";
 import { VENV } from "../scratch";
 
 const CORE_VERDICTS = `
@@ -27,15 +27,13 @@ test("any choice of keys gets the core's verdict, whole, cut short or behind a b
   });
   const verdicts = JSON.parse(output) as [string, boolean][];
   expect(verdicts.some(([, ours]) => ours)).toBe(true);
-  const disagreements = verdicts.filter(
-    ([text, ours]) => isCatalogueOrList("a.json", text) !== ours,
-  );
+  const disagreements = verdicts.filter(([text, ours]) => isOurs("a.json", text) !== ours);
   expect(disagreements.slice(0, 10)).toEqual([]);
 });
 
 test("a catalogue over the engine's limit is ours, even with its version last", () => {
   const text = JSON.stringify({ code: "a", units: ["x".repeat(4_200_000)], version: "1" });
-  expect(isCatalogueOrList("a.json", text)).toBe(true);
+  expect(isOurs("a.json", text)).toBe(true);
 });
 
 test("a file stops being ours when it is replaced, and not while it is retyped", () => {
@@ -45,22 +43,22 @@ test("a file stops being ours when it is replaced, and not while it is retyped",
 });
 
 test("the suffix decides, whatever the content", () => {
-  expect(isCatalogueOrList("/game/New.Catalogue.json", "")).toBe(true);
-  expect(isCatalogueOrList("/game/list.json", "")).toBe(false);
+  expect(isOurs("/game/New.Catalogue.json", "")).toBe(true);
+  expect(isOurs("/game/list.json", "")).toBe(false);
 });
 
 test("only top-level keys count, however they are spelled", () => {
-  expect(isCatalogueOrList("a.json", '{"schema": {"detachment_types": []}}')).toBe(false);
-  expect(isCatalogueOrList("a.json", '{"a": "}", "b": {"detachment_types": x')).toBe(false);
-  expect(isCatalogueOrList("a.json", "{catalogue: 1, “points_limit”: 2}")).toBe(true);
-  expect(isCatalogueOrList("a.json", '["x", {"catalogue_version": 1}]')).toBe(false);
-  expect(isCatalogueOrList("a.json", '["catalogue_version"]')).toBe(false);
-  expect(isCatalogueOrList("a.json", '{"\\u0063atalogue_version": "1"}')).toBe(true);
+  expect(isOurs("a.json", '{"schema": {"detachment_types": []}}')).toBe(false);
+  expect(isOurs("a.json", '{"a": "}", "b": {"detachment_types": x')).toBe(false);
+  expect(isOurs("a.json", "{catalogue: 1, “points_limit”: 2}")).toBe(true);
+  expect(isOurs("a.json", '["x", {"catalogue_version": 1}]')).toBe(false);
+  expect(isOurs("a.json", '["catalogue_version"]')).toBe(false);
+  expect(isOurs("a.json", '{"\\u0063atalogue_version": "1"}')).toBe(true);
 });
 
 test("a list saved in another encoding is still noticed", () => {
   for (const encoding of ["utf8", "utf16le", "latin1"] as const) {
     const bytes = Buffer.from('\ufeff{"name": "Café", "catalogue_version": "1"}', encoding);
-    expect(isCatalogueOrList("a.json", asciiOf(bytes)), encoding).toBe(true);
+    expect(isOurs("a.json", asciiOf(bytes)), encoding).toBe(true);
   }
 });

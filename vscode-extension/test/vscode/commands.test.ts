@@ -3,28 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { EXTENSION, VENV } from "../scratch";
+import { button, choose, dialog, message, undo, unsaved } from "./commands";
 import { test } from "./fixtures";
-import type { Window } from "./window";
 import { CATALOGUE, LIST, Workspace } from "./workspace";
-
-const dialog = ({ page }: Window) => page.locator(".monaco-dialog-box");
-const unsaved = ({ page }: Window) => page.locator(".tab.dirty");
-const button = ({ webview }: Window, name: string) =>
-  webview.getByRole("button", { name, exact: true });
-
-async function choose(window: Window, command: string, pick: string): Promise<void> {
-  await window.run("Notifications: Clear All Notifications");
-  await window.run(`Muster: ${command}`);
-  await window.picks.filter({ hasText: pick }).first().click();
-}
-
-/** Presses Ctrl+Z once, which must leave nothing to save. */
-async function undo(window: Window, isUndone: () => boolean): Promise<void> {
-  await expect(window.page.locator(".monaco-editor.focused")).toBeVisible();
-  await window.press("Control+z");
-  await expect.poll(isUndone).toBe(true);
-  await expect(unsaved(window)).toHaveCount(0);
-}
 
 test("bumps, copies and renames are saved, and so is undoing them", async ({ open, game }) => {
   game.replace(CATALOGUE, '"points": 130', '"points": 140');
@@ -196,6 +177,7 @@ test("a game starts from the template, and grows by tables", async ({ open, scra
     await button(window, "Apply").click();
     await expect(window.editor).toContainText('"name": "My Army"');
     await expect(window.language).toHaveText("Muster");
+    await expect(message(window, "Changed")).toBeVisible();
   }
 
   await test.step("an undo takes the new file away", async () => {
@@ -218,7 +200,7 @@ test("a game starts from the template, and grows by tables", async ({ open, scra
       /Chief/,
     ]);
     await button(window, "Apply").click();
-    await expect(window.messages).toContainText([/Changed 2 files/]);
+    await expect(message(window, /Changed .*2 files/)).toBeVisible();
     expect(game.read("my-army.json")).toContain("Archers");
     expect(game.read("raiders.json")).toContain("Chief");
     await undo(window, () => game.read("my-army.json") === before && !exists("raiders.json"));
@@ -283,6 +265,7 @@ test("the walkthrough leads through the sample game, with no git", async ({ open
   await window.select("pikmen");
   await window.applyQuickFix("pikemen");
   await expect(window.points).toHaveText("270 / 300 · Legal");
+  await window.save();
 
   await step("Change a price", "Apply Table");
   await window.picks.filter({ hasText: "prices.csv" }).click();
@@ -295,6 +278,7 @@ test("the walkthrough leads through the sample game, with no git", async ({ open
   await expect.poll(() => sample.read("highpass.json")).toContain('"points": 135');
   await window.screenshot("walkthrough-applied");
 
+  await window.openOurs("published/highpass-1.0.json"); // Which is never offered for a bump.
   await step("Bump the version", "Bump Catalogue Version");
   await expect(dialog(window)).toContainText("avalanche.json");
   await window.screenshot("walkthrough-bumped");

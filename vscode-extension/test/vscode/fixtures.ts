@@ -22,6 +22,7 @@ export const SETTINGS = {
   "json.schemaDownload.enable": false,
   "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.startupEditor": "none",
 };

@@ -132,7 +132,7 @@ export class Window {
     await find.getByRole("textbox", { name: "Find" }).fill("");
     await this.page.keyboard.insertText(text);
     await expect(find.locator(".matchesCount")).toHaveText(/^1 of/);
-    await this.press("Escape");
+    await this.press("Shift+Escape"); // Escape alone would first close a message.
     await expect(find).toBeHidden();
     // VS Code notes on a timer that the box lost the focus, and until then Enter finds again.
     await this.page.evaluate(() => new Promise((done) => setTimeout(done)));
@@ -151,6 +151,18 @@ export class Window {
       await expect(actions.and(this.page.locator(".focused"))).toContainText(title, BRIEFLY);
     }).toPass(PATIENTLY);
     await this.press("Enter");
+  }
+
+  /** Opens the quick fixes, and moves down to one. */
+  async offerQuickFix(title: RegExp): Promise<void> {
+    const actions = this.page.locator(".action-widget .monaco-list-row.action");
+    await expect(async () => {
+      await this.press("Escape", "Control+.");
+      await expect(actions.filter({ hasText: title })).not.toHaveCount(0, BRIEFLY);
+    }).toPass(PATIENTLY);
+    const index = (await actions.allTextContents()).findIndex((text) => title.test(text));
+    for (let row = 0; row < index; row++) await this.press("ArrowDown");
+    await expect(actions.and(this.page.locator(".focused"))).toContainText(title);
   }
 
   async showProblems(): Promise<void> {

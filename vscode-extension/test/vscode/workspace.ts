@@ -25,7 +25,7 @@ export class Workspace {
         cwd: this.folder,
         env: { PATH: process.env.PATH },
       });
-    git("init", "--quiet", "--initial-branch=main");
+    git("-c", "init.defaultBranch=main", "init", "--quiet");
     git("add", ".");
     git("commit", "--quiet", "--message=Publish");
     return this;

@@ -160,6 +160,20 @@ test("tables are checked as they are typed, whatever is wrong beside them", asyn
   await expect(problem("table-mismatch")).toHaveCount(0);
 });
 
+test("Restricted Mode says that own constraints are off", async ({ open, game }) => {
+  game.write("rules.py", CLUB_RULES);
+  game.write(".vscode/settings.json", '{\n  // Ours\n  "muster.constraints": "rules.py",\n}');
+  const window = await open(game.folder, { askForTrust: true });
+  await expect(window.messages).toContainText([/constraints .* are off in Restricted Mode/]);
+  await window.openOurs(LIST);
+  await expect(window.points).toHaveText("427 / 500 · Legal · Own constraints are off");
+  await window.screenshot("constraints-off");
+  await window.run("Workspaces: Manage Workspace Trust");
+  await window.page.getByRole("button", { name: "Trust", exact: true }).click();
+  await window.openOurs(LIST);
+  await expect(window.points).toHaveText("427 / 500 · Not legal");
+});
+
 test("an untrusted workspace is checked, but none of its code runs", async ({
   open,
   game,
