@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 USABLE := .venv/.usable
 READY := .venv/.installed
+# The tests run on the very versions that the extension ships.
+WHEELS := vscode-extension/scripts/wheels.txt
 # As pip does for a wheel. Where Python may not write bytecode, each start would compile it all.
 COMPILE := $(BIN)/python -m compileall -q core server
 
@@ -15,7 +17,8 @@ $(USABLE): pyproject.toml
 	$(COMPILE)
 	touch $@
 
-$(READY): $(USABLE)
+$(READY): $(USABLE) $(WHEELS)
+	$(BIN)/python -m pip install --quiet --requirement $(WHEELS)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 

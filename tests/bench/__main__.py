@@ -6,12 +6,12 @@ import platform
 import sys
 import time
 
-from tests.bench import cliffs, editor, headless, projects, requests, tables
+from tests.bench import army_rules, cliffs, editor, headless, projects, requests, tables, waits
 
 SECTIONS = [editor.keystrokes, editor.worst, editor.start, requests.requests, requests.jobs]
 SECTIONS += [cliffs.lists, cliffs.projects, cliffs.junk]
 SECTIONS += [headless.check, headless.commands, headless.season, headless.library]
-SECTIONS += [tables.tables]
+SECTIONS += [tables.tables, army_rules.army_rules, waits.busy, waits.slow_git, waits.memory]
 NAMES = [section.__name__ for section in SECTIONS]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -68,11 +68,11 @@ def test_a_table_names_its_changes_to_unsaved_and_closed_files(editor, plan, tmp
 
 def test_an_unticked_file_is_listed_but_neither_changed_nor_counted(plan, tmp_path):
     files = [write(tmp_path / f"{code}.json", game(code=code)).as_uri() for code in "ab"]
-    answer = plan("unit,points\nscouts,70", without=files[:1])
+    answer = plan("catalogue,unit,points\n*,scouts,70", without=files[:1])
     assert list(previewed(answer)) == ["a.json", "b.json"]
     assert list(edits_of(answer)) == ["b.json"]
     assert answer["message"] == "Changed 1 value in 1 file."
-    assert plan("unit,points\nscouts,70", without=files)["edit"] is None
+    assert plan("catalogue,unit,points\n*,scouts,70", without=files)["edit"] is None
 
 
 def test_an_unmatched_row_stops_all_unless_it_is_added_or_left_out(plan, tmp_path):
@@ -81,12 +81,15 @@ def test_an_unmatched_row_stops_all_unless_it_is_added_or_left_out(plan, tmp_pat
     answer = plan(rows, "spring/t.csv")
     assert (answer["edit"], answer["files"], answer["canAdd"]) == (None, [], True)
     assert answer["refusals"][0].startswith("spring/t.csv, row 3: ")
+    assert answer["canPartial"] and "Mire Hag,90,hero" in answer["rest"]
+    alone = plan("unit,points\nMire Hag,90")
+    assert (alone["canAdd"], alone["canPartial"]) == (False, False)
     answer = plan(rows, partial=True)
     assert previewed(answer) == {"game.json": ["Reed Scouts, 50 → 70"]}
     assert answer["message"] == "Changed 1 value in 1 file. Left out 1 row."
     answer = plan(rows, add=True)
     assert (answer["refusals"], answer["canAdd"]) == ([], False)
-    assert "New unit: Mire Hag (90 pts)" in previewed(answer)["game.json"]
+    assert "New unit: Mire Hag, 1 model (90 pts)" in previewed(answer)["game.json"]
 
 
 def test_a_price_list_is_a_table(plan, tmp_path):

@@ -135,7 +135,12 @@ def _army(rng, name, size):
         army["units"] += _new_unit(rng, army, role[number % 7], enhancements)
     for _ in range(max(2, size // 6)):
         army["detachment_types"].append(_detachment_type(rng, army))
-    counts = [{"type": "count", "unit": unit["code"], "max": 30} for unit in army["units"][:126]]
+    counts = []
+    for name, steps in _families(army).items():
+        code = _named(name)["code"]
+        for step in steps if steps[1:] else ():
+            step["categories"].append(code)
+        counts.append({"type": "count", "category" if steps[1:] else "unit": code, "max": 30})
     return army | {"constraints": counts}
 
 
@@ -175,7 +180,9 @@ class _Update:
     def _drop(self, army, units):
         codes = {unit["code"] for unit in units}
         army["units"] = [unit for unit in army["units"] if unit["code"] not in codes]
-        army["constraints"] = [rule for rule in army["constraints"] if rule["unit"] not in codes]
+        army["constraints"] = [
+            rule for rule in army["constraints"] if rule.get("unit") not in codes
+        ]
 
     def value(self, number):
         change = self.rng.choice([-10, -5, -5, 5, 5, 10])
@@ -232,7 +239,13 @@ class _Update:
             self._row("retired", army, unit=name, models=most)
         else:
             army["units"].append(step := _step(last, most + 1, most + 5, last["points"] + 45))
-            self._row("new", army, unit=name, models=most + 5, points=step["points"])
+            self._row(
+                "new",
+                army,
+                unit=name,
+                models=f"{most + 1}-{most + 5} models",
+                points=step["points"],
+            )
 
     def new_unit(self, number):
         army = self._any_army()

@@ -54,7 +54,7 @@ def test_a_code_that_is_made_is_free_and_valid(applied):
 
 
 def test_a_star_puts_an_option_in_every_group_of_the_name(applied):
-    table = HEADINGS + "*,Kit,Rope,,,2,,new\nreeve,Kit,Bows,,,1,,new\nu0,Kit,Rope,,,3,,"
+    table = HEADINGS + "*,Kit,Rope,,,2,,new\nreeve,Kit,Bows,,,1,,new\nu0,Kit,Rope,,,3,,new"
     before = with_units(*json.loads(with_shields(1))["units"])
     units = units_in(applied(table, before)[1])
     ropes = {code: options_of(unit).get("rope") for code, unit in units.items()}
@@ -63,7 +63,7 @@ def test_a_star_puts_an_option_in_every_group_of_the_name(applied):
         "scouts": 2,
         "u0": 3,
     }
-    assert list(options_of(units["reeve"])) == ["bow", "staff", "bow-2", "rope"]
+    assert list(options_of(units["reeve"])) == ["bow", "staff", "rope", "bow-2"]
 
 
 @pytest.mark.parametrize(
@@ -71,12 +71,12 @@ def test_a_star_puts_an_option_in_every_group_of_the_name(applied):
     [
         ({"3": 30}, [("Wardens", 3, 3, 30, 0)]),
         ({"3-6": 30}, [("Wardens", 3, 6, 30, 0)]),
-        ({"10": 100, "5": 55}, [("Wardens", 5, 10, 55, 9)]),
-        ({"5": 50, "10": 99}, [("Wardens (5)", 5, 5, 50, 0), ("Wardens (10)", 6, 10, 99, 0)]),
+        ({"10": 100, "5": 50}, [("Wardens (5)", 5, 5, 50, 0), ("Wardens (10)", 10, 10, 100, 0)]),
+        ({"5": 50, "6-10": 99}, [("Wardens (5)", 5, 5, 50, 0), ("Wardens (10)", 6, 10, 99, 0)]),
         ({"3-5": 50, "8-10": 100}, [("Wardens (5)", 3, 5, 50, 0), ("Wardens (10)", 8, 10, 100, 0)]),
     ],
 )
-def test_a_new_unit_grows_evenly_or_else_comes_in_steps(applied, sizes, made):
+def test_each_size_of_a_new_unit_is_a_step(applied, sizes, made):
     rows = [
         f"Wardens,,,,{size},{price},{'' if at else 'troops'},"
         for at, (size, price) in enumerate(sizes.items())
@@ -93,7 +93,7 @@ def test_a_new_unit_grows_evenly_or_else_comes_in_steps(applied, sizes, made):
 
 
 def test_a_new_step_is_a_copy_of_the_nearest(applied):
-    _, after = applied("unit,models,points\nWardens,20,180", with_units(*WARDENS), "--add")
+    _, after = applied("unit,models,points\nWardens,11-20,180", with_units(*WARDENS), "--add")
     step = {
         "code": "wardens-20",
         "name": "Wardens (20)",
@@ -102,11 +102,6 @@ def test_a_new_step_is_a_copy_of_the_nearest(applied):
         "max_models": 20,
     }
     assert after == with_units(*WARDENS, WARDENS[1] | step)
-
-
-def test_only_new_gives_a_unit_its_first_step(applied, refused):
-    refused(HEADINGS + "Bog Wyrm,,,,2,200,,", "comes with 1 model, not 2", None, "--add")
-    assert units_in(applied(HEADINGS + "Bog Wyrm,,,,2,200,,new")[1])["bog.wyrm-2-2"].points == 200
 
 
 @pytest.mark.parametrize(
@@ -118,8 +113,9 @@ def test_only_new_gives_a_unit_its_first_step(applied, refused):
         ("reeve,Wepon,Axe,,,1,,", 'new group, or stand for "Weapon"'),
         ("Heron,,,,,1,,", 'needs its "categories"'),
         ("reeve,,Axe,,,1,,", 'needs its "group"'),
-        (",,,Axe,,1,,", 'a new option its "group"'),
-        ("reeve,Mount,,,,,,new", "needs a row for an option"),
+        ("Heron,,,,,,monster,", 'needs its "points"'),
+        ("Heron,,,Bird,,1,monster,", 'a code and a "name"'),
+        ("reeve,Mount,,,,,,new", "needs a row for each option"),
         ("Heron,Kit,Axe,,,1,,", 'no unit "Heron"'),
         ("*,Mount,Axe,,,1,,", 'no group "Mount"'),
         ("reeve,Mount,staff,,,1,,new", "in another group"),
@@ -149,29 +145,26 @@ def test_a_narrower_row_keeps_a_new_option_off_its_unit(applied):
     assert applied(table, after)[0].out == "The catalogues already agree with the table.\n"
 
 
-def test_a_new_row_that_another_row_renames_is_refused(refused):
-    table = HEADINGS + "*,Kit,bow,Slings,,,,\n*,Kit,Bows,,,2,,new\nreeve,Kit,bows,Bows,,1,,new"
-    refused(table, "row 3: This row goes by a name that the table changes")
-
-
 def test_a_misspelt_catalogue_is_not_started_for_a_new_unit(applied, refused):
-    table = "catalogue,unit,categories,status\n{},Heron,monster,new"
+    table = "catalogue,unit,categories,points,status\n{},Heron,monster,9,new"
     refused(table.format("marsh."), "could be a new catalogue")
     assert "heron" in units_in(applied(table.format("MARSH"))[1])
 
 
 def test_more_options_than_the_engine_takes_are_refused(refused):
     rows = "".join(f"reeve,Weapon,Axe {number},,,1,,new\n" for number in range(99))
-    refused(HEADINGS + rows, 'would refuse "Fen Reeve"')
+    refused(HEADINGS + rows, 'would refuse "Weapon", with 101')
 
 
 def test_a_new_unit_needs_its_catalogue_among_several(applied, refused, tmp_path):
     other = write(tmp_path / "other.json", text(game(code="other", name="Other")))
-    refused("unit,categories\nHeron,monster", 'needs its "catalogue"', None, "--add")
-    refused("catalogue,unit,categories\nmrash,Heron,monster", "new catalogue, or", None, "--add")
-    assert applied("catalogue,unit,categories\nOther,Heron,monster", None, "--add")[1] == text(
-        game()
+    refused("unit,points,categories\nHeron,9,monster", 'needs its "catalogue"', None, "--add")
+    refused(
+        "catalogue,unit,points,categories\nmrash,Heron,9,monster", "new catalogue or", None, "--add"
     )
+    assert applied("catalogue,unit,points,categories\nOther,Heron,9,monster", None, "--add")[
+        1
+    ] == text(game())
     assert "heron" in units_in(other.read_text())
 
 
@@ -197,7 +190,7 @@ def test_a_workbook_starts_a_game_in_an_empty_folder(muster, check, tmp_path):
 
 def test_a_new_catalogue_replaces_no_file(muster, tmp_path):
     notes = write(tmp_path / "mine.json", '{"todo": []}')
-    write(tmp_path / "mine.csv", "unit,categories\nLevy,troops")
+    write(tmp_path / "mine.csv", "unit,points,categories\nLevy,9,troops")
     run = muster("table", "apply", "mine.csv", "--add")
     assert run.status == 1 and "would replace mine.json" in run.out
     assert notes.read_text() == '{"todo": []}'
@@ -206,10 +199,7 @@ def test_a_new_catalogue_replaces_no_file(muster, tmp_path):
 def test_an_option_that_the_unit_has_in_another_group_needs_new(applied, refused):
     row = "reeve,Relics,Staff,,,20,,"
     refused(HEADINGS + row, "in another group", None, "--add")
-    for clear in f"{row}new", f"{row}\nreeve,Weapon,Staff,,,0,,":
-        assert "staff-2" in options_of(
-            units_in(applied(HEADINGS + clear, None, "--add")[1])["reeve"]
-        )
+    assert "staff-2" in options_of(units_in(applied(f"{HEADINGS}{row}new")[1])["reeve"])
 
 
 def test_a_further_copy_with_its_own_price_is_still_paid_for_each_model(applied):
@@ -221,8 +211,7 @@ def test_a_further_copy_with_its_own_price_is_still_paid_for_each_model(applied)
 @pytest.mark.parametrize(
     ("rows", "reason"),
     [
-        ("Hill Clans,Guard,1,5,a\nHill Clan,Chief,1,5,a", 'catalogue, or stand for "Hill Clans"'),
-        ("Hill,Spearmen,10,50,a\nHill,Spearman,20,100,a", 'unit, or stand for "Spearmen"'),
+        ("Hill Clans,Guard,1,5,a\nHill Clan,Chief,1,5,a", 'catalogue or "Hill Clans"'),
         ("Hill,Guard,5,50,a\nHill,Guard,10,,a", "comes with 5 models, not 10"),
         (",Hill Clans\n,Guard,1,5,a\n,River Guild\n,Chief,1,5,a", 'needs its "catalogue"'),
     ],
@@ -242,7 +231,7 @@ def test_a_larger_size_on_the_price_line_lets_the_unit_grow(applied, status, opt
 
 def test_a_larger_size_off_the_price_line_is_refused(refused):
     before = with_units(unit("levy", "Levy", 50, 10, 20, points_per_model=5))
-    refused(HEADINGS + "Levy,,,,30,140,,", "costs 150 with 30 models", before, "--add")
+    refused(HEADINGS + "Levy,,,,30,140,,", "140 could change", before, "--add")
 
 
 def test_a_category_column_counts_only_for_new_units_and_a_missing_slot_is_named(applied):
@@ -250,3 +239,70 @@ def test_a_category_column_counts_only_for_new_units_and_a_missing_slot_is_named
     run, after = applied(table, None, "--add")
     assert after == with_units(unit("fort", "Fort", 9, categories=["great-works"]))
     assert 'No detachment type has a slot for "Fort"' in run.err
+
+
+@pytest.mark.parametrize("price", [300, 280])
+def test_sizes_make_the_same_steps_in_one_run_or_two(applied, price):
+    small, large = "Trolls,,,,3,150,troops,\n", f"Trolls,,,,6,{price},,\n"
+    _, at_once = applied(HEADINGS + large + small, None, "--add")
+    assert (
+        applied(HEADINGS + large, applied(HEADINGS + small, None, "--add")[1], "--add")[1]
+        == at_once
+    )
+    steps = list(units_in(at_once).values())[3:]
+    assert [
+        (it.code, it.min_models, it.max_models, it.points, it.points_per_model) for it in steps
+    ] == [
+        ("trolls", 3, 3, 150, 0),
+        ("trolls-6", 6, 6, price, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "unit,categories,models,points_each\nLevy,troops,10-20,5",
+        "unit,categories,models,points_each\nLevy,troops,20,5\nLevy,,10,5",
+        "unit,categories,models,points,points_per_model\nLevy,troops,10-20,50,5",
+        "unit,categories,min_models,max_models,points_each\nLevy,troops,10,20,5",
+    ],
+)
+def test_a_new_unit_grows_only_by_a_price_for_each_model(applied, table):
+    _, after = applied(table, None, "--add")
+    levy = unit("levy", "Levy", 50, 10, 20, points_per_model=5)
+    assert units_in(after) == units_in(with_units(levy))
+    assert "already agree" in applied(table, after)[0].out
+
+
+def test_a_size_that_overlaps_a_step_is_not_added(refused):
+    refused("unit,models,points\nWardens,9-12,120", "overlap", with_units(*WARDENS), "--add")
+
+
+def test_a_group_with_no_option_rows_is_a_copy(applied, refused):
+    table = HEADINGS + "Heron,,,,,9,monster,new\nHeron,Weapon,,,,,,new\nHeron,,Bow,,,7,,"
+    units = units_in(applied(table)[1])
+    [copy], [weapon] = units["heron"].option_groups, units["reeve"].option_groups
+    assert (copy.min, [it.points for it in copy.options], weapon.options[0].points) == (
+        1,
+        [7, 0],
+        5,
+    )
+    refused(
+        HEADINGS + "u0,Kit,,,,,,retired\nu2,Kit,,,,,,new",
+        "differ",
+        with_shields(1, 2).replace("]}]}]", ']}]}, {"code": "u2", "name": "U"}]', 1),
+    )
+    refused(HEADINGS + "scouts,Weapon,,,,,,new", 'has an option of "Weapon" already')
+
+
+def test_a_new_first_category_gets_a_slot_where_nothing_is_bounded(applied):
+    before = text(
+        game(detachment_types=[{"code": "a", "name": "A", "slots": [{"category": "hero"}]}])
+    )
+    table = (
+        'unit,points,categories\nRam,9,"War Machine, Élite"\nOnager,9,War Machine\nWisp,9,monster'
+    )
+    run, after = applied(table, before, "--add")
+    assert units_in(after)["ram"].categories == ("war-machine", "elite")
+    assert json.loads(after)["detachment_types"][0]["slots"][1:] == [{"category": "war-machine"}]
+    assert 'No detachment type has a slot for "Wisp"' in run.err

@@ -16,7 +16,7 @@ from tests.support.tables import with_shields, workbook
 def test_every_column_can_be_set_and_absent_keys_are_added(applied):
     table = (
         "unit;option;name;points;pointsPerModel;Min models;MAX_MODELS;categories;per model;max\n"
-        "bog.wyrm-2;;Wyrms;;9;2;4;monster, beast;;\n"
+        "bog.wyrm-2;;Wyrms;120;9;2;4;monster, beast;;\n"
         "reeve;staff;;1;;;;;WAHR;2\n"
     )
     units = json.loads(applied(table)[1])["units"]
@@ -35,18 +35,6 @@ def test_an_unwritten_most_stays_where_the_table_has_it(applied):
     before = edited(game(), ' "max_models": 10,', "")
     scouts = json.loads(applied("unit,min_models,max_models\nscouts,3,5", before)[1])["units"][1]
     assert (scouts["min_models"], scouts["max_models"]) == (3, 5)
-
-
-def test_a_table_that_renames_by_name_still_fits_afterwards(applied):
-    table = "unit,option,name,points\nFen Reeve,,Bog Reeve,\nFen Reeve,Bow,,6\n"
-    run, after = applied(table)
-    assert "Fen Reeve renamed to Bog Reeve" in run.out
-    assert applied(table, after)[0].out == "The catalogues already agree with the table.\n"
-
-
-def test_a_renaming_that_would_lose_its_row_is_refused(applied):
-    run, _ = applied("unit,option,name\nu0,Shield,Pavise\n", with_shields(1, 1))
-    assert run.status == 1 and "row 2: This row goes by a name that the table changes" in run.out
 
 
 def test_a_dry_run_writes_nothing(applied):
@@ -73,7 +61,8 @@ def test_one_catalogue_takes_its_part_of_a_table(applied, tmp_path):
     table = "catalogue,unit,points\nmarsh,scouts,70\nother,scouts,80"
     run, after = applied(table, None, "game.json")
     assert (after, other.read_text()) == (text(repriced(70)), text(game(code="other")))
-    assert "Left out 1 row" in run.err
+    assert "Left out the changes to other.json" in run.err
+    assert applied("unit,points\nscouts,60", None, "game.json")[1] == text(repriced(60))
 
 
 @pytest.mark.parametrize(
@@ -182,3 +171,16 @@ def test_an_emptied_catalogue_stops_the_job(muster, repository, tmp_path):
 def test_the_units_that_a_nearly_complete_table_left_out_are_named(applied):
     assert 'has no row for "Bog Wyrm"' in applied("unit,points\nreeve,60\nscouts,70")[0].err
     assert applied("unit,points\nscouts,70")[0].err == ""
+
+
+def test_a_row_that_goes_by_the_old_name_is_applied_once(applied, refused):
+    table = "unit,option,name,points\nFen Reeve,,Bog Reeve,\nFen Reeve,Bow,,6\n"
+    run, after = applied(table)
+    assert "Fen Reeve renamed to Bog Reeve" in run.out and "Bow 5 → 6" in run.out
+    refused(table, 'no unit "Fen Reeve"', after, "--add")
+
+
+def test_nothing_is_renamed_to_what_another_row_goes_by(refused):
+    table = "unit,name,points\nFen Reeve,Bog Wyrm,\nBog Wyrm,Fen Reeve,"
+    refused(table, "row 3 goes by that name")
+    refused("unit,name,points\nreeve,Mayor,\nMayor,,99", "goes by that name", None, "--partial")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import DATA
 from tests.support.repository import write
 from tests.support.samples import edited, game, repriced, text
 from tests.support.tables import WARDENS, units_in, with_units
@@ -34,7 +35,7 @@ def test_a_unit_that_has_gone_since_does_not_come_back(applied, export):
 def test_a_unit_can_be_retired_in_an_export(applied, export):
     headings, reeve, *rows = export.splitlines()
     run, after = applied("\n".join([f"{headings},status", f"{reeve},retired", *rows]))
-    assert run.status == 0 and "reeve" not in units_in(after)
+    assert run.status == 0 and "reeve" not in units_in(after) and "export again" in run.err
 
 
 def test_an_export_under_tables_is_applied_whole(applied, export, tmp_path):
@@ -49,12 +50,6 @@ def test_an_export_that_was_sorted_without_its_record_replaces_nothing(refused, 
     refused(table, "another row's record", text(repriced(55)))
 
 
-def test_an_export_checks_clean_after_it_has_retired_a_unit(applied, export, check):
-    headings, reeve, *rows = export.splitlines()
-    run, _ = applied("\n".join([f"{headings},status", f"{reeve},retired", *rows]))
-    assert "export again" in run.err and "t.csv" not in check("--table", "t.csv").rules
-
-
 def test_a_step_whose_range_is_edited_stays_a_step(muster, check, tmp_path):
     file = write(tmp_path / "game.json", with_units(*WARDENS))
     muster("table", "export", "--output", "t.csv")
@@ -63,3 +58,16 @@ def test_a_step_whose_range_is_edited_stays_a_step(muster, check, tmp_path):
     assert "since the export" not in muster("table", "apply", "t.csv").err
     assert units_in(file.read_text())["wardens-10"].name == "Wardens (12)"
     assert "table-mismatch" not in check("--table", "t.csv").rules.get("game.json", ())
+
+
+def test_a_bad_cell_in_an_export_is_refused(refused, export):
+    refused(export.replace("Fen Reeve,60", "Fen Reeve,6o"), '"points" is "6o"')
+
+
+@pytest.mark.parametrize("release", ["0.2", "0.3"])
+def test_an_export_says_that_it_cannot_start_a_game(muster, tmp_path, export, release):
+    (tmp_path / "game.json").unlink()
+    table = DATA / "exported.csv" if release == "0.2" else "t.csv"
+    run = muster("table", "apply", table, "--add", "--partial")
+    assert (run.status, list(tmp_path.glob("*.json"))) == (1, [])
+    assert "can't start a catalogue" in run.out

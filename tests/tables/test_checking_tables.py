@@ -30,7 +30,7 @@ def test_from_muster_toml(project, check, muster):
     assert (run.rules, run.files["points/2027.csv"]["kind"]) == (BOTH, "table")
     assert run.files["points/2027.csv"]["diagnostics"][0]["line"] == 3
     assert (run.status, check("--strict").status, run.err.count("note")) == (0, 1, 1)
-    assert "points/2027.csv:2:1: The table says 55" in muster("check").out
+    assert "points/2027.csv:2:1: The table says so in row 2" in muster("check").out
     assert check("game.json").rules == {"game.json": ["table-mismatch"]}
     assert check("points/2027.csv").rules == {"points/2027.csv": ["table-unmatched"]}
     assert check("a.json").rules == {}

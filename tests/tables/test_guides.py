@@ -45,4 +45,4 @@ def test_starting_a_game(muster, tmp_path):
     clans, guild = (units_in(tmp_path / f"{code}.json") for code in ("hill-clans", "river-guild"))
     assert (clans["Slingers"].points_per_model, clans["Slingers"].max_models) == (5, 20)
     assert [option.points for option in clans["Chieftain"].option_groups[0].options] == [0, 10]
-    assert list(guild) == ["Bargemen (5)", "Bargemen (10)", "Bargemen (15)"]
+    assert list(guild) == ["Bargemen (5)", "Bargemen (10)"]

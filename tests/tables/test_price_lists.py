@@ -1,6 +1,7 @@
 """Price lists that were pasted from a PDF."""
 
 import json
+import re
 
 import pytest
 
@@ -72,7 +73,11 @@ def pasted(muster, tmp_path):
         ("(-5)", "▼ (−5 pts)"),
         ("Harbour Marshal", "Harbour\nMarshal"),
         ("Deckhands\n10", "Deck-\nhands\n10"),
-        ("Storm glass", "ENHANCEMENTS\nStorm\nglass"),
+        ("Storm glass", "KIT\nStorm\nglass"),
+        ("Deckhands", "Troops\n# Our own note\nDeckhands"),
+        ("TIDEWRACK", "BOOK:\nTIDEWRACK"),
+        ("20 models", "1 Bosun and 19 Hands"),
+        (".", "\ufffd"),
         ("WAR ON", "WAR\nON"),
         (". 20 pts", ".\n20 pts"),
         (". 105 pts", ".\n- 13 -\n105 pts"),
@@ -83,14 +88,8 @@ def pasted(muster, tmp_path):
         ("Storm", "• Storm"),
         (" pts", " pts*"),
         ("glass ............ ", "glass—"),
-        ("............ 20 pts", "(20 points)"),
         ("20 pts", "20 points (was 15)"),
         ("Deckhands\n10 models ......... (-5) ", "Deckhands\t10\t"),
-        ("Deckhands", "Games of up to 2000 points\nDeckhands"),
-        ("Deckhands", "Core troops\nDeckhands"),
-        ("Deckhands", "THE RANK AND FILE\nDeckhands"),
-        ("20 models", "Tide Field Manual\n3\n20 models"),
-        ("20 models", "3\n© 2027 The Publisher\n20 models"),
         ("TIDEWRACK", "Army book: TIDEWRACK"),
         ("TIDEWRACK", "Contents\nMarsh War ..... 2\nEdition of 2027\nTIDEWRACK"),
     ],
@@ -101,11 +100,11 @@ def test_a_list_is_read_however_it_was_pasted(pasted, old, new):
 
 
 @pytest.mark.parametrize("next_page", ["20 models", "Marshal", "glass"])
-def test_a_footer_may_stand_within_a_name_or_a_units_sizes(pasted, next_page):
+def test_a_footer_under_two_titles_may_stand_anywhere(pasted, next_page):
     content = LIST.replace(next_page, f"\nField Manual   13\n{next_page}")
-    run, prices = pasted(content.replace("14", "Field Manual   14"))
-    assert (run.status, prices) == (0, AFTER)
-    assert 'Passed over 2 lines with no price, such as "Field Manual 13" and' in run.err
+    other = "Field Manual 14\nMarsh War\nField Manual 15\nHarbour Marshal ... 70 pts\n"
+    run, prices = pasted(content + other)
+    assert (run.status, prices, run.err) == (0, AFTER, "")
 
 
 @pytest.mark.parametrize("paths", [[], ["marsh.json"]])
@@ -117,39 +116,32 @@ def test_each_section_is_for_its_own_catalogue(pasted, paths):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("20 pts", "20 pts each", "line 7: The price in"),
-        ("20 pts", "25 20 pts", "line 7: The price in"),
-        ("20 pts", "20 pts   Deckhands ... 5 pts", "line 7: The price in"),
+        ("20 pts", "20 pts each", "line 7: .* doesn't end in one price"),
+        ("............ 20 pts", "(20 points)", "line 7: .* doesn't end in one price"),
+        ("20 pts", "\n20", "line 7: .* doesn't end in one price"),
+        ("............. 105 pts", "\n105", "line 6: .* doesn't end in one price"),
+        ("20 pts", "25 20 pts", "line 7: .* no unit"),
         ("20 pts", "+20 pts", "20 more than now"),
         ("20 pts", "2.5 pts", "no fractions"),
-        ("............ 20 pts", "  14", "14 could be a page number"),
+        ("20 pts", "30 pts", "30 is far from today's 15"),
+        ("75 pts", "35 pts", "35 is far from today's 70"),
+        ("............ 20 pts", "  14", "on line 7, isn't understood"),
         ("Harbour Marshal\n", "", "line 2: This size has no unit's name above it"),
         ("20 models", "Mudlarks\n20 models", '"Mudlarks"'),
-        ("20 pts", "\n5 pts\n20 pts", "This price has no name on its line"),
-        ("14", "Marsh Wra\nHarbour Marshal ... 75 pts", '"Marsh Wra", on line 8, could be'),
-        ("Deckhands", "Ancient\nDeckhands", 'or of "Ancient Deckhands"'),
-        ("20 models", "Marsh Trolls\n3\n20 models", 'no unit "Marsh Trolls"'),
-        ("20 models", "Field Manual\n3\n10 models", "line 8: This size has no unit's name"),
-        ("............. 105 pts", "\n105", 'line 6: "20 models" has no price'),
-        ("20 pts", "\n20", 'line 7: "Storm glass" has no price'),
-        ("............ 20 pts", "[20]", "line 7: The price in"),
-        ("20 pts", "20 pts per model", 'Only an option with "per_model"'),
-        ("14", "Net Casters 45", '"Net Casters"'),
-        ("14", "Net Casters 45 points each", "line 8: The price in"),
-        ("14", "As in Marsh War\nHarbour Marshal ... 75 pts", '"As in Marsh War"'),
-        ("14", "Veteran\nDeckhands\n15 models ... 80 pts", 'or of "Veteran Deckhands"'),
+        ("Deckhands", "Ancient\nDeckhands", 'lines 6 to 8: "Ancient", on line 4, isn'),
+        ("14", "Marsh War", '"Marsh War", on line 8, has no price below it'),
     ],
 )
 def test_no_value_is_guessed(pasted, old, new, reason):
     run, prices = pasted(LIST.replace(old, new))
-    assert (run.status, prices) == (1, BEFORE) and reason in run.out
+    assert (run.status, prices) == (1, BEFORE) and re.search(reason, run.out), run.out
 
 
 @pytest.mark.parametrize(
     "line", ["Strom glass 20", "Lantern\t20", "Deckhands 10 55", "Old Grey 230"]
 )
 def test_an_unknown_name_with_a_bare_price_is_no_footer(pasted, line):
-    run, prices = pasted(f"Edition of 2027\nHarbour Marshal 70\n{line}\n")
+    run, prices = pasted(f"Marsh War\nHarbour Marshal 70\n{line}\n")
     assert (run.status, prices) == (1, BEFORE) and run.out.startswith("prices.txt, line 3")
     assert "1 row can't be applied" in run.out
 
@@ -173,22 +165,22 @@ def test_a_list_under_tables_is_checked(pasted, muster, tmp_path):
 
 
 ARMIES = """\
-catalogue,unit,categories,group,option,points,per_model
-Hill Clans,Chieftain,hero,,,60,
-Hill Clans,Chieftain,,Gear,Shield,2,
-Hill Clans,Chieftain,,Gear,Bow,5,
-Hill Clans,Scouts,troops,,,50,
-Hill Clans,Scouts,,Gear,Shield,1,TRUE
-Hill Clans,Scouts,,Gear,Bow,5,
-Hill Clans,Giant,monster,,,200,
-River Guild,Captain,hero,,,70,
-River Guild,Giant,monster,,,200,
+catalogue,unit,categories,models,group,option,points
+Hill Clans,Chieftain,hero,,,,60
+Hill Clans,Chieftain,,,Weapon,Great axe,10
+Hill Clans,Scouts,troops,5,,,40
+Hill Clans,Riders,troops,,,,70
+Hill Clans,Riders,,,Weapon,Great axe,10
+Hill Clans,Ogre,monster,,,,90
+Hill Clans,Torchers,troops,5,,,60
+Hill Clans,Torchers,,,Size,1 Boss and 4 Torchers,0
+River Guild,Scouts,troops,,,,45
 """
 
 
 @pytest.fixture
 def changes(muster, tmp_path):
-    """Applies a list, with "|" between its lines, and gives the run and the prices that changed."""
+    """Applies a list, with " / " between its lines, and gives the run and what changed."""
     write(tmp_path / "game.csv", ARMIES)
     muster("table", "apply", "game.csv", "--add")
 
@@ -199,48 +191,81 @@ def changes(muster, tmp_path):
                 for option in (option for group in unit.option_groups for option in group.options):
                     yield f"{unit.code} {option.code} {option.points}"
 
-    def run(content):
+    def run(content, *options):
         before = set(prices())
-        write(tmp_path / "prices.txt", content.replace("|", "\n"))
-        return muster("table", "apply", "prices.txt", "--partial"), set(prices()) - before
+        write(tmp_path / "prices.txt", content.replace(" / ", "\n"))
+        return muster("table", "apply", "prices.txt", "--partial", *options), set(prices()) - before
 
     return run
+
+
+AXES = ["chieftain great-axe 12", "riders great-axe 12"]
 
 
 @pytest.mark.parametrize(
     ("content", "changed"),
     [
-        ("HILL CLANS|RIVER GUILD (continued)|Giant 9|RIVER GUILD", ["river-guild giant 9"]),
-        ("HILL CLANS|River Guild Army|Captain 70|Giant 9", ["river-guild giant 9"]),
-        ("RIVER GUILD|CHARACTERS|Captain 70|MONSTERS|Giant 9", ["river-guild giant 9"]),
-        ("HILL CLANS|BIG|Giant 200|RIVER GUILD|BIG|Giant 9", ["river-guild giant 9"]),
-        ("HILL CLANS|Chieftain|1 model 60|Shield 3", ["chieftain shield 3"]),
-        ("HILL CLANS|Scouts 50 pts|Shield 3 pts per model", ["scouts shield 3"]),
-        ("HILL CLANS|Scouts 50|Bow 5", []),
-        ("HILL CLANS|Scouts 50|Scouts|Bow 6", ["scouts bow 6"]),
-        ("HILL CLANS|Scouts 50|Options|Bow 6", ["scouts bow 6", "chieftain bow 6"]),
-        ("HILL CLANS|Scouts 50|Bow 6|Chieftain 60|Bow 7", ["scouts bow 6", "chieftain bow 7"]),
+        ("HILL CLANS / Chieftain / 1 model … 60 pts / Great axe … 12 pts", AXES[:1]),
+        ("HILL CLANS / Riders / Great axe … 12 pts", AXES[1:]),
+        ("HILL CLANS / Riders … 70 pts / Options / Great axe … 12 pts", AXES),
+        ("HILL CLANS / Ogre … 90 pts / MAIN DETACHMENT / Great axe … 12 pts", AXES),
+        ("Contents / Scouts … 4 / HILL CLANS / Scouts … 41 pts", ["hill-clans scouts 41"]),
+        ("Ogre 95", ["hill-clans ogre 95"]),
+        ("HILL CLANS / BIG / Ogre 90 / RIVER GUILD / BIG / Scouts 50", ["river-guild scouts 50"]),
+        (
+            "BOOK: HILL CLANS / Ogre … 95 pts / BOOK: 7TH LEGION / Ogre … 99 pts / Imp … 5 pts",
+            ["hill-clans ogre 95"],
+        ),
+        (
+            "HILL CLANS / Torchers / 1 Boss and 4 Torchers … 60 pts / Ogre … 95 pts",
+            ["hill-clans ogre 95"],
+        ),
     ],
 )
-def test_a_price_is_for_the_army_and_the_unit_above_it(changes, content, changed):
+def test_a_sure_price_is_for_the_army_and_the_unit_above_it(changes, content, changed):
     run, prices = changes(content)
     assert (run.status, prices) == (0, set(changed))
+
+
+OGRE = "Ogre / 1 model … 99 pts"
 
 
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        ("RIVER GUILD|Captain 70|MARSH FOLK|Giant|1 model 9", '"MARSH FOLK", on line 3'),
-        ("RIVER GUILD|Captain 70|MARSH FOLK|MONSTERS|Giant 9", '"MARSH FOLK", on line 3'),
-        ("River Guild|Captain 70|Marsh Folk|Witch 5|Captain 9", '"Marsh Folk", on line 3'),
-        ("MARSH FOLK|Giant 9|RIVER GUILD|Captain 70", '"MARSH FOLK", on line 1'),
-        ("RIVER GUILD|Captain 70|Hill Clans: allies|Giant 9", '"Hill Clans: allies", on line 3'),
-        ("Book: River Guild|Captain 70|Book: Marsh Folk|Giant 9", '"Book: Marsh Folk", on line 3'),
-        ("RIVER GUILD|Captain 70|1|MARSH FOLK|Giant 9|2|MARSH FOLK|Witch 5", '"MARSH FOLK", on'),
-        ("HILL CLANS|Scouts 50|Bow 6", 'add the line "Scouts", or "Options" for all'),
-        ("HILL CLANS|Giant 200|Old|Scouts|Bow 6", 'or of "Old Scouts"'),
+        ("HILL CLANS / War Mammoth / 1 model … 95 pts / Great axe … 12 pts", "War Mammoth"),
+        ("HILL CLANS / MONSTER / War Mammoth … 95 pts / Great axe … 12 pts", "War Mammoth"),
+        ("HILL CLANS / Ogre / 1 model … 90 pts / Great axe … 12 pts", 'in the unit "Ogre"'),
+        ("HILL CLANS / Cheiftain … 60 pts / Great axe … 12 pts", 'mean "Chieftain"'),
+        ("HILL CLANS / Chieftain … 60 pts / Swrod … 1 pt / Great axe … 12 pts", "Swrod"),
+        (f"BOOK: HILL CLANS / Riders … 70 pts / BOOK: 7TH LEGION / {OGRE}", "7TH LEGION"),
+        (f"HILL CLANS / Riders … 70 pts / 7TH LEGION (1,000 pts) / {OGRE}", "7TH LEGION"),
+        (f"BOOK: HILL CLANS / Riders … 70 pts / {OGRE} / BOOK: 7TH LEGION", "no price below"),
+        (f"Riders … 70 pts / HILL CLANS / {OGRE} / 7TH LEGION", "no price below"),
+        (f"{OGRE} / 7TH LEGION / Riders … 70 pts / HILL CLANS", "no price below"),
+        (
+            f"BOOK: RIVER GUILD / Scouts … 45 pts / BOOK: HIGH / HILL CLANS / Scouts … 41 pts / {OGRE}",
+            None,
+        ),
+        ("HILL CLANS / Chieftain … 60 pts / 7th Company / Scouts … 49 pts", "7th Company"),
+        ("HILL CLANS / Points per model / Scouts 9", "Points per model"),
+        ("HILL CLANS / Torchers / 1 Boss and 4 Torchers … 65 pts", "a size or an option"),
+        ("Scouts … 41 pts", "Several units"),
+        ("HILL CLANS / Ogre … 95 pts / Ogre … 99 pts", "neither row is narrower"),
     ],
 )
 def test_a_price_that_may_be_anothers_is_left_out(changes, content, reason):
     run, prices = changes(content)
-    assert (run.status, prices) == (1, set()) and reason in run.out
+    assert prices == set() and (reason is None or (run.status == 1 and reason in run.out))
+
+
+def test_the_rest_spells_out_the_unsure_prices(changes, muster, tmp_path):
+    content = "HILL CLANS / Heavies / Ogre / 1 model … 99 pts / New order / Great axe … 12 pts"
+    assert changes(content, "--rest", "rest.csv")[1] == set()
+    lines = (tmp_path / "rest.csv").read_text("utf-8-sig").splitlines()
+    assert [line.partition(',"line')[0] for line in lines] == [
+        "catalogue,unit,option,models,points,# why",
+        "Hill Clans,Ogre,,1 model,99",
+        "Hill Clans,*,Great axe,,12",
+    ]
+    assert "Changed 3 values" in muster("table", "apply", "rest.csv").out

@@ -15,7 +15,7 @@ def test_a_unit_takes_its_constraints_along(applied):
     table = HEADINGS + "Bog Wyrm,,,,120,Retired"
     run, after = applied(table)
     assert after == text(game(units=game()["units"][:2], constraints=game()["constraints"][1:]))
-    assert 'takes along 1 constraint on "Bog Wyrm"' in run.err
+    assert "Rule removed" in run.out
     again, last = applied(table, after)
     assert (again.status, last) == (0, after)
 
@@ -24,7 +24,7 @@ def test_the_last_option_takes_its_group_along(applied):
     run, after = applied(HEADINGS + "*,,bow,,,retired")
     units = units_in(after)
     assert (list(options_of(units["reeve"])), units["scouts"].option_groups) == (["staff"], ())
-    assert 'takes along the emptied group "Kit"' in run.err
+    assert "Group removed: Kit" in run.out
 
 
 def test_a_group_stays_for_an_option_that_replaces_its_last(applied):
@@ -46,26 +46,22 @@ def test_a_size_retires_one_step_and_never_a_whole_unit(applied, refused):
     refused(HEADINGS + "scouts,,,10,,retired", "could retire all of")
 
 
-def test_rows_about_a_retired_units_options_are_moot(applied, check):
-    assert applied(HEADINGS + "reeve,,,,,retired\nreeve,,Staff,,3,")[0].status == 0
-    assert "t.csv" not in check("--table", "t.csv").rules
-
-
-def test_a_row_that_would_be_left_with_nothing_is_refused(refused):
-    refused(HEADINGS + "reeve,,,,,retired\n*,,Staff,,3,", "row 3: .* that the table retires")
+@pytest.mark.parametrize("row", ["reeve,,Staff,,3,", "*,,Staff,,3,", "reeve,,,,70,"])
+def test_a_row_about_what_the_table_retires_is_refused(refused, row):
+    refused(f"{HEADINGS}reeve,,,,,retired\n{row}", "row 3: Another row retires", None, "--add")
 
 
 @pytest.mark.parametrize("cell", ["Bog Worm", "Wyrm"])
 def test_a_near_spelling_of_a_unit_with_no_row_is_refused(applied, refused, cell):
     table = HEADINGS + f"{cell},,,,,retired"
-    refused(table, 'did you mean "Bog Wyrm"\\? If it is gone')
+    refused(table, 'did you mean "Bog Wyrm"')
     run, _ = applied(table + "\nBog Wyrm,,,,120,")
     assert run.status == 0 and "row 2: Nothing to retire." in run.err
 
 
 @pytest.mark.parametrize("place", ["scouts,", "scouts,Kit"])
 def test_a_name_that_is_not_the_things_own_retires_nothing(applied, refused, place):
-    refused(f"unit,group,name,status\n{place},Bows,retired", 'or only "Bows"')
+    refused(f"unit,group,name,status\n{place},Bows,retired", '"Bows". But the row says "retired"')
     assert applied("unit,name,status\nscouts,Reed Scouts,retired")[0].status == 0
 
 
@@ -86,12 +82,12 @@ def test_a_retired_code_spares_the_namesakes(applied):
 
 
 def test_the_last_unit_cannot_go(refused):
-    refused(HEADINGS + "*,,,,,retired", "The engine would refuse game.json")
+    refused(HEADINGS + "*,,,,,retired", "The engine would refuse .Marsh War., with 0")
 
 
 def test_an_array_that_is_written_as_an_object_keeps_no_gap(applied):
     data = game(units=dict(enumerate([*game()["units"], *WARDENS])))
-    table = "unit,categories,status\nreeve,,retired\nwardens-5,,retired\nHeron,monster,new"
+    table = "unit,categories,points,status\nreeve,,,retired\nwardens-5,,,retired\nHeron,a,1,new"
     units = json.loads(applied(table, text(data))[1])["units"]
     assert {key: unit["code"] for key, unit in units.items()} == {
         "0": "scouts",

@@ -23,7 +23,7 @@ from tests.support.tables import workbook
         ("unit,max\nscouts,2", 'a unit, which has no "max"'),
         ("unit,group,points\nscouts,kit,2", 'a group, which has no "points"'),
         ("unit,points\n,2", "names no unit or option"),
-        ("unit,min_models\nscouts,11", 'refuse "Reed Scouts" in game.json: "max_models" must'),
+        ("unit,min_models\nscouts,11", 'refuse "Reed Scouts", with "min_models" above'),
         ("unit,points\nReed Scots,2", 'no unit "Reed Scots"; did you mean "Reed Scouts"?'),
         ("name,points\nStaf,2", 'no unit or option "Staf"; did you mean "Staff"?'),
         ("catalogue,unit,points\nmrash,scouts,2", 'no catalogue "mrash"; did you mean "marsh"?'),
@@ -40,7 +40,7 @@ def test_a_refused_row_is_named_with_its_cause(applied, table, reason):
 def test_one_bad_row_stops_all_and_every_bad_row_is_named(applied):
     run, after = applied("unit,points\nscouts,70\n\nnobody,1\nreeve,1.5\n")
     assert (run.status, after) == (1, text(game()))
-    assert re.findall(r"row (\d)", run.out) == ["4", "5"]
+    assert re.findall(r"row (\d)", run.out) == ["5", "4"]
 
 
 def test_a_table_with_no_rows_says_so(applied):
@@ -83,7 +83,7 @@ def test_a_row_that_missed_its_place_is_not_dropped(refused, table, reason):
 def test_other_statuses_say_nothing_and_are_named_once(applied):
     run, after = applied("unit,points,status\nscouts,70,Changed\nBog Wyrm,120,Changed\nreeve,60,")
     assert after == text(repriced(70))
-    assert run.err == 't.csv: A status of "Changed" says nothing; only "new" and "retired" do.\n'
+    assert run.err == 't.csv: A status other than "new" or "retired" says nothing.\n'
 
 
 @pytest.mark.parametrize(
@@ -97,10 +97,10 @@ def test_a_name_that_lost_or_gained_a_word_is_suggested(refused, cell, name):
 def test_a_long_refusal_is_grouped_by_cause(refused):
     rows = [f"Ghost {number},1" for number in range(9)] + ["scouts,+5", "reeve,+5", "Bog Wyrm,1"]
     lines = refused("\n".join(["unit,points", *rows]), "").out.splitlines()
-    assert lines[0] == "9 rows with nothing to match:"
-    assert lines[10] == "2 rows with a value that can't be used:"
-    assert lines[11].startswith('  t.csv, rows 11 and 12: "points" is "+5"')
-    assert "--partial" in lines[13] and "--add" in lines[14]
+    assert lines[0] == "2 rows with a value that can't be used:"
+    assert lines[1].startswith('  t.csv, rows 11 and 12: "points" is "+5"')
+    assert lines[2] == "9 rows with nothing to match:"
+    assert "--partial" in lines[13] and "--rest" in lines[14]
 
 
 @pytest.mark.parametrize("title", ["Spring update,2027", "Version,two"])
@@ -117,5 +117,24 @@ def test_subheadings_are_named_and_are_no_fault(applied, refused, check):
     refused("unit;points\nscouts 70", 'no unit "scouts 70"')
 
 
-def test_two_columns_for_one_value_are_both_named(applied):
-    assert '"cost" and "price", which mean' in applied("unit,cost,price\nscouts,1,2")[0].err
+@pytest.mark.parametrize(
+    ("headings", "reason"),
+    [
+        ("Unit,cost,price", '"cost" and "price" mean the same'),
+        ("Unit,Points,New Points", '"New Points" could hold the prices'),
+        ("Unit,Price,Pts Value", '"Pts Value" could hold the prices'),
+        ("Unit,points,cost", '"cost" could hold the prices'),
+        ("Unit,points,oldPrice", '"oldPrice" could hold the prices'),
+        ("Unit,points,Catalgue", '"Catalgue" could be "catalogue"'),
+    ],
+)
+def test_a_heading_that_may_be_meant_is_refused_until_it_is_a_comment(applied, headings, reason):
+    run, after = applied(f"{headings}\nscouts,70,80")
+    assert (run.status, after) == (2, text(game())) and reason in run.err
+    first, _, last = headings.rpartition(",")
+    run, after = applied(f"{first},# {last}\nscouts,70,80\n# reeve,1,1")
+    assert (run.err, after) == ("", text(repriced(70)))
+
+
+def test_a_spreadsheets_error_is_no_comment(refused):
+    refused("unit,points\n#REF!,70", 'no unit "#REF!"')

@@ -59,7 +59,7 @@ def test_rows_for_a_catalogue_that_was_not_named_still_match(check, tmp_path):
     write(tmp_path / "muster.toml", 'tables = ["t.csv"]\n')
     write(tmp_path / "a.json", game())
     write(tmp_path / "b.json", game(code="b"))
-    write(tmp_path / "archive/b.json", repriced(1, code="b", version="0.9"))
+    write(tmp_path / "archive/b.json", repriced(40, code="b", version="0.9"))
     write(tmp_path / "t.csv", "catalogue,unit,points\nb,scouts,50")
     assert check("a.json").rules == check().rules == {}
 
@@ -74,7 +74,7 @@ def test_checking_against_an_export_is_clean(muster, check, tmp_path, ending):
 def test_checking_against_an_applied_table_is_clean_on_all_cores(muster, check, tmp_path):
     workloads.write_real_shape(tmp_path, catalogues=12, lists=0)
     games, before = workloads.real_shape(12), check().rules
-    rows = [f"{data['units'][1]['name']},{index}" for index, data in enumerate(games)]
+    rows = [f"{data['units'][1]['name']},{100 + index}" for index, data in enumerate(games)]
     write(tmp_path / "t.csv", "\n".join(["name,points", *rows]))
     assert all("table-mismatch" in rules for rules in check("--table", "t.csv").rules.values())
     assert muster("table", "apply", "t.csv").status == 0
@@ -105,9 +105,9 @@ def test_a_table_is_checked_as_you_type(tmp_path):
         assert "table-mismatch" not in str(editor.shown(file))
 
 
-def test_one_quick_fix_mends_all_copies_with_the_same_stale_value(tmp_path):
+def test_one_quick_fix_mends_all_the_copies(tmp_path):
     write(tmp_path / "muster.toml", 'tables = ["t.csv"]\n')
-    write(tmp_path / "t.csv", "option,points\nShield,3\n")
+    write(tmp_path / "t.csv", "unit,option,points\n*,Shield,3\n")
     file = write(tmp_path / "game.json", with_shields(1, 2, 1))
     with Client(tmp_path) as editor:
         editor.open(file)
@@ -115,7 +115,7 @@ def test_one_quick_fix_mends_all_copies_with_the_same_stale_value(tmp_path):
         first = next(fault for fault in editor.shown(file) if fault["code"] == "table-mismatch")
         fixes = editor.ask("codeAction", file, range=first["range"], context={"diagnostics": []})
         after = [apply(file.read_text(), fix["edit"]["changes"][file.as_uri()]) for fix in fixes]
-        assert after == [with_shields(3, 2, 1), with_shields(3, 2, 3)]
+        assert after == [with_shields(3, 3, 3)]
 
 
 @pytest.mark.parametrize("hint", ["copies-differ", "copy-left-behind"])
@@ -134,8 +134,8 @@ def test_no_hint_on_copies_objects_to_what_a_table_says(check, repository, tmp_p
 def test_a_damaged_name_is_explained(check, tmp_path):
     write(tmp_path / "game.json", edited(game(), "Staff", "Меч"))
     write(tmp_path / "t.csv", "option,name\nstaff,???")
-    [(_, _, message)] = messages(check("--table", "t.csv"), "game.json")
-    assert 'says "???". Letters were lost' in message
+    [(_, _, message)] = messages(check("--table", "t.csv"), "t.csv")
+    assert 'to "???". Letters were lost' in message
 
 
 def test_a_unit_with_no_row_is_marked_when_most_have_one(check, tmp_path):
@@ -163,23 +163,22 @@ def test_no_hint_on_prices_objects_to_what_a_table_says(
 
 
 @pytest.mark.parametrize(
-    ("rows", "title", "added"),
+    ("rows", "added"),
     [
-        ("Heron,,,5,monster\nHeron,Beak,Peck,1,", 'Add it to "Marsh War"', '"name": "Peck"'),
-        ("reeve,Weapon,Axe,3,", 'Add it to "reeve"', '"name": "Axe", "points": 3'),
-        ("*,Kit,Rope,3,", 'Add it to every group "Kit"', '"name": "Rope", "points": 3'),
+        ("Heron,,,5,monster\nHeron,Beak,Peck,1,", '"name": "Peck"'),
+        ("reeve,Weapon,Axe,3,", '"name": "Axe", "points": 3'),
+        ("*,Kit,Rope,3,", '"name": "Rope", "points": 3'),
     ],
 )
-def test_a_row_that_matches_nothing_can_be_added(tmp_path, rows, title, added):
+def test_a_row_that_matches_nothing_can_be_added(tmp_path, rows, added):
     write(tmp_path / "muster.toml", 'tables = ["t.csv"]\n')
     table = write(tmp_path / "t.csv", f"unit,group,option,points,categories\n{rows}")
     file = write(tmp_path / "game.json", text(game()))
-    [(linker, source)] = chosen = current_catalogues([str(file)])
-    tables = Tables.read([str(table)])
-    [(table_file, faults)] = tables.faults([tables.summary(linker, source)]).items()
-    fix = row_fixes(tables, chosen, table_file, faults[0])[-1]
+    [(linker, _)] = current_catalogues([str(file)])
+    tables = Tables.read([str(table)], linker)
+    fix = row_fixes(tables, linker, *tables.tables, tables.faults(*tables.tables)[0])[-1]
     [patch] = fix.patches()
-    assert fix.title == title and added in patch.content
+    assert fix.title.startswith("Add it") and added in patch.content
 
 
 def test_a_quick_fix_removes_what_is_retired(tmp_path):
@@ -191,5 +190,5 @@ def test_a_quick_fix_removes_what_is_retired(tmp_path):
         [stale] = editor.expect(file, "table-mismatch")
         context = {"diagnostics": [], "only": ["quickfix"]}
         [fix] = editor.ask("codeAction", file, range=stale["range"], context=context)
-    assert fix["title"] == 'Remove "Bog Wyrm", with 1 constraint on "Bog Wyrm"'
+    assert fix["title"] == 'Remove "Bog Wyrm", with 1 related change'
     assert "wyrm" not in apply(text(game()), fix["edit"]["changes"][file.as_uri()])

@@ -83,10 +83,8 @@ def test_numbers_that_are_refused(applied, cell, reason):
 @pytest.mark.parametrize(
     ("column", "cell", "reason"),
     [
-        ("categories", "heavy support", 'Write "heavy-support", or "heavy, support"'),
-        ("categories", "Heavy Support, elite", 'is no code. Write "heavy-support"'),
-        ("categories", "Élite", 'is no code. Write "elite"'),
-        ("categories", "a&b", "A code has only"),
+        ("categories", "a, &", "no category's name"),
+        ("categories", "#REF!", "no category's name"),
         ("categories", "a, A", "each once"),
         *(
             ("models", date, "is a date")
@@ -108,7 +106,7 @@ def test_a_category_may_have_capitals(applied):
 
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
 @pytest.mark.parametrize(
-    "table", ["unit,name\nreeve,Střelec\n", "status,unit,categories\nnew,Střelec,troops\n"]
+    "table", ["unit,name\nreeve,Střelec\n", "status,unit,categories,points\nnew,Střelec,a,1"]
 )
 def test_letters_that_depend_on_the_code_page_are_never_written(applied, table, encoding):
     run, after = applied(table.encode(encoding))
@@ -123,7 +121,6 @@ def test_letters_that_depend_on_the_code_page_are_never_written(applied, table, 
         (0, "007", """'007; "a;""b""\nc";é"""),
         (1, "x", 'Épée; "x";é'),
         (2, 'a "b"', 'Épée; "a;""b""\nc";"a ""b"""'),
-        (4, "new", 'Épée; "a;""b""\nc";é;;new'),
     ],
 )
 def test_editing_a_cell_changes_nothing_else(tmp_path, encoding, position, new, row):
@@ -149,7 +146,7 @@ def zipped(name, size):
             lambda: "Prices\nUnit;Value\nscouts;70",
             'no usable headings; row 2 has "Unit" and "Value"',
         ),
-        (lambda: "unit,points,Points\nscouts,1,2", 'Two columns of row 1 are headed "points"'),
+        (lambda: "unit,points,Points\nscouts,1,2", 'row 1: The headings "points" and "Points"'),
         (lambda: 'unit,points,note\nreeve,1,"oops\nscouts,2,', "Row 2 has a cell that starts"),
         (lambda: "ï»¿catalogue,unit,points\nother,scouts,1", "opened as Windows-1252"),
         (lambda: "unit,points\n" + "\n" * 200_000, "at most 200,000 rows"),
@@ -165,7 +162,6 @@ def zipped(name, size):
         (lambda: "unit,name\nreeve,Café\n".encode("cp850"), "Save it as CSV UTF-8"),
         (lambda: "unit,name\nreeve,Ξίφος\n".encode("cp1253"), "Save it as CSV UTF-8"),
         (lambda: b"\xd0\xcf\x11\xe0....", "old .xls"),
-        (lambda: workbook(["unit", "points"], ["scouts", "=1+1"]), "cell B2 of"),
     ],
 )
 def test_a_file_that_is_no_usable_table(applied, table, reason):

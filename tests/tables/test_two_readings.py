@@ -6,21 +6,11 @@ from tests.support.repository import write
 from tests.support.samples import edited, game, repriced, text
 from tests.support.tables import PIKE, unit, units_in, with_shields, with_units, workbook
 
+OTHER = text(game(code="other", name="Other", units=[unit("h", "Heron", 9)], constraints=[]))
 TWO_CAPTAINS = with_units(
     unit("captain-a", "Captain", 40, option_groups=[PIKE]),
     unit("captain-b", "Captain", 55, option_groups=[PIKE]),
 )
-
-
-@pytest.mark.parametrize("heading", ["catalogue", "Army", "faction"])
-def test_an_armys_name_on_its_first_row_only(applied, refused, tmp_path, heading):
-    table = f"{heading},unit,points\nmarsh,reeve,60\n,scouts,70"
-    assert applied(table)[1] == text(repriced(70))
-    other = write(tmp_path / "other.json", text(game(code="other")))
-    refused(table, 'row 3: The empty "catalogue" could mean "marsh", as above.*or \\* for all')
-    refused(f"{heading},unit,points\nmarsh,,\n,scouts,70", "as above")
-    assert applied(table.replace("\n,", "\n*,"))[0].status == 0
-    assert other.read_text() == text(repriced(70, code="other"))
 
 
 def test_an_empty_unit_or_group_below_a_filled_one(applied, refused):
@@ -43,8 +33,8 @@ def test_an_empty_unit_or_group_below_a_filled_one(applied, refused):
         "unit,group,option,status\nCaptain,Arms,Axe,new",
     ],
 )
-def test_a_name_that_units_share_at_different_prices(refused, table):
-    refused(table, '40 for "captain-a" in "marsh" and 55 for "captain-b".*code', TWO_CAPTAINS)
+def test_a_name_that_units_share(refused, table):
+    refused(table, '"captain-a" in "marsh" and "captain-b".*code', TWO_CAPTAINS)
 
 
 @pytest.mark.parametrize(
@@ -53,11 +43,6 @@ def test_a_name_that_units_share_at_different_prices(refused, table):
 def test_a_code_or_a_star_makes_a_shared_name_clear(applied, row, prices):
     units = units_in(applied(f"catalogue,unit,points\n{row}", TWO_CAPTAINS)[1])
     assert (units["captain-a"].points, units["captain-b"].points) == prices
-
-
-def test_namesakes_that_agree_are_all_set(applied):
-    before = TWO_CAPTAINS.replace('"points": 55', '"points": 40')
-    assert applied("unit,points\nCaptain,60", before)[1] == before.replace(": 40", ": 60")
 
 
 def test_a_name_that_is_a_units_and_an_options(refused):
@@ -80,42 +65,15 @@ def test_a_comma_in_a_price_that_spills_into_an_ignored_column(applied, refused)
         assert units_in(applied(f"name,points,page\n{clear}")[1])["bog.wyrm-2"].points == 1
 
 
-def test_the_proper_heading_beats_a_stand_in(applied):
-    run, after = applied("unit,price,points\nscouts,12.50,70")
-    assert after == text(repriced(70)) and 'column "price" is ignored' in run.err
-
-
-def test_a_rename_with_a_price_could_be_an_option(applied, refused):
-    for options in (), ("--add",):
-        refused("unit,name,points\nReed Scouts,Spears,2", "an option of the unit", None, *options)
-    for clear in "name,points\nscouts,Spies,50", "option,name,points\nReed Scouts,,Spies,50":
-        assert applied(f"unit,{clear}")[1] == edited(game(), "Reed Scouts", "Spies")
-
-
 @pytest.mark.parametrize("place", ["scouts,,", "Reed Scouts,Kit,", "scouts,Kit,bow"])
 def test_a_new_row_renames_nothing(refused, place):
     refused(f"status,unit,group,option,name\nnew,{place},Spears", 'the row says "new"')
 
 
-def test_a_rename_that_matches_nothing_does_not_reprice_the_holder_of_the_name(applied, refused):
-    table = "unit,option,name,points\nFen Reve,,Bog Wyrm,5\nFen Reve,Staff,,1"
-    refused(table, 'no unit "Fen Reve"; did you mean "Fen Reeve"')
-    table = "unit,option,name,points\nFen Reeve,,Mayor,5\nFen Reeve,Staff,,1"
-    first, after = applied(table)
-    again, last = applied(table, after)
-    assert (first.status, again.status, last) == (0, 0, after) and "Mayor" in after
-
-
 @pytest.mark.parametrize("table", ["unit,points\nscouts,65", "unit,status\nscouts,retired"])
 def test_a_code_tells_units_apart_only_within_a_catalogue(refused, tmp_path, table):
     write(tmp_path / "other.json", text(repriced(60, code="other")))
-    refused(table, "For one of them, write its catalogue.")
-
-
-def test_a_unit_and_an_option_of_one_name_and_price(applied, refused):
-    before = with_units(unit("p", "Pike", 1, option_groups=[PIKE]))
-    refused("name,points\nPike,3", "is a unit and an option", before)
-    assert applied("name,points\nPike,1", before)[0].status == 0
+    refused(table, "Write its catalogue")
 
 
 def test_two_options_of_one_name_in_a_unit(applied, refused):
@@ -143,17 +101,54 @@ def _name_the_sheet(book):
 )
 def test_a_title_that_names_a_catalogue_stands_above_its_rows(applied, refused, tmp_path, table):
     assert applied(table)[1] == text(repriced(70))
-    write(tmp_path / "other.json", text(game(code="other", name="Other")))
-    refused(table, 'could mean "Marsh War", as above')
+    write(tmp_path / "other.json", OTHER)
+    assert applied(table)[1] == text(repriced(70))
+    theirs = unit("scouts", "Scouts", 9)
+    write(
+        tmp_path / "other.json",
+        text(game(code="other", name="Other", units=[theirs], constraints=[])),
+    )
+    refused(table, 'could mean "Marsh War"', text(game(units=game()["units"][::2])))
 
 
-def test_a_price_list_is_not_told_to_fill_in_a_column(muster, tmp_path):
-    write(tmp_path / "game.json", TWO_CAPTAINS)
-    write(tmp_path / "p.txt", "Captain ..... 60 pts\nHeron ..... 5 pts\n")
-    out = muster("table", "apply", "p.txt").out
-    assert "A price list has no columns" in out and "--add" not in out
+@pytest.mark.parametrize("heading", ["catalogue", "Army", "faction"])
+@pytest.mark.parametrize("rows", ["marsh,reeve,60\n,Heron,70", ",Heron,70\nmarsh,,"])
+def test_an_armys_name_on_one_row_only(applied, refused, tmp_path, heading, rows):
+    assert applied(f"{heading},unit,points\n{rows}".replace("Heron", "scouts"))[1] == text(
+        repriced(70)
+    )
+    other = write(tmp_path / "other.json", OTHER)
+    refused(
+        f"{heading},unit,points\n{rows}", 'The empty "catalogue" could mean "marsh".*\\* for all'
+    )
+    assert applied(f"{heading},unit,points\n{rows}".replace(",Heron", "*,Heron"))[0].status == 0
+    assert other.read_text() == OTHER.replace(": 9", ": 70")
 
 
-def test_a_title_with_several_catalogues_stands_for_none(applied, tmp_path):
-    write(tmp_path / "other.json", text(game(code="other", name="Other")))
-    assert applied("Marsh War and Other\nunit,points\nscouts,70")[0].status == 0
+def test_namesakes_are_different_units_even_at_one_price(refused):
+    before = TWO_CAPTAINS.replace('"points": 55', '"points": 40')
+    refused("unit,points\nCaptain,60", "Several units", before)
+
+
+@pytest.mark.parametrize("options", [[], ["--partial"], ["--partial", "--add"]])
+def test_a_new_name_finds_nothing(refused, options):
+    refused("unit,name,points\nGhost,Bog Wyrm,\nGhost,,99", 'no unit "Ghost"', None, *options)
+
+
+def _add_a_foreign_sheet(book):
+    _name_the_sheet(book)
+    book.create_sheet("Moor Guard").append(["unit", "points"])
+    book["Moor Guard"].append(["Bog Wyrm", 99])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "unit,points\nMARSH WAR,\nscouts,70\nMOOR GUARD,\nTroops,\nBog Wyrm,99",
+        workbook(["unit", "points"], ["scouts", 70], change=_add_a_foreign_sheet),
+    ],
+    ids=["subheading", "sheet"],
+)
+def test_rows_under_an_army_that_the_project_lacks_are_left_out(applied, table):
+    run, after = applied(table, None, "--partial")
+    assert after == text(repriced(70)) and 'could mean "moor guard"' in run.out.lower()

@@ -6,6 +6,8 @@ import re
 import zipfile
 
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from tests.support.samples import edited, game, repriced, text
 from tests.support.tables import workbook
@@ -48,7 +50,7 @@ def test_other_dialects_are_read(applied, change, part):
 
 
 def with_formula(cell, calculated):
-    data = workbook(HEADINGS, ["scouts", 12345], ["reeve", 60])
+    data = workbook(HEADINGS, ["scouts", 12345], ["reeve", 60.0])
     data = rewritten(data, lambda xml: re.sub('<c r="B2".*?</c>', f'<c r="B2"{cell}</c>', xml))
     if calculated:
         return rewritten(data, lambda xml: xml.replace("fullCalcOnLoad", "x"), "xl/workbook.xml")
@@ -59,16 +61,18 @@ def with_formula(cell, calculated):
     ("cell", "calculated"),
     [
         ("><f>7*10</f><v>0</v>", False),
-        (' t="str"><f>7*10</f><v></v>', False),
+        ("><f>7*10</f><v>0</v>", True),
+        (' t="str"><f>7*10</f><v>0</v>', True),
         ("><f>7*10</f>", True),
         ('><f t="shared" si="0"/><v/>', True),
     ],
 )
 @pytest.mark.parametrize("dialect", [str, prefixed])
-def test_a_formula_that_was_never_calculated_is_refused(applied, cell, calculated, dialect):
-    run, after = applied(rewritten(with_formula(cell, calculated), dialect))
-    assert (run.status, after) == (2, text(game()))
-    assert 'cell B2 of "Sheet" was never calculated. Open the workbook' in run.err
+def test_a_formula_with_no_result_refuses_only_its_row(applied, cell, calculated, dialect):
+    before = edited(game(), "60", "55")
+    run, after = applied(rewritten(with_formula(cell, calculated), dialect), before, "--partial")
+    assert (run.status, after) == (1, text(game()))
+    assert 'row 2: "points" is a formula with 0 or no stored result' in run.out
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,7 @@ def test_rows_that_a_filter_hides_are_applied_and_counted(applied):
             book.active.row_dimensions[number].hidden = True
 
     run, after = applied(workbook(HEADINGS, ["scouts", 70], ["reeve", 60], change=hide))
-    assert after == text(repriced(70)) and "Read 2 rows too that the workbook hides" in run.err
+    assert after == text(repriced(70)) and 'Read 2 rows too that "Sheet" hides' in run.err
 
 
 def test_columns_far_to_the_right_are_read(applied):
@@ -127,8 +131,8 @@ def test_headings_merged_over_two_rows(applied, upper, lower, merged):
 @pytest.mark.parametrize(
     ("part", "end", "more", "reason"),
     [
-        (SHEET, "</sheetData>", lambda: f"<row>{'<c/>' * 3_000_000}</row>", "times its own size"),
-        ("xl/styles.xml", "</cellXfs>", lambda: "<xf/>" * 3_000_000, "times its own size"),
+        (SHEET, "</sheetData>", lambda: f"<row>{'<c/>' * 3_000_000}</row>", "times its size"),
+        ("xl/styles.xml", "</cellXfs>", lambda: "<xf/>" * 3_000_000, "times its size"),
         (
             SHEET,
             "</sheetData>",
@@ -175,5 +179,23 @@ def test_other_values_with_no_heading_and_hidden_sheets_are_named_once(applied):
     assert after == text(repriced(70))
     assert run.err.splitlines()[:2] == [
         't.csv: The sheet "Old" is hidden, and is ignored.',
-        "t.csv: The values in columns C and D have no heading, and are ignored.",
+        "t.csv: The values in column C, which has no heading, are ignored.",
     ]
+
+
+def test_a_number_in_mixed_formats_refuses_only_its_row(applied):
+    raised = TextBlock(InlineFont(vertAlign="superscript"), "1")
+    name = CellRichText("Reed ", TextBlock(InlineFont(b=True), "Scouts"))
+    table = workbook(HEADINGS, ["reeve", CellRichText("65", raised)], [name, 70])
+    run, after = applied(table, None, "--partial")
+    assert after == text(repriced(70)) and '"65" and "1" in different formats' in run.out
+
+
+@pytest.mark.parametrize("spelt", [lambda name: name.replace("/", "\\"), str.title, str.upper])
+def test_parts_are_found_however_their_names_are_spelt(applied, spelt):
+    output = io.BytesIO()
+    data = io.BytesIO(workbook(HEADINGS, ["scouts", 70]))
+    with zipfile.ZipFile(data) as old, zipfile.ZipFile(output, "w") as new:
+        for name in old.namelist():
+            new.writestr(spelt(name), old.read(name))
+    assert applied(output.getvalue())[1] == text(repriced(70))

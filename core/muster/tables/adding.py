@@ -44,7 +44,7 @@ def start_catalogues(game: Game, rows: Sequence[Statement], folder: str) -> None
         if new.rows[0].sheet.is_export:
             game.refuse(new.rows, Cause.UNCLEAR, f"{_FROM_EXPORT} Copy the catalogue's file.")
         elif other := next((word for word in near if not stands_for(word, new.item)), None):
-            reason = f"{quote(new.item.name)} could be a new catalogue, or mean {quote(other)}."
+            reason = f"{quote(new.item.name)} could be a new catalogue or {quote(other)}."
             game.refuse(new.rows, Cause.UNCLEAR, reason)
         elif os.path.lexists(path := new.known.path):
             game.refuse(new.rows, Cause.ILLEGAL, f"The new catalogue would replace {shown(path)}.")

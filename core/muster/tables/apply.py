@@ -65,11 +65,14 @@ class TablePlan:
         self._known = known(source for _, source in chosen)
         self._known += (other._replace(is_chosen=bool(together)) for other in others)
         rows, notes = Table(path).read(self._known)
-        self._rows = list(rows if together else map(only_edits, rows))
+        cells = {row.target.catalogue for row in rows}
+        has = {it for it in cells if any(stands_for(it, at.model) for at in self._known)}
+        whole = cells if together else (cells - has - {"", ALL} if add else ())
+        self._rows = [row if row.target.catalogue in whole else only_edits(row) for row in rows]
         for other in sorted(together - {os.path.realpath(path)}):
             exceptions, _ = Table(other).read(self._known)
             self._rows += (replace(row, held=frozenset(VALUES)) for row in exceptions)
-        _require_loading(chosen, {row.target.catalogue for row in rows})
+        _require_loading(chosen, cells)
         resolution = resolve(self._rows, self._known, add, folder)
         self.refusals, self.updates, patcher = resolution.refusals, list[Update](), CopyPatcher()
         self.rest = rest_table(self.refusals, resolution.exceptions) if self.refusals else None

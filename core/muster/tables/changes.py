@@ -25,6 +25,10 @@ class Change(NamedTuple):
     unit: str = ""
     """The unit whose own rows make it. Those changes are only ever written together."""
 
+    @property
+    def bundle(self) -> object:
+        return self.unit or self.row
+
 
 class Revision(NamedTuple):
     """All that the rows mean for one catalogue."""

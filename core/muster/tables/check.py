@@ -12,19 +12,25 @@ from muster.project.source import Source
 from muster.rules import feature_rules as rules
 from muster.rules.catalogue.copies import COPIES_DIFFER, COPY_LEFT_BEHIND
 from muster.rules.catalogue.copies_editing import edits_between
-from muster.rules.catalogue.price_slips import MODEL_PRICE_LEFT_BEHIND, PRICE_JUMP
+from muster.rules.catalogue.price_slips import (
+    DEAR_EXTRA_MODELS,
+    MODEL_PRICE_LEFT_BEHIND,
+    PRICE_JUMP,
+)
 from muster.rules.diagnostics import Diagnostic, Finding
 from muster.rules.fix import Append, Fix, Remove, Set, Site, value_at
 from muster.syntax.tree import Path
 from muster.tables.cells import in_words
 from muster.tables.changes import Change, Revision
-from muster.tables.drafts import Known
+from muster.tables.drafts import Edit, Known
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.resolve import resolve
 from muster.tables.table import Table, current, known
-from muster.wording import quote
+from muster.wording import plural, quote
 
-_YIELDING_HINTS = (COPIES_DIFFER, PRICE_JUMP, MODEL_PRICE_LEFT_BEHIND)
+Revisions = dict[str, Revision]
+
+_YIELDING_HINTS = (COPIES_DIFFER, DEAR_EXTRA_MODELS, PRICE_JUMP, MODEL_PRICE_LEFT_BEHIND)
 """The hints that don't object to a value that a table gives."""
 
 
@@ -34,10 +40,11 @@ class Tables:
     def __init__(self, tables: Sequence[Table], known: Sequence[Known]) -> None:
         self.tables, self._read = tables, {table: table.read(known) for table in tables}
         rows = [row for own, _ in self._read.values() for row in own]
-        self.rows, self.revisions, self.refusals, *_ = resolve(rows, known, False, "")
+        self.rows, revisions, self.refusals, *_ = resolve(rows, known, False, "")
+        self.revisions = revisions
         self.notes = [f"{shown(at.path)}: {it.message}" for at in tables for it in self.hints(at)]
-        self._findings = cache(lambda path: list(_findings(self.revisions[path])))
-        self._given = cache(lambda path: {at for _, _, at in _placed(self.revisions[path].settled)})
+        self._findings = cache(lambda path: list(_findings(revisions, path)))
+        self._given = cache(lambda path: {at for _, at in _placed(revisions[path].settled)})
 
     @classmethod
     def read(cls, paths: Iterable[str], linker: Linker) -> "Tables":
@@ -86,17 +93,17 @@ def _marked(model: object, path: Path) -> object:
     return getattr(item, "code", None), getattr(item, str(path[-1]), None)
 
 
-def _placed(changes: Iterable[Change]) -> Iterator[tuple[Change, Path, Path]]:
-    """Give each change with each of its places, and its whole path there."""
-    return ((it, place, place + it.edit.path) for it in changes for place in it.places)
+def _placed(changes: Iterable[Change]) -> Iterator[tuple[Change, Path]]:
+    """Give each change with its whole path in each of its places."""
+    return ((it, place + it.edit.path) for it in changes for place in it.places)
 
 
-def _findings(revision: Revision) -> Iterator[Finding]:
-    model = revision.known.model
+def _findings(revisions: Revisions, file: str) -> Iterator[Finding]:
+    revision, model = revisions[file], revisions[file].known.model
     for at in revision.rowless if revision.known.loads else ():
         message = f"{quote(model.units[at].name)} has no row in the tables, though most units have."
         yield Finding(rules.TABLE_MISSING, message, path=("units", at, "name"))
-    for change, place, path in _placed(revision.changes):
+    for change, path in _placed(revision.changes):
         row, edit, now, key = change.row, change.edit, value_at(model, path), path[-1]
         if isinstance(edit, Set) and isinstance(key, str) and now != edit.value:
             name = quote(getattr(value_at(model, path[:-1]), "name", change.unit))
@@ -110,17 +117,19 @@ def _findings(revision: Revision) -> Iterator[Finding]:
             message, title = f"{row.file_name} wants this for all the steps.", "Share it"
         else:
             continue
-        fixes = partial(_fixes, revision, change, place, title)
+        fixes = partial(_fixes, revisions, file, change, title)
         notes = (row.note(f"The table says so in {row.label}."),)
         yield Finding(rules.TABLE_MISMATCH, message, path=path, notes=notes, fixes=fixes)
 
 
-def _fixes(revision: Revision, change: Change, place: Path, title: str, site: Site) -> list[Fix]:
-    """A unit's own changes are written together, and so are a row's in each copy of a group."""
-    if site.model != revision.known.model:
+def _fixes(revisions: Revisions, path: str, change: Change, title: str, site: Site) -> list[Fix]:
+    """A unit's own changes are written together, and so is a row's in every copy."""
+    if site.model != revisions[path].known.model:
         return []  # The paths are those of the catalogue that was resolved.
-    bundle = (it for it in revision.changes if (it.unit or it.row) == (change.unit or change.row))
-    edits = [(at, replace(it.edit, path=path)) for it, at, path in _placed(bundle)]
-    here, count = [edit for at, edit in edits if at == place], len({at for at, _ in edits})
-    every = Fix(f"{title} in all {count} copies in this catalogue", [edit for _, edit in edits])
-    return [Fix(title + ", with what goes with it" * (len(here) > 1), here), *[every] * (count > 1)]
+    edits: dict[str, list[Edit]] = {}
+    for file in [path] if change.unit else revisions:
+        own = (it for it in revisions[file].changes if it.bundle == change.bundle)
+        edits[file] = [replace(it.edit, path=whole) for it, whole in _placed(own)]
+    if (count := sum(map(len, edits.values()))) > 1:
+        title += f", with {plural(count - 1, 'related change')}"
+    return [Fix(title, edits.pop(path), elsewhere={file: it for file, it in edits.items() if it})]

@@ -11,6 +11,7 @@ from muster.model.catalogue import Catalogue, Unit
 from muster.model.fields import CODE
 from muster.model.steps import is_step, plain_code, plain_name
 from muster.rules.fix import Append, Remove, Set
+from muster.rules.lookup import has_repeats
 from muster.syntax.tree import Path
 from muster.tables.cells import Value, fold_name
 from muster.tables.columns import ALL, RETIRED
@@ -114,8 +115,8 @@ class CatalogueDraft(Draft):
                     shared[id(group)] = Draft("group", group, draft)
         for steps in namesakes.values():
             # Namesakes of one size are different units.
-            sizes = {step.item.max_models for step in steps}
-            if len(sizes) == len(steps) and any(is_step(step.item) for step in steps):
+            sizes = [step.item.max_models for step in steps]
+            if any(is_step(step.item) for step in steps) and not has_repeats(sizes):
                 steps.sort(key=lambda step: step.item.max_models)
                 for step in steps:
                     step.steps = steps

@@ -1,6 +1,5 @@
 """Giving each row to the one thing that it names, or making that thing, or refusing the row."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, takewhile
 
@@ -52,7 +51,7 @@ def match_parts(game: Game, rows: Sequence[Statement]) -> None:
             parts = parts_of(unit, target, row.by_code)
             if not parts and row in makers:
                 parts = add_to_unit(game, unit, row, (unit, key(target.group)) not in filled)
-            if len(parts) > 1 and ALL not in (target.group, target.option):
+            if len(parts) > 1 and ALL not in target:
                 reason = f"{quote(unit.item.name)} has {quote(target.cell)} more than once."
                 game.refuse([row], Cause.UNCLEAR, f"{reason} Write its code, and its group's.")
             if not parts and row.status == RETIRED:  # It keeps a wider `new` row off the unit.
@@ -86,13 +85,12 @@ def _settle(game: Game, row: Statement, found: list[Draft], steps: list[Draft]) 
         game.unit_rows[unit].append(row)
     if not found:
         _refuse_unmatched(game, row)
-    codes = sorted({(it.catalogue.item.code, it.item.code) for it in units})
-    counts = Counter(code * (target.catalogue == ALL) for code, _ in codes) if codes[1:] else {}
-    if found and target.names_unit and max(counts.values(), default=1) > 1:
+    elif len(units) > 1 and target.names_unit and target.catalogue != ALL:
+        codes = sorted({(it.catalogue.item.code, it.item.code) for it in units})
         places = listing((f"{quote(unit)} in {quote(code)}" for code, unit in codes), most=5)
-        advice = "Write its catalogue and its code, or * as the catalogue for one in each."
+        advice = "Write its catalogue and its code, or * as the catalogue for all."
         reason = f"Several units are called {quote(target.unit)}: {places}. {advice}"
-        game.refuse([row], Cause.UNCLEAR, reason)
+        game.refuse([row] if codes[1:] else [], Cause.UNCLEAR, reason)
     for column in takewhile(lambda it: not getattr(target, it), WHICH[: WHICH.index(target.kind)]):
         title = [row.title] if column == "catalogue" and row.title else []
         for cell in chain(title, row.sheet.filled.get(column, ())) if found else ():

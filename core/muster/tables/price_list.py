@@ -81,7 +81,10 @@ class PriceList:
             is_known = title or self._knows(line.label) or key(line.text) in self._headings
             if army and not (is_known or line.size or below.may_be_size or self._is_priced(line)):
                 armies[line.wording].add(army)
-        return [line for line in lines if len(armies.get(line.wording, ())) < 2]
+        # The first line of a wrapped name may be another army's too.
+        names = "\n".join(["", *self._names["", "unit"]])
+        standing = {it for it in armies if len(armies[it]) > 1 and f"\n{key(it)}" not in names}
+        return [line for line in lines if line.wording not in standing]
 
     def _doubt_of_feet(self) -> str:
         """Say why nothing is sure, if the titles may stand below their prices."""
@@ -116,10 +119,11 @@ class PriceList:
                 unit, lists_items = (unit, lists_items) if title == army else (_END, False)
                 army, doubt = title, ""
                 continue
-            if heads or key(line.text) in self._headings:
-                is_heading = key(line.text) in self._headings and not (is_unit and heads)
-                unit = _END if is_heading else line
-                lists_items = is_heading and self._headings[key(line.text)]
+            if key(line.text) in self._headings and not (below.is_bare_size or (is_unit and heads)):
+                unit, lists_items = _END, self._headings[key(line.text)]
+                continue
+            if heads:
+                unit = line
                 continue
             if line.is_bare_size and not has_sizes:
                 flaw = "This size has no unit's name above it."

@@ -1,5 +1,6 @@
 """The rows that are left out: as lines of a report, and as a table for a person to mend."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
@@ -82,4 +83,9 @@ def rest_table(refusals: Sequence[Refusal], exceptions: Sequence[Statement]) -> 
             columns |= {"catalogue", "categories" if row.target.kind == "unit" else "group"}
         rows.append(cells | {_WHY: f"{row.label}: {reason}"})
     headings = list(filter(columns.union(*rows).__contains__, _ORDER))
-    return csv_text([headings, *([row.get(column, "") for column in headings] for row in rows)])
+    table = ([row.get(column, "") for column in headings] for row in rows)
+    return csv_text([headings, *([_as_number(cell) for cell in row] for row in table)])
+
+
+def _as_number(cell: str) -> str | int:
+    return int(cell) if re.fullmatch("0|[1-9][0-9]{0,8}", cell) else cell

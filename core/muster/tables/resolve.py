@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from muster.tables.adding import doubt_slips, equip_unit, start_catalogues
 from muster.tables.cells import fold_name
 from muster.tables.changes import Revision, doubt_bounds, revision_of
-from muster.tables.columns import ALL, RETIRED
+from muster.tables.columns import ALL, RETIRED, WHICH
 from muster.tables.drafts import Known
 from muster.tables.game import Game
 from muster.tables.matching import match_parts, match_units
@@ -18,7 +18,7 @@ from muster.tables.statements import Statement, Target
 from muster.tables.titles import under_titles
 from muster.tables.units import resolve_unit
 from muster.tables.unsure import sift
-from muster.tables.values import decide, doubt_copies
+from muster.tables.values import decide, doubt_copies, is_leaving
 from muster.wording import listing, quote
 
 
@@ -57,8 +57,10 @@ def resolve(rows: list[Statement], known: Sequence[Known], add: bool, folder: st
             if draft.values or draft is catalogue or any(part.maker for part in draft.parts):
                 doubt_slips(game, draft)
                 doubt_bounds(game, draft)
-    for row in game.found:
+    for row, found in game.found.items():
         doubt_copies(game, row)
+        if found and all(map(is_leaving, found)) and row.status != RETIRED and not row.is_idle:
+            game.refuse([row], Cause.DISPUTED, "Another row retires all that this one is about.")
         if (other := game.overridden.get(row)) and row not in game.deciding:
             reason = f"This has no effect, as narrower rows such as {other.label_from(row)} win."
             game.refuse([row], Cause.DISPUTED, reason, other)
@@ -69,7 +71,12 @@ def resolve(rows: list[Statement], known: Sequence[Known], add: bool, folder: st
     refusals = [game.refusals[row] for row in rows if row in told]
     revisions = {it.known.path: revision_of(game, it) for it in game.catalogues}
     exceptions = [row for row in rows if row in narrower]
-    return Resolution(rows, revisions, refusals, exceptions, game.notes, bool(game.moved_on))
+    resolution = Resolution(rows, revisions, refusals, exceptions, game.notes, bool(game.moved_on))
+    # Left to the collector, the drafts' cycles would hold up an editor for a second.
+    drafts = [it for at in game.catalogues for kind in WHICH for it in at.index[kind, ""]]
+    for spent in *drafts, *game.catalogues, game:
+        vars(spent).clear()
+    return resolution
 
 
 def _about_one_kind(game: Game, row: Statement) -> Statement:
@@ -85,17 +92,17 @@ def _about_one_kind(game: Game, row: Statement) -> Statement:
 
 def _excuse(game: Game) -> None:
     """It is no fault to miss what is retired, gone since an export, or in a half-typed file."""
-    misses = [it for it in game.refusals.values() if it.cause is Cause.UNMATCHED]
-    gone = {it.row.target[1:3] for it in misses if it.row.status == RETIRED and it.column == "unit"}
-    for row, _, reason, _, column, near in misses:
+    for row, cause, reason, _, column, near in list(game.refusals.values()):
         scope = game.scope(row.target.catalogue) or game.catalogues
+        if cause is not Cause.UNMATCHED:
+            continue
         if row.is_idle and row.exported:
             game.moved_on[f"{quote(row.target.cell)} has gone"] = None
         elif row.status == RETIRED:
             if any((column, fold_name(word)) not in game.names for word in near):
                 continue
             game.notes += [] if row.is_idle else [f"{place_of([row])}: Nothing to retire. {reason}"]
-        elif row.target[1:3] not in gone and all(it.known.loads for it in scope):
+        elif all(it.known.loads for it in scope):
             continue
         del game.refusals[row]
     if moved := game.moved_on:

@@ -71,8 +71,8 @@ def _added(tables: Tables, linker: Linker, rows: set[Statement]) -> list[Patch]:
         raise Refused(refusal.reason)
     patches = []
     for path, (catalogue, changes, *_) in revisions.items():
-        units = {it.unit for it in changes if it.row in own} - {""}
-        if chosen := [it for it in changes if it.row in own or it.unit in units]:
+        bundles = {change.bundle for change in changes if change.row in own}
+        if chosen := [change for change in changes if change.bundle in bundles]:
             patches.append(update(catalogue, chosen, sources.get(path), CopyPatcher()).patch)
     return patches
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from muster.model.catalogue import Unit
 from muster.model.fields import UNREAD_NUMBER
 from muster.model.steps import is_step, plain_code, plain_name, step_name, without_size
+from muster.rules.lookup import has_repeats
 from muster.tables.cells import Size, size_in_words
 from muster.tables.drafts import Draft, free_code
 from muster.tables.game import Game
@@ -51,6 +52,8 @@ def resolve_unit(game: Game, first: Draft) -> None:
         if len(steps) == 1 < len(first.steps) or (is_step(step.item) and is_kept):
             row = cause.row if cause else first.steps[-1].rows[0]
             step.give(row, name=step_name(without_size(name), step.wanted.max_models))
+    if has_repeats([step.wanted.max_models for step in first.steps if not step.retirer]):
+        game.refuse(rows, Cause.ILLEGAL, "Two steps of this unit would have the same most models.")
     is_reshaped = any(it.maker or it.retirer or "categories" in it.values for it in first.steps)
     if is_reshaped or any("limit" in row.values for row in rows):
         resolve_limits(game, first)
@@ -115,4 +118,4 @@ def _add_steps(game: Game, old: list[Draft], loose: Rows, for_all: Rows) -> None
         step.steps.append(step)
         for group in nearest.parts:
             step.hold(group)
-        _resolve_step(game, step)
+        game.refuse(_resolve_step(game, step), Cause.DISPUTED, "This step wouldn't hold its size.")
