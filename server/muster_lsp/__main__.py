@@ -38,7 +38,8 @@ def run() -> NoReturn:
 
     server = create_server(constraints)
     gc.freeze()
-    gc.set_threshold(20_000)
+    # A collection stops every thread, so the young ones are kept small and the full ones rare.
+    gc.set_threshold(7_000, 1, 100)
     gc.enable()
     # A keystroke shouldn't wait long for a thread that is scanning files.
     sys.setswitchinterval(0.0005)

@@ -28,13 +28,17 @@ _WATCHED = (
 
 def create_server(constraints: ConstraintsFiles) -> MusterServer:
     server = MusterServer(constraints)
+    session = server.session
     server.feature(types.INITIALIZE)(initialize)
     server.feature(types.INITIALIZED)(initialized)
-    server.feature(types.SHUTDOWN)(shutdown)
-    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
-    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(did_change_watched_files)
+    server.feature(types.SHUTDOWN)(lambda _: session.stop())
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(
+        lambda saved: session.saved(saved.text_document.uri)
+    )
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda _: session.watcher.look())
     server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(did_change_workspace_folders)
-    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
+    # Muster has no editor settings; taking the notification keeps the log clean.
+    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(lambda _: None)
     for module in iter_modules(features.__path__, f"{features.__name__}."):
         import_module(module.name).register(server)
     return server
@@ -79,24 +83,8 @@ def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
         )
 
 
-def shutdown(ls: MusterServer, params: None) -> None:
-    ls.session.stop()
-
-
-def did_save(ls: MusterServer, params: types.DidSaveTextDocumentParams) -> None:
-    ls.session.saved(params.text_document.uri)
-
-
-def did_change_watched_files(ls: MusterServer, params: types.DidChangeWatchedFilesParams) -> None:
-    ls.session.watcher.look()
-
-
 def did_change_workspace_folders(
     ls: MusterServer, params: types.DidChangeWorkspaceFoldersParams
 ) -> None:
     added, removed = params.event.added, params.event.removed
     ls.session.change_folders((folder.uri for folder in added), (folder.uri for folder in removed))
-
-
-def did_change_configuration(ls: MusterServer, params: types.DidChangeConfigurationParams) -> None:
-    """Muster has no editor settings; taking the notification keeps the log clean."""

@@ -23,14 +23,16 @@ from muster_lsp.wire import DidChange, Json, encode
 from muster_lsp.workspace import ConstraintsFiles, Workspace
 
 Result = TypeVar("Result")
-Needs = Callable[[str], asyncio.Future[Any] | None]
-"""Gives what a request must wait for, if anything, from the URI of its document."""
+Needs = Callable[[], asyncio.Future[Any] | None]
+"""Gives what a request must wait for, if anything."""
 
 _REQUEST_NUMBERS = count(1)
 
 
 class ContentModified(Refused):
     """A request was about a text that has been edited since."""
+
+    code = types.LSPErrorCodes.ContentModified.value
 
 
 def _tolerant_converter() -> Converter:
@@ -102,13 +104,8 @@ class MusterProtocol(LanguageServerProtocol):
         return data
 
     def refuse(self, request: int | str, error: JsonRpcException | Refused | CannotCheck) -> None:
-        if not isinstance(error, JsonRpcException):
-            codes = types.LSPErrorCodes
-            code = (
-                codes.ContentModified if isinstance(error, ContentModified) else codes.RequestFailed
-            )
-            error = JsonRpcException(str(error), code.value)
-        self._send_response(request, error=error.to_response_error())
+        code = getattr(error, "code", types.LSPErrorCodes.RequestFailed.value)
+        self._send_response(request, error=types.ResponseError(code, str(error)))
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         error = None if future.cancelled() else future.exception()
@@ -145,11 +142,9 @@ class MusterServer(LanguageServer):
         self.needs: dict[str, Needs] = {}
         """By method. Any other request only waits for what the editor has just opened."""
 
-    def waiting_feature(
-        self, method: str, needs: Needs, options: object = None
-    ) -> Callable[[Any], Any]:
+    def waiting_feature(self, method: str, needs: Needs) -> Callable[[Any], Any]:
         self.needs[method] = needs
-        return self.feature(method, options)
+        return self.feature(method)
 
     async def on_thread(self, job: Callable[[Workspace], Result]) -> Result:
         """Run a job that takes long or runs git, on its own copy of the workspace."""

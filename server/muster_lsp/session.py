@@ -44,30 +44,24 @@ class Session:
         self._tasks: list[asyncio.Task[None]] = []
 
     def start(self) -> None:
-        watcher = self.watcher
-        jobs = (
-            self.publisher.run,
-            watcher.follow_files,
-            watcher.follow_baselines,
-            watcher.follow_tables,
-        )
-        self._tasks = [asyncio.create_task(job()) for job in jobs]
+        jobs = self.watcher.follow_files, self.watcher.follow_baselines, self.watcher.follow_tables
+        self._tasks = [asyncio.create_task(job()) for job in (self.publisher.run, *jobs)]
 
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
 
-    # What a request can wait for, given the URI of its document
+    # What a request can wait for
 
-    def loaded(self, uri: str = "") -> asyncio.Future[Any] | None:
+    def loaded(self) -> asyncio.Future[Any] | None:
         """The files and folders that the editor has just opened, if there are any."""
         return asyncio.gather(*self._loading) if self._loading else None
 
-    def files_found(self, uri: str = "") -> asyncio.Future[Any]:
+    def files_found(self) -> asyncio.Future[Any]:
         """A fresh look at the disk, which may have changed without the editor's word."""
         return asyncio.gather(*self._loading, self.watcher.look())
 
-    def caught_up(self, uri: str = "") -> asyncio.Future[Any]:
+    def caught_up(self) -> asyncio.Future[Any]:
         """That, and then all that the diagnostics of the open files rest on."""
         return asyncio.create_task(self._catch_up(self.files_found(), with_baselines=True))
 

@@ -31,7 +31,7 @@ class Requests:
         if method == types.SHUTDOWN:
             for request in list(self._waiting):
                 self.cancel(request)
-        elif needed := server.needs.get(method, server.session.loaded)(uri):
+        elif needed := server.needs.get(method, server.session.loaded)():
             self._waiting[message["id"]] = uri, asyncio.create_task(self._answer(message, needed))
             return
         server.protocol.dispatch(message)

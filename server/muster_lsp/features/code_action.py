@@ -1,6 +1,5 @@
 """Code actions. One that edits other files gets its edit only once it is picked, if possible."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -38,11 +37,10 @@ def register(server: MusterServer) -> None:
     kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll]
     options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
     session = server.session
-
-    def needs(uri: str) -> asyncio.Future[Any] | None:
-        return session.caught_up() if _is_final(server) else session.reports_taken_in()
-
-    server.waiting_feature(types.TEXT_DOCUMENT_CODE_ACTION, needs, options)(code_action)
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_action)
+    server.needs[types.TEXT_DOCUMENT_CODE_ACTION] = lambda: (
+        session.caught_up() if _is_final(server) else session.reports_taken_in()
+    )
     server.waiting_feature(types.CODE_ACTION_RESOLVE, session.caught_up)(resolve)
     server.needs[types.WORKSPACE_EXECUTE_COMMAND] = session.caught_up
     server.command(_APPLY)(apply)
@@ -108,7 +106,7 @@ def apply(ls: MusterServer, picked: Any) -> None:
         edit = workspace_edit(ls, patches)
         ls.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
     if action.outcome:
-        tell(ls, action.outcome)
+        ls.tell(action.outcome)
 
 
 def tell(ls: MusterServer, message: str) -> None:

@@ -1,5 +1,6 @@
 """The requests behind the extension's commands for one file, and its status bar."""
 
+from functools import partial
 from typing import Any
 
 from muster.errors import Refused
@@ -12,6 +13,7 @@ from muster.sheets.formats import as_html
 from muster.syntax.style import Style
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
+from muster_lsp.workspace import Workspace
 
 
 def register(server: MusterServer) -> None:
@@ -21,10 +23,13 @@ def register(server: MusterServer) -> None:
     server.feature("muster/status")(status)
 
 
-def catalogues(ls: MusterServer, params: Any) -> list[Json]:
+async def catalogues(ls: MusterServer, params: Any) -> list[Json]:
+    return await ls.on_thread(partial(_catalogues, getattr(params, "uri", None)))
+
+
+def _catalogues(uri: str | None, workspace: Workspace) -> list[Json]:
     """List the workspace's catalogues, and mark the one that a given file is or takes."""
-    workspace = ls.session.workspace
-    context = workspace.context(params.uri) if getattr(params, "uri", None) else None
+    context = workspace.context(uri) if uri else None
     return [
         {
             "uri": workspace.uri_of(source.path),

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -17,6 +18,7 @@ from muster.syntax.text import ColumnUnit, Text, difference
 from muster_lsp.features.navigation import HOVER_FORMATS
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json, Position, Range, Wire, markup
+from muster_lsp.workspace import Workspace
 
 _MOST_WORKSPACE_SYMBOLS = 256
 _SECONDS_BETWEEN_PAUSES = 0.002
@@ -86,24 +88,26 @@ class _Outline(NamedTuple):
         return place
 
 
-_LAST_OUTLINES: WeakKeyDictionary[Source, _Outline] = WeakKeyDictionary()
+_Outlines = WeakKeyDictionary[Source, _Outline]
 """Editors ask again after every edit, which leaves most items as they were, or only moves them."""
 
 
 def register(server: MusterServer) -> None:
     options = types.DocumentSymbolOptions(label="Muster")
-    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, options)(document_symbol)
+    answer = partial(document_symbol, server, _Outlines())
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, options)(answer)
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbol)
     server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hint)
 
 
-async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) -> Sequence[object]:
+async def document_symbol(
+    ls: MusterServer, outlines: _Outlines, params: types.DocumentSymbolParams
+) -> Sequence[object]:
     context, wire = ls.session.workspace.context(params.text_document.uri), ls.session.wire
     if context is None:
         return []
     text, source = context.reading.text, context.source
-
-    last = _LAST_OUTLINES.get(source) or _Outline(text, {})
+    last = outlines.get(source) or _Outline(text, {})
     place_of, entries = last.placer(text, wire.unit), {}
     seconds_busy = 0.0
     for section in outline(context):
@@ -117,13 +121,11 @@ async def document_symbol(ls: MusterServer, params: types.DocumentSymbolParams) 
                     await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
                     seconds_busy = 0.0
                 began, item = time.monotonic(), section.item(index)
-                place, symbol = (
-                    text.position(start, wire.unit),
-                    _nested(wire, text, item) if item else None,
-                )
+                place = text.position(start, wire.unit)
+                symbol = _nested(wire, text, item) if item else None
                 seconds_busy += time.monotonic() - began
             entries[key] = _Entry(start, place, symbol)
-    _LAST_OUTLINES[source] = _Outline(text, entries)
+    outlines[source] = _Outline(text, entries)
     symbols = [entry.symbol for entry in entries.values() if entry.symbol]
     if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
         return symbols
@@ -142,18 +144,15 @@ def _flat(symbols: Iterable[_DocumentSymbol], uri: str, container: str = "") -> 
         yield from _flat(symbol.children, uri, symbol.name)
 
 
-def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
-    found = (
-        _information(
-            label,
-            _KINDS[symbol.kind],
-            ls.session.wire.location(source, *occurrence.span),
-            symbol.unit or source.identity.code,
-        )
-        for _, source, _ in ls.session.workspace.catalogues()
-        for symbol, label, occurrence in search(source, params.query)
-    )
-    return list(islice(found, _MOST_WORKSPACE_SYMBOLS))
+async def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
+    def found(workspace: Workspace) -> Iterator[Json]:
+        for _, source, _ in workspace.catalogues():
+            for symbol, label, occurrence in search(source, params.query):
+                location = ls.session.wire.location(source, *occurrence.span)
+                container = symbol.unit or source.identity.code
+                yield _information(label, _KINDS[symbol.kind], location, container)
+
+    return await ls.on_thread(lambda frozen: list(islice(found(frozen), _MOST_WORKSPACE_SYMBOLS)))
 
 
 def _information(name: str, kind: int, location: Json, container: str) -> Json:

@@ -44,7 +44,7 @@ class FileChange(msgspec.Struct):
 
 def register(server: MusterServer) -> None:
     # Digests guard it, so it needn't wait for the disk.
-    server.waiting_feature("muster/write", lambda uri: None)(write)
+    server.waiting_feature("muster/write", lambda: None)(write)
 
 
 def workspace_edit(ls: MusterServer, patches: Iterable[Patch]) -> Json:
