@@ -7,6 +7,7 @@ from pkgutil import iter_modules
 from lsprotocol import types
 
 from muster_lsp import features
+from muster_lsp.features.writing import takes_file_changes
 from muster_lsp.server import MusterServer
 from muster_lsp.wire import Json
 from muster_lsp.workspace import ConstraintsFiles
@@ -61,6 +62,10 @@ def initialized(ls: MusterServer, params: types.InitializedParams) -> None:
     if ls.capability("workspace.inlay_hint.refresh_support"):
         refresh = partial(ls.protocol.send_unanswered, types.WORKSPACE_INLAY_HINT_REFRESH)
         ls.session.publisher.on_repriced = refresh
+    if takes_file_changes(ls):
+        # A sheet or a total may have changed, though no diagnostic has.
+        checked: Json = {"method": "muster/checked", "params": {}}
+        ls.session.publisher.on_all_checked = partial(ls.protocol.send, checked)
     asked: dict[str, Json] = {}
     if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
         watchers = [{"globPattern": glob} for glob in _WATCHED]

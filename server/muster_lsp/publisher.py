@@ -51,6 +51,7 @@ class Publisher:
         self._work = asyncio.Event()
         self.on_repriced: Callable[[], None] = lambda: None
         """Called when an open list's points change without an edit to it."""
+        self.on_all_checked: Callable[[], None] = lambda: None
 
     # What is out of date
 
@@ -172,6 +173,8 @@ class Publisher:
             if last is not None and last != family:
                 last[0].release_if_large(last[1])
             last = family
+            if not self._stale:
+                self.on_all_checked()
 
     async def _check(self, path: str) -> None:
         """Publish a file that wasn't typed in. What could hold up a keystroke runs on a thread."""

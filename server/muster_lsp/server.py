@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from enum import Enum, EnumType
@@ -35,6 +36,14 @@ class ContentModified(Refused):
     code = types.LSPErrorCodes.ContentModified.value
 
 
+class _Capabilities(dict[str, Any]):
+    """A client's, left as JSON: having cattrs learn their hundred classes would slow the start."""
+
+    def __getattr__(self, name: str) -> object:
+        value = self.get(re.sub("_(.)", lambda letter: letter[1].upper(), name))
+        return _Capabilities(value) if isinstance(value, dict) else value
+
+
 def _tolerant_converter() -> Converter:
     """Later versions of the protocol add values to its enums, which must not fail a message."""
 
@@ -42,6 +51,7 @@ def _tolerant_converter() -> Converter:
         return next((member for member in enum if member.value == value), value)
 
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    converter.register_structure_hook(types.ClientCapabilities, lambda data, _: _Capabilities(data))
     for cls in vars(types).values():
         if isinstance(cls, EnumType):
             converter.register_structure_hook(cls, member_or_value)
@@ -159,11 +169,8 @@ class MusterServer(LanguageServer):
 
     def capability(self, path: str) -> Any:
         """Return a client capability by its dotted path, or None."""
-        return reduce(
-            lambda part, name: getattr(part, name, None),
-            path.split("."),
-            cast(Any, self.client_capabilities),
-        )
+        parts, whole = path.split("."), cast(Any, self.client_capabilities)
+        return reduce(lambda part, name: getattr(part, name, None), parts, whole)
 
     def tell(self, message: str, warning: bool = False) -> None:
         kind = types.MessageType.Warning if warning else types.MessageType.Info

@@ -139,3 +139,17 @@ def test_a_file_is_created_only_by_an_editor_that_can(tmp_path, operations):
 def test_a_hint_is_sent_so_that_it_shows_among_the_problems(editor, tmp_path):
     [found] = editor.open(tmp_path / "a.json", edited(game(), ', "points_per_model": 10', ""))
     assert (found["code"], found["severity"]) == ("free-extra-models", 3)
+
+
+def test_our_extension_hears_of_a_change_that_alters_no_diagnostic(tmp_path, files):
+    with Client(tmp_path, {"experimental": {"musterFileChanges": True}}) as server:
+        status = partial(server.request, "muster/status", {"uri": files[1].as_uri()})
+        server.open(files[1])
+        before = status()["points"]
+        write(files[0], repriced(51))
+        server.messages.clear()
+        while status()["points"] == before:
+            server.messages.clear()
+            server.until(lambda: server.messages)
+        server.until(lambda: server.messages)
+    assert server.messages[0]["method"] == "muster/checked"

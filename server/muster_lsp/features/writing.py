@@ -85,7 +85,7 @@ def _require_unchanged(ls: MusterServer, patch: Patch) -> None:
 
 
 def takes_file_changes(ls: MusterServer) -> bool:
-    return "musterFileChanges" in (ls.capability("experimental") or ())
+    return bool(ls.capability("experimental.muster_file_changes"))
 
 
 def proposed(ls: MusterServer, patches: Iterable[Patch]) -> Json:
