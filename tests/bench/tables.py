@@ -73,6 +73,11 @@ def _game_table(rows, seed):
     return "".join(lines)
 
 
+def _sizes_table(sizes):
+    rows = (f"Horde,troops,{size},{size * size % 997 + 1},2\n" for size in range(1, sizes + 1))
+    return "unit,categories,models,points,limit\n" + "".join(rows)
+
+
 def _build(table):
     folder = tempfile.mkdtemp(dir=projects.FOLDER.name)
     command(folder, BIN / "muster", "table", "apply", table, "--add")()
@@ -106,3 +111,6 @@ def tables(seed):
         small, large = in_turn(3, *(partial(_build, table) for table in games))
         row("A new game from 6,000 rows", ms(small), "")
         row("A new game from 60,000 rows", f"{ms(large)} ({ratio(large, small)} as long)", "")
+        steps = [write(root / f"{sizes}.csv", _sizes_table(sizes)) for sizes in (100, 1000)]
+        small, large = in_turn(3, *(partial(_build, table) for table in steps))
+        row("A unit in 100 sizes; in 1,000", f"{ms(small)}; {ms(large)}", "")

@@ -243,10 +243,7 @@ OGRE = "Ogre / 1 model … 99 pts"
         (f"BOOK: HILL CLANS / Riders … 70 pts / {OGRE} / BOOK: 7TH LEGION", "no price below"),
         (f"Riders … 70 pts / HILL CLANS / {OGRE} / 7TH LEGION", "no price below"),
         (f"{OGRE} / 7TH LEGION / Riders … 70 pts / HILL CLANS", "no price below"),
-        (
-            f"BOOK: RIVER GUILD / Scouts … 45 pts / BOOK: HIGH / HILL CLANS / Scouts … 41 pts / {OGRE}",
-            None,
-        ),
+        (f"BOOK: RIVER GUILD / Scouts … 45 pts / BOOK: HIGH / HILL CLANS / {OGRE}", None),
         ("HILL CLANS / Chieftain … 60 pts / 7th Company / Scouts … 49 pts", "7th Company"),
         ("HILL CLANS / Points per model / Scouts 9", "Points per model"),
         ("HILL CLANS / Torchers / 1 Boss and 4 Torchers … 65 pts", "a size or an option"),

@@ -1,6 +1,7 @@
 """From edits of a model's paths to edits of the text, in the file's own style."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -11,11 +12,11 @@ from muster.reading.document import Reading
 from muster.reading.kinds import SPECS
 from muster.reading.locating import member_for
 from muster.rules.diagnostics import Diagnostic
-from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set
+from muster.rules.fix import Append, Insert, PathEdit, Remove, RenameKey, Retype, Set, value_at
 from muster.syntax.editing import ContainerEdit, replace_span
 from muster.syntax.lexer import Token
 from muster.syntax.style import Style
-from muster.syntax.text import Edit, apply_edits, difference
+from muster.syntax.text import Edit, apply_edits
 from muster.syntax.tree import Array, Node, Object, Path, child
 
 InnerEdit = Set | Append | Remove
@@ -179,25 +180,46 @@ class CopyPatcher:
     """Edits records that have many copies, and parses each distinct text only once."""
 
     def __init__(self) -> None:
-        self._known: dict[object, Edit] = {}
-        """One edit that holds all of a record's, counted from its start."""
+        self._texts: dict[int, tuple[object, str]] = {}
+        """Each record with its text, by its `id`. In clean files, one object has one text."""
+        self._edits: dict[object, Edit] = {}
+        """One edit that holds all those of a record, counted from its start."""
 
     def text_edits(
-        self, reading: Reading, inside: Mapping[Path, tuple[InnerEdit, ...]]
-    ) -> list[Edit]:
-        """`inside` has each record's edits, with paths that start from it."""
-        content, found = reading.text.content, []
-        style = Style.of(content)
-        for path, edits in inside.items():
-            start, end, _ = reading.locator.place(path, "whole")
-            text = content[start:end]
-            key = style, text, edits
-            if (known := self._known.get(key)) is None:
-                placed = text_edits(reading, (replace(it, path=path + it.path) for it in edits))
-                changed = apply_edits(text, [_moved(edit, -start) for edit in placed])
-                known = self._known[key] = difference(text, changed)
-            found.append(_moved(known, start))
-        return found
+        self, reading: Reading, inside: Mapping[tuple[Path, ...], Sequence[InnerEdit]]
+    ) -> Iterator[Edit]:
+        """`inside` has edits for the copies that are one object, with paths from each copy."""
+        content, style = reading.text.content, Style.of(reading.text.content)
+        known = self._texts if reading.parsed is None else {}
+        for copies, edits in inside.items():
+            record = value_at(reading.model, copies[0])
+            _, text = known.get(id(record), (None, ""))
+            # A search finds them sooner than a parse, unless other records have their text too.
+            starts = {text: list(_occurrences(text, content))}
+            paths = {text: copies[0]}
+            if len(starts[text]) != len(copies):
+                starts = {}
+                for path in copies:
+                    start, end, _ = reading.locator.place(path, "whole")
+                    starts.setdefault(text := content[start:end], []).append(start)
+                    paths[text], known[id(record)] = path, (record, text)
+            for text in starts:
+                if (key := (style, text, tuple(edits))) not in self._edits:
+                    self._edits[key] = _as_one(reading, paths[text], edits)
+                yield from map(partial(_moved, self._edits[key]), starts[text])
+
+
+def _occurrences(text: str, content: str) -> Iterator[int]:
+    start = -len(text)
+    while text and (start := content.find(text, start + len(text))) >= 0:
+        yield start
+
+
+def _as_one(reading: Reading, path: Path, edits: Iterable[InnerEdit]) -> Edit:
+    own = text_edits(reading, (replace(edit, path=path + edit.path) for edit in edits))
+    start, end = own[0].start, max(edit.end for edit in own)
+    text = apply_edits(reading.text.content[start:end], [_moved(edit, -start) for edit in own])
+    return _moved(Edit(start, end, text), -reading.locator.place(path, "whole")[0])
 
 
 def _moved(edit: Edit, distance: int) -> Edit:

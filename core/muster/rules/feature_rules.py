@@ -73,8 +73,8 @@ TABLE_MISMATCH = Rule(
 TABLE_UNMATCHED = Rule(
     "table-unmatched",
     WRONG,
-    "A table's row matches no unit or option.",
-    "Correct the row's spelling, or enter what is missing in the catalogue.",
+    "A table's row matches nothing, or adds what isn't there yet.",
+    "Correct its spelling, or apply it.",
 )
 TABLE_MISSING = Rule(
     "table-missing",
@@ -97,9 +97,8 @@ UNREADABLE_TABLE = Rule(
 BAD_TABLE_ROW = Rule(
     "bad-table-row",
     UNCHECKED,
-    "A table's row has a value that is unclear or that the engine would refuse, or it disagrees "
-    "with a row that is just as narrow.",
-    "Correct the cell, or remove one of the two rows.",
+    "A table's row has a bad value or two meanings, or is at odds with another row.",
+    "Do as the message says, or put `#` before the row.",
 )
 
 

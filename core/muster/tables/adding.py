@@ -34,7 +34,7 @@ def start_catalogues(game: Game, rows: Sequence[Statement], folder: str) -> None
             code = free_code(code_for(name, "catalogue"), {it.item.code for it in game.catalogues})
             model = Catalogue(code, name, "1", (), (DetachmentType("main", "Main detachment", ()),))
             known = Known(os.path.join(folder, f"{code}.json"), model)
-            game.catalogues.append(CatalogueDraft(known, row))
+            game.catalogues.append(CatalogueDraft(known, {}, row))
             game.scope.cache_clear()
         for catalogue in game.scope(cell):
             catalogue.rows += [row] if catalogue.maker else []

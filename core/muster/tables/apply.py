@@ -1,6 +1,7 @@
 """Apply Table, for the command line and the editor alike: from a table's changes to patches."""
 
 import os
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -142,19 +143,20 @@ def update(
 ) -> Update:
     """Write some changes to a catalogue's text, or to a new file, and read it back."""
     outer: list[Edit] = []
-    inner: dict[tuple[Path, ...], tuple[Edit, ...]] = defaultdict(tuple)
+    inner: dict[tuple[Path, ...], list[Edit]] = defaultdict(list)
     for _, edit, places, _ in changes:
         if places[0] and edit.path:
-            inner[places] += (edit,)
+            inner[places].append(edit)
         elif edit.path[-1:] != ("slots",) or edit not in outer:  # Several units may want one slot.
             outer += (replace(edit, path=place + edit.path) for place in places)
     if file is None:
         model: Any = old.model
         patch = Patch.new_file(old.path, Style().write(to_dict(edited(model, outer)), "") + "\n")
     else:
-        found = patcher.text_edits(file.reading, {it: inner[at] for at in inner for it in at})
-        patch = Patch(file, sorted(found + text_edits(file.reading, outer), key=itemgetter(0, 1)))
-    reading = Document(patch.content, "catalogue").reading
+        found = text_edits(file.reading, outer) if outer else []
+        found += patcher.text_edits(file.reading, inner)
+        patch = Patch(file, sorted(found, key=itemgetter(0, 1)))
+    reading = Document(patch.content, "catalogue", patch.bytes.removeprefix(BOM_UTF8)).reading
     for fault in (fault for fault in reading.faults if fault.rule is not DUPLICATE_KEY):
         raise Refused(f"The engine would refuse {shown(old.path)}: {fault.message}")
     return Update(patch, old.model if file else None, reading.lookup.catalogue, changes)

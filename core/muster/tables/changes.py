@@ -1,5 +1,6 @@
 """The changes that the accepted rows make, as edits to a catalogue's paths."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
@@ -61,22 +62,28 @@ def doubt_bounds(game: Game, draft: Draft) -> None:
             game.refuse(own, Cause.ILLEGAL, f'{start}, with "{low}" above "{high}".')
 
 
-def revision_of(game: Game, catalogue: CatalogueDraft) -> Revision:
-    old, groups = catalogue.parts[: len(catalogue.item.units)], catalogue.find("group", "")
-    for draft in *groups, *catalogue.parts:
+def revisions_of(game: Game) -> Iterator[Revision]:
+    groups = [group for catalogue in game.catalogues for group in catalogue.find("group", "")]
+    for draft in *groups, *(unit for catalogue in game.catalogues for unit in catalogue.parts):
         _leave_out(draft, game.refusals)
+    in_groups = {group: edits for group in groups if (edits := list(_edits(group, ())))}
+    return (_revision(game, catalogue, in_groups) for catalogue in game.catalogues)
+
+
+def _revision(game: Game, catalogue: CatalogueDraft, in_groups: dict[Draft, Any]) -> Revision:
+    old = catalogue.parts[: len(catalogue.item.units)]
+    places: dict[Draft, list[Path]] = defaultdict(list)
     found: list[tuple[Change, bool]] = []
-    for unit in catalogue.parts:
-        code, edits = unit.steps[0].item.code, [*_edits(unit, unit.paths()[0])]
+    for position, unit in enumerate(catalogue.parts):
+        code, edits = unit.steps[0].item.code, [*_edits(unit, ("units", position))]
         edits += ((row, edit, True) for row, edit in unit.edits if row not in game.refusals)
         found += ((Change(row, edit, ((),), code), needed) for row, edit, needed in edits)
-    for group in groups:
-        holders = ((it, at) for it, at in group.holders.items() if not (it.maker or it.retirer))
-        places = tuple((*unit.paths()[0], "option_groups", at) for unit, at in holders)
-        # A new group has one holder, and is appended to that.
-        start, places = (places[0], ((),)) if group.maker and places else ((), places)
-        edits = [*_edits(group, start)] if places else []
-        found += ((Change(row, edit, places), needed) for row, edit, needed in edits)
+        for at, group in enumerate(() if unit.maker or unit.retirer else unit.parts):
+            path = ("units", position, "option_groups")
+            places[group].append(path if group.maker else (*path, at))
+    for group in filter(in_groups.__contains__, places):
+        copies = tuple(places[group])
+        found += ((Change(row, edit, copies), needed) for row, edit, needed in in_groups[group])
     changes = [change for change, needed in found if needed]
     # New things go in the order of their rows.
     changes.sort(key=lambda change: change.row.line.start if isinstance(change.edit, Append) else 0)

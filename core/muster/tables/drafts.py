@@ -47,6 +47,9 @@ class Draft:
         self.kind, self.maker = kind, maker
         self.item = item
         """As it is now. A new thing is bare until it gets its values."""
+        self.names = names_of(item)
+        self.code = plain_code(item) if kind == "unit" else item.code
+        """A step has this without its size."""
         self.holders: dict[Draft, int] = {}
         """What has it as a part, and at which position."""
         self.parts: list[Draft] = []
@@ -59,9 +62,11 @@ class Draft:
         if holder is not None:
             self.catalogue: CatalogueDraft = holder.catalogue
             holder.hold(self)
-            for word in {"", *codes_of(item), *names_of(item)}:
+            self.catalogue.answers.pop(kind, None)
+            for word in {"", item.code, self.code, *self.names}:
                 self.catalogue.index[kind, word].append(self)
-            self.catalogue.codes.update([item.code] if kind == "unit" else ())
+            if kind == "unit":
+                self.catalogue.codes.add(item.code)
         for option in item.options if kind == "group" else ():
             Draft("option", option, self)
 
@@ -99,12 +104,13 @@ class Draft:
 
 
 class CatalogueDraft(Draft):
-    def __init__(self, known: Known, maker: Statement | None = None) -> None:
+    def __init__(self, known: Known, shared: dict[int, Draft], maker: Statement | None) -> None:
+        """`shared` has the groups that are drafted already, by their `id`."""
         super().__init__("catalogue", known.model, None, maker)
         self.known, self.catalogue, self.codes = known, self, set[str]()
         self.index: dict[tuple[str, str], list[Draft]] = defaultdict(list)
         """All that it holds, by kind and by code or folded name. Every thing is under "" too."""
-        shared: dict[int, Draft] = {}
+        self.answers: dict[str, dict[tuple[str, bool], list[Draft]]] = defaultdict(dict)
         namesakes: dict[str, list[Draft]] = defaultdict(list)
         for unit in known.model.units:
             namesakes[plain_name(unit)].append(draft := Draft("unit", unit, self))
@@ -124,12 +130,10 @@ class CatalogueDraft(Draft):
     def find(self, kind: str, cell: str, by_code: bool = False) -> list[Draft]:
         if cell in ("", ALL):
             return self.index[kind, ""]
-        both = self.index.get((kind, cell), []) + self.index.get((kind, fold_name(cell)), [])
-        return both and named(cell, by_code, dict.fromkeys(both))
-
-
-def codes_of(item: Any) -> tuple[str, ...]:
-    return (item.code, plain_code(item)) if type(item) is Unit else (item.code,)
+        if (found := self.answers[kind].get((cell, by_code))) is None:
+            both = self.index.get((kind, cell), []) + self.index.get((kind, fold_name(cell)), [])
+            found = self.answers[kind][cell, by_code] = named(cell, by_code, dict.fromkeys(both))
+        return found
 
 
 def names_of(item: Any) -> tuple[str, ...]:
@@ -139,16 +143,16 @@ def names_of(item: Any) -> tuple[str, ...]:
     return (fold_name(item.name), item.code) if type(item) is Catalogue else (fold_name(item.name),)
 
 
-def stands_for(cell: str, item: Any, by_code: bool = False) -> bool:
-    """With `by_code`, a cell in the shape of a code is never a name."""
-    is_name = fold_name(cell) in names_of(item) and not (by_code and CODE.matches(cell))
-    return is_name or cell in codes_of(item)
+def stands_for(cell: str, item: Any) -> bool:
+    return cell == item.code or fold_name(cell) in names_of(item)
 
 
 def named(cell: str, by_code: bool, drafts: Collection[Draft]) -> list[Draft]:
-    """Return those with the cell as their code, or if there are none, as their name."""
-    found = [draft for draft in drafts if cell in ("", ALL, draft.item.code)]
-    return found or [draft for draft in drafts if stands_for(cell, draft.item, by_code)]
+    """Return those with the cell as their code, or else as their name (but see `by_code`)."""
+    if found := [draft for draft in drafts if cell in ("", ALL, draft.item.code)]:
+        return found
+    name = "" if by_code and drafts and CODE.matches(cell) else fold_name(cell)
+    return [draft for draft in drafts if cell == draft.code or (name and name in draft.names)]
 
 
 def free_code(code: str, taken: Container[str]) -> str:

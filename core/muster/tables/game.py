@@ -9,7 +9,7 @@ from typing import Any
 from muster.model.fields import CODE
 from muster.model.steps import without_size
 from muster.tables.cells import fold_name
-from muster.tables.columns import NEW, RETIRED, WHICH
+from muster.tables.columns import ALL, NEW, RETIRED, WHICH
 from muster.tables.drafts import CatalogueDraft, Draft, Known, named
 from muster.tables.refusals import Cause, Refusal
 from muster.tables.statements import Statement, Target
@@ -43,8 +43,13 @@ def _without_a_word(name: str) -> list[str]:
 
 
 class Game:
-    def __init__(self, known: Iterable[Known], rows: Sequence[Statement], add: bool) -> None:
-        self.catalogues, self.add = list(map(CatalogueDraft, known)), add
+    def __init__(self, known: Sequence[Known], rows: Sequence[Statement], add: bool) -> None:
+        # Unless something tells the catalogues apart, the copies in all of them are one.
+        shared: dict[int, Draft] = {}
+        is_apart = add or any(row.status or row.target.catalogue not in ("", ALL) for row in rows)
+        is_apart = is_apart or not rows or not all(it.is_chosen for it in known)
+        self.catalogues = [CatalogueDraft(it, {} if is_apart else shared, None) for it in known]
+        self.add = add
         self.scope, self.spellings = cache(self._scope), cache(self._spellings)
         self.categories, self._rows = cache(self._categories), rows
         self.names = {
@@ -88,19 +93,17 @@ class Game:
     def find(self, target: Target, by_code: bool = False) -> list[Draft]:
         """Return what a target names. A unit that it names gets its own copies of those groups."""
         kind, _, unit, group, option = target
-        found: list[Draft] = []
-        for catalogue in self.scope(target.catalogue):
-            if kind == "catalogue":
-                found.append(catalogue)
-            elif kind == "unit" or not (target.names_unit or (group and option)):
-                found += catalogue.find(kind, getattr(target, kind), by_code)
-            elif target.names_unit:
-                units = catalogue.find("unit", unit, by_code)
-                found += (part for step in units for part in parts_of(step, target, by_code))
-            else:
-                groups = catalogue.find("group", group, by_code)
-                found += named(option, by_code, [it for own in groups for it in own.parts])
-        return found
+        scope = self.scope(target.catalogue)
+        if kind == "catalogue":
+            return [*scope]
+        if kind == "unit" or target.names_unit:
+            units = [step for it in scope for step in it.find("unit", unit, by_code)]
+            parts = (part for step in units for part in parts_of(step, target, by_code))
+            return units if kind == "unit" else list(parts)
+        first, cell = ("group", group) if group or kind == "group" else ("option", option)
+        found = named(cell, by_code, [it for at in scope for it in at.find(first, cell, by_code)])
+        options = [option for group in found for option in group.parts]
+        return found if first == kind else named(option, by_code, options)
 
     def _spellings(self, catalogue: str, kinds: str) -> Spellings:
         targets = (Target(kind, catalogue) for kind in kinds.split(" or "))

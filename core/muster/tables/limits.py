@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from muster.model.catalogue import Count, Slot
-from muster.model.steps import is_step, plain_code
+from muster.model.steps import is_step
 from muster.rules.fix import Append, Remove, Set
 from muster.tables.drafts import Draft, free_code
 from muster.tables.game import Game
@@ -28,7 +28,7 @@ def resolve_limits(game: Game, first: Draft) -> None:
         if any(own != on_steps[0] for own in on_steps):
             reason = "The steps of this unit have different constraints, and so can't share them."
             game.refuse([row], Cause.UNCLEAR, reason)
-        category = category or free_code(plain_code(first.item), game.categories(first.catalogue))
+        category = category or free_code(first.code, game.categories(first.catalogue))
         own = {at: it for at, it in rules.items() if it.unit in (None, first.item.code)}
         rules = {at: replace(it, unit=None, category=category) for at, it in own.items()}
     rules = {at: it for at, it in rules.items() if it.unit is None or it.unit in kept}
@@ -55,7 +55,7 @@ def resolve_limits(game: Game, first: Draft) -> None:
 def _own_category(first: Draft) -> str | None:
     """Return the category that is there to count the unit's steps, and that no other unit has."""
     old, catalogue = [step.item for step in first.steps if not step.maker], first.catalogue.item
-    counted = {plain_code(first.item), *(rule.category for rule in catalogue.constraints)}
+    counted = {first.code, *(rule.category for rule in catalogue.constraints)}
     counted -= {slot.category for kind in catalogue.detachment_types for slot in kind.slots}
     for category in counted.intersection(first.item.categories) if any(map(is_step, old)) else ():
         if {unit for unit in catalogue.units if category in unit.categories} == set(old):

@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from muster.tables.adding import add_option, add_to_unit, add_unit
 from muster.tables.cells import key
 from muster.tables.columns import ALL, NEW, RETIRED, WHICH
-from muster.tables.drafts import Draft, named, stands_for
+from muster.tables.drafts import Draft, named
 from muster.tables.game import Game, parts_of
 from muster.tables.refusals import Cause
 from muster.tables.statements import Statement, Target
@@ -94,7 +94,7 @@ def _settle(game: Game, row: Statement, found: list[Draft], steps: list[Draft]) 
     for column in takewhile(lambda it: not getattr(target, it), WHICH[: WHICH.index(target.kind)]):
         title = [row.title] if column == "catalogue" and row.title else []
         for cell in chain(title, row.sheet.filled.get(column, ())) if found else ():
-            if not all(stands_for(cell, it.item) for own in found for it in own.owners(column)):
+            if not all(named(cell, False, [it]) for own in found for it in own.owners(column)):
                 reason = f'The empty "{column}" could mean {quote(cell)}, as in other rows.'
                 game.refuse([row], Cause.UNCLEAR, f"{reason} Fill it in, or write * for all.")
                 return

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from muster.tables.adding import doubt_slips, equip_unit, start_catalogues
 from muster.tables.cells import fold_name
-from muster.tables.changes import Revision, doubt_bounds, revision_of
+from muster.tables.changes import Revision, doubt_bounds, revisions_of
 from muster.tables.columns import ALL, RETIRED, WHICH
 from muster.tables.drafts import Known
 from muster.tables.game import Game
@@ -69,7 +69,7 @@ def resolve(rows: list[Statement], known: Sequence[Known], add: bool, folder: st
     shared = ((row, it) for row in told for part in game.found.get(row, ()) for it in part.rows)
     narrower = {it for row, it in shared if it not in told and it.target.named > row.target.named}
     refusals = [game.refusals[row] for row in rows if row in told]
-    revisions = {it.known.path: revision_of(game, it) for it in game.catalogues}
+    revisions = {revision.known.path: revision for revision in revisions_of(game)}
     exceptions = [row for row in rows if row in narrower]
     resolution = Resolution(rows, revisions, refusals, exceptions, game.notes, bool(game.moved_on))
     # Left to the collector, the drafts' cycles would hold up an editor for a second.

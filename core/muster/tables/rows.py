@@ -7,21 +7,9 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from muster.rules.diagnostics import Note
+from muster.tables import columns
 from muster.tables.cells import FORMAT_CHANGE, UNCALCULATED, text_in
-from muster.tables.columns import (
-    ALL,
-    CATEGORY,
-    COMMENT,
-    HEADINGS_WITHIN,
-    NEW,
-    RECORD,
-    RETIRED,
-    VALUES,
-    WHICH,
-    are_headings,
-    doubt_of_headings,
-    known_columns,
-)
+from muster.tables.columns import ALL, CATEGORY, COMMENT, NEW, RECORD, RETIRED, VALUES, WHICH
 from muster.tables.damage import SPREADSHEET_ERROR
 from muster.tables.files import Line, TableFile, UnreadableTable, Worksheet
 from muster.tables.record import VALUE_COLUMNS
@@ -94,19 +82,20 @@ class Row(Struct, frozen=True, eq=False):
 def read_rows(file: TableFile) -> tuple[list[Row], list[Note]]:
     """Return a file's rows, and a note on each part that was passed over."""
     rows, notes = list[Row](), {note.message: note for note in file.notes}
-    firsts = [(sheet, line) for sheet in file.sheets for line in sheet.lines[:HEADINGS_WITHIN]]
+    tops = [(sheet, sheet.lines[: columns.HEADINGS_WITHIN]) for sheet in file.sheets]
+    firsts = [(sheet, line) for sheet, lines in tops for line in lines]
     if not firsts:
         raise UnreadableTable(file, "This table is empty.")
-    if not any(are_headings(line.cells) for _, line in firsts):
-        firsts.sort(key=lambda at: (-len(known_columns(at[1].cells)), -len(at[1].cells)))
+    if not any(columns.are_headings(line.cells) for _, line in firsts):
+        firsts.sort(key=lambda at: (-len(columns.known_columns(at[1].cells)), -len(at[1].cells)))
         sheet, line = firsts[0]
         cells = listing((quote(cell.strip()) for cell in line.cells if cell.strip()), most=8)
         found = f"Found no usable headings; {Sheet(file, sheet.title).label(line.number)} has"
         advice = 'A table needs "unit", "option" or "name", and a value such as "points".'
-        reason = f"{found} {cells}. {doubt_of_headings(line.cells) or advice}"
+        reason = f"{found} {cells}. {columns.doubt_of_headings(line.cells) or advice}"
         raise UnreadableTable(file, reason, line)
-    for sheet in file.sheets:
-        top = next((it for it in sheet.lines[:HEADINGS_WITHIN] if are_headings(it.cells)), None)
+    for sheet, lines in tops:
+        top = next((it for it in lines if columns.are_headings(it.cells)), None)
         messages = [f"The sheet {quote(sheet.title)} has no headings, and is ignored."]
         if top:
             rows += (reader := _SheetReader(file, sheet, top)).rows()
@@ -120,13 +109,13 @@ class _SheetReader:
     def __init__(self, file: TableFile, worksheet: Worksheet, line: Line) -> None:
         self._worksheet, self._heading_line = worksheet, line
         self._headings = [heading.replace(FORMAT_CHANGE, "").strip() for heading in line.cells]
-        known = known_columns(self._headings)
+        known = columns.known_columns(self._headings)
         self._columns = [known.get(at) for at in range(len(self._headings))]
         above = (cell for it in worksheet.lines[: worksheet.lines.index(line)] for cell in it.cells)
         title = " ".join([worksheet.name, *above]).replace(FORMAT_CHANGE, "").strip()
         self._positions = {column: at for at, column in known.items()}
         self._sheet = Sheet(file, worksheet.title, title, line.number, self._positions)
-        if doubt := doubt_of_headings(self._headings):
+        if doubt := columns.doubt_of_headings(self._headings):
             raise UnreadableTable(file, f"In {self._sheet.label(line.number)}: {doubt}", line)
         self.passed_over: dict[str, None] = {}
         others = (it for at, it in enumerate(self._headings) if at not in known)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import Unit
 from muster.model.fields import UNREAD_NUMBER
-from muster.model.steps import is_step, plain_code, plain_name, step_name, without_size
+from muster.model.steps import is_step, plain_name, step_name, without_size
 from muster.rules.lookup import has_repeats
 from muster.tables.cells import Size, size_in_words
 from muster.tables.drafts import Draft, free_code
@@ -111,7 +111,7 @@ def _add_steps(game: Game, old: list[Draft], loose: Rows, for_all: Rows) -> None
             continue
         taken.update(range(low, high + 1))
         nearest = min(old, key=lambda step: abs(step.item.max_models - high))
-        code = free_code(f"{plain_code(first.item)}-{high}", first.catalogue.codes)
+        code = free_code(f"{first.code}-{high}", first.catalogue.codes)
         unit = replace(nearest.item, code=code, name=step_name(name, high), points_per_model=0)
         step = Draft("unit", replace(unit, min_models=low, max_models=high), first.catalogue, maker)
         step.steps, step.rows = first.steps, rows + for_all
