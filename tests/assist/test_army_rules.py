@@ -53,6 +53,10 @@ def test_completion_offers_what_the_rules_catalogues_have(offer, project, entry,
     assert all(label in str(json.loads(item["result"])) for label, item in found.items())
 
 
+def test_a_half_typed_rule_is_completed_from_every_catalogue(offer, project):  # noqa: F811
+    assert offer('{"army_rules": [{"groups": [$0]\n]}', "rules.json").keys() == {"weapon", "kit"}
+
+
 def test_every_key_and_skeleton_is_sound_but_for_its_codes(offer, editor, project):  # noqa: F811
     skeletons = offer(rules_with("$0"), "rules.json")
     assert len(skeletons) == 10

@@ -235,7 +235,7 @@ def _codes_for_rule(
     found = {code: name for names in catalogues for code, name in names[RULE_KEYS[kind]].items()}
     for code, name in found.items():
         if code and code not in beside:
-            about = Symbol(kind, code, "", rule.catalogues)
+            about = Symbol(kind, code, "", rule.only_for)
             yield Candidate(code, kind, f'"{code}"', name, name, None, about)
 
 

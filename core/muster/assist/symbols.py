@@ -92,7 +92,7 @@ def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] |
     if kind is None or cursor.on_key != (kind == "option" and path[0] == "detachments"):
         return None
     if rule := context.rule_at(path):
-        catalogues = () if kind == "catalogue" else rule.catalogues
+        catalogues = () if kind == "catalogue" else rule.only_for
         symbol = Symbol(kind, cursor.token.value, "", catalogues)
         return (symbol, cursor.token) if symbol.code else None
     unit: object = ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from muster.model.catalogue import Percent
-from muster.model.fields import Code, Name, Record, about, between, default, holding
+from muster.model.fields import UNREAD_TEXT, Code, Name, Record, about, between, default, holding
 
 Codes = Annotated[tuple[Code, ...], holding(1, 2_000)]
 Amount = Annotated[int, between(0, 1_000_000)]
@@ -76,8 +76,13 @@ class ArmyRule(Tally, frozen=True, rename={"if_": "if"}):
         Filter | None, about("The rule holds only where no selection matches this.")
     ] = default(None)
 
+    @property
+    def only_for(self) -> tuple[str, ...]:
+        """Its catalogues, or none if it may be for any, as it may while it is half typed."""
+        return () if UNREAD_TEXT in self.catalogues else self.catalogues
+
     def is_for(self, catalogue: str) -> bool:
-        return not self.catalogues or catalogue in self.catalogues
+        return catalogue in self.catalogues or not self.only_for
 
     def mentions(self) -> Iterator[tuple[tuple[str | int, ...], str, str]]:
         """Yield the path of each code in the rule, the key that it stands under, and the code."""

@@ -98,7 +98,7 @@ class RulesCheck:
 
 def catalogues_of(rule: ArmyRule, catalogues: Sequence[Names]) -> Sequence[Names]:
     """Return those that the rule is for. One whose code is unread may well be among them."""
-    if not rule.catalogues:
+    if not rule.only_for:
         return catalogues
     wanted = {*rule.catalogues, UNREAD_TEXT}
     return [names for names in catalogues if not wanted.isdisjoint(names["catalogues"])]
