@@ -371,3 +371,22 @@ def test_a_closed_list_that_is_saved_during_a_bump_is_not_edited(season, tmp_pat
         write(tools / "armed", "")
         with pytest.raises(RequestFailed, match="has just changed"):
             server.request("muster/bumpVersion", {})
+
+
+def test_a_list_follows_the_renames_since_its_own_version_only(repository, muster):
+    """In 1.0 "scouts" was the unit that is now "reeds". In 1.1 it is what it is today."""
+    data = game(version="1.1")
+    data["units"].append(data["units"][1] | {"name": "Eel Scouts"})
+    data["units"][1]["code"] = "reeds"
+    repository.commit(game=game(), old=army())
+    repository.commit(game=data, recent=army(catalogue_version="1.1"))
+    repository.write("game.json", data | {"name": "Marsh Wars"})
+    assert muster("bump").out.splitlines()[1:3] == [
+        '  moved old.json, changing "scouts" to "reeds"',
+        "  moved recent.json",
+    ]
+
+
+def test_the_lists_of_a_deleted_catalogue_become_illegal(season, tmp_path, muster):
+    (tmp_path / "fen.json").unlink()
+    assert "(other.json) becomes illegal: Its catalogue is gone" in muster("diff").out

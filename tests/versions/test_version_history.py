@@ -710,3 +710,56 @@ def test_with_history_hidden_only_a_later_version_is_taken(partly_seen, muster, 
 def test_with_history_hidden_the_next_version_is_a_later_one(partly_seen, muster):
     partly_seen.write("game.json", repriced(55))
     assert "1.0 → 1.6" in muster("bump", cwd=partly_seen.folder).out
+
+
+@pytest.mark.parametrize("partly_seen", ["shallow"], indirect=True)
+def test_the_latest_version_is_found_by_number_and_not_by_letter(partly_seen, muster):
+    partly_seen.git("tag", "tenth", partly_seen.commit(game=game(version="1.10")))
+    run = muster("bump", "game.json", "--to", "1.9", cwd=partly_seen.folder)
+    assert 'later than "1.10"' in run.err
+
+
+def test_a_bump_that_cannot_see_the_history_says_so(origin, tmp_path, muster):
+    origin.commit(game=repriced(55))
+    run = muster("bump", cwd=origin.clone(tmp_path / "clone", "--depth=1").folder)
+    assert (run.status, run.out, "git fetch --unshallow" in run.err) == (2, "", True)
+
+
+def test_a_branch_that_only_sets_the_version_back(origin, verdict):
+    origin.commit(game=repriced(55, version="1.1"))
+    origin.git("switch", "-c", "work")
+    origin.commit(game=repriced(55))
+    assert verdict(origin) == WARNING
+
+
+def test_each_of_several_merges_publishes(origin, tmp_path, verdict):
+    for points in 55, 60, 65:
+        origin.git("switch", "-C", "work")
+        origin.commit(game=repriced(points, version="1.1"))
+        origin.git("switch", "main")
+        origin.git("merge", "--no-ff", "--no-edit", "work")
+    assert verdict(origin.clone(tmp_path / "clone")) == WARNING
+
+
+def test_the_only_branch_is_the_main_line_whatever_its_remote(origin, tmp_path, verdict):
+    runner = Repository(tmp_path / "runner")
+    runner.git("fetch", origin.folder, "main:refs/remotes/club/live")
+    runner.git("checkout", "--detach", "club/live")
+    runner.commit(game=repriced(55))
+    assert verdict(runner) == WARNING
+
+
+def test_a_blank_file_before_the_first_commit(repository, muster):
+    repository.write("game.json", game())
+    repository.write("blank.json", "")
+    assert muster("check").status == 0
+
+
+def test_a_base_that_is_missing_is_named(origin, muster):
+    run = muster("diff", "--base", "spring", cwd=origin.folder)
+    assert 'The base "spring" is no file or folder here, and no git ref' in run.err
+    origin.write("muster.toml", "")
+    origin.git("tag", "spring", origin.commit())
+    Repository(origin.folder / "inner").commit(fen=game(code="fen"))
+    run = muster("diff", "--base", "spring", cwd=origin.folder)
+    assert 'The repository of "inner/fen.json" lacks the base.' in run.err

@@ -227,7 +227,7 @@ class Published:
         except git.GitError as error:
             raise CannotCheck(f"There is nothing to compare with. {error} {advice}") from None
         except UnknownRef:
-            raise CannotCheck(f"The repository of {quote(path)} lacks the base.") from None
+            raise CannotCheck(f"The repository of {quote(shown(path))} lacks the base.") from None
         if line.shallow_commits and (line.is_guess or not line.merge_base):
             raise CannotCheck(line.shallow_advice)
         if not line.merge_base:
