@@ -7,6 +7,7 @@ import pytest
 
 import muster
 from muster.diff.changes import Comparison, summary
+from muster.diff.folding import folded_lines
 from muster.model import schema
 from muster.model.catalogue import Catalogue, Unit
 from muster.model.fields import Record, about, default
@@ -385,3 +386,25 @@ def test_release_notes_use_names_and_only_real_totals(repository, muster):
     [report] = json.loads(muster("diff", "--format", "json").out)["catalogues"]
     keys = "path old_points new_points becomes_illegal reasons becomes_legal stays_on"
     assert " ".join(report["lists"][0]) == keys
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_joining_the_copies_of_a_group_changes_no_line(seed):
+    rng, [data] = random.Random(seed), real_shape(1, seed)
+    old = muster.read_catalogue(data)
+    groups = [group for unit in data["units"] for group in unit["option_groups"]]
+    steps = {group["code"]: rng.choice([-1, 0, 1]) for group in groups}
+    data = json.loads(json.dumps(data))
+    for unit in data["units"]:
+        unit["name"] += "s" * (rng.random() < 0.1)
+        for group in unit["option_groups"]:
+            first = group["options"][0]
+            first["points"] = max(0, first.get("points", 0) + steps[group["code"]])
+            first["max"] = first.get("max", 1) + (rng.random() < 0.1)
+    apart, joined = (
+        Comparison(old, joins).changes(muster.read_catalogue(data)) for joins in (False, True)
+    )
+    assert len(joined) < len(apart)
+    lines = (folded_lines([("A", changes)]) for changes in (joined, apart))
+    for line, expected in zip(*lines, strict=True):
+        assert sorted(line) == sorted(expected), "Only the order of the units named may differ."

@@ -3,7 +3,7 @@
 A change that nothing here knows counts as breaking, so an update with no mark breaks no list.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, assert_never
 
 from muster.diff.renames import matched
@@ -58,11 +58,18 @@ class Breakage:
         self._misplaced = {filling.unit for filling in self._fillings if filling.can_break}
 
     def can_break(
-        self, old: Record | None, new: Record | None, key: str | None, within: str | None
+        self,
+        old: Record | None,
+        new: Record | None,
+        key: str | None,
+        within: str | None,
+        holders: Collection[str] | None,
     ) -> bool:
         """Judge one key of a record, or the whole of one that was added or removed."""
         if key == "points":  # By far the commonest, as one item may have thousands of copies.
-            return self._is_repriced_badly(old, new, key, within)
+            return self._is_repriced_badly(
+                old, new, key, holders or [within or getattr(new, "code", "")]
+            )
         if key in ("name", "units", "option_groups", "detachment_types", "constraints"):
             return False  # The arrays stand here only when they were reordered.
         if isinstance(new, Count | PointsShare):
@@ -86,10 +93,9 @@ class Breakage:
             return not isinstance(new, Group)  # Lists don't name groups.
         return _is_tighter(key, old, new, self._most_possible(old, within))
 
-    def _is_repriced_badly(self, old: Any, new: Any, key: str, within: str | None) -> bool:
-        unit = within or new.code
-        is_dearer = getattr(new, key) > getattr(old, key)
-        return unit in self._units and (is_dearer or unit in self._in_least_share)
+    def _is_repriced_badly(self, old: Any, new: Any, key: str, units: Collection[str]) -> bool:
+        at_risk = self._units if getattr(new, key) > getattr(old, key) else self._in_least_share
+        return bool(at_risk) and any(unit in at_risk and unit in self._units for unit in units)
 
     def _could_be_fielded(self, unit: Unit) -> bool:
         return self._bans.on(unit) is None and not self._slots.isdisjoint(unit.categories)
@@ -131,7 +137,7 @@ class Breakage:
             case "per_model" if was.max_models == 1 or not new.points:
                 return False
             case "points_per_model" | "per_model":
-                return self._is_repriced_badly(old, new, key, now.code)
+                return self._is_repriced_badly(old, new, key, [now.code])
             case "min_models" if now.points_per_model:
                 return True  # With fewer included in the price, there are more models to pay for.
         return _is_tighter(key, old, new)

@@ -57,13 +57,21 @@ class Change(Struct, frozen=True, gc=False):
     within_name: str = ""
     records: tuple[Record | None, Record | None] = (None, None)
     """What has changed, as it was and as it is."""
+    holders: dict[str, str] | None = None
+    """Where one change stands for many copies of an option, their units' names by code."""
+
+
+_Joined = dict[int, tuple[list[Change], dict[str, str]]]
+"""The new prices in a group and the units that have it, by the list's identity."""
 
 
 class Comparison:
     """Compares a catalogue, as it changes, with an older one. The version itself is left out."""
 
-    def __init__(self, old: Catalogue) -> None:
+    def __init__(self, old: Catalogue, joins_copies: bool = False) -> None:
+        """`joins_copies`, for a single use, gives a shared group's new prices only once."""
         self.old = old
+        self._joined: _Joined | None = {} if joins_copies else None
         self._last: tuple[Catalogue, list[Change]] | None = None
         self._comparing = Lock()
         """A keystroke and a job on another thread may share what is remembered here."""
@@ -84,7 +92,7 @@ class Comparison:
         breakage = Breakage(self.old, new)
         changes = [
             replace(change, breaking=True)
-            if breakage.can_break(*change.records, change.key, change.within)
+            if breakage.can_break(*change.records, change.key, change.within, change.holders)
             else change
             for change in changes
         ]
@@ -139,7 +147,8 @@ class Comparison:
 
     def _kept_unit(self, new: Unit) -> Sequence[Change]:
         old = self._old_units.get(new.code, new)
-        return () if old == new else _unit(old, new)
+        # Under another name, it may turn out to be another unit.
+        return () if old == new else _unit(old, new, self._joined if old.name == new.name else None)
 
 
 def _new_sizes(resizing: Resizing, changes: Sequence[Change]) -> Change:
@@ -164,21 +173,31 @@ def priced_size(unit: Unit) -> str:
     return f"{size_in_words(unit)} ({unit.points} pts{extra})"
 
 
-def _unit(old: Unit | None, new: Unit | None) -> list[Change]:
+def _unit(old: Unit | None, new: Unit | None, joined: _Joined | None = None) -> list[Change]:
     unit = _about("unit", old, new)
     changes = list(_keys(unit, "option_groups"))
-    if old and new and old.option_groups != new.option_groups:
-        changes += list(_groups_and_options(old, new)) or [_reordered(unit, "option_groups")]
-    return changes
+    if not (old and new) or old.option_groups == new.option_groups:
+        return changes
+    in_groups = list(filter(None, _groups_and_options(old, new)))
+    for found in in_groups:
+        holders = None
+        if joined and id(found) in joined:
+            joined[id(found)][1][new.code] = new.name
+            continue
+        if joined is not None and all(change.key == "points" for change in found):
+            _, holders = joined[id(found)] = found, {new.code: new.name}
+        changes += (
+            replace(change, within=new.code, within_name=new.name, holders=holders)
+            for change in found
+        )
+    return changes if in_groups else [*changes, _reordered(unit, "option_groups")]
 
 
-def _groups_and_options(old: Unit, new: Unit) -> Iterator[Change]:
+def _groups_and_options(old: Unit, new: Unit) -> list[list[Change]]:
     pairs = [(was, now) for was, now in matched(old.option_groups, new.option_groups) if was != now]
     # Unless an option has left its group, each group is compared alone, and so once for all copies.
     is_apart = all(_option_codes(was) <= _option_codes(now) for was, now in pairs)
-    for groups in [(pair,) for pair in pairs] if is_apart else [tuple(pairs)]:
-        for change in _in_groups(groups):
-            yield replace(change, within=new.code, within_name=new.name)
+    return [_in_groups((pair,)) for pair in pairs] if is_apart else [_in_groups(tuple(pairs))]
 
 
 @by_identity

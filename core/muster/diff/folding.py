@@ -43,15 +43,16 @@ class Folded(NamedTuple):
         """Return `on 146 units in 49 catalogues`. With no names, it names no catalogue."""
         parts = []
         if self.first.within is not None:
-            owners = {
-                (catalogue, change.within): change.within_name
-                for catalogue, found in self.places.items()
-                for change in found
-            }
+            owners: list[str] = []
+            for found in self.places.values():
+                by_code: dict[str, str] = {}
+                for change in found:
+                    by_code.update(change.holders or {change.within or "": change.within_name})
+                owners += by_code.values()
             word, noun = (
                 ("for", "detachment type") if self.first.subject == "slot" else ("on", "unit")
             )
-            parts.append(f"{word} {_named_or_counted([*owners.values()], noun, most_named)}")
+            parts.append(f"{word} {_named_or_counted(owners, noun, most_named)}")
         if catalogue_names:
             names = [catalogue_names[position] for position in self.places]
             parts.append(f"in {_named_or_counted(names, 'catalogue', MOST_NAMED)}")
@@ -76,7 +77,7 @@ def captions(old: Catalogue | None, new: Catalogue) -> list[str]:
     """Return a line for each change, for a preview. With no `old`, the catalogue is new."""
     if old is None:
         return [f"New catalogue: {new.name}", *map(_new_unit, new.units)]
-    return [folded.caption() for folded in fold([Comparison(old).changes(new)])]
+    return [folded.caption() for folded in fold([Comparison(old, joins_copies=True).changes(new)])]
 
 
 def _new_unit(unit: Unit) -> str:
@@ -130,7 +131,7 @@ def _place(change: Change) -> tuple[str, str, str | None]:
 
 
 def _named_or_counted(names: list[str], noun: str, most_named: int) -> str:
-    is_few = len(set(names)) == len(names) <= most_named
+    is_few = most_named >= len(names) == len(set(names))
     return series(names) if is_few else plural(len(names), noun)
 
 

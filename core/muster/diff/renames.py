@@ -44,7 +44,10 @@ def paired(
 
 def matched(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named | None, Named | None]]:
     """Pair the items by code, and then those that were renamed."""
-    pairs = list(paired(old, new, attrgetter("code")))
+    code = attrgetter("code")
+    if [*map(code, old)] == [*map(code, new)]:
+        return list(zip(old, new, strict=True))
+    pairs = list(paired(old, new, code))
     # A code stands for something else once its name has gone to a new code.
     arrivals = {now.name for was, now in pairs if now and not was}
     kept = [

@@ -12,7 +12,7 @@ from threading import current_thread, main_thread
 from typing import TypeVar
 
 from muster.errors import CannotCheck, Interrupted, Refused
-from muster.project.paths import DRAFT_ENDING, drafted_file, shown
+from muster.project.paths import DRAFT_ENDING, drafted_file, shown, stamp_at
 from muster.project.source import Buffer, Source, read_file
 from muster.reading.patching import text_edits
 from muster.rules.diagnostics import Diagnostic
@@ -37,6 +37,9 @@ class Patch:
             raise Refused(f"{name} can't be read whole, or isn't saved as UTF-8; mend that first.")
         self.path = source.path
         self.text = source.text
+        # These spare encoding the text again. They may be read anew, so the stamp must vouch.
+        saved = b"" if isinstance(source, Buffer) else source.saved_bytes
+        self._saved = saved if saved and source.stamp == stamp_at(self.path) else None
         self.edits = edits
         self.is_new = False
         self._old_start = BOM_UTF8 if source.encoding_fault else b""
@@ -69,7 +72,7 @@ class Patch:
 
     @cached_property
     def old_bytes(self) -> bytes | None:
-        return None if self.is_new else self._old_start + self.text.content.encode()
+        return None if self.is_new else self._saved or self._old_start + self.text.content.encode()
 
     @cached_property
     def content(self) -> str:
