@@ -7,6 +7,10 @@ import sys
 
 import pytest
 
+from muster.errors import Refused
+from muster.project.paths import stamp_at
+from muster.project.source import Source
+from muster.project.writing import Patch
 from tests.support.repository import write
 from tests.support.samples import army, game, repriced, text
 
@@ -19,7 +23,7 @@ def changed(tmp_path):
     """Three catalogues and a table that changes them all. Tells which have been changed."""
     for code in CODES:
         write(tmp_path / f"{code}.json", text(game(code=code)))
-    write(tmp_path / "prices.csv", "unit,points\nscouts,55\n")
+    write(tmp_path / "prices.csv", "catalogue,unit,points\n*,scouts,55\n")
     return lambda: [code for code in CODES if "55" in (tmp_path / f"{code}.json").read_text()]
 
 
@@ -184,3 +188,34 @@ def test_a_new_file_never_replaces_one_that_has_come_meanwhile(tmp_path, muster,
     assert muster("release").status == 2
     assert (tmp_path / "muster.toml").read_text() == "# Mine"
     assert os.listdir(tmp_path / "published") == []
+
+
+def test_a_draft_lies_beside_its_file_so_that_it_can_take_its_place(tmp_path, muster, monkeypatch):
+    file, seen = write(tmp_path / "data/game.json", text(game())[:-1] + ",}"), []
+    on_call(monkeypatch, "replace", {1: lambda: seen.extend(drafts(file.parent))})
+    assert (muster("check", "--fix").status, len(seen)) == (0, 1)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="There are no named pipes here.")
+def test_output_to_a_pipe_is_written_through_it(tmp_path, muster):
+    write(tmp_path / "game.json", game())
+    write(tmp_path / "a.json", army())
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), encoding="utf-8") as pipe:
+        assert muster("show", "--output", "pipe").status == 0
+        assert pipe.read() == muster("show").out
+
+
+def test_a_patch_is_stale_though_its_source_has_read_the_newer_file(tmp_path):
+    file = write(tmp_path / "game.json", game())
+    source = Source(str(file), stamp_at(str(file)))
+    assert Patch(source, []).is_current()
+    write(file, repriced(155))
+    source._data = None  # As when another thread releases it while it is being read.
+    assert not Patch(source, []).is_current()
+
+
+def test_a_file_in_another_encoding_gets_no_patch(tmp_path):
+    file = write(tmp_path / "a.json", text(army(name="Écu")).encode("cp1252"))
+    with pytest.raises(Refused, match="isn't saved as UTF-8"):
+        Patch(Source(str(file)), [])
