@@ -223,7 +223,7 @@ def test_a_published_copy_repeats_no_warning(club, muster, check):
 
 
 def test_a_table_counts_where_its_rule_is_an_error(club, muster):
-    write(club / "prices.csv", "unit,points\nscouts,55\n")
+    write(club / "prices.csv", "catalogue,unit,points\nmarsh,scouts,55\n")
     write(club / "muster.toml", 'tables = ["prices.csv"]\n[rules]\ntable-mismatch = "error"')
     assert muster("release").status == 1
 
