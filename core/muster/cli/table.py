@@ -100,7 +100,7 @@ def _apply(options: Namespace) -> int:
 
 def _change_lines(updates: list[Update]) -> list[str]:
     changes = [
-        (update.new.name, Comparison(update.old).changes(update.new))
+        (update.new.name, Comparison(update.old, joins_copies=True).changes(update.new))
         for update in updates
         if update.old
     ]
