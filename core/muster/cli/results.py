@@ -16,6 +16,7 @@ from muster.reading.reading import site_of
 from muster.rules.army_rules.faults import BrokenRules
 from muster.rules.diagnostics import Diagnostic, File, Severity
 from muster.rules.feature_rules import TABLE_UNMATCHED, UNKNOWN_DOCUMENT
+from muster.rules.json_text import ENCODING
 from muster.syntax.text import Text
 
 _CONTEXT = 100
@@ -98,7 +99,7 @@ def result_of(source: Source, report: Report, with_owners: bool = False) -> File
     for fault in report.diagnostics:
         message = message_of(source, path, fault)
         message.fixable = fault.start in fixable and fault.rule.has_safe_fix
-        message.fixable |= fault.message == BYTE_ORDER_MARK.message
+        message.fixable |= fault.rule is ENCODING and source.encoding_fault is BYTE_ORDER_MARK
         message.owners = _owners(source, fault) if with_owners else ()
         messages.append(message)
     points = report.costing.total if report.costing else None
