@@ -4,6 +4,7 @@ So a burst of edits is read once, and a request that is already cancelled is nev
 """
 
 import asyncio
+import gc
 import os
 import threading
 from collections import deque
@@ -26,6 +27,8 @@ from muster_lsp.waiting import Requests, document_of
 from muster_lsp.wire import Json
 
 _PARENT_CHECK_SECONDS = 1.0
+_IDLE_SECONDS = 2.0
+_YOUNG_COLLECTIONS = 20
 
 
 class _Inbox:
@@ -50,10 +53,18 @@ class _Inbox:
             self._loop.call_soon_threadsafe(self._arrived.set)
 
     async def batch(self) -> list[Json]:
+        idle = self._loop.call_later(_IDLE_SECONDS, _collect_garbage)
         while not self._messages:
             self._arrived.clear()
             await self._arrived.wait()
+        idle.cancel()
         return [self._messages.popleft() for _ in range(len(self._messages))]
+
+
+def _collect_garbage() -> None:
+    """Beside a large table a full collection takes a tenth of a second, so it waits for a lull."""
+    if gc.get_count()[2] > _YOUNG_COLLECTIONS:
+        gc.collect()
 
 
 class _Outbox(io_.StdoutWriter):

@@ -18,7 +18,7 @@ from tests.support.repository import Repository, write
 from tests.support.slow_git import SlowGit
 
 _LARGEST = "catalogues/ash-realm-0.json"
-_GAP_SECONDS = 0.015
+_GAP_SECONDS = 0.01
 """Faster than anyone types, so that many keystrokes meet the server's other work."""
 _PAUSE_SECONDS = 0.25
 """Long enough for the work that waits for a pause to begin."""
@@ -52,10 +52,6 @@ def _typing(client, file, seed, count, disturb=lambda: None):
         time.sleep(_GAP_SECONDS if number % 50 else _PAUSE_SECONDS)
         times.append(milliseconds(exchange, client, client.changes(file, change), file))
     return times
-
-
-def _quiet(client, root):
-    return lambda: None
 
 
 def _switching(client, root):
@@ -112,7 +108,6 @@ def busy(seed):
         peer.open(file := write(root / "catalogue.json", (root / _LARGEST).read_bytes()))
         yardstick = median(_typing(peer, file, seed, 50))
     cases = {
-        "Nothing": _quiet,
         "A switch of branch that changes 50 catalogues": _switching,
         "A save among 100 catalogues": _saving,
         "A check of a table of 15,000 rows": _checking_a_table,
