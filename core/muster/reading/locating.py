@@ -25,10 +25,10 @@ class Locator:
     def place(self, path: Path, part: Part = "value") -> Place:
         if self._root is None:
             return 0, 0, False
-        items = self._items(path[0]) if len(path) > 1 else None
-        if items is None or type(index := path[1]) is not int or index >= len(items.run.starts):
+        if (item := self._item_at(path)) is None:
             return _find(self._root, self._spec, path, 0, part)
         # Remembered on the element, so that an edit elsewhere needn't find it again.
+        items, index = item
         base, element = items.run.starts[index], items.run.elements[index]
         if element.spans is None:
             element.spans = {}
@@ -38,12 +38,16 @@ class Locator:
             span = element.spans[inner] = start - base, end - base, written
         return base + span[0], base + span[1], span[2]
 
-    def _items(self, key: str | int) -> Items | None:
-        if key not in self._arrays:
-            node = child(self._root, key)
-            items = node.items if isinstance(node, Array) else None
-            self._arrays[key] = items if isinstance(items, Items) else None
-        return self._arrays[key]
+    def _item_at(self, path: Path) -> tuple[Items, int] | None:
+        """Return the top-level array that a path leads into, and the item's position."""
+        if len(path) < 2 or type(index := path[1]) is not int:
+            return None
+        if path[0] not in self._arrays:
+            node = child(self._root, path[0])
+            found = node.items if isinstance(node, Array) else None
+            self._arrays[path[0]] = found if isinstance(found, Items) else None
+        items = self._arrays[path[0]]
+        return (items, index) if items is not None and index < len(items.run.starts) else None
 
     def note(self, cause: Cause, file: File | None = None) -> Note:
         start, end, _ = self.place(cause.path)
@@ -51,6 +55,20 @@ class Locator:
 
     def fault(self, finding: Finding, note: Callable[[Cause], Note] | None = None) -> Diagnostic:
         """`note` places the causes, if they are in another file."""
+        if note or (item := self._item_at(finding.path)) is None:
+            return self._placed(finding, note)
+        # An item's last fault is remembered whole, as most items have no other.
+        items, index = item
+        base, element = items.run.starts[index], items.run.elements[index]
+        last, was_at, fault = element.fault or (None, base, None)
+        if last is finding:
+            return fault if was_at == base else fault.moved(base - was_at)
+        fault = self._placed(finding, None)
+        if not finding.notes and all(own.path[:2] == finding.path[:2] for own in finding.causes):
+            element.fault = finding, base, fault
+        return fault
+
+    def _placed(self, finding: Finding, note: Callable[[Cause], Note] | None) -> Diagnostic:
         start, end, written = self.place(finding.path, finding.on)
         notes = finding.notes
         if finding.causes:

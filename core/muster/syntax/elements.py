@@ -28,6 +28,7 @@ class Element(Struct, eq=False):
     # Room for a reader to keep what it derives from the item, for as long as the item lives.
     walk: Any = None
     spans: dict[Hashable, tuple[int, int, bool]] | None = None
+    fault: Any = None
 
 
 class Run(Struct, eq=False):
