@@ -48,7 +48,7 @@ def _remedies(client, file):
     """For a list that is a point over its limit, so that many edits must be weighed."""
     army = json.loads(file.read_text("utf-8"))
     points = client.request("muster/status", {"uri": file.as_uri()})["points"]
-    [fault] = client.set_text(file, json.dumps(army | {"points_limit": points - 1}))
+    fault, *_ = client.set_text(file, json.dumps(army | {"points_limit": points - 1}))
     ask = partial(client.ask, "codeAction", file, range=fault["range"], context={"diagnostics": []})
     assert ask()
     return in_turn(5, ask)[0]

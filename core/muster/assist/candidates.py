@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from muster.assist.context import Context
 from muster.assist.insertion import Insertion, Layout
@@ -230,12 +229,12 @@ def _codes_for_rule(
     context: Context, rule: ArmyRule, kind: SymbolKind, path: Path
 ) -> Iterator[Candidate]:
     beside = {code for at, _, code in rule.mentions() if at[:-1] == path[2:-1] and at != path[2:]}
-    rule = replace(rule, catalogues=()) if kind == "catalogue" else rule
-    catalogues = catalogues_of(rule, [source.names for source in context.rules_catalogues])
+    only_for = () if kind == "catalogue" else rule.only_for
+    catalogues = catalogues_of(only_for, [source.names for source in context.rules_catalogues])
     found = {code: name for names in catalogues for code, name in names[RULE_KEYS[kind]].items()}
     for code, name in found.items():
         if code and code not in beside:
-            about = Symbol(kind, code, "", rule.only_for)
+            about = Symbol(kind, code, "", only_for)
             yield Candidate(code, kind, f'"{code}"', name, name, None, about)
 
 

@@ -91,7 +91,7 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
 def _about_record(context: Context, cursor: Cursor) -> Page:
     """Return a selection's cost, line by line, or a constraint as a sentence."""
     if (rule := context.rule_at(cursor.path)) and is_sound(rule):
-        names = catalogues_of(rule, [source.names for source in context.rules_catalogues])
+        names = catalogues_of(rule.only_for, [source.names for source in context.rules_catalogues])
         # A name stands for what is counted, which is what an author wants to see.
         return [Heading(f"{sentence(replace(rule, name=None), names)}.")]
     lookup = context.lookup

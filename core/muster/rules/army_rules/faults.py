@@ -1,7 +1,8 @@
 """What can be wrong with an army rule whose keys and values are well formed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -74,6 +75,7 @@ class RulesCheck:
 
     def __init__(self, catalogues: Sequence[Names]) -> None:
         self.catalogues = catalogues
+        self._catalogues_of = lru_cache(partial(catalogues_of, catalogues=catalogues))
         self._last: tuple[RulesFile | None, list[Finding], ArmyRules] = None, [], ArmyRules(())
         self._known: dict[int, tuple[ArmyRule, list[Finding]]] = {}
         """By each rule's `id`. These two are replaced and never changed, as threads share them."""
@@ -83,7 +85,7 @@ class RulesCheck:
         last, known = self._last, self._known
         if last[0] is not file:
             checked = [
-                known.get(id(rule)) or (rule, list(_faults(self.catalogues, rule)))
+                known.get(id(rule)) or (rule, list(_faults(rule, self._catalogues_of)))
                 for rule in file.army_rules
             ]
             self._known = {id(pair[0]): pair for pair in checked}
@@ -96,11 +98,11 @@ class RulesCheck:
         return last[1:]
 
 
-def catalogues_of(rule: ArmyRule, catalogues: Sequence[Names]) -> Sequence[Names]:
-    """Return those that the rule is for. One whose code is unread may well be among them."""
-    if not rule.only_for:
+def catalogues_of(codes: tuple[str, ...], catalogues: Sequence[Names]) -> Sequence[Names]:
+    """Return those of a rule's `only_for`. One whose code is unread may well be among them."""
+    if not codes:
         return catalogues
-    wanted = {*rule.catalogues, UNREAD_TEXT}
+    wanted = {*codes, UNREAD_TEXT}
     return [names for names in catalogues if not wanted.isdisjoint(names["catalogues"])]
 
 
@@ -108,13 +110,14 @@ def is_sound(rule: ArmyRule) -> bool:
     return is_whole(rule) and not any(_nonsense(rule))
 
 
-def _faults(catalogues: Sequence[Names], rule: ArmyRule) -> Iterator[Finding]:
+def _faults(
+    rule: ArmyRule, among: Callable[[tuple[str, ...]], Sequence[Names]]
+) -> Iterator[Finding]:
     if (nonsense := next(_nonsense(rule), None)) and is_whole(rule):
         key, message = nonsense
         yield Finding(BAD_ARMY_RULE, message, path=(key,), on="key")
-    own = catalogues_of(rule, catalogues)
     for path, key, code in rule.mentions():
-        known = catalogues if key == "catalogues" else own
+        known = among(() if key == "catalogues" else rule.only_for)
         if not code or not known:
             continue
         # An unread code stands for any.

@@ -14,8 +14,6 @@ from muster.rules.lookup import Lookup
 from muster.rules.violation import Violation
 from muster.syntax.tree import Path
 
-_NARROWEST_FIRST = ("options", "groups", "units", "categories", "detachments")
-
 
 class Breach(Violation, frozen=True, kw_only=True):
     broken: ArmyRule
@@ -44,51 +42,46 @@ class ArmyRules:
     """The rules of one file, as a constraint."""
 
     def __init__(self, rules: Sequence[ArmyRule]) -> None:
-        self.rules = rules
-        self._last: _CatalogueRules | None = None
+        self._rules = rules
+        self._last: _Judge | None = None
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        """The rules by a code that a list must hold to break them, or by "" if any list may."""
+        positions: dict[str, list[int]] = {}
+        for position, rule in enumerate(self._rules):
+            codes = rule.options or rule.groups or rule.units or rule.categories or rule.detachments
+            for code in ("",) if rule.min or rule.min_percent or not codes else codes:
+                positions.setdefault(code, []).append(position)
+        return positions
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterator[Violation]:
-        last = self._last
-        if last is None or last.lookup.catalogue is not catalogue:
-            last = self._last = _CatalogueRules(self.rules, Lookup(catalogue))
-        return last.check(army, costing)
+        judge = self._last
+        if judge is None or judge.lookup.catalogue is not catalogue:
+            judge = self._last = _Judge(Lookup(catalogue))
+        fielded, held = list(judge.fielded(army, costing)), {""}
+        for one in fielded:
+            held.update((one.unit.code, one.detachment), one.unit.categories)
+            for taken in one.options:
+                held.update((taken.code, taken.group))
+        for position in sorted({at for code in held for at in self._positions.get(code, ())}):
+            rule = self._rules[position]
+            for path, place in _places(rule, army, fielded) if rule.is_for(catalogue.code) else ():
+                if _holds(rule, place):
+                    yield from judge.breaches(rule, path, place, army.points_limit)
 
 
-class _CatalogueRules:
-    def __init__(self, rules: Sequence[ArmyRule], lookup: Lookup) -> None:
+class _Judge:
+    """The part of the work that depends on the catalogue."""
+
+    def __init__(self, lookup: Lookup) -> None:
         self.lookup = lookup
-        self._rules = [rule for rule in rules if rule.is_for(lookup.catalogue.code)]
-        self._always: list[int] = []
-        self._by_code: dict[str, list[int]] = {}
-        """A rule with no least can only be broken by a list that holds something that it names."""
-        for position, rule in enumerate(self._rules):
-            codes = next(filter(None, (getattr(rule, key) for key in _NARROWEST_FIRST)), ())
-            if rule.min or rule.min_percent or not codes:
-                self._always.append(position)
-            for code in codes:
-                self._by_code.setdefault(code, []).append(position)
 
     @cached_property
     def _names(self) -> Names:
         return names_in(self.lookup.catalogue)
 
-    def check(self, army: ArmyList, costing: Costing) -> Iterator[Violation]:
-        fielded = list(self._fielded(army, costing))
-        held: set[str] = set()
-        for one in fielded:
-            held.update((one.unit.code, one.detachment), one.unit.categories)
-            for taken in one.options:
-                held.update((taken.code, taken.group))
-        positions = set(self._always).union(*(self._by_code.get(code, ()) for code in held))
-        for position in sorted(positions):
-            rule = self._rules[position]
-            for path, place in _places(rule, army, fielded):
-                if (rule.if_ is None or _matching(rule.if_, place)) and not (
-                    rule.unless and _matching(rule.unless, place)
-                ):
-                    yield from self._breaches(rule, path, place, army.points_limit)
-
-    def _fielded(self, army: ArmyList, costing: Costing) -> Iterator[_Fielded]:
+    def fielded(self, army: ArmyList, costing: Costing) -> Iterator[_Fielded]:
         for at, (detachment, cost) in enumerate(zip(army.detachments, costing.parts, strict=True)):
             for index, selection in enumerate(detachment.units):
                 if (unit := cost.units[index]) is None:
@@ -102,7 +95,7 @@ class _CatalogueRules:
                 path = ("detachments", at, "units", index)
                 yield _Fielded(path, detachment.type, unit, models, cost.points[index], taken)
 
-    def _breaches(
+    def breaches(
         self, rule: ArmyRule, path: Path, place: list[_Fielded], limit: int
     ) -> Iterator[Violation]:
         least, most = _bounds(rule, place, limit)
@@ -161,6 +154,11 @@ def _places(
         for at, detachment in enumerate(army.detachments)
         if not rule.detachments or detachment.type in rule.detachments
     ]
+
+
+def _holds(rule: ArmyRule, place: list[_Fielded]) -> bool:
+    is_excused = rule.unless is not None and _matching(rule.unless, place)
+    return not is_excused and (rule.if_ is None or bool(_matching(rule.if_, place)))
 
 
 def _bounds(rule: ArmyRule, place: list[_Fielded], limit: int) -> tuple[int, int | None]:
