@@ -60,8 +60,9 @@ class Locator:
         # An item's last fault is remembered whole, as most items have no other.
         items, index = item
         base, element = items.run.starts[index], items.run.elements[index]
-        last, was_at, fault = element.fault or (None, base, None)
-        if last is finding:
+        last: tuple[Finding, int, Diagnostic] | None = element.fault
+        if last and last[0] is finding:
+            _, was_at, fault = last
             return fault if was_at == base else fault.moved(base - was_at)
         fault = self._placed(finding, None)
         if not finding.notes and all(own.path[:2] == finding.path[:2] for own in finding.causes):
