@@ -13,8 +13,17 @@ const IN_SKIPPED_FOLDER = /(^|\/)(node_modules|\.[^/]*)\//;
 /** Well over the engine's 4 MiB, so that a catalogue that outgrew it is still noticed. */
 const MOST_BYTES_READ = 32 * 1024 * 1024;
 
+function isOurDocument(document: vscode.TextDocument): boolean {
+  const isJson = vscode.languages.match([...JSON_DOCUMENTS, ...DOCUMENTS], document) > 0;
+  return isJson && isOurs(document.uri.path, document.getText());
+}
+
 /** Calls back once, when the first of our files is in the workspace or in an editor. */
 export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
+  if (vscode.workspace.textDocuments.some(isOurDocument)) {
+    callback();
+    return vscode.Disposable.from();
+  }
   let searching = true;
 
   function found(): void {
@@ -24,8 +33,7 @@ export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
   }
 
   function lookAtDocument(document: vscode.TextDocument): void {
-    if (!vscode.languages.match([...JSON_DOCUMENTS, ...DOCUMENTS], document)) return;
-    if (isOurs(document.uri.path, document.getText())) found();
+    if (isOurDocument(document)) found();
   }
 
   async function lookAtFile(uri: vscode.Uri): Promise<void> {
@@ -66,7 +74,6 @@ export function whenFirstFileAppears(callback: () => void): vscode.Disposable {
     vscode.workspace.onDidChangeTextDocument(({ document }) => lookAtDocument(document)),
     vscode.workspace.onDidChangeWorkspaceFolders(lookAtWorkspace),
   );
-  vscode.workspace.textDocuments.forEach(lookAtDocument);
   void lookAtWorkspace();
   return subscriptions;
 }

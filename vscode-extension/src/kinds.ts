@@ -36,7 +36,7 @@ export function isOurs(path: string, text: string): boolean {
   const foreign = [...keys].filter((key) => !OUR_KEYS.has(key)).length;
   const isTelling = keys.has("detachment_types") || keys.has("catalogue_version");
   if (foreign && !(isTelling && 3 * foreign < keys.size)) return false;
-  return hasTellingKeys((key) => keys.has(key) && key !== "army_rules");
+  return hasTellingKeys((key) => keys.has(key));
 }
 
 /** Whether a file that was ours has become something else, and isn't just half-typed. */

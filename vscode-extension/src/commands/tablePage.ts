@@ -43,12 +43,13 @@ const SCRIPT = `
 export function tablePage(plan: TablePlan, choices: TableChoices, warning = ""): string {
   const nonce = randomUUID();
   const choice = (name: "add" | "partial", isOfUse: boolean, label: string) =>
-    isOfUse || choices[name] ? tickBox(`id="${name}"`, choices[name], label) : "";
+    isOfUse ? tickBox(`id="${name}"`, choices[name], label) : "";
   const files = plan.files.map(({ uri, path, changes }) => {
-    const box = tickBox(`value="${escaped(uri)}"`, !choices.without.includes(uri), path);
-    return `<section><h2>${box}</h2>${bullets(changes)}</section>`;
+    const isTicked = !choices.without.includes(uri);
+    const isOnlyOne = plan.files.length === 1 && isTicked;
+    const title = isOnlyOne ? escaped(path) : tickBox(`value="${escaped(uri)}"`, isTicked, path);
+    return `<section><h2>${title}</h2>${bullets(changes)}</section>`;
   });
-  const isRefused = plan.refusals.length > 0;
   return `<!DOCTYPE html>
     <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
@@ -56,14 +57,14 @@ export function tablePage(plan: TablePlan, choices: TableChoices, warning = ""):
     <header>
       ${warning && `<p class="refused">${escaped(warning)}</p>`}
       <h1>${escaped(plan.summary)}</h1>
-      ${choice("add", plan.canAdd, "Add the rows that match nothing, as new units and options")}
+      ${choice("add", plan.canAdd || choices.add, "Add the rows that match nothing, as new units and options")}
       ${choice("partial", plan.canPartial, "Apply the rows that are clear, and leave the others out")}
       <button id="apply" ${plan.edit ? "" : "disabled"}>Apply</button>
       ${plan.rest ? '<button id="rest">Save the Rest as a Table</button>' : ""}
       <button id="choose">Read the Table Again</button>
       <button id="discard">Discard</button>
     </header>
-    ${isRefused ? refusals(plan) : ""}
+    ${plan.refusals.length ? refusals(plan) : ""}
     ${plan.notes.length ? `<h2>Notes</h2>${bullets(plan.notes)}` : ""}
     ${files.join("")}
     <script nonce="${nonce}">${SCRIPT}</script>`;

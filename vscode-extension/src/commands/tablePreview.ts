@@ -15,10 +15,16 @@ const OUTDATED = "The table or a catalogue has changed. Look again, and then pre
 let panel: vscode.WebviewPanel | undefined;
 
 /** Shows what a table would change, and makes those changes when the user agrees. */
-export async function previewTable(jobs: Jobs, table: vscode.Uri, add = false): Promise<void> {
+export async function previewTable(
+  jobs: Jobs,
+  table: vscode.Uri,
+  alwaysAdds = false,
+): Promise<void> {
   const { client } = jobs;
-  const firstChoices = { add, partial: false, without: [] };
-  let shown = await planFor(client, table, firstChoices);
+  const firstChoices = { add: false, partial: false, without: [] };
+  const planned = (choices: TableChoices) =>
+    planFor(client, table, { ...choices, add: choices.add || alwaysAdds });
+  let shown = await planned(firstChoices);
   panel?.dispose();
   if (!shown.files.length && !shown.refusals.length) {
     return showOutcome([shown.summary, ...shown.notes].join("\n"));
@@ -35,7 +41,7 @@ export async function previewTable(jobs: Jobs, table: vscode.Uri, add = false): 
   async function answer(message: PageMessage): Promise<void> {
     const { action, choices } = (latest = message);
     // The page may have been open for long, so even Apply plans again.
-    const plan = await planFor(client, table, choices);
+    const plan = await planned(choices);
     if (panel !== page || message !== latest) return;
     if (action === "apply" && isDeepStrictEqual(plan.files, shown.files)) {
       page.dispose();

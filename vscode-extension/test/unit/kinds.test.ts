@@ -6,10 +6,10 @@ import { VENV } from "../scratch";
 
 const CORE_VERDICTS = `
 import itertools, json
-from muster.model.schema import ARMY_LIST, CATALOGUE
+from muster.model.schema import ARMY_LIST, CATALOGUE, RULES_FILE
 from muster.reading.document import Document
 
-keys = sorted({*ARMY_LIST.keys, *CATALOGUE.keys, "$schema", "foreign"})
+keys = sorted({*ARMY_LIST.keys, *CATALOGUE.keys, *RULES_FILE.keys, "$schema", "foreign"})
 choices = [each for size in range(5) for each in itertools.combinations(keys, size)]
 wholes = [json.dumps(dict.fromkeys(each)) for each in choices]
 texts = [

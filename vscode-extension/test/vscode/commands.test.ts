@@ -172,7 +172,8 @@ test("a game starts from the template, and grows by tables", async ({ open, scra
 
   async function start(): Promise<void> {
     await choose(window, "New Catalogue from Table", "game.csv");
-    await expect(webview).toContainText("Captain (65 pts)");
+    await expect(webview).toContainText(/Captain.*65/);
+    await expect(webview.getByRole("checkbox")).toHaveCount(0);
     await window.screenshot("new-catalogue");
     await button(window, "Apply").click();
     await expect(window.editor).toContainText('"name": "My Army"');

@@ -148,7 +148,7 @@ test("tables are checked as they are typed, whatever is wrong beside them", asyn
   await test.step("a new row is added to its catalogue", async () => {
     await window.press("Control+a");
     await window.type("unit,points,categories\nMire Hag,40,monster");
-    await window.applyQuickFix(/Add it to/);
+    await window.applyQuickFix(/Add it as/);
     await expect(window.page.locator(".tab", { hasText: CATALOGUE })).toBeVisible();
     await expect(problem("table-unmatched")).toHaveCount(0);
   });
