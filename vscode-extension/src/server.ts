@@ -15,7 +15,7 @@ const SECONDS_TO_ANSWER = { chosen: 20, own: 120 };
 /** The life of the server. Starts and stops take turns, so there is never more than one. */
 export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
-  /** Fires when the server starts, stops or publishes diagnostics. */
+  /** Fires when the server starts or stops, and when it has checked something. */
   readonly onDidChange = this.changed.event;
 
   private readonly settled = new vscode.EventEmitter<boolean>();
@@ -120,6 +120,7 @@ export class Server {
     const client: LanguageClient = new Client(process, middleware, () => {
       if (client === this.client) void this.recover();
     });
+    client.onNotification("muster/checked", () => this.changed.fire());
     await client.start();
     return client;
   }

@@ -77,6 +77,8 @@ test("bumps, copies and renames are saved, and so is undoing them", async ({ ope
     await window.replace("12", "17");
     await window.applyQuickFix("Make the same change");
     await expect.poll(repriced).toBe(2);
+    await window.offerQuickFix(/of the project/);
+    await window.press("Escape");
     await undo(window, () => repriced() === 1);
   });
 });
@@ -310,6 +312,15 @@ test("a list's sheet follows edits to it and to its catalogue, and survives a re
   await window.page.waitForEvent("load");
   game.replace(CATALOGUE, '"points": 170', '"points": 180');
   await expect(window.webview).toContainText("517");
+
+  await test.step("also when both are closed, and no diagnostic changes", async () => {
+    await window.run("View: Close All Editors in Group");
+    await expect(window.editor).toHaveCount(0);
+    for (const name of ["Fen", "Peat"]) {
+      game.write(CATALOGUE, game.read(CATALOGUE).replace(/[^"]* Troll/, `${name} Troll`));
+      await expect(window.webview).toContainText(`${name} Troll`);
+    }
+  });
 });
 
 test("own constraints count as you type, and follow their file", async ({ open, game }) => {

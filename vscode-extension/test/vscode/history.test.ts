@@ -120,6 +120,7 @@ test("a rename reaches a list that has no name yet, and doesn't ask for one", as
   await window.type("warden\n");
   await expect(untitled).toContainText("warden");
   await expect.poll(() => game.read(LIST) + game.read(CATALOGUE)).not.toContain('"reeve"');
+  await expect(unsaved(window)).toHaveText([/Untitled/]);
   await expect(window.page.locator(".quick-input-widget")).toBeHidden();
 
   await window.press("Control+z");

@@ -60,7 +60,7 @@ test("with several folders, picks and messages say which", async ({ open, game, 
   const window = await open(new Workspace(scratch).write("both.code-workspace", { folders }));
   await window.waitForServer();
   await choose(window, "Bump Catalogue Version", "winter/fenland.json");
-  await expect(window.page.getByText("winter/lists/dawn-patrol.json").first()).toBeVisible();
+  await expect(message(window, "Bumped winter/fenland.json")).toBeVisible();
   expect([game, winter].map((each) => each.read(CATALOGUE).includes("2026.2"))).toEqual([
     false,
     true,
