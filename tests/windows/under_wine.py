@@ -92,6 +92,14 @@ def test_none_of_microsofts_libraries_is_packed(runtime):
     }
 
 
+def test_each_rust_library_has_a_named_holder(runtime):
+    [listing] = runtime.rglob("*.cyclonedx.json")
+    libraries = json.loads(listing.read_bytes())["components"]
+    notices = (runtime / "licences/python-calamine.txt").read_text("utf-8")
+    unsigned = [each["name"] for each in libraries if not each.get("author")]
+    assert [name for name in unsigned if f"\n{name}: " not in notices] == []
+
+
 def test_the_compiled_suggestions_load_with_the_systems_libraries(runtime, run):
     done = run(windows_path(runtime / "python.exe"), "-I", "-c", "import rapidfuzz.fuzz_cpp")
     assert (done.status, done.err) == (0, "")
@@ -181,13 +189,28 @@ def test_show_writes_a_sheet(muster, folder):
     assert str(ARMY_POINTS) in sheet
 
 
-def test_the_server_takes_vs_codes_uris(runtime, folder, monkeypatch):
+@pytest.fixture
+def server_command(runtime, monkeypatch):
     monkeypatch.setattr(client, "PATIENCE", 300)
     monkeypatch.chdir(runtime)
+    return [WINE / "wine", windows_path(runtime / "python.exe"), "-I", "-m", "muster_lsp"]
+
+
+def test_the_server_writes_a_closed_file_and_puts_it_back(server_command, folder):
+    before = (folder / GAME).read_bytes()
+    table = write(folder / "цены 1.csv", "unit,points\nReed Scouts,55\n")
+    capabilities = {"experimental": {"musterFileChanges": True}}
+    with Client(None, capabilities, server_command, rootUri=uri(folder)) as server:
+        changes = server.request("muster/applyTable", {"table": uri(table)})["edit"]["fileChanges"]
+        for undo, wanted in (False, with_crlf(repriced(55, name="Болото 沼"))), (True, before):
+            server.request("muster/write", {"changes": changes, "undo": undo, "save": True})
+            assert (folder / GAME).read_bytes() == wanted
+
+
+def test_the_server_takes_vs_codes_uris(server_command, folder):
     catalogue, army_list = uri(folder / GAME), uri(folder / LIST)
     text = (folder / GAME).read_bytes().decode()
-    command = [WINE / "wine", windows_path(runtime / "python.exe"), "-I", "-m", "muster_lsp"]
-    with Client(command=command, rootUri=uri(folder)) as server:
+    with Client(command=server_command, rootUri=uri(folder)) as server:
 
         def shown(file):
             """As in VS Code, where `c:` and `c%3A` are one drive, and the last word counts."""

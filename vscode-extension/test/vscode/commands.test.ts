@@ -316,9 +316,9 @@ test("a list's sheet follows edits to it and to its catalogue, and survives a re
   await test.step("also when both are closed, and no diagnostic changes", async () => {
     await window.run("View: Close All Editors in Group");
     await expect(window.editor).toHaveCount(0);
-    for (const name of ["Fen", "Peat"]) {
-      game.write(CATALOGUE, game.read(CATALOGUE).replace(/[^"]* Troll/, `${name} Troll`));
-      await expect(window.webview).toContainText(`${name} Troll`);
+    for (const name of ["Dusk", "Noon", "Moon"]) {
+      game.write(LIST, game.read(LIST).replace(/\w+ Patrol/, `${name} Patrol`));
+      await expect(window.webview).toContainText(`${name} Patrol`);
     }
   });
 });
