@@ -101,12 +101,11 @@ test("rename, remedies, copies and formatting", async ({ open, game }) => {
     await expect(input).toBeFocused();
     await input.fill(replacement);
     await window.press("Enter");
-    // VS Code saves all that a rename changed, and so asks where to put the new list.
-    await expect(page.getByRole("textbox", { name: "Save As" })).toBeFocused();
-    await window.press("Escape");
     await expect.poll(() => game.read(LIST)).toContain(`"unit": "${replacement}"`);
     await expect.poll(() => game.read(CATALOGUE)).toContain(`"code": "${replacement}"`);
     await expect.poll(() => game.read("prices.csv")).toContain(`\n${replacement},85,reeve\n`);
+    await expect(page.locator(".tab.dirty")).toHaveText([/Untitled/]);
+    await expect(page.getByRole("textbox", { name: "Save As" })).toBeHidden();
   }
 
   await test.step("a rename goes from an unsaved list to the saved files, and back", async () => {
