@@ -111,6 +111,7 @@ class Publisher:
             codes, sources = catalogues, []
             if _RULES[:2] in kinds_and_codes:
                 codes = codes | project.codes("list")
+                sources += project.catalogues()  # A rule may be the limit that a hint misses.
             elif catalogues and orphans:
                 codes = codes | (project.codes("list") - project.codes("catalogue"))
             for code in codes:
