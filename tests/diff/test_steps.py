@@ -154,3 +154,25 @@ def test_whatever_the_sizes_a_list_follows_and_an_unmarked_change_breaks_none():
         is_held = any(step.min_models <= models <= step.max_models for step in new.units)
         assert (validate(moved, new) == []) == is_held
     assert unmarked
+
+
+@pytest.mark.parametrize("veterans_stay", [True, False])
+def test_units_that_share_a_name_keep_their_own_steps(repository, muster, veterans_stay):
+    def veterans(data):
+        scouts = (unit for unit in data["units"] if unit["code"].startswith("scouts"))
+        return [
+            unit | {"code": unit["code"].replace("scouts", "veterans"), "categories": ["troops"]}
+            for unit in scouts
+        ]
+
+    old, new = growing(), in_steps((5, 5), (6, 8))
+    old["units"] += veterans(old)
+    new["units"] += veterans(in_steps((5, 5), (6, 10))) * veterans_stay
+    repository.commit(game=old, a=scouting(("scouts", 7)), b=scouting(("veterans", 7)))
+    repository.write("game.json", new)
+    assert f"{GROWING} → 5 models (50 pts) or 6–8 models (80 pts)" in muster("diff").out
+    moved = [line for line in muster("bump").out.splitlines() if line.startswith("  moved")]
+    assert moved == [
+        '  moved a.json, changing "scouts" to "scouts-8"',
+        *['  moved b.json, changing "veterans" to "veterans-10"'] * veterans_stay,
+    ]

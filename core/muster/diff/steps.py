@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue, CatalogueConstraint, Unit
-from muster.model.steps import is_step, plain_name
+from muster.model.steps import is_step, plain_code, plain_name
 
 
 class Resizing(NamedTuple):
@@ -19,18 +20,26 @@ class Resizing(NamedTuple):
 
 def resizings(old: Catalogue, new: Catalogue) -> list[Resizing]:
     """A step that was only added, removed or given a new code is no resizing."""
-    found: dict[str, Resizing] = defaultdict(lambda: Resizing([], []))
+    found: dict[tuple[str, str], Resizing] = defaultdict(lambda: Resizing([], []))
+    shared = _shared_names(old) | _shared_names(new)
     for side, (these, others) in enumerate([(old, new), (new, old)]):
         kept = {(unit.code, _size(unit)) for unit in others.units}
         for unit in sorted(these.units, key=_size):
             if (unit.code, _size(unit)) not in kept:
-                found[plain_name(unit)][side].append(unit)
+                name = plain_name(unit)
+                found[name, plain_code(unit) if name in shared else ""][side].append(unit)
     stepped = {plain_name(unit) for unit in (*old.units, *new.units) if is_step(unit)}
     return [
         Resizing(was, now)
-        for name, (was, now) in found.items()
+        for (name, _), (was, now) in found.items()
         if name in stepped and was and now and [*map(_size, was)] != [*map(_size, now)]
     ]
+
+
+def _shared_names(catalogue: Catalogue) -> set[str]:
+    """Return the names that stand for several units, as one unit's steps don't overlap."""
+    sizes = pairwise(sorted((plain_name(unit), *_size(unit)) for unit in catalogue.units))
+    return {name for (name, _, most), (other, least, _) in sizes if name == other and least <= most}
 
 
 def _size(unit: Unit) -> tuple[int, int]:
