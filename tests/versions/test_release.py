@@ -265,3 +265,15 @@ def test_the_editor_publishes_nothing_while_the_settings_are_broken(club):
     with Client(club) as server, pytest.raises(RequestFailed, match="exclude"):
         server.request("muster/release", {})
     assert files(club) == before
+
+
+def test_with_another_base_the_published_copies_are_still_copies(club, muster):
+    muster("release")
+    write(club / "game.json", repriced(55, version="1.1"))
+    muster("release")
+    base, copies = ("--base", "published/marsh-1.0.json"), files(club / "published")
+    notes = muster("diff", *base).out
+    assert "1.0 → 1.1 (game.json)" in notes and "(published/" not in notes
+    write(club / "other.json", repriced(60, version="1.1"))
+    muster("bump", "--base", "other.json")
+    assert files(club / "published") == copies

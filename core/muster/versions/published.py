@@ -56,6 +56,8 @@ class Published:
             self.failure = error
         self.copies: set[str] = self._folder.paths if self._folder else set()
         """The files that `base` names, if it is no git ref."""
+        if base and project.config.base:  # Comparing with another base unpublishes nothing.
+            self.copies = self.copies | Published(project, strict=False).copies
 
     def _find_base(self, base: str, folder: str) -> None:
         problem = f"The base {quote(base)} is no file or folder here, and"
