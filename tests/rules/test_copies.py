@@ -341,3 +341,12 @@ def test_either_duplicate_can_go_and_the_less_used_first(editor, tmp_path, twins
     fixes = actions_at(editor, file, content.index(f'"{twins[1]}"') + 1)
     removals = [apply(content, fixes[title][file.as_uri()]) for title in fixes if "Remove" in title]
     assert removals == [with_clubs(code) for code in reversed(gone)]
+
+
+def test_swapping_two_options_of_one_name_is_no_edit_to_repeat(editor, tmp_path):
+    foot, horse = option("Lance", 5, code="foot"), option("Lance", 9, code="horse")
+    saved, swapped = (items() | {"options": pair} for pair in ([foot, horse], [horse, foot]))
+    file = write(tmp_path / "game.json", text(heroes(saved, items() | {"options": [foot]})))
+    editor.open(file)
+    editor.set_text(file, content := text(heroes(swapped, items() | {"options": [foot]})))
+    assert actions_at(editor, file, content.index('"horse"')) == {}

@@ -1,13 +1,14 @@
 """Working out what was done to one copy of a group or option, so as to do it to another."""
 
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from operator import attrgetter, ne
 
 from msgspec.structs import replace
 
 from muster.model.catalogue import Group, Option, Unit
 from muster.rules.codes import Named
 from muster.rules.fix import Append, Insert, PathEdit, Remove, Retype, Set
+from muster.rules.lookup import code_of
 from muster.syntax.tree import Path
 
 Copied = Group | Option
@@ -30,7 +31,12 @@ def counterpart(mine: object, path: Path, theirs: object) -> object:
     """Return the record at a path as it is in another state of its owner, or None."""
     for key, position in zip(path[::2], map(int, path[1::2]), strict=True):
         items, others = getattr(mine, str(key)), getattr(theirs, str(key))
-        is_in_place = len(items) == len(others) and items[position].name == others[position].name
+        # Namesakes are told apart by their places, unless some have changed places.
+        is_in_place = (
+            len(items) == len(others)
+            and items[position].name == others[position].name
+            and sum(map(ne, map(code_of, items), map(code_of, others))) <= 1
+        )
         at = position if is_in_place else earlier_positions(others, items).get(position)
         if at is None:
             return None
