@@ -453,3 +453,7 @@ def test_remedies_agree_with_trying_every_single_edit(constraints_for):
             assert ranks[:1] == [min(map(rank, legal))], seed
     verbs = "Add", "Change", "Drop", "Move", "Remove", "Swap", "Take"
     assert all(map(seen.get, verbs)) and seen.total() > 100, seen
+
+
+def test_two_slips_of_one_option_are_not_merged_into_a_repeated_key():
+    assert offered(band(reeve(bwo=1, boww=1)), game()) == {}

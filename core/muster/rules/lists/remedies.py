@@ -59,13 +59,21 @@ def _respelling(army: ArmyList, lookup: Lookup, validator: Validator) -> Fix | N
     """Return the fix that corrects every unknown code that is a slip or two from a real one."""
     changes: dict[str, None] = {}
     edits: list[PathEdit] = []
+    written_to: set[Path] = set()
     for _ in range(2):  # A misspelt unit hides its misspelt options.
         for violation in validator.check(edited(army, edits), lookup).violations:
             if violation.rule in UNKNOWN_CODES and isinstance(violation.fixes, ChangeTo):
-                path, meant = violation.path, str(violation.fixes.value)
-                written = str(path[-1] if violation.on == "key" else value_at(army, path))
+                path, meant, is_key = (
+                    violation.path,
+                    str(violation.fixes.value),
+                    violation.on == "key",
+                )
+                if (target := (*path[:-1], meant) if is_key else path) in written_to:
+                    continue  # Two slips of one option would become a repeated key.
+                written_to.add(target)
+                written = str(path[-1] if is_key else value_at(army, path))
                 changes[f"{quote(written)} to {quote(meant)}"] = None
-                edits.append(RenameKey(path, meant) if violation.on == "key" else Set(path, meant))
+                edits.append(RenameKey(path, meant) if is_key else Set(path, meant))
     return Fix(f"Change {listing(changes)}", edits) if edits else None
 
 
