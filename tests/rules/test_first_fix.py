@@ -313,3 +313,27 @@ def test_a_violation_offers_the_smallest_remedies(editor, tmp_path):
     assert offered[0]["title"].endswith("120 of 130 points")
     for action in offered:
         assert editor.open(file, apply(content, edits_by_uri(action["edit"])[file.as_uri()])) == []
+
+
+def titles(editor, file, content):
+    [found] = editor.open(file, content)
+    context = {"diagnostics": [], "only": ["quickfix"]}
+    offered = editor.ask("codeAction", file, range=found["range"], context=context)
+    return [action["title"] for action in offered]
+
+
+@pytest.mark.parametrize(
+    ("points", "flag", "offered"),
+    [
+        (10, True, ['Charge 10 for each model: "points" 50, "points_per_model" 10']),
+        (10, False, []),
+        (0, True, []),
+    ],
+)
+def test_a_per_model_flag_on_a_unit_says_which_prices_it_writes(
+    editor, tmp_path, points, flag, offered
+):
+    data = game()
+    del data["units"][1]["points_per_model"]
+    data["units"][1] |= {"points": points, "per_model": flag}
+    assert titles(editor, tmp_path / "it.json", text(data)) == [*offered, 'Remove "per_model"']

@@ -10,7 +10,7 @@ from muster.model.schema import RECORDS, Key, RecordOf, Variants
 from muster.model.skeletons import SKELETONS, first_value
 from muster.rules.codes import name_for, valid_spelling
 from muster.rules.diagnostics import REFUSED, WRONG, Diagnostic, Note, Rule
-from muster.rules.fix import Fix, Remove, Set, Site, adding, retyping
+from muster.rules.fix import Fix, Remove, Retype, Set, Site, adding, retyping
 from muster.rules.phrases import noun_of, with_article
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Member
@@ -71,16 +71,13 @@ def unknown_key(
         message = f"{quote(name)} is not a key of {owner}, which takes {listing(spec.keys)}."
 
     def fixes(site: Site) -> Iterator[Fix]:
-        if meant is not None:
+        if meant == "points_per_model" and value is not None and isinstance(value.value, bool):
+            yield from _charging_each_model(site) if value.value else ()
+        elif meant is not None:
             fix = retyping(site, f'"{meant}"', safe)
-            edits, unit = list(fix.edits), site.at(site.container)
-            is_flag = name == "per_model" and value is not None and value.value is True
+            edits = list(fix.edits)
             if (name, meant) == ("points_per_model", "points"):
                 edits.append(Set((*site.container, "per_model"), True))
-            elif is_flag and isinstance(unit, Unit) and min(unit.points, unit.min_models) > 0:
-                # As on an option, it says that `points` is what each model costs.
-                edits.append(Set(site.path, unit.points))
-                edits.append(Set((*site.container, "points"), unit.points * unit.min_models))
             elif meant == "categories" and value is not None and not safe:
                 edits.append(Set(site.path, [value.value]))
             yield replace(fix, edits=edits)
@@ -89,6 +86,16 @@ def unknown_key(
         yield Fix(f"Remove {quote(name)}", [Remove(site.path)])
 
     return Diagnostic(UNKNOWN_KEY, message, key.start, key.end, fixes=fixes)
+
+
+def _charging_each_model(site: Site) -> Iterator[Fix]:
+    """As on an option, `"per_model": true` says that `points` is what each model costs."""
+    unit = site.at(site.container)
+    if isinstance(unit, Unit) and min(unit.points, unit.min_models) > 0:
+        each, whole = unit.points, unit.points * unit.min_models
+        title = f'Charge {each} for each model: "points" {whole}, "points_per_model" {each}'
+        prices = Set(site.path, each), Set((*site.container, "points"), whole)
+        yield Fix(title, [Retype('"points_per_model"'), *prices])
 
 
 def duplicate_key(key: Token, earlier: Token) -> Diagnostic:
