@@ -385,7 +385,8 @@ def test_swapping_two_codes_moves_the_missing_limit():
 @pytest.mark.parametrize("seed", range(2))
 def test_games_of_the_real_shapes_get_no_hint_of_a_slip(seed):
     for data in (*workloads.real_shape(6, seed), *season.season(seed).new):
-        assert Editor(json.dumps(data)).rules <= {"unused-points-per-model"}
+        # A season may retire a unit and leave its count behind, which is rightly a warning.
+        assert Editor(json.dumps(data)).rules <= {"unused-points-per-model", "empty-category"}
 
 
 def test_unreachable_max():
@@ -468,3 +469,18 @@ def test_a_slip_in_one_unit_leaves_the_lints_of_the_others():
     editor = with_unit("levy", max_models=4)
     editor.replace('"points": 60', '"points": ')
     assert editor.rules == {"syntax", "free-extra-models"}
+
+
+def test_a_limit_for_each_detachment_does_not_make_a_unit_unique():
+    each = [counted(unit=code, max=1, scope="detachment") for code in ("ada", "bran", "cole")]
+    assert legends(others=["ada", "bran", "cole", "odo"], rules=each).marks == []
+
+
+def test_a_share_of_the_points_is_a_limit():
+    assert legends("ada", "bran", "cole", rules=[share(unit="odo", max_percent=10)]).marks == []
+
+
+def test_extra_models_are_not_dear_where_a_compulsory_option_holds_the_price():
+    arms = group("arms", option("pike", points=45), min=1)
+    sizes = {"min_models": 5, "max_models": 10, "points": 0, "points_per_model": 9}
+    assert with_unit("levy", groups=[arms], **sizes).marks == []

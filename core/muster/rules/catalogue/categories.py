@@ -241,7 +241,8 @@ class _CategoryLints:
 
     def unlimited(self) -> Iterator[Finding]:
         units, counts = self._catalogue.units, _limits(self._lookup)
-        unique = {rule.unit for rule in counts if rule.max == 1}
+        unique = {rule.unit for rule in counts if (rule.max, rule.scope) == (1, "army")}
+        shares = [it for it in self._catalogue.constraints if it.unit and not isinstance(it, Count)]
         lone: dict[int, str] = {}
         for category, members in self._positions.items() if len(unique) >= 3 else ():
             loose = [index for index in members if units[index].code not in unique]
@@ -250,8 +251,8 @@ class _CategoryLints:
         for index, category in lone.items():
             unit, others = units[index], [it for at, it in self._holders(category) if at != index]
             # A looser limit that the others are under too is no limit of its own.
-            own = (it for it in counts if it.max == 1 or not all(map(it.selector.selects, others)))
-            if not any(rule.selector.selects(unit) for rule in own):
+            own = [it for it in counts if it.max == 1 or not all(map(it.selector.selects, others))]
+            if not any(rule.selector.selects(unit) for rule in (*own, *shares)):
                 new = Append(("constraints",), {"type": "count", "unit": unit.code, "max": 1})
                 yield Finding(
                     MISSING_LIMIT,

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.steps import is_step, plain_name
+from muster.rules.costing import option_points
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule, UnderItem
 from muster.rules.fix import Earlier, Fix, Set, Site, change_to, setting
 from muster.rules.linter import CatalogueLint, UnitLint
@@ -60,14 +61,23 @@ def model_price(unit: Unit) -> Iterator[Finding]:
             path=("points_per_model",),
             causes=(Cause("The unit can't grow.", ("max_models",)),),
         )
-    elif unit.min_models > 1 and unit.points_per_model >= max(1, unit.points):
+    elif unit.min_models > 1 and 0 < unit.points_per_model >= _least_price(unit):
         yield Finding(
             DEAR_EXTRA_MODELS,
             f"Each extra model of {quote(unit.code)} costs {unit.points_per_model}, "
-            f"but its first {unit.min_models} together cost only {unit.points}.",
+            f"but its first {unit.min_models} together cost only {_least_price(unit)}.",
             path=("points_per_model",),
             fixes=partial(_even_out, unit),
         )
+
+
+def _least_price(unit: Unit) -> int:
+    """Much of a unit's price may stand in its compulsory options."""
+    return unit.points + sum(
+        group.min * min(option_points(option, 1, unit.min_models) for option in group.options)
+        for group in unit.option_groups
+        if group.min and group.options
+    )
 
 
 def _even_out(unit: Unit, site: Site) -> list[Fix]:
