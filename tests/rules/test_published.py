@@ -188,3 +188,13 @@ def test_a_slip_in_a_price_is_still_hinted_once_it_is_committed_on_main(reposito
     data["units"][2]["points"] = 12
     repository.commit(game=data)
     assert check().rules == {"game.json": ["version-not-bumped", "price-jump"]}
+
+
+def test_an_option_pasted_into_an_earlier_group_gets_the_new_code():
+    published = game()
+    groups = published["units"][0]["option_groups"]
+    groups.insert(0, {"code": "spare", "name": "Spare", "options": [{"code": "a", "name": "A"}]})
+    data = deepcopy(published)
+    data["units"][0]["option_groups"][0]["options"].append(groups[1]["options"][0])
+    [after] = fixed(text(data), published)["duplicate-code"]
+    assert after["units"][0]["option_groups"][1] == groups[1]

@@ -39,14 +39,8 @@ class Action(NamedTuple):
     """What to tell the user afterwards."""
 
 
-class _Offer(NamedTuple):
-    fix: Fix
-    diagnostic: Diagnostic | None = None
-    preferred: bool = False
-
-    @property
-    def is_job(self) -> bool:
-        return bool(self.fix.elsewhere or (self.fix.outcome and self.fix.edits))
+_Offer = tuple[Fix, Diagnostic | None, bool]
+"""A fix, the fault that it is for, and whether it is that fault's likeliest."""
 
 
 def actions(
@@ -57,7 +51,7 @@ def actions(
     `asked` is False when the editor merely wonders whether to show its light bulb.
     """
     offers = _offers(context, start, end, asked) if wanted("quickfix") else ()
-    found = [_quick_fix(context, offer) for offer in _distinct(context, offers)]
+    found = list(_quick_fixes(context, offers))
     if wanted("source.fixAll") and (safe := safe_fixes(context.source)):
         title = f"Apply {plural(len(safe), 'safe fix', 'safe fixes')}"
         found.append(Action(title, "source.fixAll", lambda: [safe_patch(context.source, safe)]))
@@ -67,7 +61,7 @@ def actions(
 def _offers(context: Context, start: int, end: int, asked: bool) -> Iterator[_Offer]:
     report = context.checker.diagnose(context.source)
     here = [fault for fault in report.diagnostics if fault.start <= end and start <= fault.end]
-    repeats = copy_fixes(context, start, end)
+    repeats = list(copy_fixes(context, start))
     for diagnostic in here[:_MOST_FIXED_FAULTS]:
         fixes = fixes_for(context.checker, context.source, report, diagnostic)
         if diagnostic.rule is VERSION_NOT_BUMPED:
@@ -75,14 +69,11 @@ def _offers(context: Context, start: int, end: int, asked: bool) -> Iterator[_Of
         elif diagnostic.rule is COPIES_DIFFER:
             # Its own fix would take back the edit that made this copy differ.
             fixes = repeats + fixes
-        yield from (_Offer(fix, diagnostic, fix is fixes[0]) for fix in fixes)
-    yield from map(_Offer, [*move_lists_fixes(context, start, end), *repeats])
-    if violation := next(filter(_is_about_legality, here), None):
-        yield from (_Offer(fix, violation) for fix in _remedies(context, report, asked))
-
-
-def _is_about_legality(diagnostic: Diagnostic) -> bool:
-    return diagnostic.rule.family is ILLEGAL or diagnostic.rule is EXPECTATION
+        yield from ((fix, diagnostic, fix is fixes[0]) for fix in fixes)
+    yield from ((fix, None, False) for fix in (*move_lists_fixes(context, start, end), *repeats))
+    illegal = (fault for fault in here if fault.rule.family is ILLEGAL or fault.rule is EXPECTATION)
+    if violation := next(illegal, None):
+        yield from ((fix, violation, False) for fix in _remedies(context, report, asked))
 
 
 def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
@@ -100,17 +91,13 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
     return found or [Fix(NO_REMEDY.rstrip("."), [], outcome=advice)]
 
 
-def _distinct(context: Context, offers: Iterable[_Offer]) -> Iterable[_Offer]:
+def _quick_fixes(context: Context, offers: Iterable[_Offer]) -> Iterator[Action]:
     """Keep the first of the offers that make the same change, whatever their words."""
-    firsts: dict[object, _Offer] = {}
-    for offer in offers:
-        fix, diagnostic, _ = offer
-        change = fix.title if offer.is_job else text_edits(context.reading, fix.edits, diagnostic)
-        firsts.setdefault(tuple(change), offer)
-    return firsts.values()
-
-
-def _quick_fix(context: Context, offer: _Offer) -> Action:
-    fix, diagnostic, preferred = offer
-    patches = partial(patches_for, context.linker, context.source, fix, diagnostic)
-    return Action(fix.title, "quickfix", patches, diagnostic, preferred, offer.is_job, fix.outcome)
+    changes: list[object] = []
+    for fix, fault, preferred in offers:
+        is_job = bool(fix.elsewhere or (fix.outcome and fix.edits))
+        edits = fix.edits if is_job else text_edits(context.reading, fix.edits, fault)
+        if (edits, fix.elsewhere) not in changes:
+            changes.append((edits, fix.elsewhere))
+            patches = partial(patches_for, context.linker, context.source, fix, fault)
+            yield Action(fix.title, "quickfix", patches, fault, preferred, is_job, fix.outcome)

@@ -19,6 +19,7 @@ from muster.rules.catalogue.copies_editing import (
     would_clash,
 )
 from muster.rules.fix import Fix, PathEdit
+from muster.rules.memo import by_identity
 from muster.syntax.tree import Path
 from muster.wording import plural, quote
 
@@ -65,19 +66,11 @@ def copies_at(context: Context, offset: int) -> list[Occurrence]:
     ]
 
 
-def copy_fixes(context: Context, start: int, end: int) -> list[Fix]:
+def copy_fixes(context: Context, offset: int) -> Iterator[Fix]:
     """Offer to do to its copies what was done to the option or the group at the cursor."""
-    paths = _paths_at(context, start) if context.reading.loads else []
-    fixes: list[Fix] = []
-    for path in paths:
+    for path in _paths_at(context, offset) if context.reading.loads else ():
         offers = (list(_offers(context, change)) for change in _changes(context, path))
-        for fix in next(filter(None, offers), []):
-            # Where the group's copies are all of the option's, the two come to the same.
-            if not any(
-                (other.edits, other.elsewhere) == (fix.edits, fix.elsewhere) for other in fixes
-            ):
-                fixes.append(fix)
-    return fixes
+        yield from next(filter(None, offers), [])
 
 
 def _paths_at(context: Context, offset: int) -> list[Path]:
@@ -167,16 +160,13 @@ def _elsewhere(
 def _places(
     catalogue: Catalogue, kind: type[Copied], wanted: Callable[[Copied], bool]
 ) -> Iterator[tuple[Unit, Path]]:
-    inner_paths: dict[int, list[Path]] = {}  # By the group's identity, which its copies share.
+    @by_identity  # A group's copies are one object.
+    def inner_paths(group: Group) -> list[Path]:
+        if kind is Group:
+            return [()] if wanted(group) else []
+        return [("options", at) for at, option in enumerate(group.options) if wanted(option)]
+
     for index, unit in enumerate(catalogue.units):
         for position, group in enumerate(unit.option_groups):
-            if id(group) not in inner_paths:
-                if kind is Group:
-                    inner_paths[id(group)] = [()] if wanted(group) else []
-                else:
-                    options = enumerate(group.options)
-                    inner_paths[id(group)] = [
-                        ("options", at) for at, option in options if wanted(option)
-                    ]
-            for inner in inner_paths[id(group)]:
+            for inner in inner_paths(group):
                 yield unit, ("units", index, "option_groups", position, *inner)

@@ -1,6 +1,6 @@
 """Rules, and what they report: a finding on a model's path, or a diagnostic in a text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
@@ -114,20 +114,3 @@ class Finding(Struct, frozen=True):
         """A finding about a part, as one about the whole."""
         causes = tuple([Cause(cause.message, prefix + cause.path) for cause in self.causes])
         return replace(self, path=prefix + self.path, causes=causes)
-
-
-class UnderItem:
-    """Makes an item's findings the whole file's, and remembers them while the item stays put."""
-
-    def __init__(self, key: str) -> None:
-        self._key = key
-        self._known: dict[int, tuple[Sequence[Finding], list[Finding]]] = {}
-
-    def __call__(self, index: int, findings: Sequence[Finding]) -> list[Finding]:
-        known = self._known.get(index)
-        if known is None or known[0] is not findings:
-            known = self._known[index] = (
-                findings,
-                [finding.under(self._key, index) for finding in findings],
-            )
-        return known[1]

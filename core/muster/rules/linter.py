@@ -5,14 +5,15 @@ Each kind of lint is a decorator, which says when the lint must run again.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from msgspec import Struct
 
 from muster.model.catalogue import Group, Unit
-from muster.rules.diagnostics import Finding, UnderItem
+from muster.rules.diagnostics import Finding
 from muster.rules.fix import Earlier
 from muster.rules.lookup import Lookup, distinct_groups
-from muster.rules.memo import InBulk, Item, each
+from muster.rules.memo import InBulk, each
 from muster.rules.registry import declared
 
 CatalogueCheck = Callable[[Lookup, Earlier], Iterable[Finding]]
@@ -55,17 +56,46 @@ def lint_when_changed(
     return declare
 
 
-@cache
-def _lints() -> tuple[list[GroupLint], list[UnitLint], list[CatalogueLint]]:
-    return declared(GroupLint), declared(UnitLint), declared(CatalogueLint)
+class UnitFindings:
+    """Gives the findings of a catalogue's lintable units, with paths from the top."""
+
+    def __init__(self, found: InBulk[Unit, Finding]) -> None:
+        self._found = found
+        self._placed: dict[int, tuple[Sequence[Finding], list[Finding]]] = {}
+        """The locator remembers a finding by its identity, so it stays while its unit does."""
+
+    def __call__(self, lookup: Lookup) -> list[Finding]:
+        findings = []
+        for index, found in self._found(lookup.catalogue.units):
+            known = self._placed.get(index)
+            if known is None or known[0] is not found:
+                known = self._placed[index] = found, [it.under("units", index) for it in found]
+            if lookup.is_lintable(index):
+                findings += known[1]
+        return findings
+
+
+_lints = cache(declared)
+
+
+class Linter:
+    """Lints one catalogue as it changes."""
+
+    def __init__(self) -> None:
+        self._checks = [lint.create() for lint in _lints(CatalogueLint)]
+        self._units = UnitFindings(InBulk(_lint_units))
+
+    def check(self, lookup: Lookup, earlier: Earlier = lambda: None) -> list[Finding]:
+        if lookup.doubts("constraints"):
+            return []  # An unread constraint may be a ban.
+        findings = [finding for check in self._checks for finding in check(lookup, earlier)]
+        return findings + self._units(lookup)
 
 
 def _lint_units(units: Sequence[Unit]) -> list[tuple[int, Sequence[Finding]]]:
-    group_lints, unit_lints, _ = _lints()
-    findings = _run([lint.check for lint in unit_lints], units)
     groups = distinct_groups(units)
-    by_position = _run([lint.check for lint in group_lints], groups)
-    in_group = {id(groups[at]): found for at, found in by_position.items()}
+    in_group = {id(groups[at]): found for at, found in _run(_lints(GroupLint), groups).items()}
+    findings = _run(_lints(UnitLint), units)
     for index, unit in enumerate(units) if in_group else ():
         for position, group in enumerate(unit.option_groups):
             for finding in in_group.get(id(group), ()):
@@ -73,39 +103,9 @@ def _lint_units(units: Sequence[Unit]) -> list[tuple[int, Sequence[Finding]]]:
     return sorted(findings.items())
 
 
-def _run(
-    checks: Iterable[Callable[[Item], Iterable[Finding]]], items: Sequence[Item]
-) -> dict[int, list[Finding]]:
+def _run(lints: Iterable[Any], items: Sequence[object]) -> dict[int, list[Finding]]:
     findings: dict[int, list[Finding]] = {}
-    for check in checks:
-        for index, found in each(check, items):
+    for lint in lints:
+        for index, found in each(lint.check, items):
             findings.setdefault(index, []).extend(found)
     return findings
-
-
-class Linter:
-    """Lints one catalogue as it changes."""
-
-    def __init__(self) -> None:
-        self._units = InBulk(_lint_units)
-        self._under = UnderItem("units")
-        self._by_unit: object = None
-        self._placed: list[tuple[int, list[Finding]]] = []
-        *_, catalogue_lints = _lints()
-        self._checks = [lint.create() for lint in catalogue_lints]
-
-    def check(self, lookup: Lookup, earlier: Earlier = lambda: None) -> list[Finding]:
-        if lookup.doubts("constraints"):
-            return []  # An unread constraint may be a ban.
-        findings = [finding for check in self._checks for finding in check(lookup, earlier)]
-        by_unit, doubtful = self._units(lookup.catalogue.units), lookup.doubts("units")
-        if by_unit is not self._by_unit:
-            self._by_unit = by_unit
-            self._placed = [(index, self._under(index, found)) for index, found in by_unit]
-        is_hidden = (
-            doubtful.__contains__ if not lookup.bans else lambda at: not lookup.is_lintable(at)
-        )
-        for index, found in self._placed:
-            if not is_hidden(index):
-                findings += found
-        return findings

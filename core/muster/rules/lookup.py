@@ -32,13 +32,12 @@ class Bans:
             if isinstance(rule, Count) and rule.max == 0
         }
 
-    def __bool__(self) -> bool:
-        return bool(self._positions)
-
     def on(self, unit: Unit) -> int | None:
         """Return the position of a constraint that bans the unit."""
-        selectors = Selector.all_of(unit) if self._positions else ()
-        return next((self._positions[key] for key in selectors if key in self._positions), None)
+        for selector in Selector.all_of(unit) if self._positions else ():
+            if selector in self._positions:
+                return self._positions[selector]
+        return None
 
 
 code_of = attrgetter("code")

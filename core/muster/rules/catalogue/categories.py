@@ -4,10 +4,8 @@ One misspelt category can leave a slot empty and units homeless at once. It is r
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import cached_property
-from itertools import chain, compress, count
+from itertools import compress, count
 from operator import attrgetter
 
 from muster.model.catalogue import Count, Unit
@@ -88,13 +86,9 @@ def _lint_categories(lookup: Lookup) -> list[Finding]:
     if UNREAD_TEXT in lints.held:
         # An unread unit may be the one that a slot is waiting for.
         return [] if lints.named.keys() - lints.held.keys() else [*lints.homeless_units()]
-    return [
-        *lints.empty(),
-        *lints.homeless_units(),
-        *lints.unfillable(),
-        *lints.similar(),
-        *lints.unlimited(),
-    ]
+    # The later ones leave out the misspellings that the earlier have reported.
+    in_order = lints.empty, lints.homeless_units, lints.unfillable, lints.similar, lints.unlimited
+    return [finding for lint in in_order for finding in lint()]
 
 
 def _limits(lookup: Lookup) -> list[Count]:
@@ -115,7 +109,11 @@ class _CategoryLints:
         self._lookup = lookup
         self._catalogue = catalogue = lookup.catalogue
         self._categories: list[tuple[str, ...]] = [*map(attrgetter("categories"), catalogue.units)]
-        self.held = Counter(chain.from_iterable(self._categories))
+        self.held: dict[str, list[int]] = {}
+        """The positions of the units that have each category."""
+        for index, categories in enumerate(self._categories):
+            for category in categories:
+                self.held.setdefault(category, []).append(index)
         self.named: dict[str, list[tuple[Path, bool]]] = {}
         """Where each category is named, and whether that is just an optional slot."""
         for position, kind in enumerate(catalogue.detachment_types):
@@ -152,9 +150,7 @@ class _CategoryLints:
             causes = [Cause("It is named here too.", place) for place, _ in places if place != path]
             if near is not None:
                 self._explained.add(near)
-                index, unit = next(self._holders(near))
-                there = ("units", index, "categories", unit.categories.index(near))
-                causes.insert(0, Cause(f"{quote(unit.code)} has {quote(near)}.", there))
+                causes.insert(0, self._first_use(near))
             yield Finding(
                 EMPTY_CATEGORY,
                 f"No unit has the category {quote(category)}{did_you_mean(near)}",
@@ -191,18 +187,17 @@ class _CategoryLints:
         for position, kind in enumerate(self._catalogue.detachment_types):
             slots = slots_by_category(kind)
             for index, slot in enumerate(kind.slots):
-                if slot.min and slot.category in self.held:
-                    causes = self._why_none_lands(slot.category, slots)
-                    if causes:
-                        yield Finding(
-                            SLOT_UNFILLABLE,
-                            f"The {quote(slot.category)} slot of {quote(kind.code)} needs "
-                            f"{plural(slot.min, 'unit')}, but none ever lands in it: "
-                            + causes[0].message[:-1]
-                            + ("." if len(causes) == 1 else ", and the others fare no better."),
-                            path=("detachment_types", position, "slots", index, "category"),
-                            causes=tuple(causes[:_MOST_CAUSES]),
-                        )
+                is_needed = slot.min and slot.category in self.held
+                if is_needed and (causes := self._why_none_lands(slot.category, slots)):
+                    yield Finding(
+                        SLOT_UNFILLABLE,
+                        f"The {quote(slot.category)} slot of {quote(kind.code)} needs "
+                        f"{plural(slot.min, 'unit')}, but none ever lands in it: "
+                        + causes[0].message[:-1]
+                        + ("." if len(causes) == 1 else ", and the others fare no better."),
+                        path=("detachment_types", position, "slots", index, "category"),
+                        causes=tuple(causes),
+                    )
 
     def _why_none_lands(self, category: str, slots: Collection[str]) -> list[Cause]:
         misses = []
@@ -219,32 +214,26 @@ class _CategoryLints:
         ]
 
     def similar(self) -> Iterator[Finding]:
-        used = [
-            category for category, units in self.held.items() if units > 1 or category in self.named
-        ]
+        used = [name for name, units in self.held.items() if len(units) > 1 or name in self.named]
         lone, real = self.held.keys() - used - self._explained, Vocabulary(used)
-        for index, categories in enumerate(self._categories if lone else ()):
-            for position, category in enumerate(categories):
-                near = _near(category, real.near(category), 1) if category in lone else None
-                if near is None or near in categories or len(category) < 3:
-                    continue
-                if self._lookup.is_lintable(index):
-                    other, unit = next(self._holders(near))
-                    there = ("units", other, "categories", unit.categories.index(near))
-                    yield Finding(
-                        SIMILAR_CATEGORY,
-                        f"Nothing else uses the category {quote(category)}{did_you_mean(near)}",
-                        path=("units", index, "categories", position),
-                        causes=(Cause(f"{quote(unit.code)} has {quote(near)}.", there),),
-                        fixes=change_to(near),
-                    )
+        for category in filter(lone.__contains__, self.held):
+            [(index, unit)] = self._holders(category)
+            near = _near(category, real.near(category), 1) if len(category) >= 3 else None
+            if near and near not in unit.categories and self._lookup.is_lintable(index):
+                yield Finding(
+                    SIMILAR_CATEGORY,
+                    f"Nothing else uses the category {quote(category)}{did_you_mean(near)}",
+                    path=self._first_use(category).path,
+                    causes=(self._first_use(near),),
+                    fixes=change_to(near),
+                )
 
     def unlimited(self) -> Iterator[Finding]:
         units, counts = self._catalogue.units, _limits(self._lookup)
         unique = {rule.unit for rule in counts if (rule.max, rule.scope) == (1, "army")}
         shares = [it for it in self._catalogue.constraints if it.unit and not isinstance(it, Count)]
         lone: dict[int, str] = {}
-        for category, members in self._positions.items() if len(unique) >= 3 else ():
+        for category, members in self.held.items() if len(unique) >= 3 else ():
             loose = [index for index in members if units[index].code not in unique]
             if len(loose) == 1 and len(members) > 3 and self._lookup.is_lintable(loose[0]):
                 lone.setdefault(loose[0], category)
@@ -262,13 +251,10 @@ class _CategoryLints:
                     fixes=offering(f"Allow at most one {quote(unit.code)} in an army", new),
                 )
 
-    def _holders(self, category: str) -> Iterator[tuple[int, Unit]]:
-        return ((index, self._catalogue.units[index]) for index in self._positions[category])
+    def _first_use(self, category: str) -> Cause:
+        index, unit = next(self._holders(category))
+        there = ("units", index, "categories", unit.categories.index(category))
+        return Cause(f"{quote(unit.code)} has {quote(category)}.", there)
 
-    @cached_property
-    def _positions(self) -> dict[str, list[int]]:
-        positions: dict[str, list[int]] = {}
-        for index, categories in enumerate(self._categories):
-            for category in categories:
-                positions.setdefault(category, []).append(index)
-        return positions
+    def _holders(self, category: str) -> Iterator[tuple[int, Unit]]:
+        return ((index, self._catalogue.units[index]) for index in self.held[category])

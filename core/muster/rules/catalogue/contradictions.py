@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
-from muster.model.catalogue import Count, PointsShare, Selector
+from muster.model.catalogue import Count, Selector
 from muster.rules.diagnostics import WRONG, Cause, Finding, Rule
 from muster.rules.linter import lint_when_changed
 from muster.rules.lookup import Lookup
@@ -31,8 +31,8 @@ class _Bound(NamedTuple):
 class _Range(NamedTuple):
     """The tightest bounds that several constraints set."""
 
-    least: _Bound = _Bound(0, -1, "")
-    most: _Bound = _Bound(_UNLIMITED, -1, "")
+    least: _Bound
+    most: _Bound
 
 
 @lint_when_changed(lambda lookup: lookup.structure)
@@ -42,27 +42,18 @@ def contradictions(lookup: Lookup) -> Iterator[Finding]:
     for (index, rule), selector in zip(lookup.constraints, lookup.selectors, strict=True):
         if times[selector] == 1:
             continue  # The engine refuses a constraint that contradicts itself.
-        match rule:
-            case Count():
-                measure: str = rule.scope
-                least = _Bound(rule.min, index, "min")
-                most = _Bound(_UNLIMITED if rule.max is None else rule.max, index, "max")
-            case PointsShare():
-                measure = "share"
-                least = _Bound(rule.min_percent, index, "min_percent")
-                most = _Bound(rule.max_percent, index, "max_percent")
-            case _:
-                assert_never(rule)
-        known = ranges.setdefault(rule.selector, {}).get(measure, _Range())
-        ranges[rule.selector][measure] = _Range(max(least, known.least), min(most, known.most))
+        measure, suffix = (rule.scope, "") if isinstance(rule, Count) else ("share", "_percent")
+        low, high = getattr(rule, f"min{suffix}"), getattr(rule, f"max{suffix}")
+        least = _Bound(low, index, f"min{suffix}")
+        most = _Bound(_UNLIMITED if high is None else high, index, f"max{suffix}")
+        known = ranges.setdefault(selector, {}).get(measure, _Range(least, most))
+        ranges[selector][measure] = _Range(max(least, known.least), min(most, known.most))
     for measures in ranges.values():
-        clashes = {
-            name: span for name, span in measures.items() if span.least.value > span.most.value
-        }
-        for name, bounds in clashes.items():
+        clashes = [name for name, (least, most) in measures.items() if least.value > most.value]
+        for name in clashes:
             # A list with no detachments keeps every rule on detachments.
-            yield _contradiction(lookup, bounds, "detachment" if name == "detachment" else "list")
-        if {"army", "detachment"} <= measures.keys() - clashes.keys():
+            yield _contradiction(lookup, measures[name], name if name == "detachment" else "list")
+        if {"army", "detachment"} <= measures.keys() - clashes:
             yield from _across_scopes(lookup, measures["army"], measures["detachment"])
 
 

@@ -7,7 +7,6 @@ narrow: wider ones raised false alarms on real catalogues.
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import compress, count
 from operator import attrgetter
 
 from msgspec import Struct
@@ -22,7 +21,7 @@ from muster.rules.catalogue.copies_editing import (
 from muster.rules.diagnostics import ODD, Cause, Finding, Rule
 from muster.rules.fix import Earlier, Fix, Set, Site, change_to, offering, setting
 from muster.rules.linter import CatalogueLint
-from muster.rules.lookup import Lookup, has_repeats
+from muster.rules.lookup import Lookup
 from muster.rules.memo import Column, PerItem, by_identity
 from muster.syntax.tree import Path
 from muster.wording import quote
@@ -57,10 +56,9 @@ class Namesakes:
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
         units = lookup.catalogue.units
         if (names := self._column(units)) is not self._names:
-            self._names, self._namesakes = names, []
-            if has_repeats(names):
-                shared = {name for name, times in Counter(names).items() if times > 1 and name}
-                self._namesakes = list(compress(count(), map(shared.__contains__, names)))
+            times = Counter(names)
+            self._names = names
+            self._namesakes = [at for at, name in enumerate(names) if name and times[name] > 1]
         firsts: dict[object, int] = {}
         for index in filter(lookup.is_lintable, self._namesakes):
             unit = units[index]
@@ -97,7 +95,9 @@ def _match_prices(other: Path, site: Site) -> Iterator[Fix]:
 @CatalogueLint
 class DriftedGroups:
     def __init__(self) -> None:
-        self._odd_prices = _OddPrices()
+        self._long_groups = PerItem(_long_groups)
+        self._inputs: object = None
+        self._odd_prices: list[Finding] = []
         self._left_behind: _LeftBehind | None = None
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterable[Finding]:
@@ -106,13 +106,17 @@ class DriftedGroups:
             if self._left_behind is None or self._left_behind.old is not old:
                 self._left_behind = _LeftBehind(old)
             left_behind += self._left_behind.check(lookup)
+        groups, doubtful = self._long_groups(lookup.catalogue.units), lookup.doubts("units")
+        # A finding quotes an option's name and place, which its price list leaves out.
+        if self._odd_prices or (groups, doubtful) != self._inputs:
+            self._inputs = groups, doubtful
+            trusted = ((index, lists) for index, lists in groups if index not in doubtful)
+            self._odd_prices = list(_odd_prices(lookup.catalogue, trusted))
         # One hint for a group is enough, and the one that knows the history says more.
         marked = {finding.path[:4] for finding in left_behind}
-        odd = (
-            finding for finding in self._odd_prices.check(lookup) if finding.path[:4] not in marked
-        )
+        odd = [finding for finding in self._odd_prices if finding.path[:4] not in marked]
         return [
-            finding for finding in (*left_behind, *odd) if lookup.is_lintable(int(finding.path[1]))
+            finding for finding in left_behind + odd if lookup.is_lintable(int(finding.path[1]))
         ]
 
 
@@ -142,48 +146,29 @@ def _long_groups(unit: Unit) -> Sequence[tuple[int, _PriceList]]:
     ]
 
 
-class _OddPrices:
-    def __init__(self) -> None:
-        self._long_groups = PerItem(_long_groups)
-        self._inputs: object = None
-        self._findings: list[Finding] = []
-
-    def check(self, lookup: Lookup) -> list[Finding]:
-        groups, doubtful = self._long_groups(lookup.catalogue.units), lookup.doubts("units")
-        # A finding quotes an option's name and place, which its price list leaves out.
-        if self._findings or (groups, doubtful) != self._inputs:
-            self._inputs = groups, doubtful
-            trusted = ((index, lists) for index, lists in groups if index not in doubtful)
-            self._findings = list(self._find(lookup, trusted))
-        return self._findings
-
-    def _find(
-        self, lookup: Lookup, units: Iterable[tuple[int, Sequence[tuple[int, _PriceList]]]]
-    ) -> Iterator[Finding]:
-        places: dict[_PriceList, list[tuple[int, int]]] = {}
-        for index, groups in units:
-            for position, price_list in groups:
-                places.setdefault(price_list, []).append((index, position))
-        variants: dict[object, list[_PriceList]] = {}
-        for price_list in places:
-            variants.setdefault(price_list.codes, []).append(price_list)
-        for lists in variants.values():
-            if len(lists) == 1:
-                continue
-            usual = max(lists, key=lambda variant: len(places[variant]))
-            for odd in lists if len(agreeing := places[usual]) >= 3 else ():
-                differing = odd.prices - usual.prices
-                if len(differing) != 1:
-                    continue  # The usual one, or a price list of its own, as for heroes.
-                [price] = differing
-                code, _, per_model = price
-                if (code, per_model) not in {(option, each) for option, _, each in usual.prices}:
-                    continue  # A price for each model can't be compared with one for the unit.
-                if len(agreeing) >= 3 * sum(
-                    len(places[variant]) for variant in lists if price in variant.prices
-                ):
-                    for place in places[odd]:
-                        yield _odd_price(lookup.catalogue, place, agreeing, code)
+def _odd_prices(
+    catalogue: Catalogue, units: Iterable[tuple[int, Sequence[tuple[int, _PriceList]]]]
+) -> Iterator[Finding]:
+    places: dict[_PriceList, list[tuple[int, int]]] = {}
+    for index, groups in units:
+        for position, price_list in groups:
+            places.setdefault(price_list, []).append((index, position))
+    variants: dict[object, list[_PriceList]] = {}
+    for price_list in places:
+        variants.setdefault(price_list.codes, []).append(price_list)
+    for lists in variants.values():
+        usual = max(lists, key=lambda variant: len(places[variant]))
+        for odd in lists if len(lists) > 1 and len(agreeing := places[usual]) >= 3 else ():
+            differing = odd.prices - usual.prices
+            if len(differing) != 1:
+                continue  # The usual one, or a price list of its own, as for heroes.
+            [price] = differing
+            code, _, per_model = price
+            if (code, per_model) not in {(option, each) for option, _, each in usual.prices}:
+                continue  # A price for each model can't be compared with one for the unit.
+            dissenting = sum(len(places[variant]) for variant in lists if price in variant.prices)
+            if len(agreeing) >= 3 * dissenting:
+                yield from (_odd_price(catalogue, place, agreeing, code) for place in places[odd])
 
 
 def _odd_price(

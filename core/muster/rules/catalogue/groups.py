@@ -1,4 +1,4 @@
-"""Lints on option groups, and on other mosts that can't be reached."""
+"""Lints on option groups, and on a `max` that can't be reached."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,13 +6,14 @@ from itertools import permutations
 
 from msgspec.structs import replace
 
-from muster.model.catalogue import Group, Unit
-from muster.rules.catalogue.soundness import recoding_fixes
+from muster.model.catalogue import DetachmentType, Group, Option, Unit
+from muster.rules.catalogue.soundness import coded, repeats
 from muster.rules.codes import fit
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
 from muster.rules.fix import Fix, PathEdit, Remove, Set, Site, change_to
 from muster.rules.linter import GroupLint, UnitLint, lint_when_changed
 from muster.rules.lookup import Lookup, group_capacity, has_repeats
+from muster.syntax.tree import Path
 from muster.wording import plural, quote
 
 DUPLICATE_GROUP = Rule(
@@ -31,8 +32,7 @@ UNREACHABLE_MAX = Rule(
     "unreachable-max",
     ODD,
     "An option's `max` exceeds its group's, a group's exceeds its options' total, or a "
-    "detachment type's exceeds "
-    "`max_detachments`.",
+    "detachment type's exceeds `max_detachments`.",
     "Lower it, or raise the other.",
 )
 DUPLICATE_OPTION = Rule(
@@ -42,33 +42,26 @@ DUPLICATE_OPTION = Rule(
 
 @UnitLint
 def duplicate_groups(unit: Unit) -> Iterator[Finding]:
-    seen: dict[str, int] = {}
-    for index, group in enumerate(unit.option_groups):
-        if (first := seen.setdefault(group.code, index)) != index:
-            yield Finding(
-                DUPLICATE_GROUP,
-                f"{quote(unit.code)} already has an option group {quote(group.code)}.",
-                path=("option_groups", index, "code"),
-                causes=(Cause("It is first used here.", ("option_groups", first, "code")),),
-                fixes=partial(recoding_fixes, ("option_groups", first, "code")),
-            )
+    if has_repeats(codes := [group.code for group in unit.option_groups]):
+        yield from repeats(
+            "group code", "this unit", coded("option_groups", codes), DUPLICATE_GROUP
+        )
 
 
 @GroupLint
 def group_bounds(group: Group) -> Iterator[Finding]:
-    capacity = group_capacity(group)
-    if capacity < group.max:
+    if (capacity := group_capacity(group)) < group.max:
         yield _undersupplied(group, capacity)
     for index, option in enumerate(group.options):
         if option.max > group.max:
-            yield Finding(
-                UNREACHABLE_MAX,
-                f"{quote(option.code)} can't be taken {option.max} times, "
-                f"since its group allows {plural(group.max, 'option')} in all.",
-                path=("options", index, "max"),
-                causes=(Cause(f"The group allows {group.max} in all.", ("max",)),),
-                fixes=change_to(group.max),
-            )
+            cause = Cause(f"The group allows {group.max} in all.", ("max",))
+            why = f"its group allows {plural(group.max, 'option')} in all"
+            yield _capped(option, ("options", index), group.max, why, cause)
+
+
+def _capped(item: Option | DetachmentType, at: Path, most: int, why: str, by: Cause) -> Finding:
+    message = f"{quote(item.code)} can't be taken {item.max} times, since {why}."
+    return Finding(UNREACHABLE_MAX, message, path=(*at, "max"), causes=(by,), fixes=change_to(most))
 
 
 def _undersupplied(group: Group, capacity: int) -> Finding:
@@ -76,22 +69,14 @@ def _undersupplied(group: Group, capacity: int) -> Finding:
         edits = [Set((*site.path[:-1], key), capacity) for key in ("min", "max")]
         yield Fix(f'Change "min" and "max" to {capacity}', edits)
 
-    supply = Cause(f"Together the options can be taken {plural(capacity, 'time')}.", ("options",))
+    times = plural(capacity, "time")
+    rule, key, fixes = UNREACHABLE_MAX, "max", change_to(capacity)
+    fact = f"allows {group.max} options, but its options can be taken only {times} in all"
     if capacity < group.min:
-        message = (
-            f"{quote(group.code)} needs {plural(group.min, 'option')} taken, "
-            f"but its options allow only {capacity}."
-        )
-        return Finding(
-            GROUP_UNSATISFIABLE, message, path=("min",), causes=(supply,), fixes=lower_both
-        )
-    message = (
-        f"{quote(group.code)} allows {group.max} options, "
-        f"but its options can be taken only {plural(capacity, 'time')} in all."
-    )
-    return Finding(
-        UNREACHABLE_MAX, message, path=("max",), causes=(supply,), fixes=change_to(capacity)
-    )
+        rule, key, fixes = GROUP_UNSATISFIABLE, "min", lower_both
+        fact = f"needs {plural(group.min, 'option')} taken, but its options allow only {capacity}"
+    supply = Cause(f"Together the options can be taken {times}.", ("options",))
+    return Finding(rule, f"{quote(group.code)} {fact}.", path=(key,), causes=(supply,), fixes=fixes)
 
 
 @GroupLint
@@ -133,17 +118,12 @@ def _remove_either(group: Group, twins: tuple[int, int], site: Site) -> Iterator
 
 
 @lint_when_changed(lambda lookup: (lookup.catalogue.detachment_types, lookup.detachment_range))
-def detachment_mosts(lookup: Lookup) -> Iterator[Finding]:
+def detachment_limits(lookup: Lookup) -> Iterator[Finding]:
     if lookup.detachment_range is None:
         return
     most = lookup.detachment_range[1]
     for index, kind in enumerate(lookup.catalogue.detachment_types):
         if kind.max is not None and kind.max > most:
-            yield Finding(
-                UNREACHABLE_MAX,
-                f"{quote(kind.code)} can't be taken {kind.max} times, "
-                f"since an army has at most {plural(most, 'detachment')}.",
-                path=("detachment_types", index, "max"),
-                causes=(Cause(f'"max_detachments" is {most}.', ("max_detachments",)),),
-                fixes=change_to(most),
-            )
+            cause = Cause(f'"max_detachments" is {most}.', ("max_detachments",))
+            why = f"an army has at most {plural(most, 'detachment')}"
+            yield _capped(kind, ("detachment_types", index), most, why, cause)

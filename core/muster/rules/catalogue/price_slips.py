@@ -8,9 +8,9 @@ from operator import attrgetter
 from muster.model.catalogue import Catalogue, Group, Unit
 from muster.model.steps import is_step, plain_name
 from muster.rules.costing import option_points
-from muster.rules.diagnostics import ODD, Cause, Finding, Rule, UnderItem
+from muster.rules.diagnostics import ODD, Cause, Finding, Rule
 from muster.rules.fix import Earlier, Fix, Set, Site, change_to, setting
-from muster.rules.linter import CatalogueLint, UnitLint
+from muster.rules.linter import CatalogueLint, UnitFindings, UnitLint
 from muster.rules.lookup import Lookup, group_capacity
 from muster.rules.memo import Column, PerItem
 from muster.syntax.tree import Path
@@ -96,21 +96,20 @@ class FreeExtraModels:
     """A step is a range of sizes at one price, so it is compared with the step below it."""
 
     def __init__(self) -> None:
-        self._free = PerItem(_free_extra_models)
-        self._steps = PerItem[Unit, str](lambda unit: [plain_name(unit)] if is_step(unit) else ())
+        self._free = UnitFindings(PerItem(_free_extra_models))
         self._column = Column(attrgetter("name", "max_models", "points"))
         self._prices: object = None
-        self._under = UnderItem("units")
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
         units = lookup.catalogue.units
         if (prices := self._column(units)) is not self._prices:
             # The smallest step is often written under the plain name.
-            self._prices, self._stepped = prices, {name for _, [name] in self._steps(units)}
+            self._prices = prices
+            self._stepped = {plain_name(it) for it in units if it.name[-1:] == ")" and is_step(it)}
             self._falls = list(_falls(units, self._stepped)) if self._stepped else []
-        for index, findings in self._free(units):
-            if units[index].name not in self._stepped and lookup.is_lintable(index):
-                yield from self._under(index, findings)
+        for finding in self._free(lookup):
+            if units[int(finding.path[1])].name not in self._stepped:
+                yield finding
         for below, index in self._falls:
             small, large = units[below], units[index]
             if lookup.is_lintable(below) and lookup.is_lintable(index) and _has_one_price(large):
@@ -129,11 +128,8 @@ def _falls(units: Sequence[Unit], stepped: set[str]) -> Iterator[tuple[int, int]
     named = ((plain_name(unit), unit.max_models, index) for index, unit in enumerate(units))
     steps = sorted(step for step in named if step[0] in stepped)
     for (name, size, below), (next_name, next_size, index) in pairwise(steps):
-        if (
-            name == next_name
-            and size < next_size
-            and units[below].points >= max(1, units[index].points)
-        ):
+        is_next_step = name == next_name and size < next_size
+        if is_next_step and units[below].points >= max(1, units[index].points):
             yield below, index
 
 
@@ -165,22 +161,18 @@ def _charges_each_model(group: Group) -> bool:
 class PriceChanges:
     """Compares each unit with the published unit of its code."""
 
-    def __init__(self) -> None:
-        self._published: Catalogue | None = None
-        self._under = UnderItem("units")
+    _published: Catalogue | None = None
 
     def __call__(self, lookup: Lookup, earlier: Earlier) -> Iterator[Finding]:
         if (published := earlier()) is None:
             return
         if published is not self._published:
             self._published = published
-            self._slips = PerItem(partial(_slips, Lookup(published)))
+            self._slips = UnitFindings(PerItem(partial(_slips, Lookup(published))))
         units = lookup.catalogue.units
         # A pasted unit that still has its original's code is no change to the original.
         doubtful = {units[index].code for index in lookup.doubts("units")}
-        for index, findings in self._slips(units):
-            if units[index].code not in doubtful and lookup.is_lintable(index):
-                yield from self._under(index, findings)
+        yield from (it for it in self._slips(lookup) if units[int(it.path[1])].code not in doubtful)
 
 
 def _slips(published: Lookup, unit: Unit) -> Iterator[Finding]:

@@ -9,14 +9,13 @@ from functools import partial
 from itertools import islice
 from typing import assert_never
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from muster.model.catalogue import (
     Catalogue,
     CatalogueConstraint,
     Count,
     DetachmentType,
-    Group,
     PointsShare,
     Unit,
 )
@@ -96,11 +95,14 @@ class Soundness:
             self._codes, self._known = codes, set(codes)
         known = self._known
         if len(known) < len(codes):
-            findings += _repeats("unit code", "this catalogue", _coded("units", codes))
-        types = _coded("detachment_types", map(code_of, catalogue.detachment_types))
-        findings += _repeats("detachment type code", "this catalogue", types)
-        if UNREAD_TEXT not in known:
-            findings += _missing_units(catalogue, known)
+            findings += repeats("unit code", "this catalogue", coded("units", codes))
+        types = coded("detachment_types", map(code_of, catalogue.detachment_types))
+        findings += repeats("detachment type code", "this catalogue", types)
+        finder = None
+        for index, rule in () if UNREAD_TEXT in known else enumerate(catalogue.constraints):
+            if rule.unit and rule.unit not in known and not rule.category:
+                finder = finder or CodeFinder(catalogue.units)
+                findings.append(_missing_unit(index, rule.unit, finder.meant(rule.unit), catalogue))
         return findings
 
 
@@ -108,7 +110,7 @@ def _check_unit(unit: Unit) -> Sequence[Finding]:
     findings = list(_ordered(unit, "min_models", "max_models"))
     if has_repeats(unit.categories):
         places = ((("categories", index), code) for index, code in enumerate(unit.categories))
-        findings += _repeats("category", "this unit", places)
+        findings += repeats("category", "this unit", places)
     groups = unit.option_groups
     for index, group in enumerate(groups):
         if group.max < group.min:
@@ -118,9 +120,9 @@ def _check_unit(unit: Unit) -> Sequence[Finding]:
         options = (
             (("option_groups", index, *path), code)
             for index, group in enumerate(groups)
-            for path, code in _coded("options", map(code_of, group.options))
+            for path, code in coded("options", map(code_of, group.options))
         )
-        findings += islice(_repeats("option code", "this unit", options), _MOST_REPEATS)
+        findings += islice(repeats("option code", "this unit", options), _MOST_REPEATS)
     return findings
 
 
@@ -128,7 +130,7 @@ def _check_detachment_type(kind: DetachmentType) -> Sequence[Finding]:
     places = (
         (("slots", index, "category"), slot.category) for index, slot in enumerate(kind.slots)
     )
-    findings = list(_repeats("slot category", "this detachment type", places))
+    findings = list(repeats("slot category", "this detachment type", places))
     for index, slot in enumerate(kind.slots):
         findings += (finding.under("slots", index) for finding in _ordered(slot, "min", "max"))
     return findings
@@ -173,19 +175,21 @@ def _ordered(record: Record, low_key: str, high_key: str) -> Iterator[Finding]:
         )
 
 
-def _coded(key: str, codes: Iterable[str]) -> Iterator[tuple[Path, str]]:
+def coded(key: str, codes: Iterable[str]) -> Iterator[tuple[Path, str]]:
     return (((key, index, "code"), code) for index, code in enumerate(codes))
 
 
-def _repeats(noun: str, within: str, places: Iterable[tuple[Path, str]]) -> Iterator[Finding]:
+def repeats(
+    noun: str, within: str, places: Iterable[tuple[Path, str]], rule: Rule = DUPLICATE_CODE
+) -> Iterator[Finding]:
     seen: dict[str, Path] = {}
     for path, code in places:
         first = seen.setdefault(code, path)
         if code and first is not path:
             message = f"The {noun} {quote(code)} is already used in {within}."
             cause = Cause("It is first used here.", first)
-            fixes: Fixes = partial(recoding_fixes, first) if path[-1] == "code" else _remove_repeat
-            yield Finding(DUPLICATE_CODE, message, path=path, causes=(cause,), fixes=fixes)
+            fixes: Fixes = partial(_recoding, first) if path[-1] == "code" else _remove_repeat
+            yield Finding(rule, message, path=path, causes=(cause,), fixes=fixes)
 
 
 def _remove_repeat(site: Site) -> Iterator[Fix]:
@@ -205,7 +209,7 @@ def restoring_code(path: Path, site: Site) -> Iterator[Fix]:
         yield Fix(f"Change the code of {name} back to {quote(str(code))}", [Set(path, code)])
 
 
-def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
+def _recoding(first: Path, site: Site) -> Iterator[Fix]:
     """Yield fixes that give a new code to the marked record, or to the first with its code.
 
     Lists mean the published record by that code, so it keeps it.
@@ -218,19 +222,13 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
     def name(path: Path) -> str:
         return str(site.at((*path[:-1], "name")))
 
-    def is_in_published_group(path: Path) -> bool:
-        if not isinstance(group := site.at(path[:4]), Group):
-            return False
-        groups = replace(site, container=path[:4]).published_rivals()
-        homes = (home for home in groups if original in getattr(home, "options", ()))
-        return any((home.code, home.name) == (group.code, group.name) for home in homes)
-
     def likeness(path: Path) -> tuple[bool, bool, int]:
         if not isinstance(original, Record):
             return False, False, 0
         record = site.at(path[:-1])
         same = [key for key, value in asdict(original).items() if getattr(record, key) == value]
-        return "name" in same, is_in_published_group(path), len(same)
+        group = counterpart(site.model, path[:-3], site.earlier())
+        return "name" in same, original in getattr(group, "options", ()), len(same)
 
     copies = sorted((site.path, first), key=lambda path: (likeness(path), fit(code, name(path))))
     for path in copies if likeness(first) == likeness(site.path) else copies[:1]:
@@ -240,14 +238,6 @@ def recoding_fixes(first: Path, site: Site) -> Iterator[Fix]:
         else:
             which = quote(name(path)) if name(path) != name(site.path) else "the first one"
             yield Fix(f"Change the code of {which} to {quote(new)}", [Set(path, new)])
-
-
-def _missing_units(catalogue: Catalogue, known: set[str]) -> Iterator[Finding]:
-    finder = None
-    for index, rule in enumerate(catalogue.constraints):
-        if rule.unit and rule.unit not in known and not rule.category:
-            finder = finder or CodeFinder(catalogue.units)
-            yield _missing_unit(index, rule.unit, finder.meant(rule.unit), catalogue)
 
 
 def _missing_unit(index: int, code: str, near: str | None, catalogue: Catalogue) -> Finding:

@@ -64,8 +64,6 @@ UNKNOWN_CODES = UNKNOWN_DETACHMENT, UNKNOWN_UNIT, UNKNOWN_OPTION
 _MOST_CHOICES = 12
 
 Values = dict[str, str | int]
-_Place = tuple[int, int]
-"""The positions of a detachment and of a selection in it."""
 
 
 def broken_bound(found: int, low: int, high: int | None, exact: bool) -> Values | None:
@@ -87,7 +85,7 @@ def check_detachment(
                 UNKNOWN_DETACHMENT,
                 f"The catalogue has no detachment type {quote(detachment.type)}"
                 + did_you_mean(near),
-                {"detachment": position + 1, "type": detachment.type},
+                _values(path, type=detachment.type),
                 (*path, "type"),
                 fixes=change_to(near),
             )
@@ -96,42 +94,39 @@ def check_detachment(
     filling: dict[str, list[int]] = {slot.category: [] for slot in kind.slots} if kind else {}
     exact = True
     for index, (selection, unit) in enumerate(zip(detachment.units, cost.units, strict=True)):
+        place = *path, "units", index
         if unit is None:
             if lookup.units.lacks(selection.unit):
-                violations.append(_unknown_unit((position, index), selection, lookup))
+                violations.append(_unknown_unit(place, selection, lookup))
             else:
                 exact = False
             continue
-        violations += _check_selection((position, index), selection, unit, lookup)
+        violations += _check_selection(place, selection, unit, lookup)
         if kind is not None:
             category = filled_slot(unit.categories, filling)
             if category is None:
-                violations.append(_not_allowed((position, index), unit, kind, lookup))
+                violations.append(_not_allowed(place, unit, kind, lookup))
             else:
                 filling[category].append(index)
     if kind is not None:
-        violations += _check_slots(position, kind, filling, exact, lookup)
+        violations += _check_slots(path, kind, filling, exact, lookup)
     return violations
 
 
-def _path(place: _Place, *steps: str) -> Path:
-    return ("detachments", place[0], "units", place[1], *steps)
+def _values(place: Path, **more: str | int) -> Values:
+    """Return the engine's values for a detachment or a selection, which it numbers from 1."""
+    numbers = zip(("detachment", "unit"), place[1::2], strict=False)
+    return {key: int(position) + 1 for key, position in numbers} | more
 
 
-def _values(place: _Place, **more: str | int) -> Values:
-    return {"detachment": place[0] + 1, "unit": place[1] + 1, **more}
-
-
-def _unknown_unit(place: _Place, selection: Selection, lookup: Lookup) -> Finding:
+def _unknown_unit(place: Path, selection: Selection, lookup: Lookup) -> Finding:
     near = lookup.meant_unit(selection.unit, selection.models)
     message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
-    return Finding(
-        UNKNOWN_UNIT, message, _values(place), _path(place, "unit"), fixes=change_to(near)
-    )
+    return Finding(UNKNOWN_UNIT, message, _values(place), (*place, "unit"), fixes=change_to(near))
 
 
 def _check_selection(
-    place: _Place, selection: Selection, unit: Unit, lookup: Lookup
+    place: Path, selection: Selection, unit: Unit, lookup: Lookup
 ) -> Iterator[Finding]:
     if selection.models > 0 and not unit.min_models <= selection.models <= unit.max_models:
         yield _models(place, selection.models, unit, lookup)
@@ -159,7 +154,7 @@ def _check_selection(
                     OPTION_LIMIT,
                     f"{rule}, but is taken {times} times.",
                     _values(place, option=code, count=times, max=option.max),
-                    _path(place, "options", code),
+                    (*place, "options", code),
                     causes=(Cause(f"{rule}.", lookup.unit_path(unit.code) + source),),
                     fixes=change_to(min(option.max, unit.option_groups[group_index].max)),
                 )
@@ -173,7 +168,7 @@ def _check_selection(
                 OPTION_GROUP,
                 f"{rule}, but has {taken[index] or 'none'}.",
                 _values(place, group=group.code, count=taken[index], **bound),
-                _path(place, "options", excess[index]) if index in excess else _path(place, "unit"),
+                (*place, "options", excess[index]) if index in excess else (*place, "unit"),
                 "key" if index in excess else "value",
                 (Cause(f"{rule}.", (*lookup.unit_path(unit.code), "option_groups", index)),),
                 fixes=None if index in excess else partial(_fill_group, group),
@@ -197,7 +192,7 @@ def _fill_group(group: Group, site: Site) -> Iterator[Fix]:
             yield Fix(f"Take {quote(option.code)} ({price(option)})", edits)
 
 
-def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
+def _models(place: Path, models: int, unit: Unit, lookup: Lookup) -> Finding:
     rule = f"{quote(unit.code)} takes {span(unit.min_models, unit.max_models, 'model')}"
     bound = "min_models" if models < unit.min_models else "max_models"
     steps = [step for step in lookup.steps(unit) if step.min_models <= models <= step.max_models]
@@ -206,14 +201,14 @@ def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
         # A `models` that is left out says nothing of the size that the player wants.
         for step in steps if site.marked is not None else ():
             title = f"Take {quote(step.code)}, which holds {plural(models, 'model')}"
-            yield Fix(title, [Set(_path(place, "unit"), step.code)])
+            yield Fix(title, [Set((*place, "unit"), step.code)])
         yield setting(site, getattr(unit, bound))
 
     return Finding(
         MODELS,
         f"{rule}, but has {models}{did_you_mean(steps[0].code if steps else None)}",
         _values(place, count=models, min=unit.min_models, max=unit.max_models),
-        _path(place, "models"),
+        (*place, "models"),
         causes=(Cause(f"{rule}.", (*lookup.unit_path(unit.code), bound)),),
         if_absent=f'{rule}, but "models" is left out, which means 1, not the unit\'s minimum.',
         fixes=fixes,
@@ -221,7 +216,7 @@ def _models(place: _Place, models: int, unit: Unit, lookup: Lookup) -> Finding:
 
 
 def _unknown_option(
-    place: _Place, code: str, selection: Selection, unit: Unit, lookup: Lookup
+    place: Path, code: str, selection: Selection, unit: Unit, lookup: Lookup
 ) -> Finding:
     near = None
     if len(selection.options) <= len(lookup.options(unit)) + _MOST_CHOICES:  # Else it is no slip.
@@ -230,14 +225,14 @@ def _unknown_option(
         UNKNOWN_OPTION,
         f"{quote(unit.code)} has no option {quote(code)}{did_you_mean(near)}",
         _values(place, option=code),
-        _path(place, "options", code),
+        (*place, "options", code),
         "key",
         (Cause("The unit is defined here.", lookup.unit_path(unit.code)),),
         fixes=change_to(near),
     )
 
 
-def _not_allowed(place: _Place, unit: Unit, kind: DetachmentType, lookup: Lookup) -> Finding:
+def _not_allowed(place: Path, unit: Unit, kind: DetachmentType, lookup: Lookup) -> Finding:
     reason = "it has no category"
     if unit.categories:
         reason = f"there is no slot for {listing(map(quote, unit.categories), 'or')}"
@@ -245,7 +240,7 @@ def _not_allowed(place: _Place, unit: Unit, kind: DetachmentType, lookup: Lookup
         NOT_ALLOWED,
         f"{quote(unit.code)} is not allowed in a {quote(kind.code)} detachment: {reason}.",
         _values(place),
-        _path(place, "unit"),
+        (*place, "unit"),
         causes=(
             Cause("The detachment's slots.", (*lookup.type_path(kind.code), "slots")),
             Cause("The unit's categories.", (*lookup.unit_path(unit.code), "categories")),
@@ -254,25 +249,20 @@ def _not_allowed(place: _Place, unit: Unit, kind: DetachmentType, lookup: Lookup
 
 
 def _check_slots(
-    position: int, kind: DetachmentType, filling: dict[str, list[int]], exact: bool, lookup: Lookup
+    place: Path, kind: DetachmentType, filling: dict[str, list[int]], exact: bool, lookup: Lookup
 ) -> Iterator[Finding]:
     for index, slot in enumerate(kind.slots):
         members = filling[slot.category]
         if bound := broken_bound(len(members), slot.min, slot.max, exact):
             amount = span(slot.min, slot.max, "unit")
             rule = f"The {quote(slot.category)} slot of {quote(kind.code)} takes {amount}"
-            path: Path = ("detachments", position, "type")
+            path = (*place, "type")
             if slot.max is not None and "max" in bound:
-                path = _path((position, members[slot.max]), "unit")
+                path = (*place, "units", members[slot.max], "unit")
             yield Finding(
                 SLOT,
                 f"{rule}, but has {len(members) or 'none'}.",
-                {
-                    "detachment": position + 1,
-                    "category": slot.category,
-                    "count": len(members),
-                    **bound,
-                },
+                _values(place, category=slot.category, count=len(members), **bound),
                 path,
                 causes=(Cause(f"{rule}.", (*lookup.type_path(kind.code), "slots", index)),),
             )

@@ -30,7 +30,6 @@ from muster.rules.lookup import Lookup, filled_slot, slots_by_category
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote, shorten
 
-_ANY_COUNT = 1 << 30
 _ABOUT_A_DETACHMENT = DETACHMENT_COUNT, DETACHMENT_LIMIT, UNKNOWN_DETACHMENT
 _ABOUT_A_TYPE = UNKNOWN_DETACHMENT, NOT_ALLOWED, SLOT
 _Counted = tuple[int | None, Selector | str]
@@ -108,8 +107,8 @@ def _unit_edits(
     violations, costing = verdict
     # A selection's own faults give its position, and a constraint's give a code.
     faulty = {found.path[:4] for found in violations if isinstance(found.values.get("unit"), int)}
-    must_go = any(found.rule is NOT_ALLOWED for found in violations)
     slack = _Slack(army, costing, lookup)
+    keeps_counts = slack.allows() and not any(found.rule is NOT_ALLOWED for found in violations)
 
     @cache
     def destinations(code: str, origin: int | None) -> list[Path]:
@@ -130,7 +129,6 @@ def _unit_edits(
                 continue
             price = part.points[index]
             if unit and changes.stop > -price:
-                keeps_counts = slack.keeps_counts and not must_go
                 if keeps_counts:
                     yield from _option_edits(place, selection, unit, lookup, changes)
                 for step in lookup.steps(unit):
@@ -228,14 +226,28 @@ def _option_edits(
     wrong = {code for code, n in taken.items() if code not in offered or n > offered[code][1].max}
 
     def swap(old: str | None, new: Option | None, amounts: range, each: int) -> SingleEdit:
-        name = shorten(offered[old][1].name) if old in offered else quote(old or "")
-        fix = partial(_swapping, (*place, "options"), taken, old, name, new)
+        def fix(amount: int) -> Fix:
+            name = shorten(offered[old][1].name) if old in offered else quote(old or "")
+            path, left = (*place, "options"), 0 if old is None else taken[old] - amount
+            edits: list[PathEdit] = []
+            if old is not None:
+                edits.append(Set((*path, old), left) if left else Remove((*path, old)))
+            times = f"{amount} × " if amount > 1 or left else ""
+            if new is None:
+                return Fix(f"Drop {times}{name} from", edits)
+            edits.append(Set((*path, new.code), taken.get(new.code, 0) + amount))
+            if old is None:
+                return Fix(f"Add {times}{shorten(new.name)} to", edits)
+            if not left and new.code not in taken:
+                edits = [RenameKey((*path, old), new.code)]
+            return Fix(f"Swap {times}{name} for {shorten(new.name)} on", edits)
+
         lost = Piece(unit, [old]) if old else None
         gained = Piece(unit, [new.code]) if new else None
         return SingleEdit(place, amounts, each.__mul__, fix, (), lost, gained)
 
     for old in [*taken, None] if not wrong else wrong if len(wrong) == 1 else ():
-        count = _ANY_COUNT if old is None else taken[old]
+        count = _UNLIMITED if old is None else taken[old]
         home, option = offered.get(old or "", (None, None))
         saved = 0 if option is None else option_points(option, 1, models)
         # What is left of the old option must be within its maximum, which is 0 for an unknown one.
@@ -270,29 +282,6 @@ def _times_within(amounts: range, each: int, changes: range) -> range:
     return _within(amounts, abs(each).__mul__, changes if each >= 0 else _negated(changes))
 
 
-def _swapping(
-    path: Path,
-    taken: dict[str, int],
-    old: str | None,
-    old_name: str,
-    new: Option | None,
-    amount: int,
-) -> Fix:
-    edits: list[PathEdit] = []
-    left = 0 if old is None else taken[old] - amount
-    if old is not None:
-        edits.append(Set((*path, old), left) if left else Remove((*path, old)))
-    times = f"{amount} × " if amount > 1 or left else ""
-    if new is None:
-        return Fix(f"Drop {times}{old_name} from", edits)
-    edits.append(Set((*path, new.code), taken.get(new.code, 0) + amount))
-    if old is None:
-        return Fix(f"Add {times}{shorten(new.name)} to", edits)
-    if not left and new.code not in taken:
-        edits = [RenameKey((*path, old), new.code)]
-    return Fix(f"Swap {times}{old_name} for {shorten(new.name)} on", edits)
-
-
 class _Slack:
     """How far each count and each sum of points in a list can move, and still keep the rules.
 
@@ -302,7 +291,6 @@ class _Slack:
     def __init__(self, army: ArmyList, costing: Costing, lookup: Lookup) -> None:
         self._army = army
         self._counts: dict[_Counted, range] = {}
-        self._counted_in: dict[tuple[int, str], set[_Counted]] = {}
         self._shares: dict[Selector, range] = {}
         self._total = _changes(costing.total, 0, army.points_limit)
         types = [lookup.types.get(detachment.type) for detachment in army.detachments]
@@ -326,10 +314,6 @@ class _Slack:
                     assert_never(rule)
         self._broken_counts = {key for key, changes in self._counts.items() if 0 not in changes}
         self._broken_shares = {key for key, changes in self._shares.items() if 0 not in changes}
-
-    @property
-    def keeps_counts(self) -> bool:
-        return not self._broken_counts
 
     def price_changes(self, unit: Unit | None) -> range:
         """Return how far the spending on a unit may change, for all the sums to be legal."""
@@ -359,12 +343,9 @@ class _Slack:
 
     def _counted(self, position: int, unit: Unit | None) -> set[_Counted]:
         """Return the counts that a unit in a detachment is part of."""
-        key = position, unit.code if unit else ""
-        if key not in self._counted_in:
-            slot = filled_slot(unit.categories if unit else (), self._slots[position])
-            counted = [*product((None, position), _selectors(unit)), (position, slot)]
-            self._counted_in[key] = self._counts.keys() & counted
-        return self._counted_in[key]
+        slot = filled_slot(unit.categories if unit else (), self._slots[position])
+        counted = [*product((None, position), _selectors(unit)), (position, slot)]
+        return self._counts.keys() & counted
 
 
 def _overlap(first: range, second: range) -> range:
