@@ -238,3 +238,17 @@ def test_programs_read_them_as_a_constraint():
         ("out-of-range", ("army_rules", 0, "max")),
         ("stale-army-rule", ("army_rules", 1, "if", "units", 0)),
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"army_rules": [{"units": ["scouts"], "max": 0}], "army_rules": []}',
+        '{"army_rules": [{"units": ["scouts"], "max": 0, "units": ["bog.wyrm-2"]}]}',
+    ],
+)
+def test_a_repeated_key_hides_no_rule(check, project, content):
+    write(project / "rules.json", content)
+    assert check().rules == {"rules.json": ["bad-army-rule"], "a.json": ["broken-army-rules"]}
+    with pytest.raises(InvalidArmyRules, match="is repeated"):
+        read_army_rules(content, [read_catalogue(game())])

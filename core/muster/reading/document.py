@@ -14,6 +14,7 @@ from muster.reading.kinds import SPECS, Kind, likely_kind
 from muster.reading.reading import Reading as Reading
 from muster.reading.skimming import skim
 from muster.reading.tolerant import read_tolerantly
+from muster.rules.army_rules.faults import for_rules
 from muster.rules.catalogue.soundness import Soundness
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic
 from muster.rules.json_text import ENCODING, TOO_LARGE
@@ -106,6 +107,8 @@ class Document:
             reading.faults += (
                 reading.locator.fault(finding) for finding in reading.findings[:MOST_FINDINGS]
             )
+        elif reading.kind == "rules":
+            reading.faults = list(map(for_rules, reading.faults))
         reading.faults.sort(key=attrgetter("start"))
         return reading
 

@@ -15,6 +15,7 @@ from muster.rules.army_rules.judging import ArmyRules
 from muster.rules.army_rules.words import Names
 from muster.rules.diagnostics import ODD, UNCHECKED, Diagnostic, Finding, Note, Rule
 from muster.rules.fix import change_to
+from muster.rules.keys import DUPLICATE_KEY
 from muster.wording import closest, did_you_mean, quote
 
 BAD_ARMY_RULE = Rule(
@@ -66,8 +67,13 @@ class BrokenRules(ConstraintsFailed):
 
 
 def for_rules(fault: Diagnostic) -> Diagnostic:
-    """The reader speaks for the engine, which never sees a rules file."""
-    return replace(fault, message=re.sub(r"\b[Tt]he engine\b", "Muster", fault.message))
+    """The reader speaks for the engine, which never sees a rules file.
+
+    The engine also bears a repeated key, which here would drop a rule, or half of one.
+    """
+    message = re.sub(r"\b[Tt]he engine\b", "Muster", fault.message)
+    rule = BAD_ARMY_RULE if fault.rule is DUPLICATE_KEY else fault.rule
+    return replace(fault, rule=rule, message=message)
 
 
 class RulesCheck:
