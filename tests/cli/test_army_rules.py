@@ -252,3 +252,12 @@ def test_a_repeated_key_hides_no_rule(check, project, content):
     assert check().rules == {"rules.json": ["bad-army-rule"], "a.json": ["broken-army-rules"]}
     with pytest.raises(InvalidArmyRules, match="is repeated"):
         read_army_rules(content, [read_catalogue(game())])
+
+
+def test_every_file_of_constraints_counts(check, project):
+    write(project / "rules.json", rules())
+    for name in "club", "event":
+        write(project / f"{name}.json", rules(NO_SCOUTS | {"name": name}))
+    run = check("a.json", "--constraints", "club.json", "--constraints", "event.json")
+    found = run.files["a.json"]["diagnostics"]
+    assert [fault["message"].split(":")[0] for fault in found] == ["club", "event"]

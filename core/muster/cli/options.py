@@ -10,7 +10,7 @@ from muster.errors import CannotCheck
 from muster.model.schema import HIGHEST_LIMIT
 from muster.project.linking import OwnConstraints
 from muster.project.source import Source
-from muster.rules.lists.own_constraints import load_constraints
+from muster.rules.lists.own_constraints import Constraint, load_constraints
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -38,24 +38,29 @@ def add_strict(parser: ArgumentParser) -> None:
 
 def add_constraints(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--constraints", metavar="FILE", help="also judge lists by this .json's army rules, or .py"
+        "--constraints",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also judge lists by this .json's army rules, or .py; may be repeated",
     )
 
 
 def own_constraints(options: Namespace) -> OwnConstraints:
-    """Load the constraints in the file that `--constraints` names."""
-    if not options.constraints:
-        return []
+    """Load the constraints in the files that `--constraints` names."""
     output = getattr(options, "output", None)
-    if output and os.path.realpath(output) == os.path.realpath(options.constraints):
-        raise left_alone(output, "the --constraints file")
-    if not options.constraints.lower().endswith(".json"):
-        return load_constraints(options.constraints)
-    rules = Source(existing_path(options.constraints))
-    if rules.identity.kind != "rules":
-        why = rules.unreadable or 'This has no "army_rules"'
-        raise CannotCheck(f"{options.constraints}: {why}.")
-    return [rules]
+    found: list[Constraint | Source] = []
+    for name in filter(None, dict.fromkeys(options.constraints)):
+        if output and os.path.realpath(output) == os.path.realpath(name):
+            raise left_alone(output, "the --constraints file")
+        if not name.lower().endswith(".json"):
+            found += load_constraints(name)
+        elif (rules := Source(existing_path(name))).identity.kind == "rules":
+            found.append(rules)
+        else:
+            why = rules.unreadable or 'This has no "army_rules"'
+            raise CannotCheck(f"{name}: {why}.")
+    return found
 
 
 def add_list_options(parser: ArgumentParser) -> None:
