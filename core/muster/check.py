@@ -123,7 +123,8 @@ class Checker(NamedTuple):
 
     def _check_rules(self, source: Source) -> list[Diagnostic]:
         findings, project = self.linker.check_rules(source)[0], self.project
-        if project.has_catalogues and not project.army_rules:
+        given = (own.path for own in self.linker.own(source) if isinstance(own, Source))
+        if project.has_catalogues and not project.army_rules and source.path not in given:
             setting = f"army_rules = [{quote(project.name_of(source))}]"
             message = f"To have these rules judge every list, put {setting} in muster.toml."
             findings = [*findings, Finding(UNUSED_ARMY_RULES, message, path=("army_rules",))]

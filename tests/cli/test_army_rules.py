@@ -261,3 +261,8 @@ def test_every_file_of_constraints_counts(check, project):
     run = check("a.json", "--constraints", "club.json", "--constraints", "event.json")
     found = run.files["a.json"]["diagnostics"]
     assert [fault["message"].split(":")[0] for fault in found] == ["club", "event"]
+
+
+def test_rules_that_the_run_turns_on_are_not_called_unused(check, project):
+    (project / "muster.toml").unlink()
+    assert check("--constraints", "rules.json").rules == {"a.json": ["constraint"]}

@@ -57,7 +57,7 @@ class Linker:
         self._spare = spare
         self._chosen = chosen
         self._neighbours = neighbours
-        self._own = own
+        self.own = own
 
     def link(self, army: Source) -> Link:
         if isinstance(self._chosen, Source):
@@ -93,7 +93,7 @@ class Linker:
             for home in {game.project: game, linker.project: linker}.values()
             for path in home.project.army_rules
         }
-        for own in self._own(army):
+        for own in self.own(army):
             if not isinstance(own, Source):
                 found[id(own)] = own
             elif own.path not in found:
