@@ -266,3 +266,8 @@ def test_every_file_of_constraints_counts(check, project):
 def test_rules_that_the_run_turns_on_are_not_called_unused(check, project):
     (project / "muster.toml").unlink()
     assert check("--constraints", "rules.json").rules == {"a.json": ["constraint"]}
+
+
+def test_a_catalogue_alone_reports_the_rules_that_it_made_stale(check, project):
+    write(project / "game.json", text(game()).replace('"scouts"', '"rangers"'))
+    assert check("game.json").rules == {"rules.json": ["stale-army-rule"]}

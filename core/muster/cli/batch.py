@@ -88,6 +88,10 @@ class Batch:
     ) -> list[Result]:
         checker = self._checker(project, sources)
         project.require_expected_lists()
+        if any(source.identity.kind == "catalogue" for source in sources):
+            # A change to a catalogue is what makes a rule stale.
+            rules = (project.saved[path] for path in project.army_rules)
+            sources = list(dict.fromkeys([*sources, *rules]))
         tables = checker.tables
         table_paths = [table.path for table in tables.tables] if tables else []
         families: dict[str, list[Source]] = {}
