@@ -271,3 +271,9 @@ def test_rules_that_the_run_turns_on_are_not_called_unused(check, project):
 def test_a_catalogue_alone_reports_the_rules_that_it_made_stale(check, project):
     write(project / "game.json", text(game()).replace('"scouts"', '"rangers"'))
     assert check("game.json").rules == {"rules.json": ["stale-army-rule"]}
+
+
+def test_a_published_copy_is_not_called_archived(muster, project):
+    muster("release")
+    run = muster("check", "a.json", "--catalogue", ".")
+    assert "Left out 1 published copy.\n" in run.err

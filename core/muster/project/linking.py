@@ -281,8 +281,12 @@ def without_archived(
         for linker, source in found
         if source.path in named or not is_archived(linker, source)
     ] or found
-    left_out = len(found) - len(current)
-    return current, [f"Left out {plural(left_out, 'archived catalogue')}."] if left_out else []
+    left_out = set(found).difference(current)
+    copies = sum(source.path in linker.published_copies for linker, source in left_out)
+    what = [plural(copies, "published copy", "published copies")] if copies else []
+    if archived := len(left_out) - copies:
+        what.append(plural(archived, "archived catalogue"))
+    return current, [f"Left out {listing(what)}."] if what else []
 
 
 class Follower(NamedTuple):
