@@ -161,3 +161,13 @@ def test_open_lists_follow_unsaved_edits_of_the_rules_and_the_catalogue(project)
         server.expect(fielded, "constraint")
         server.close(rules)
         server.expect(fielded)
+
+
+@pytest.mark.parametrize("code", ['"scouts"', '"hero"', '"marsh"'])
+def test_rename_refuses_to_change_the_rules_of_a_list_on_an_old_copy(editor, project, code):
+    write(project / "archive/game.json", game(version="0.9"))
+    write(project / "archive/old.json", army(catalogue_version="0.9"))
+    editor.open(file := project / "game.json")
+    with pytest.raises(RequestFailed, match=r'also judges "archive/old\.json"'):
+        editor.ask("rename", file, at(file, code), newName="fresh")
+    assert "rules.json" in renamed(editor, project, file, at(file, '"lair"'), "fresh")

@@ -146,14 +146,20 @@ def _require_unshared(
     """Refuse if an army rule would lose something else of the old code, or gain one of the new."""
     catalogue, key = context.required_catalogue, RULE_KEYS[symbol.kind]
     codes = symbol.code, new_code
-    for use in uses if symbol.kind != "catalogue" else ():
+    for use in uses:
         rule = value_at(use.source.reading.model, use.path[:2])
         if not isinstance(rule, ArmyRule):
             continue
         line = use.source.text.position(use.span[0])[0] + 1
         where = f"line {line} of {quote(context.project.name_of(use.source))}"
+        if stayer := next(_stayers(context, symbol), None):
+            raise Refused(
+                f"The army rule on {where} also judges {quote(context.project.name_of(stayer))}, "
+                f"whose copy of the catalogue would keep {quote(symbol.code)}. "
+                "Move that list to this catalogue, or exclude it, first."
+            )
         others = context.linker.home_of(use.source).catalogues_of_rules(use.source)
-        for other, code in product(others, codes):
+        for other, code in product(others if symbol.kind != "catalogue" else (), codes):
             if (
                 other is not catalogue
                 and rule.is_for(other.identity.code)
@@ -170,6 +176,15 @@ def _require_unshared(
                     f"The army rule on {where} names this option, and {quote(unit.code)} has "
                     f"{quote(code)} too. Rename it in that rule, which renames it on every unit."
                 )
+
+
+def _stayers(context: Context, symbol: Symbol) -> Iterator[Source]:
+    """Yield the lists that take another copy of the catalogue, and may hold the symbol."""
+    catalogue = context.required_catalogue
+    for army in context.home.project.members("list", catalogue.identity.code):
+        is_elsewhere = context.home.link(army).catalogue not in (catalogue, None)
+        if is_elsewhere and (symbol.kind == "category" or occurrences_in(army, symbol)):
+            yield army
 
 
 def _require_all_found(context: Context, symbol: Symbol) -> None:
