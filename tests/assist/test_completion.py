@@ -358,3 +358,10 @@ def test_a_brace_between_an_objects_keys_offers_nothing(offer, indent):
 
 def test_a_colon_with_no_key_offers_nothing(offer):
     assert offer("{:$0" + text(game())[1:]) == {}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_lone_brace_after_an_array_offers_nothing(offer, indent):
+    content = json.dumps(game(), indent=indent)
+    for found in re.finditer(r"\]", content):
+        assert offer(f"{content[: found.end()]}{{$0{content[found.end() :]}") == {}

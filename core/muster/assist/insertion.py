@@ -50,7 +50,7 @@ def is_stray_brace(text: str, offset: int, just_typed: bool) -> bool:
         return text.startswith("{{", offset)
     if just_typed and _BEFORE_KEY.match(text, offset):
         return True
-    return previous not in ",[]}" or _AMONG_KEYS.match(text, offset) is not None
+    return previous not in ",[}" or _AMONG_KEYS.match(text, offset) is not None
 
 
 def insertion_for_brace(text: str, cursor: Cursor, offset: int) -> Insertion | None:
