@@ -10,6 +10,7 @@ from muster.assist.repeat_edit import copy_fixes
 from muster.check import Report
 from muster.errors import ConstraintsFailed
 from muster.fixes import fixes_for, patches_for, safe_fixes, safe_patch
+from muster.project.army_rules import constraints_for
 from muster.project.writing import Patch
 from muster.reading.patching import text_edits
 from muster.rules.catalogue.copies import COPIES_DIFFER
@@ -83,7 +84,7 @@ def _remedies(context: Context, report: Report, asked: bool) -> list[Fix]:
     if not asked and sum(len(part.units) for part in army.detachments) > _FEW_SELECTIONS:
         return []
     try:
-        found = remedies(army, lookup, context.linker.constraints_for(context.source))
+        found = remedies(army, lookup, constraints_for(context.linker, context.source))
     except ConstraintsFailed:
         return []  # Whoever loaded them reports it.
     # VS Code hides a disabled action, so this is one that only says why there are no others.
