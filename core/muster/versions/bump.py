@@ -11,6 +11,7 @@ from muster.diff.recoding import NewCodes, Recoding
 from muster.errors import CannotCheck, ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.fields import VERSION
+from muster.project.army_rules import constraints_for
 from muster.project.linking import Linker, followers, is_archived
 from muster.project.paths import shown
 from muster.project.source import Source
@@ -173,7 +174,7 @@ def plan_bump(linker: Linker, catalogue: Source, version: str, baseline: Baselin
 def _why_not_move(linker: Linker, source: Source, army: ArmyList, new: Lookup) -> str | None:
     try:
         army = replace(army, catalogue_version=new.catalogue.version)
-        verdict = validate_list(army, new, linker.constraints_for(source))
+        verdict = validate_list(army, new, constraints_for(linker, source))
     except ConstraintsFailed as error:
         return " ".join(error.args)
     project = linker.home_of(source).project

@@ -13,6 +13,7 @@ from muster.diff.report import CatalogueReport
 from muster.errors import CannotCheck
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue, Unit
+from muster.project.army_rules import constraints_for
 from muster.project.linking import Linker, OwnConstraints, followers
 from muster.project.paths import is_within, shown
 from muster.project.project import Project
@@ -125,7 +126,7 @@ def _effects(compared: Compared, source: Source, old: Lookup) -> Iterator[ListEf
         army, path = loaded_list(follower), shown(follower.path)
         if army is None or (copy and copy.identity.version != old.catalogue.version):
             continue
-        if effect := effect_on(path, army, old, new, linker.constraints_for(follower), old_codes):
+        if effect := effect_on(path, army, old, new, constraints_for(linker, follower), old_codes):
             effect.stays_on = shown(copy.path) if copy else None
             yield effect
 
