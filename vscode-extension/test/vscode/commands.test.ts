@@ -225,7 +225,7 @@ test("a season's update goes through as a price list and a table", async ({ open
     await expect(window.webview.locator("section").first()).toBeAttached();
     await window.screenshot(picture);
     await button(window, "Apply").click();
-    await expect(window.messages).toContainText([/^\s*Changed /]);
+    await expect(message(window, /Changed \d/)).toBeVisible();
   }
 
   await choose(window, "Apply Table", "prices.txt");
