@@ -158,13 +158,17 @@ def test_a_base_beside_the_catalogue_does_not_take_its_lists(tmp_path, muster, v
     assert muster("diff", "game.json", "--base", "game.json").status == 2
 
 
-def test_a_list_updated_with_the_catalogue_gets_no_invented_old_price(repository, muster):
+@pytest.mark.parametrize(("name", "old_points"), [("Reed Scouts", 132), ("Fen Rangers", None)])
+def test_a_list_updated_with_the_catalogue_gets_no_invented_old_price(
+    repository, muster, name, old_points
+):
     repository.commit(game=game(), list=army())
-    repository.write("game.json", edited(repriced(450), '"scouts"', '"rangers"'))
+    renamed = edited(repriced(450), '"scouts"', '"rangers"').replace("Reed Scouts", name)
+    repository.write("game.json", renamed)
     repository.write("list.json", edited(army(), '"scouts"', '"rangers"'))
     [effect] = json.loads(muster("diff", "--format", "json").out)["catalogues"][0]["lists"]
     assert (effect["old_points"], effect["new_points"], effect["becomes_illegal"]) == (
-        None,
+        old_points,
         532,
         True,
     )

@@ -6,7 +6,7 @@ import pytest
 
 import muster
 from muster.diff.changes import Comparison, summary
-from tests.support.samples import game
+from tests.support.samples import army, game
 
 
 def changes(old, new):
@@ -198,3 +198,16 @@ def test_the_summary_calls_a_unit_repriced_whatever_else_changed():
     new = changed(game(), SCOUTS, points=55, max_models=12)
     new["detachment_types"] += [new["detachment_types"][1] | {"code": c, "name": c} for c in "ab"]
     assert summary(changes(game(), new)) == "1 unit repriced, 2 detachment types added"
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+@pytest.mark.parametrize("rule", [{"units": ["scouts"], "max": 0}, {"units": ["scouts"], "min": 1}])
+def test_a_code_renamed_in_lists_and_rules_too_changes_no_verdict(
+    repository, muster, rule, version
+):
+    repository.write("muster.toml", 'army_rules = ["rules.json"]')
+    repository.commit(game=game(), a=army(), rules={"army_rules": [rule]})
+    for file in repository.folder.glob("*.json"):
+        renamed = file.read_text().replace('"scouts"', '"rangers"')
+        file.write_text(renamed.replace('"1.0"', f'"{version}"'))
+    assert '(a.json) is affected: "scouts" is now "rangers".' in muster("diff").out

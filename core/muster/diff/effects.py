@@ -56,13 +56,17 @@ def effect_on(
 ) -> ListEffect | None:
     """Return None if the list's codes, verdict and prices stay as they were.
 
-    `old_codes` lead back from the new catalogue, for a list that a bump has moved to it.
+    `old_codes` lead back from the new catalogue, for a list that a bump or rename has followed.
     """
-    is_moved = army.catalogue_version == new.catalogue.version != old.catalogue.version
-    undone = list(old_codes.recodings(army)) if is_moved else []
-    before = validate_list(edited(army, [recoding.edit for recoding in undone]), old, constraints)
+    is_current = army.catalogue_version == new.catalogue.version
+    undone = list(old_codes.recodings(army)) if is_current else []
+    old_army = edited(army, [recoding.edit for recoding in undone])
+    before = validate_list(old_army, old, () if undone else constraints)
     after = validate_list(army, new, constraints)
     was, now = _faults(before), _faults(after)
+    if undone:
+        # The constraints name today's codes, so their breaches, which come last, count for both.
+        was += now[len(_faults(validate_list(army, new))) :]
     old_points: int | None = before.costing.total
     places = cache(partial(place_names, army))
 
@@ -74,7 +78,7 @@ def effect_on(
     mended = [f"Before: {in_words(fault, old, new)}" for fault in was if not now]
     if _unknowns(was) - _unknowns(now):
         # The old catalogue lacks what the list names, so it can't say what the list cost.
-        if not now and is_moved:
+        if not now and is_current and old.catalogue.version != new.catalogue.version:
             return None  # It was written for the new version, and never illegal.
         old_points, becomes_illegal = None, bool(now)
         reasons = mended or [in_words(fault, new, old) for fault in now]
