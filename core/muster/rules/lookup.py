@@ -6,6 +6,7 @@ from itertools import count
 from operator import attrgetter
 from typing import Generic, TypeVar
 
+from muster.model.army_rules import Filter
 from muster.model.catalogue import (
     Catalogue,
     CatalogueConstraint,
@@ -178,6 +179,12 @@ def filled_slot(categories: Iterable[str], slots: Collection[str]) -> str | None
         if category in slots:
             return category
     return None
+
+
+def admits(part: Filter, unit: Unit) -> bool:
+    """Whether a part of an army rule takes the unit, as far as its code and categories go."""
+    has_category = not part.categories or not set(part.categories).isdisjoint(unit.categories)
+    return has_category and (not part.units or unit.code in part.units)
 
 
 def distinct_groups(units: Iterable[Unit]) -> list[Group]:

@@ -4,17 +4,18 @@ One misspelt category can leave a slot empty and units homeless at once. It is r
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import compress, count
 from operator import attrgetter
 
-from muster.model.catalogue import Count, Unit
+from muster.model.army_rules import ArmyRule
+from muster.model.catalogue import Catalogue, Count, Unit
 from muster.model.fields import UNREAD_TEXT
 from muster.rules.catalogue.soundness import changing_selector
 from muster.rules.diagnostics import ODD, WRONG, Cause, Finding, Rule
 from muster.rules.fix import Append, Earlier, change_to, offering
 from muster.rules.linter import CatalogueLint
-from muster.rules.lookup import Lookup, code_of, filled_slot, slots_by_category
+from muster.rules.lookup import Lookup, admits, code_of, filled_slot, slots_by_category
 from muster.rules.memo import Column
 from muster.syntax.tree import Path
 from muster.wording import Vocabulary, closest, did_you_mean, listing, plural, quote
@@ -93,6 +94,22 @@ def _lint_categories(lookup: Lookup) -> list[Finding]:
 
 def _limits(lookup: Lookup) -> list[Count]:
     return [it for _, it in lookup.constraints if isinstance(it, Count) and it.max is not None]
+
+
+def without_limited(
+    findings: list[Finding], catalogue: Catalogue, army_rules: Callable[[], Iterable[ArmyRule]]
+) -> list[Finding]:
+    """Drop `missing-limit` where an army rule has a `max` for the unit."""
+
+    def is_limited(finding: Finding) -> bool:
+        unit = catalogue.units[int(finding.path[1])]
+        return any(
+            rule.max is not None and rule.count == "units" and not (rule.options or rule.groups)
+            for rule in army_rules()
+            if rule.is_for(catalogue.code) and admits(rule, unit)
+        )
+
+    return [it for it in findings if it.rule is not MISSING_LIMIT or not is_limited(it)]
 
 
 def _near(category: str, others: Collection[str], most_slips: int | None = None) -> str | None:

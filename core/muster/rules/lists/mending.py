@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from muster.model.army_rules import Filter
 from muster.rules.army_rules.judging import Breach
 from muster.rules.lists.single_edits import Piece, SingleEdit
-from muster.rules.lookup import Lookup
+from muster.rules.lookup import Lookup, admits
 
 
 def might_mend(edit: SingleEdit, breach: Breach, lookup: Lookup) -> bool:
@@ -28,9 +28,7 @@ def might_mend(edit: SingleEdit, breach: Breach, lookup: Lookup) -> bool:
 
 def _touches(piece: Piece, part: Filter, lookup: Lookup) -> bool:
     unit, count = piece.unit, getattr(part, "count", "units")
-    if part.units and unit.code not in part.units:
-        return False
-    if part.categories and set(part.categories).isdisjoint(unit.categories):
+    if not admits(part, unit):
         return False
     if not (part.options or part.groups or count.startswith("option")):
         return count in piece.counts
