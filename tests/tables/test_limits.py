@@ -97,3 +97,11 @@ def test_the_army_rules_that_name_a_changed_unit_are_told(applied, tmp_path, row
     )
     assert '"Rare" (rules.json:3)' in applied(f"unit,models,points,status\n{row}")[0].err
     assert "Rare" not in applied("unit,points\nBog Wyrm,125")[0].err
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [("Bog Wyrm (2),,2", 'a step of "Bog Wyrm"'), ("bog.wyrm-2,Wyrms,2", "different names")],
+)
+def test_a_new_step_never_parts_from_its_unit(refused, row, reason):
+    refused(f"unit,name,models,points,categories\n{row},230,monster", reason, None, "--add")

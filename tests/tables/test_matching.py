@@ -97,3 +97,22 @@ def test_a_name_beside_a_group_finds_an_option(applied):
 
 def test_a_star_beside_a_name_renames_nothing(refused):
     refused("unit,name,points\n*,Shield,3", "every unit one name", with_shields(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("other", "own", "status", "scouts"),
+    [
+        ("unit,limit\nBog Wyrm,2\nGhost,1", "unit,points\nscouts,70", 0, (70, 10)),
+        ("unit,models,points\nscouts,5,60", "unit,models,points\nscouts,10,120", 0, (60, 12)),
+        ("unit,points_each\nscouts,12", "unit,points\nscouts,70", 1, (50, 10)),
+    ],
+)
+def test_configured_tables_count_together_in_apply_as_in_check(
+    applied, tmp_path, other, own, status, scouts
+):
+    write(tmp_path / "muster.toml", 'tables = ["*.csv"]')
+    write(tmp_path / "other.csv", other)
+    run, after = applied(own)
+    found = units_in(after)["scouts"]
+    assert (run.status, (found.points, found.points_per_model)) == (status, scouts)
+    assert '"max": 1}, {"type"' in after

@@ -7,6 +7,7 @@ import pytest
 
 from muster import read_catalogue
 from tests.support.repository import write
+from tests.support.tables import WARDENS, with_units
 
 BEFORE = {"marshal": 70, "deckhands": (50, 4), "glass": 15, "other marshal": 70}
 AFTER = {"marshal": 75, "deckhands": (55, 5), "glass": 20, "other marshal": 70}
@@ -247,6 +248,11 @@ OGRE = "Ogre / 1 model … 99 pts"
         ("HILL CLANS / Chieftain … 60 pts / 7th Company / Scouts … 49 pts", "7th Company"),
         ("HILL CLANS / Points per model / Scouts 9", "Points per model"),
         ("HILL CLANS / Torchers / 1 Boss and 4 Torchers … 65 pts", "a size or an option"),
+        (f"{OGRE} / BOOK: 7TH LEGION", "no price below"),
+        (f"BOOK: HILL CLANS / Riders … 70 pts / BOOK: 7TH LEGION 500 pts / {OGRE}", "7TH LEGION"),
+        (f"HILL CLANS / Riders … 70 pts / 7TH LEGION 1000 points / {OGRE}", "7TH LEGION"),
+        (f"HILL CLANS / Riders … 70 pts / MOOR GUARD / 10 Spears … 50 pts / {OGRE}", "MOOR GUARD"),
+        ("HILL CLANS / Cost per model / Scouts 35 / RIVER GUILD / Cost per model / Imp 5", "per m"),
         ("Scouts … 41 pts", "Several units"),
         ("HILL CLANS / Ogre … 95 pts / Ogre … 99 pts", "neither row is narrower"),
     ],
@@ -266,3 +272,9 @@ def test_the_rest_spells_out_the_unsure_prices(changes, muster, tmp_path):
         "Hill Clans,*,Great axe,,12",
     ]
     assert "Changed 3 values" in muster("table", "apply", "rest.csv").out
+
+
+def test_a_steps_own_name_is_compared_with_its_own_price(muster, tmp_path):
+    file = write(tmp_path / "game.json", with_units(*WARDENS))
+    write(tmp_path / "prices.txt", "Wardens (10) ... 105 pts")
+    assert muster("table", "apply", "prices.txt").status == 0 and "105" in file.read_text()

@@ -104,3 +104,16 @@ def test_a_check_marks_what_should_be_gone_and_what_should_be_there(check, tmp_p
         "game.json": ["table-mismatch"],
         "t.csv": ["table-unmatched"],
     }
+
+
+def test_the_code_of_a_step_and_of_its_unit_retires_neither(applied, refused):
+    before = with_units(WARDENS[0] | {"code": "wardens"}, WARDENS[1])
+    refused(HEADINGS + "wardens,,,,,retired", "all the steps", before)
+    assert applied(HEADINGS + "wardens,,,5,,retired", before)[1] == with_units(WARDENS[1])
+
+
+def test_a_size_with_nothing_to_retire_stops_no_other_row(applied, refused):
+    before = with_units(*WARDENS)
+    run, after = applied(HEADINGS + "*,,,20,,retired\nBog Wyrm,,,,125,", before)
+    assert "Nothing to retire" in run.err and after == before.replace("120", "125")
+    refused(HEADINGS + "*,,,7,,retired", "could retire all of", before)

@@ -121,11 +121,11 @@ def test_subheadings_are_named_and_are_no_fault(applied, refused, check):
     ("headings", "reason"),
     [
         ("Unit,cost,price", '"cost" and "price" mean the same'),
-        ("Unit,Points,New Points", '"New Points" could hold the prices'),
-        ("Unit,Price,Pts Value", '"Pts Value" could hold the prices'),
-        ("Unit,points,cost", '"cost" could hold the prices'),
-        ("Unit,points,oldPrice", '"oldPrice" could hold the prices'),
-        ("Unit,points,Catalgue", '"Catalgue" could be "catalogue"'),
+        ("Unit,Points,New Points", '"New Points" could mean "points"'),
+        ("Unit,Price,Pts Value", '"Pts Value" could mean "points"'),
+        ("Unit,points,cost", '"cost" could mean "points"'),
+        ("Unit,points,oldPrice", '"oldPrice" could mean "points"'),
+        ("Unit,points,Catalgue", '"Catalgue" could mean "catalogue"'),
     ],
 )
 def test_a_heading_that_may_be_meant_is_refused_until_it_is_a_comment(applied, headings, reason):

@@ -152,3 +152,25 @@ def _add_a_foreign_sheet(book):
 def test_rows_under_an_army_that_the_project_lacks_are_left_out(applied, table):
     run, after = applied(table, None, "--partial")
     assert after == text(repriced(70)) and 'could mean "moor guard"' in run.out.lower()
+
+
+@pytest.mark.parametrize("rows", ["Bog Wyrm,,\n,Staff,3", ",Staff,3\nBog Wyrm,,"])
+def test_a_unit_as_a_subheading_could_be_meant_for_its_options(refused, rows):
+    refused(f"unit,option,points\n{rows}", 'empty "unit" could mean "Bog Wyrm"')
+
+
+@pytest.mark.parametrize(
+    "heading", ["# Models", "Unit Size", "No. of Models", "Upgrade", "Wargear", "Book"]
+)
+def test_a_column_that_could_narrow_the_rows_is_not_ignored(applied, heading):
+    run, after = applied(f"Unit,{heading},Points\nscouts,10,70")
+    assert (run.status, after) == (2, text(game())) and f'"{heading}" could' in run.err
+
+
+def test_other_headings_further_down_stop_the_table(applied):
+    run, after = applied("unit,points\nreeve,65\nunit,points_each\nscouts,9", None, "--partial")
+    assert (run.status, after) == (2, text(game())) and "Row 3 has other headings" in run.err
+
+
+def test_a_row_that_a_column_of_comments_hides_is_told(applied):
+    assert "Row 3 starts with #" in applied("#,unit,points\n1,scouts,70\n#2,reeve,61")[0].err

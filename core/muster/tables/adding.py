@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
 from muster.model.fields import CODE, NAME
+from muster.model.steps import without_size
 from muster.project.paths import shown
 from muster.tables.cells import BadCell, code_for, value_in
 from muster.tables.columns import ALL, CATEGORY, NEW, RETIRED
@@ -64,6 +65,8 @@ def _identity(game: Game, row: Statement, kind: str) -> tuple[str, str]:
 
 def add_unit(game: Game, catalogue: CatalogueDraft, row: Statement) -> None:
     code, name = _identity(game, row, "unit")
+    if (plain := without_size(name)) != name and _copies(catalogue, "unit", plain):
+        game.refuse([row], Cause.UNCLEAR, f'For a step of {quote(plain)}, write that and "models".')
     Draft("unit", Unit(free_code(code, catalogue.codes), name), catalogue, row)
 
 

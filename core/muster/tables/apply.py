@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from muster.errors import Refused, RefusedFile
 from muster.model.catalogue import Catalogue
 from muster.model.schema import to_dict
+from muster.project.army_rules import rules_naming
 from muster.project.linking import Chosen, Linker
 from muster.project.paths import shown
 from muster.project.project import configured_tables
@@ -24,7 +25,7 @@ from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
 from muster.syntax.tree import Path
 from muster.tables.changes import Change
-from muster.tables.columns import ALL, VALUES
+from muster.tables.columns import ALL
 from muster.tables.drafts import Edit, Known, stands_for
 from muster.tables.refusals import Cause, rest_table
 from muster.tables.resolve import resolve
@@ -65,17 +66,20 @@ class TablePlan:
         others = known(it for linker in linkers for it in current(linker) if it.path not in homes)
         self._known = known(source for _, source in chosen)
         self._known += (other._replace(is_chosen=bool(together)) for other in others)
-        rows, notes = Table(path).read(self._known)
+        rows, notes = (table := Table(path)).read(self._known)
         cells = {row.target.catalogue for row in rows}
         has = {it for it in cells if any(stands_for(it, at.model) for at in self._known)}
         whole = cells if together else (cells - has - {"", ALL} if add else ())
         self._rows = [row if row.target.catalogue in whole else only_edits(row) for row in rows]
         for other in sorted(together - {os.path.realpath(path)}):
             exceptions, _ = Table(other).read(self._known)
-            self._rows += (replace(row, held=frozenset(VALUES)) for row in exceptions)
+            self._rows += (replace(row, held=frozenset(["status"])) for row in exceptions)
         _require_loading(chosen, cells)
         resolution = resolve(self._rows, self._known, add, folder)
-        self.refusals, self.updates, patcher = resolution.refusals, list[Update](), CopyPatcher()
+        own = {it.row: it for it in resolution.refusals if it.row.file is table}
+        causes = {it.other for it in own.values() if it.cause is Cause.FOLLOWS}
+        self.refusals = [it for it in resolution.refusals if it.row in own or it.row in causes]
+        self.updates, patcher = list[Update](), CopyPatcher()
         self.rest = rest_table(self.refusals, resolution.exceptions) if self.refusals else None
         """The rows that are left out, as the text of a CSV file."""
         self.notes = [f"{shown(path)}: {note.message}" for note in notes] + resolution.notes
@@ -83,6 +87,8 @@ class TablePlan:
         """Whether some rows are refused, and the others would write something."""
         for file, (catalogue, changes, _, rowless) in resolution.revisions.items():
             (linker, source), model = homes.get(file, (None, None)), catalogue.model
+            bundles = {change.bundle for change in changes if change.row.file is table}
+            changes = [change for change in changes if change.bundle in bundles]
             if model.units and not source:
                 self.notes += [f"Left out the changes to {shown(file)}."] * bool(changes)
                 continue
@@ -133,7 +139,7 @@ def _left_to_do(done: Update, linker: Linker | None) -> Iterator[str]:
         yield f"No detachment type has a slot for {listing(names, most=20)}. Add one by hand."
     stepped = {change.unit for change in done.changes if change.edit.path == ("units",)}
     for code in (code for code in old if code in stepped or code not in new):
-        if linker and (rules := linker.rules_naming(done.new.code, code)):
+        if linker and (rules := rules_naming(linker, done.new.code, code)):
             what = "gets steps with codes of their own" if code in new else "is retired"
             yield f"{quote(old[code].name)} {what}. Mend the army rules {listing(rules, most=20)}."
 

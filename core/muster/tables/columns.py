@@ -39,15 +39,20 @@ _STAND_INS = {
     "size": "models",
     **dict.fromkeys(("cost", "pts", "price", "pointscost"), "points"),
 }
-_PRICE_WORD = re.compile(r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:points?|pts?|costs?|prices?)(?![a-z])")
+_TELLING_WORDS = {
+    "points_each": "per model|each",
+    "points": "points?|pts?|costs?|prices?",
+    "models": "models?|size|quantity|qty",
+    "option": "options?|upgrades?|wargear|equipment",
+    "catalogue": "army|faction|book",
+}
+"""A heading with such a word may well be meant for that column."""
 
 
 def known_columns(headings: Sequence[str]) -> dict[int, str]:
     """Return the columns that the headings name, by position."""
-    words = [
-        fold("".join(heading.replace(FORMAT_CHANGE, "").split())).strip("\ufeff:.")
-        for heading in headings
-    ]
+    texts = (heading.replace(FORMAT_CHANGE, "") for heading in headings)
+    words = [fold("".join(text.split())).strip("\ufeff:.") for text in texts]
     present = set(map(_PROPER.get, words))
     known = _PROPER | {word: column for word, column in _STAND_INS.items() if column not in present}
     return {position: known[word] for position, word in enumerate(words) if word in known}
@@ -71,14 +76,12 @@ def doubt_of_headings(headings: Sequence[str]) -> str | None:
             both = f"{quote(texts[first])} and {quote(texts[at])}"
             return f"The headings {both} mean the same. Put # before the one that doesn't count."
     absent = [column for column in _PROPER.values() if column not in firsts]
-    for at, text in enumerate(texts):
-        if at in known or not text or text.startswith(COMMENT):
-            continue
-        if near := closest(text, absent):
-            return f"The heading {quote(text)} could be {quote(near)}. Mend it, or put # before it."
-        if _PRICE_WORD.search(text):
-            return (
-                f"The column {quote(text)} could hold the prices. Head the one that counts "
-                '"points", or "points_each" for what every model pays, and put # before any other.'
-            )
+    for text in (text for at, text in enumerate(texts) if at not in known):
+        # "# Models" is no comment, but their number.
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|_|^#(?=(?i: *(of )?models)$)", " ", text)
+        told = (it for it in _TELLING_WORDS if it in absent or it == "points")
+        like = [it for it in told if re.search(rf"(?i)\b({_TELLING_WORDS[it]})\b", words)]
+        if not words.startswith(COMMENT) and (near := closest(words, absent) or "".join(like[:1])):
+            advice = f'Head the one that counts "{near}", and put # before any other.'
+            return f"The heading {quote(text)} could mean {quote(near)}. {advice}"
     return None

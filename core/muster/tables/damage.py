@@ -19,13 +19,14 @@ _CODE_PAGES = (
 def damage_to(old: str, new: str) -> str | None:
     """Why a table's new name is an accident, and the remedy. None if it may be meant."""
     old, new = as_seen(old), as_seen(new)
+    misread = (old.encode(page, "replace").decode("cp1252", "replace") for page in _CODE_PAGES)
     if SPREADSHEET_ERROR.fullmatch(new):
         return "That is a spreadsheet's error. Mend the cell's formula, or type the name."
     if _DATE.fullmatch(new):
         return "The spreadsheet took the name for a date or time. Type it after an apostrophe."
     if _lost_letters(old, new):
         cause = "Letters were lost when the table was saved."
-    elif not old.isascii() and any(new == _misread(old, page) for page in _CODE_PAGES):
+    elif not old.isascii() and new in map(as_seen, misread):
         cause = "The table was saved in one encoding and read in another."
     else:
         return None
@@ -44,7 +45,3 @@ def _may_be_saved_as(letter: str, saved: str) -> bool:
     # Windows saves a letter that the code page lacks, such as ł, as the nearest plain one.
     is_lacking = not letter.encode("cp1252", "ignore")
     return saved == "?" or (is_lacking and saved.isascii() and fold_name(letter) == saved.lower())
-
-
-def _misread(name: str, code_page: str) -> str:
-    return as_seen(name.encode(code_page, "replace").decode("cp1252", "replace"))

@@ -78,7 +78,8 @@ class Game:
             self.refusals.setdefault(row, Refusal(row, cause, why, *more))
 
     def may_add(self, row: Statement) -> bool:
-        return not row.is_idle and (row.status == NEW or (self.add and row.status != RETIRED))
+        is_held = row.is_idle or "status" in row.held
+        return not is_held and (row.status == NEW or (self.add and row.status != RETIRED))
 
     def _scope(self, cell: str) -> list[CatalogueDraft]:
         found = (draft.catalogue for draft in named(cell, False, self.catalogues))

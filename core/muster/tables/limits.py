@@ -18,7 +18,7 @@ def resolve_limits(game: Game, first: Draft) -> None:
     kept = {step.item.code: step for step in steps if not step.retirer}
     limit = agreed(game, first, "limit", narrowest(game, rows, "limit")) if kept else None
     causes = [limit and limit.row, steps[-1].maker, *(row for row in rows if not row.is_idle)]
-    row, category = next(filter(None, causes)), _own_category(first)
+    row, category = next(filter(None, causes), rows[0]), _own_category(first)
     selected = {("category", category), *(("unit", step.item.code) for step in steps)}
     before = {at: it for at, it in enumerate(catalogue.constraints) if it.selector in selected}
     rules: dict[int, Any] = dict(before) if kept else {}

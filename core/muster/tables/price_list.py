@@ -3,10 +3,12 @@
 A price is sure if every line between it and its army's title, or the top, is understood.
 """
 
+import io
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from muster.model.catalogue import Catalogue
 from muster.model.steps import plain_name
@@ -14,9 +16,101 @@ from muster.rules.diagnostics import Note
 from muster.rules.lookup import distinct_groups
 from muster.tables.cells import key
 from muster.tables.files import Line, TableFile
-from muster.tables.price_lines import Entry
 from muster.tables.rows import Row, Sheet
 from muster.wording import listing, plural, quote
+
+_LONGEST_PRICE = 60
+# The last two are what some PDF readers make of a row of dots.
+_DOTS = ".…·․‥⋯_\ufffd\x08"
+_BULLET = re.compile(r"\s*(?:[•◦▪■●‣*\uf0b7]\s*|[-–—]\s+)?")
+_PAGE_NUMBER_OR_COMMENT = re.compile(r"(?i)\W*(?:(?:page|p\.)\s*)?\d+(?: ?(?:/|of) ?\d+)?\W*|#.*")
+_POINTS = r"(?:pts?|points?)"
+_CHANGE = rf"(?:[▲▼]\s*)?[(\[] ?(?:[-+−–±▲▼]|was) ?\d+ ?{_POINTS}? ?[)\]]"
+_PRICE = re.compile(
+    rf"(?i)(?<![^\s{_DOTS}:)\]–—])(?:{_CHANGE}\s*)?(?P<number>[-+−–]?\d(?:[.,'’]?\d)*|free)"
+    rf"(?P<pts>\s*{_POINTS}\.?)?[*†‡]*(?:\s*{_CHANGE})?$"
+)
+# A bare number is a size only in a column of its own.
+_SIZE = re.compile(
+    r"(?i)(?:^|(?<=(?P<tab>\t))|(?<=[ (]))\d+(?: ?(?:[-‐‑‒–—−]|to) ?\d+)?"
+    r"(?(tab)(?: ?models?)?| ?models?)(?=\)?$)"
+)
+_CREW = re.compile(r"\d{1,4} \D+(?:(?:,|\band|&) \d{1,4} \D+)*")
+
+
+class Entry(NamedTuple):
+    """A line of the list, or several that were one before they were wrapped."""
+
+    number: int
+    start: int
+    end: int
+    text: str
+    label: str
+    """What stands before the size and the price."""
+    label_end: int
+    size: str = ""
+    price: str = ""
+    says_points: bool = False
+
+    def __str__(self) -> str:
+        return f"{quote(self.text)}, on line {self.number},"
+
+    @property
+    def crew(self) -> list[int]:
+        """The numbers of models in a label such as "1 Boss and 4 Burners"."""
+        is_crew = self.price and not self.size and _CREW.fullmatch(self.label)
+        return list(map(int, re.findall(r"\d+", self.label))) if is_crew else []
+
+    @property
+    def is_bare_size(self) -> bool:
+        return bool(self.size) and not self.label
+
+    @property
+    def may_be_size(self) -> bool:
+        return self.is_bare_size or bool(self.crew)
+
+    @property
+    def prefix(self) -> str:
+        return self.text.rpartition(":")[0].casefold()
+
+    @property
+    def wording(self) -> str:
+        """Its text without a page's number, as a footer may have."""
+        return re.sub(r"\A\d+ | \d+\Z", "", self.text)
+
+    def as_text(self) -> "Entry":
+        return Entry(self.number, self.start, self.end, self.text, self.text, self.end)
+
+    def after(self, first: "Entry") -> "Entry":
+        """Return this line joined to the one above it."""
+        last, text = self if self.label else first, f"{first.text} {self.text}"
+        label = f"{first.text} {self.label}" if self.label else first.label
+        return Entry(*first[:2], self.end, text, label, last.label_end, last.size, *self[-2:])
+
+
+def entries_in(content: str) -> Iterator[Entry]:
+    """Give each line but the empty ones, the page numbers and the comments."""
+    offset = 0
+    for number, line in enumerate(io.StringIO(content, newline=""), 1):
+        text = _BULLET.sub("", line, count=1)
+        offset += len(line)
+        start, text = offset - len(text), text.rstrip()
+        entry = _cut(Entry(number, start, start + len(text), " ".join(text.split()), "", 0), text)
+        if not entry.label or _PAGE_NUMBER_OR_COMMENT.fullmatch(text):
+            continue
+        if price := _PRICE.search(text, max(0, len(text) - _LONGEST_PRICE)):
+            entry = _cut(entry, text[: price.start()])
+            entry = entry._replace(price=price["number"], says_points=bool(price["pts"]))
+        label = text[: entry.label_end - start]
+        if size := _SIZE.search(label, max(0, len(label) - _LONGEST_PRICE)):
+            entry = _cut(entry, label[: size.start()].rstrip("(, "))._replace(size=size[0])
+        yield entry
+
+
+def _cut(entry: Entry, label: str) -> Entry:
+    label = label.rstrip(_DOTS + " \t\xa0:=–—-")
+    return entry._replace(label=" ".join(label.split()), label_end=entry.start + len(label))
+
 
 _NOT_UNDERSTOOD = "isn't understood, and may start another army. If it doesn't, put # before it."
 _END = Entry(0, 0, 0, "", "", 0)
@@ -84,17 +178,16 @@ class PriceList:
         # The first line of a wrapped name may be another army's too.
         names = "\n".join(["", *self._names["", "unit"]])
         standing = {it for it in armies if len(armies[it]) > 1 and f"\n{key(it)}" not in names}
-        return [line for line in lines if line.wording not in standing]
+        return [it for it in lines if it.wording not in standing or "per model" in it.text.lower()]
 
     def _doubt_of_feet(self) -> str:
         """Say why nothing is sure, if the titles may stand below their prices."""
         lines = self._lines
         titles = [at for at, line in enumerate(lines) if self._title(line) and not line.price]
-        if not titles:
-            return ""
-        units = self._names[self._title(lines[titles[0]]), "unit"]
+        first, second, *_ = *titles, len(lines), len(lines)
+        units = self._names[self._title(lines[first]) if titles else "", "unit"]
         named = [key(it.label) in units and (self._is_priced(it) or not it.price) for it in lines]
-        above, below = sum(named[: titles[0]]), sum(named[titles[0] : [*titles, None][1]])
+        above, below = sum(named[:first]), sum(named[first:second])
         for line in lines[max((at for at, it in enumerate(lines) if it.price), default=0) + 1 :]:
             # Another army's title is known by its first word, or by where our units stand.
             if self._title(line) or line.prefix in self._prefixes or above >= max(below, 1):
@@ -108,8 +201,12 @@ class PriceList:
         for above, line, below in zip(lines, lines[1:], lines[2:], strict=False):
             units, options = self._names[army, "unit"], self._names[army, "option"]
             is_unit, is_option = key(line.label) in units, key(line.label) in options
-            is_over = below.may_be_size or (is_unit and key(below.label) in options)
+            is_over = below.may_be_size or key(below.label) in options
+            is_over = is_over if is_unit else below.is_bare_size or len(below.crew) > 1
             heads, title = is_over and not (line.price or line.size), self._title(line)
+            # Another army's title may end in the size of a game, as if that were its price.
+            is_odd = line.prefix in self._prefixes or bool(re.search(r"\d{3}", line.price[1:]))
+            is_odd = is_odd and not (is_unit or is_option or line.size)
             has_sizes = unit is not _END and (unit.size or not unit.price)
             is_crew = has_sizes and line.crew and (line.crew[1:] or above is unit or not is_option)
             # Below "BOOK: NORTHERN", the line "HILL CLANS" is the end of another army's title.
@@ -122,12 +219,12 @@ class PriceList:
             if key(line.text) in self._headings and not (below.is_bare_size or (is_unit and heads)):
                 unit, lists_items = _END, self._headings[key(line.text)]
                 continue
-            if heads:
+            if heads and not is_odd:
                 unit = line
                 continue
             if line.is_bare_size and not has_sizes:
                 flaw = "This size has no unit's name above it."
-            elif not line.price or title or not (line.label or line.size):
+            elif not line.price or title or is_odd or not (line.label or line.size):
                 is_known = line.size or self._knows(re.split(r"[\d(\[]|\.\.", line.text)[0])
                 flaw = f"{quote(line.text)} doesn't end in one price." if is_known else ""
             elif line.size or is_crew:

@@ -75,8 +75,8 @@ def rest_table(refusals: Sequence[Refusal], exceptions: Sequence[Statement]) -> 
         cells = {column: text.translate(_MARKS) for column, text in row.cells.items()}
         if row.file.is_price_list and "name" in cells and row.target.kind == "option":
             cells["option"] = cells.pop("name")
-        if row.file.is_price_list and "option" in cells:
-            cells.setdefault("unit", ALL)
+        if row.file.is_price_list and "option" in cells and "unit" not in cells:
+            cells["unit"], reason = ALL, f"{reason} As it stands, this row is for every unit."
         if row.is_misplaced:
             cells["points"] = cells.get("points", "") + "?"
         if cause is Cause.UNMATCHED:  # Room for what a new thing lacks.

@@ -43,11 +43,10 @@ def resolve(rows: list[Statement], known: Sequence[Known], add: bool, folder: st
     of_units = [row for row in rows if row.target.kind == "unit"]
     start_catalogues(game, of_units, folder)
     match_units(game, of_units)
-    for unit, own in game.unit_rows.items():
-        if game.refusals.keys().isdisjoint(own):
-            if unit.maker:
-                equip_unit(game, unit)
-            resolve_unit(game, unit)
+    for unit in [it for it, own in game.unit_rows.items() if game.refusals.keys().isdisjoint(own)]:
+        if unit.maker:
+            equip_unit(game, unit)
+        resolve_unit(game, unit)
     match_parts(game, [row for row in rows if row.target.kind in ("group", "option")])
     parts = (it for found in game.found.values() for it in found if it.kind != "unit")
     for part in dict.fromkeys(parts):
@@ -134,5 +133,5 @@ def _leave_out_followers(game: Game) -> set[Statement]:
         if found and all(draft.maker in causes for draft in found):
             causes.setdefault(row, causes[found[0].maker or row])
     for row, cause in causes.items():
-        game.refuse([row], Cause.FOLLOWS, f"This can't be applied without {cause.label_from(row)}.")
+        game.refuse([row], Cause.FOLLOWS, f"This depends on {cause.label_from(row)}.", cause)
     return {it for row, cause in causes.items() if not row.is_idle for it in (row, cause)}

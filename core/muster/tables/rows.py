@@ -131,9 +131,15 @@ class _SheetReader:
         sheet, first = self._sheet, next(at for at, it in enumerate(self._headings) if it)
         for line in self._worksheet.lines:
             start = "".join(line.cells[: first + 1]).strip()
-            is_comment = start.startswith(COMMENT) and not SPREADSHEET_ERROR.fullmatch(start)
-            if is_comment or line.cells == self._heading_line.cells:  # Each page may repeat them.
+            if line.cells == self._heading_line.cells:  # Each page may repeat them.
                 continue
+            if start.startswith(COMMENT) and not SPREADSHEET_ERROR.fullmatch(start):
+                if self._headings[first].startswith(COMMENT):  # Only that cell may be meant.
+                    self.passed_over[f"Row {line.number} starts with #, and is ignored."] = None
+                continue
+            if not re.search(r"\d", "".join(line.cells)) and columns.are_headings(line.cells):
+                reason = f"Row {line.number} has other headings. Make that part a table of its own."
+                raise UnreadableTable(sheet.file, reason, line)
             cells = {
                 column: text.replace(FORMAT_CHANGE, "") if column in _TEXTS else text
                 for column, cell in zip(self._columns, line.cells, strict=False)
@@ -147,7 +153,7 @@ class _SheetReader:
                 del cells["status"]
                 self.passed_over['A status other than "new" or "retired" says nothing.'] = None
             for column in WHICH[:-1]:
-                if cells.get(column, ALL) != ALL and (len(cells) > 1 or column == "catalogue"):
+                if cells.get(column, ALL) != ALL:
                     sheet.filled.setdefault(column, {})[cells[column]] = None
             flaw = self._misplaced(line, cells)
             yield Row(sheet, line, cells, flaw or self._untrusted(cells), is_misplaced=bool(flaw))
@@ -177,9 +183,7 @@ class _SheetReader:
             found = is_last and _SPLIT_NUMBER.match(",".join(line.cells[at : at + 2]))
             if found and found[0] in self._sheet.file.text.content[line.start : line.end]:
                 price, rest = found[0].split(",")
-                return (
-                    f'{found[0]} could be {price + rest} points. Write that, or {price},"{rest}".'
-                )
+                return f'{found[0]} could be {price + rest} points. Write that or {price},"{rest}".'
         for at, text in filled.items():
             if not "".join(self._headings[at : at + 1]):
                 where = f"in column {_letter(at)}, which has no heading"

@@ -8,8 +8,7 @@ from muster.project.source import Source
 from muster.rules.diagnostics import Note
 from muster.tables.drafts import Known
 from muster.tables.files import TableFile, UnreadableTable
-from muster.tables.price_lines import entries_in
-from muster.tables.price_list import PriceList
+from muster.tables.price_list import PriceList, entries_in
 from muster.tables.rows import read_rows
 from muster.tables.statements import Statement, parse
 

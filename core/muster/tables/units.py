@@ -1,4 +1,4 @@
-"""What a unit's own rows make of it: its sizes, its steps and its values."""
+"""What a unit's own rows make of it: its sizes, its steps and its prices."""
 
 from collections import defaultdict
 
@@ -9,13 +9,13 @@ from muster.model.fields import UNREAD_NUMBER
 from muster.model.steps import is_step, plain_name, step_name, without_size
 from muster.rules.lookup import has_repeats
 from muster.tables.cells import Size, size_in_words
-from muster.tables.drafts import Draft, free_code
+from muster.tables.columns import RETIRED
+from muster.tables.drafts import Draft, Given, free_code
 from muster.tables.game import Game
 from muster.tables.limits import add_slot, resolve_limits
-from muster.tables.prices import decide_prices, gives_slope, grows
-from muster.tables.refusals import Cause
+from muster.tables.refusals import Cause, place_of
 from muster.tables.statements import Statement
-from muster.tables.values import decide
+from muster.tables.values import agreed, decide, differs, narrowest
 from muster.wording import listing, quote
 
 _SIZED = {"points", "points_per_model", "min_models", "max_models"}
@@ -27,7 +27,7 @@ Rows = list[Statement]
 def resolve_unit(game: Game, first: Draft) -> None:
     rows, steps, loose = game.unit_rows[first], list(first.steps), Rows()
     if first.maker and (sizes := sorted(row.size for row in rows if row.size)):
-        most = max(high for _, high in sizes) if any(map(gives_slope, rows)) else sizes[0][1]
+        most = max(high for _, high in sizes) if any(map(_gives_slope, rows)) else sizes[0][1]
         first.item = replace(first.item, min_models=sizes[0][0], max_models=most)
     for_all = [row for row in rows if not row.size and set(game.found[row]).issuperset(steps)]
     for row in rows:
@@ -39,6 +39,9 @@ def resolve_unit(game: Game, first: Draft) -> None:
             named = [step for step in steps if not is_step(step.item)]
             reason = f'{quote(row.target.unit)} comes in steps. Put the size under "models".'
             game.refuse([] if named else [row], Cause.UNCLEAR, reason)
+        elif row.status == RETIRED and row.target.unit == first.code and len(named) < len(steps):
+            reason = f'{quote(first.code)} could be one step or all the steps. Give its "models".'
+            game.refuse([row], Cause.UNCLEAR, f"{reason} For all, write the unit's name.")
         for step in named:
             step.rows.append(row)
     for step in steps:
@@ -52,8 +55,10 @@ def resolve_unit(game: Game, first: Draft) -> None:
         if len(steps) == 1 < len(first.steps) or (is_step(step.item) and is_kept):
             row = cause.row if cause else first.steps[-1].rows[0]
             step.give(row, name=step_name(without_size(name), step.wanted.max_models))
-    if has_repeats([step.wanted.max_models for step in first.steps if not step.retirer]):
-        game.refuse(rows, Cause.ILLEGAL, "Two steps of this unit would have the same most models.")
+    kept = [step.wanted for step in first.steps if not step.retirer]
+    is_parted = len(set(map(plain_name, kept))) > 1 and any(it.size for it in rows if it.by_code)
+    if is_parted or has_repeats([unit.max_models for unit in kept]):
+        game.refuse(rows, Cause.ILLEGAL, "The steps would have different names, or one size.")
     is_reshaped = any(it.maker or it.retirer or "categories" in it.values for it in first.steps)
     if is_reshaped or any("limit" in row.values for row in rows):
         resolve_limits(game, first)
@@ -74,7 +79,7 @@ def _resolve_step(game: Game, step: Draft) -> Rows:
         step.give(least.row, max_models=item.max_models if is_held else least.value)
     unit, rows = step.wanted, step.rows
     loose = [row for row in rows if row.size and not _holds(unit, row.size)]
-    may_widen = len(step.steps) == 1 and (grows(item) or any(map(gives_slope, rows)))
+    may_widen = len(step.steps) == 1 and (_grows(item) or any(map(_gives_slope, rows)))
     if loose and may_widen and all(game.may_add(row) and row.is_priced for row in loose):
         ends = [unit.min_models, unit.max_models, *(end for row in loose for end in row.size or ())]
         step.give(loose[0], min_models=min(ends), max_models=max(ends))
@@ -87,7 +92,7 @@ def _resolve_step(game: Game, step: Draft) -> Rows:
         reason = f"This could retire all of {quote(item.name)}, or only {size_in_words(size)}."
         game.refuse([row], Cause.UNCLEAR, f'{reason} Empty "models", or set "max_models".')
     elif not row and UNREAD_NUMBER not in (getattr(unit, key) for key in _SIZED):
-        decide_prices(game, step, unit.min_models)
+        _decide_prices(game, step, unit.min_models)
     decide(game, step, ["name", "categories"])
     kept = set(step.rows)
     return [row for row in rows if row not in kept]
@@ -96,7 +101,10 @@ def _resolve_step(game: Game, step: Draft) -> Rows:
 def _add_steps(game: Game, old: list[Draft], loose: Rows, for_all: Rows) -> None:
     by_size: dict[Size, Rows] = defaultdict(list)
     for row in loose:
-        by_size[row.size or (0, 0)].append(row)
+        if row.status == RETIRED:
+            game.notes.append(f"{place_of([row])}: Nothing to retire at that size.")
+        else:
+            by_size[row.size or (0, 0)].append(row)
     first, name = old[0], plain_name(old[0].item)
     ranges = [(step.wanted.min_models, step.wanted.max_models) for step in old if not step.retirer]
     taken = {models for low, high in ranges for models in range(low, high + 1)}
@@ -119,3 +127,63 @@ def _add_steps(game: Game, old: list[Draft], loose: Rows, for_all: Rows) -> None
         for group in nearest.parts:
             step.hold(group)
         game.refuse(_resolve_step(game, step), Cause.DISPUTED, "This step wouldn't hold its size.")
+
+
+def _grows(unit: Unit) -> bool:
+    return unit.points_per_model > 0 and unit.max_models > unit.min_models
+
+
+def _gives_slope(row: Statement) -> bool:
+    return bool(row.values.get("points_per_model")) or "points_each" in row.values
+
+
+def _decide_prices(game: Game, step: Draft, smallest: int) -> None:
+    """A price with no size is for the `smallest`. If it takes steps, this becomes the first."""
+    decide(game, step, ["points_per_model"])
+    slope, unit = step.values.get("points_per_model"), step.wanted
+    if slope and differs(step.item.points_per_model, slope.value) and not slope.row.is_priced:
+        reason = (
+            '"points_per_model" is only what each further model adds. For what every model pays, '
+            'head the column "points_each". Otherwise give "points" in this row too.'
+        )
+        game.refuse([slope.row], Cause.UNCLEAR, reason)
+    rows, by_size = narrowest(game, step.rows, "points"), defaultdict(list)
+    for row in rows:
+        low, high = row.size or (smallest, smallest)
+        by_size[low, low if _gives_slope(row) else high].append(row)
+    prices = {size: it for size in by_size if (it := agreed(game, step, "points", by_size[size]))}
+    if each := agreed(game, step, "points_each", narrowest(game, step.rows, "points_each")):
+        if other := next(iter(prices.values()), slope):
+            reason = f'"points_each" sets the price, but so does {other.row.label_from(each.row)}.'
+            game.refuse([each.row], Cause.DISPUTED, reason, other.row)
+        step.give(each.row, points=each.value * unit.min_models)
+        step.values |= {"points_per_model": each} if unit.max_models > unit.min_models else {}
+    elif prices and (doubt := _fit_line(step, prices, smallest, not slope and _grows(step.item))):
+        (low, high), (price, row) = min(prices.items())
+        if len(prices) == 1 or (slope and slope.value):
+            game.refuse(rows, Cause.UNCLEAR, f"{doubt} Give the price for just {smallest}.")
+        elif any(map(game.may_add, rows)):
+            step.give(row, min_models=low, max_models=high, points=price, points_per_model=0)
+            step.rows = [row for row in step.rows if row.size in (None, (low, high))]
+        else:
+            game.refuse(rows, Cause.UNMATCHED, f"{doubt} Correct a price, or add them as steps.")
+
+
+def _fit_line(step: Draft, prices: dict[Size, Given], smallest: int, may_tilt: bool) -> str | None:
+    """Give the step the line that all the prices lie on, or say why there is none."""
+    unit, (first, last) = step.wanted, (min(prices), max(prices))
+    name, slope, price = quote(unit.name), unit.points_per_model, prices[first].value
+    if len(prices) > 1 and may_tilt:
+        slope = (prices[last].value - price) // max(last[1] - first[0], 1)
+    elif may_tilt and first[0] != smallest and price != unit.points + (first[0] - smallest) * slope:
+        return f'{price} could change "points" or "points_per_model" of {name}.'
+    base = price - (first[0] - unit.min_models) * slope
+    ends = ((models - unit.min_models, prices[size].value) for size in prices for models in size)
+    if min(base, slope) < 0 or any(base + more * slope != cost for more, cost in ends):
+        given = (f"{prices[size].value} for {size_in_words(size)}" for size in sorted(prices))
+        line = "No whole price for each model makes" if may_tilt else f"{slope} a model won't make"
+        return f"{line} {name} cost {listing(given, most=6)}."
+    step.give(prices[first].row, points=base)
+    if len(prices) > 1:
+        step.give(prices[last].row, points_per_model=slope)
+    return None

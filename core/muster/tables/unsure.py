@@ -3,7 +3,6 @@
 from typing import Any
 
 from muster.tables.game import Game
-from muster.tables.prices import price_at
 from muster.tables.refusals import Cause
 from muster.tables.statements import Statement
 from muster.wording import plural
@@ -31,7 +30,7 @@ def sift(game: Game, rows: list[Statement]) -> list[Statement]:
             game.refuse([row], Cause.UNSURE, row.doubt)
     kept = [row for row in rows if not row.doubt or row in game.refusals]
     if count := len(rows) - len(kept):
-        game.notes.append(f"Passed over {plural(count, 'unsure price')} that would change nothing.")
+        game.notes.append(f"Passed over {plural(count, 'unsure price')}: unchanged, or others'.")
     return kept
 
 
@@ -44,7 +43,8 @@ def _today(game: Game, row: Statement) -> tuple[set[object], set[int]]:
     game.listed.update(firsts := {step.steps[0] for step in found})
     prices = set()
     for first in firsts:
-        size = row.size[0] if row.size else first.item.min_models
-        units = (it.item for it in first.steps if it.item.min_models <= size <= it.item.max_models)
-        prices.update([price_at(unit, size) for unit in units][:1])
+        units = [step.item for step in first.steps if step in found]
+        size = row.size[0] if row.size else units[0].min_models
+        for unit in [it for it in units if it.min_models <= size <= it.max_models][:1]:
+            prices.add(unit.points + (size - unit.min_models) * unit.points_per_model)
     return set(firsts), prices
