@@ -79,17 +79,7 @@ def check_detachment(
     path: Path = ("detachments", position)
     violations = []
     if lookup.types.lacks(detachment.type):
-        near = lookup.types.finder.meant(detachment.type)
-        violations.append(
-            Finding(
-                UNKNOWN_DETACHMENT,
-                f"The catalogue has no detachment type {quote(detachment.type)}"
-                + did_you_mean(near),
-                _values(path, type=detachment.type),
-                (*path, "type"),
-                fixes=change_to(near),
-            )
-        )
+        violations.append(_unknown_type(path, detachment.type, lookup))
     kind = lookup.types.trusted(detachment.type)
     filling: dict[str, list[int]] = {slot.category: [] for slot in kind.slots} if kind else {}
     exact = True
@@ -117,6 +107,12 @@ def _values(place: Path, **more: str | int) -> Values:
     """Return the engine's values for a detachment or a selection, which it numbers from 1."""
     numbers = zip(("detachment", "unit"), place[1::2], strict=False)
     return {key: int(position) + 1 for key, position in numbers} | more
+
+
+def _unknown_type(place: Path, code: str, lookup: Lookup) -> Finding:
+    near, values = lookup.types.finder.meant(code), _values(place, type=code)
+    message = f"The catalogue has no detachment type {quote(code)}{did_you_mean(near)}"
+    return Finding(UNKNOWN_DETACHMENT, message, values, (*place, "type"), fixes=change_to(near))
 
 
 def _unknown_unit(place: Path, selection: Selection, lookup: Lookup) -> Finding:

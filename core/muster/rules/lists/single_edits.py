@@ -317,7 +317,7 @@ class _Slack:
 
     def price_changes(self, unit: Unit | None) -> range:
         """Return how far the spending on a unit may change, for all the sums to be legal."""
-        selectors = _selectors(unit)
+        selectors = Selector.all_of(unit) if unit else []
         if not self._broken_shares.issubset(selectors):
             return range(0)
         changes = self._total
@@ -343,8 +343,10 @@ class _Slack:
 
     def _counted(self, position: int, unit: Unit | None) -> set[_Counted]:
         """Return the counts that a unit in a detachment is part of."""
-        slot = filled_slot(unit.categories if unit else (), self._slots[position])
-        counted = [*product((None, position), _selectors(unit)), (position, slot)]
+        if unit is None:
+            return set()
+        slot = filled_slot(unit.categories, self._slots[position])
+        counted = [*product((None, position), Selector.all_of(unit)), (position, slot)]
         return self._counts.keys() & counted
 
 
@@ -354,7 +356,3 @@ def _overlap(first: range, second: range) -> range:
 
 def _changes(found: int, least: int, most: int | None) -> range:
     return range(least - found, (_UNLIMITED if most is None else most - found) + 1)
-
-
-def _selectors(unit: Unit | None) -> list[Selector]:
-    return Selector.all_of(unit) if unit else []
