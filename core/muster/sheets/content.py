@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from muster.check import Checker, Report, lookup_of
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList, Detachment, Selection
-from muster.model.catalogue import PointsShare, Selector
+from muster.model.catalogue import PointsShare
 from muster.model.fields import UNREAD_TEXT
+from muster.project.army_rules import constraints_for
 from muster.project.source import Source
 from muster.rules.army_rules.faults import BROKEN_ARMY_RULES
 from muster.rules.codes import name_for
-from muster.rules.costing import DetachmentCost, option_points
+from muster.rules.costing import Costing, DetachmentCost, option_points
 from muster.rules.diagnostics import ILLEGAL
 from muster.rules.feature_rules import CONSTRAINT_FAILED
 from muster.rules.lists.own_constraints import Constraint
@@ -23,19 +24,13 @@ from muster.rules.lists.player_words import name_of, place_names, with_names
 from muster.rules.lists.remedies import remedies
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
-from muster.wording import quote
-
-
-class OptionLine(Struct, frozen=True):
-    name: str
-    times: int
-    points: int | None
+from muster.wording import plural, quote
 
 
 class UnitLine(Struct, frozen=True):
     name: str
     models: int | None
-    options: list[OptionLine]
+    options: list[str]
     points: int | None
 
 
@@ -47,14 +42,6 @@ class Section(Struct, frozen=True):
     points: int | None
 
 
-class ShareLine(Struct, frozen=True):
-    """A points share: what is spent of it, and what it allows at the list's limit."""
-
-    name: str
-    points: int | None
-    allowed: str
-
-
 class Sheet(Struct, frozen=True):
     name: str
     catalogue: str
@@ -62,7 +49,7 @@ class Sheet(Struct, frozen=True):
     limit: int | None
     points: int | None = None
     sections: Sequence[Section] = ()
-    shares: Sequence[ShareLine] = ()
+    shares: Sequence[str] = ()
     verdict: Literal["Legal", "Not legal", "Can't be checked"] = "Can't be checked"
     problems: Sequence[str] = ()
     remedies: Sequence[str] | None = None
@@ -72,10 +59,13 @@ class Sheet(Struct, frozen=True):
     file: str = ""
 
 
+def points_in_words(points: int | None) -> str:
+    return "? points" if points is None else plural(points, "point")
+
+
 def sheet_of_list(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint]) -> Sheet:
     verdict = validate_list(army, lookup, constraints)
-    sheet = _judged(_costed(army, lookup, verdict), army, verdict)
-    return _with_remedies(sheet, army, lookup, constraints)
+    return _judged(_costed(army, lookup, verdict), army, lookup, verdict, constraints)
 
 
 def sheet_of_file(
@@ -87,13 +77,8 @@ def sheet_of_file(
     if lookup is not None and report.verdict is not None:
         sheet = _costed(army, lookup, report.verdict)
         if report.loads and report.unchecked is None:
-            sheet = _judged(sheet, army, report.verdict)
-            # Own constraints that fail only on an edited list leave this list's verdict standing.
-            with suppress(ConstraintsFailed):
-                if with_remedies:
-                    sheet = _with_remedies(
-                        sheet, army, lookup, checker.linker.constraints_for(source)
-                    )
+            own = constraints_for(checker.linker, source) if with_remedies else None
+            sheet = _judged(sheet, army, lookup, report.verdict, own)
     if sheet.verdict == "Can't be checked":
         reasons = list(_obstacles(source, report)) or [_catalogue_obstacle(checker, report)]
         sheet = replace(sheet, problems=[*reasons, *sheet.problems])
@@ -127,13 +112,8 @@ def _costed(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Sheet:
         for detachment, cost in parts
         if detachment.type or any(cost.units)
     ]
-    total = costing.total if costing.is_priced else None
     shares = [
-        ShareLine(
-            _share_name(rule.selector, lookup),
-            None if total is None else costing.points(rule.selector),
-            _allowed(rule, army.points_limit),
-        )
+        _share_line(rule, army.points_limit, costing, lookup)
         for _, rule in lookup.constraints
         if isinstance(rule, PointsShare) and army.points_limit > 0
     ]
@@ -142,43 +122,40 @@ def _costed(army: ArmyList, lookup: Lookup, verdict: Verdict) -> Sheet:
         catalogue.name or catalogue.code,
         catalogue.version,
         _known(army.points_limit),
-        total,
+        costing.total if costing.is_priced else None,
         sections,
         shares,
         problems=[with_names(violation, army, lookup, places) for violation in violations],
     )
 
 
-def _judged(sheet: Sheet, army: ArmyList, verdict: Verdict) -> Sheet:
+def _judged(
+    sheet: Sheet, army: ArmyList, lookup: Lookup, verdict: Verdict, own: Sequence[Constraint] | None
+) -> Sheet:
+    """Remedies must keep the `own` constraints too. Without those, none are sought."""
     broken = [violation.rule for violation in verdict.violations]
     outdated = army.catalogue_version if broken == [CATALOGUE_VERSION] else None
+    if broken and own is not None:
+        # Own constraints that fail only on an edited list leave this list's verdict standing.
+        with suppress(ConstraintsFailed):
+            sheet = replace(sheet, remedies=[fix.title for fix in remedies(army, lookup, own)])
     return replace(sheet, verdict="Not legal" if broken else "Legal", outdated_version=outdated)
-
-
-def _with_remedies(
-    sheet: Sheet, army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint]
-) -> Sheet:
-    if sheet.verdict == "Legal":
-        return sheet
-    return replace(sheet, remedies=[fix.title for fix in remedies(army, lookup, constraints)])
 
 
 def _known(number: int) -> int | None:
     return number if number > 0 else None
 
 
-def _share_name(selector: Selector, lookup: Lookup) -> str:
-    unit = lookup.units.get(selector.code) if selector.kind == "unit" else None
-    return unit.name if unit else name_for(selector.code)
-
-
-def _allowed(share: PointsShare, limit: int) -> str:
-    """Return a phrase such as `at most 120 (30 %)`."""
+def _share_line(share: PointsShare, limit: int, costing: Costing, lookup: Lookup) -> str:
+    """Return a line such as `Heroes: 60 points spent; at most 120 (30 %)`."""
+    unit = lookup.units.get(share.unit or UNREAD_TEXT)
+    name = unit.name if unit else name_for(share.selector.code)
+    spent = points_in_words(costing.points(share.selector) if costing.is_priced else None)
     least, most = share.allowance(limit)
     bounds = [f"at least {least} ({share.min_percent} %)"] if share.min_percent else []
     if share.max_percent < 100:
         bounds.append(f"at most {most} ({share.max_percent} %)")
-    return " and ".join(bounds)
+    return f"{name}: {spent} spent; {' and '.join(bounds)}"
 
 
 def _section(detachment: Detachment, cost: DetachmentCost, lookup: Lookup) -> Section:
@@ -188,7 +165,7 @@ def _section(detachment: Detachment, cost: DetachmentCost, lookup: Lookup) -> Se
         UnitLine(
             name_of(selection, lookup),
             _known(selection.models),
-            _option_lines(selection, index not in cost.unpriced, lookup),
+            list(_options(selection, index not in cost.unpriced, lookup)),
             cost.price(index),
         )
         for index, selection in enumerate(detachment.units)
@@ -197,14 +174,15 @@ def _section(detachment: Detachment, cost: DetachmentCost, lookup: Lookup) -> Se
     return Section(name, lines, cost.total if cost.is_priced else None)
 
 
-def _option_lines(selection: Selection, is_read: bool, lookup: Lookup) -> list[OptionLine]:
+def _options(selection: Selection, is_read: bool, lookup: Lookup) -> Iterator[str]:
+    """Yield each option's name, with how often it is taken and what that costs."""
     unit = lookup.units.trusted(selection.unit)
-    offered, lines = lookup.options(unit) if unit else {}, []
+    offered = lookup.options(unit) if unit else {}
     for code, times in selection.options.items():
+        name, points = quote(code), 0
         if code in offered:
             option = offered[code][1]
-            points = option_points(option, times, selection.models) if is_read else None
-            lines.append(OptionLine(option.name, times, points))
-        elif code != UNREAD_TEXT:
-            lines.append(OptionLine(quote(code), times, None))
-    return lines
+            name, points = option.name, option_points(option, times, selection.models)
+        if code != UNREAD_TEXT:
+            price = f" ({points})" if points and is_read else ""
+            yield (f"{times} × " if times > 1 else "") + name + price

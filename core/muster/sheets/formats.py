@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 
 from muster.rules.lists.remedies import NO_REMEDY
-from muster.sheets.content import OptionLine, Section, Sheet, UnitLine
+from muster.sheets.content import Section, Sheet, UnitLine, points_in_words
 from muster.wording import Bullets, Heading, Page, Table, plural, printable, render
 
 _COLUMNS = "Models", "Unit", "Options", "Points"
@@ -57,36 +57,22 @@ def _figure(number: int | None) -> str:
     return "?" if number is None else str(number)
 
 
-def _points(points: int | None) -> str:
-    return "? points" if points is None else plural(points, "point")
-
-
 def _total(sheet: Sheet) -> str:
-    return f"{_figure(sheet.points)} of {_points(sheet.limit)}"
+    return f"{_figure(sheet.points)} of {points_in_words(sheet.limit)}"
 
 
 def _army(sheet: Sheet) -> str:
     return f"{sheet.catalogue or '?'}, version {sheet.version or '?'}"
 
 
-def _option(option: OptionLine) -> str:
-    times = f"{option.times} × " if option.times > 1 else ""
-    return times + option.name + (f" ({option.points})" if option.points else "")
-
-
 def _cells(unit: UnitLine) -> tuple[str, str, str, str]:
-    options = ", ".join(map(_option, unit.options))
-    return _figure(unit.models), unit.name, options, _figure(unit.points)
+    return _figure(unit.models), unit.name, ", ".join(unit.options), _figure(unit.points)
 
 
 def _sentence(unit: UnitLine) -> str:
     models, name, options, _ = _cells(unit)
     size = "" if unit.models == 1 else f", {models} models"
-    return f"{name}{size}{options and ', with '}{options}: {_points(unit.points)}"
-
-
-def _shares(sheet: Sheet) -> list[str]:
-    return [f"{line.name}: {_points(line.points)} spent; {line.allowed}" for line in sheet.shares]
+    return f"{name}{size}{options and ', with '}{options}: {points_in_words(unit.points)}"
 
 
 def _advice(sheet: Sheet) -> str:
@@ -106,10 +92,10 @@ def _text_lines(sheet: Sheet) -> Iterator[str]:
     if sheet.remedies is not None:
         yield from paragraph(_advice(sheet), sheet.remedies)
     for section in sheet.sections:
-        title = f"{section.name}: {_points(section.points)}"
+        title = f"{section.name}: {points_in_words(section.points)}"
         yield from paragraph(title, map(_sentence, section.units))
     if sheet.shares:
-        yield from paragraph(_SHARES, _shares(sheet))
+        yield from paragraph(_SHARES, sheet.shares)
 
 
 def as_text(sheets: Sequence[Sheet]) -> str:
@@ -126,9 +112,9 @@ def as_markdown(sheets: Sequence[Sheet]) -> str:
         page += [] if sheet.remedies is None else [_advice(sheet)]
         page += [Bullets(sheet.remedies)] if sheet.remedies else []
         for section in sheet.sections:
-            page.append(Heading(f"{section.name}: {_points(section.points)}", 2))
+            page.append(Heading(f"{section.name}: {points_in_words(section.points)}", 2))
             page += [Table(_COLUMNS, list(map(_cells, section.units)))] if section.units else []
-        page += [Heading(_SHARES, 2), Bullets(_shares(sheet))] if sheet.shares else []
+        page += [Heading(_SHARES, 2), Bullets(sheet.shares)] if sheet.shares else []
     return render(page, markdown=True) + "\n"
 
 
@@ -154,7 +140,7 @@ def _html_list(items: Sequence[str]) -> str:
 
 
 def _html_section(section: Section) -> Iterator[str]:
-    total = _element("span", _points(section.points))
+    total = _element("span", points_in_words(section.points))
     yield f'<h2 class="split">{_element("span", section.name)} {total}</h2>'
     if section.units:
         headings = "".join(f"<th>{column}</th>" for column in _COLUMNS)
@@ -162,8 +148,8 @@ def _html_section(section: Section) -> Iterator[str]:
         for unit in section.units:
             models, name, _, points = _cells(unit)
             # An element for each option, so that lines break between them.
-            options = [f"{_option(option)}," for option in unit.options[:-1]]
-            cells = [models], [name], [*options, *map(_option, unit.options[-1:])], [points]
+            options = [f"{option}," for option in unit.options[:-1]]
+            cells = [models], [name], [*options, *unit.options[-1:]], [points]
             yield f"<tr>{''.join(_element('td', *cell) for cell in cells)}</tr>"
         yield "</table>"
 
@@ -180,7 +166,7 @@ def _html_sheet(sheet: Sheet) -> Iterator[str]:
     for section in sheet.sections:
         yield from _html_section(section)
     if sheet.shares:
-        yield _element("h2", _SHARES) + _html_list(_shares(sheet))
+        yield _element("h2", _SHARES) + _html_list(sheet.shares)
     yield "</article>"
 
 
