@@ -31,15 +31,21 @@ _Description = tuple[str, str, Sequence[OutlineItem]]
 """An item's name, detail and children."""
 
 
-class Section(NamedTuple):
+class Section:
     """An array of the file. Its items are placed without parsing inside them."""
 
-    kind: OutlineKind
-    text: str
-    nodes: Sequence[Node]
-    describe: Callable[[int], _Description]
-    facts: Sequence[Hashable]
-    """For each item, all that its description depends on besides its own text."""
+    def __init__(
+        self,
+        context: Context,
+        kind: OutlineKind,
+        path: Path,
+        describe: Callable[[int], _Description],
+        facts: Sequence[Hashable],
+    ) -> None:
+        """`facts` has, for each item, all that its description depends on besides its own text."""
+        node = descend(context.reading.root, path)
+        self.nodes: Sequence[Node] = node.items if isinstance(node, Array) else ()
+        self.kind, self.text, self.describe, self.facts = kind, context.text, describe, facts
 
     def keyed_starts(self) -> Iterator[tuple[int, Hashable]]:
         """Yield each item's start, and a key that stays equal as long as the item only moves."""
@@ -73,18 +79,6 @@ def outline(context: Context) -> list[Section]:
     return sorted(sections, key=lambda section: list(starts_of(section.nodes)[:1]))
 
 
-def _section(
-    context: Context,
-    kind: OutlineKind,
-    path: Path,
-    describe: Callable[[int], _Description],
-    facts: Sequence[Hashable],
-) -> Section:
-    node = descend(context.reading.root, path)
-    nodes = node.items if isinstance(node, Array) else ()
-    return Section(kind, context.text, nodes, describe, facts)
-
-
 def _catalogue(context: Context, catalogue: Catalogue) -> list[Section]:
     units, types = catalogue.units, catalogue.detachment_types
     trusted = dict(context.reading.lookup.constraints)
@@ -103,9 +97,9 @@ def _catalogue(context: Context, catalogue: Catalogue) -> list[Section]:
         return constraint_sentence(rule) if rule else "", "", ()
 
     return [
-        _section(context, "unit", ("units",), unit, [None] * len(units)),
-        _section(context, "detachment type", ("detachment_types",), detachment_type, types),
-        _section(context, "constraint", ("constraints",), constraint, rules),
+        Section(context, "unit", ("units",), unit, [None] * len(units)),
+        Section(context, "detachment type", ("detachment_types",), detachment_type, types),
+        Section(context, "constraint", ("constraints",), constraint, rules),
     ]
 
 
@@ -120,11 +114,11 @@ def _detachments(context: Context, army: ArmyList) -> Section:
             return entry.units[index].unit, "" if points is None else plural(points, "pt"), ()
 
         path = ("detachments", position, "units")
-        selections = _section(context, "selection", path, selection, [None] * len(entry.units))
+        selections = Section(context, "selection", path, selection, [None] * len(entry.units))
         detail = " · ".join(filter(None, [entry.name, subtotal(cost) if cost else ""]))
         return entry.type, detail, list(selections.items())
 
-    return _section(context, "detachment", ("detachments",), detachment, costs)
+    return Section(context, "detachment", ("detachments",), detachment, costs)
 
 
 def search(source: Source, query: str) -> Iterator[tuple[Symbol, str, Occurrence]]:

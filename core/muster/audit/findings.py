@@ -1,7 +1,6 @@
 """An audit's result as findings, one for each cause."""
 
 from collections.abc import Iterator
-from typing import assert_never
 
 from muster.audit.result import AuditResult, Conflict
 from muster.model.catalogue import Count, PointsShare, Selector, Unit
@@ -127,11 +126,7 @@ class _Wording:
                 filled = {slot.category}
             case ("constraints", int(index)):
                 rule = self._catalogue.constraints[index]
-                match rule:
-                    case Count(min=least) | PointsShare(min_percent=least):
-                        pass
-                    case _:
-                        assert_never(rule)
+                least = rule.min if isinstance(rule, Count) else rule.min_percent
                 selector = rule.selector
                 kinds = self._catalogue.detachment_types
                 slots = {slot.category: slot for kind in kinds for slot in kind.slots}

@@ -1,7 +1,7 @@
 """A catalogue, indexed by the rules that apply to each unit."""
 
 from collections import defaultdict
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from muster.audit.clock import Clock
 from muster.audit.prices import UnitPrices
@@ -42,18 +42,12 @@ class CatalogueIndex:
         self.constraints: dict[Path, CatalogueConstraint] = {
             ("constraints", index): rule for index, rule in enumerate(catalogue.constraints)
         }
-        self.counts: dict[Path, Count] = {}
-        self.shares: dict[Path, PointsShare] = {}
+        rules = self.constraints.items()
+        self.counts = {clause: rule for clause, rule in rules if isinstance(rule, Count)}
+        self.shares = {clause: rule for clause, rule in rules if isinstance(rule, PointsShare)}
         selecting: dict[Selector, list[Path]] = defaultdict(list)
-        for clause, rule in self.constraints.items():
+        for clause, rule in rules:
             selecting[rule.selector].append(clause)
-            match rule:
-                case Count():
-                    self.counts[clause] = rule
-                case PointsShare():
-                    self.shares[clause] = rule
-                case _:
-                    assert_never(rule)
         counts, shares = self.counts.items(), self.shares.items()
         self.minimum_shares = frozenset(clause for clause, rule in shares if rule.min_percent)
         self.minimums = self.minimum_shares | {clause for clause, rule in counts if rule.min}

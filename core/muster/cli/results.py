@@ -147,24 +147,16 @@ def exit_status(results: list[FileResult], strict: bool) -> int:
 
 def table_results(verdicts: Iterable[tuple[File, list[Diagnostic]]]) -> list[FileResult]:
     """A table may serve several projects, and a row need only match in one of them."""
-    by_path: dict[str, list[tuple[File, list[Diagnostic]]]] = {}
-    for file, diagnostics in verdicts:
-        by_path.setdefault(file.path, []).append((file, diagnostics))
-    results = []
-    for path, each in by_path.items():
-        name = shown(path)
-        unmatched = set.intersection(*(_unmatched_rows(found) for _, found in each))
-        messages = {
-            (fault.start, fault.rule is TABLE_UNMATCHED or fault.message): message_of(
-                file, name, fault
-            )
-            for file, found in each
-            for fault in found
-            if fault.rule is not TABLE_UNMATCHED or fault.start in unmatched
+    by_path: dict[str, dict[tuple[int, str | None], Message]] = {}
+    for file, faults in verdicts:
+        name, found = shown(file.path), {}
+        for fault in faults:
+            why = None if fault.rule is TABLE_UNMATCHED else fault.message
+            found[fault.start, why] = message_of(file, name, fault)
+        earlier = by_path.get(name, found)
+        by_path[name] = {
+            key: message
+            for key, message in (earlier | found).items()
+            if key[1] is not None or (key in earlier and key in found)
         }
-        results.append(FileResult(name, "table", None, list(messages.values())))
-    return results
-
-
-def _unmatched_rows(diagnostics: list[Diagnostic]) -> set[int]:
-    return {fault.start for fault in diagnostics if fault.rule is TABLE_UNMATCHED}
+    return [FileResult(name, "table", None, [*found.values()]) for name, found in by_path.items()]

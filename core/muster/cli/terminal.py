@@ -69,15 +69,8 @@ _LONG_REPORT = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "bold": "1"}
 
 
-class Painter:
-    def __init__(self) -> None:
-        wanted = takes_escapes(sys.stdout)
-        self._on = not os.environ.get("NO_COLOR") and (
-            wanted or bool(os.environ.get("FORCE_COLOR"))
-        )
-
-    def __call__(self, style: str, text: str) -> str:
-        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._on else text
+def _coloured(style: str, text: str) -> str:
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m"
 
 
 def _cells(text: str) -> int:
@@ -108,7 +101,7 @@ def _place(path: str, span: Span) -> str:
     return printable(f"{path}:{span.line}:{span.column}")
 
 
-def _render_repeated(repeats: list[tuple[str, Message]], paint: Painter) -> str:
+def _render_repeated(repeats: list[tuple[str, Message]], paint: Callable[[str, str], str]) -> str:
     """The first in full, and where the others are."""
     (path, entry), others = repeats[0], repeats[1:]
     span = entry.span
@@ -139,7 +132,8 @@ def render_messages(results: list[FileResult]) -> str:
             repeats.setdefault((entry.rule, entry.severity, entry.message), []).append(
                 (result.path, entry)
             )
-    paint = Painter()
+    is_wanted = takes_escapes(sys.stdout) or os.environ.get("FORCE_COLOR")
+    paint = _coloured if is_wanted and not os.environ.get("NO_COLOR") else lambda _, text: text
     return "".join(_render_repeated(found, paint) for found in repeats.values())
 
 

@@ -38,15 +38,8 @@ class Identity(NamedTuple):
 
 def read_file(path: str, most: int = LARGEST_SKIMMED + 1) -> bytes:
     """The file's bytes, or enough of them to tell that it is too large."""
-    # Half the system calls of `open`, which shows on a thousand small lists.
-    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-    try:
-        size, data = min(os.fstat(file).st_size or most, most), b""
-        while len(data) < size and (more := os.read(file, size - len(data))):
-            data += more
-        return data
-    finally:
-        os.close(file)
+    with open(path, "rb") as file:
+        return file.read(min(os.fstat(file.fileno()).st_size or most, most))
 
 
 def loaded_catalogue(data: bytes) -> Catalogue | None:
@@ -134,7 +127,7 @@ class Source:
     @property
     def refused(self) -> bool:
         """Whether the engine would refuse the file as it is saved."""
-        return not self.reading.loads or self.encoding_fault is not None
+        return not self.loads
 
     @property
     def loads(self) -> bool:

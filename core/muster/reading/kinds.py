@@ -81,17 +81,9 @@ def kind_of_tree(text: str, root: Node | None, keys_may_hide: bool) -> Kind | No
     is_foreign_item = top is not root and not (members or isinstance(top, Array))
     if is_foreign_item or not seen <= _OUR_KEYS:
         return None  # Other JSON, which may well hold a catalogue somewhere inside.
-    return kind_by_keys(_KeysAnywhere(text))
+    return kind_by_keys({key for key in _OUR_KEYS if f'"{key}"' in text})
 
 
 def _is_like_a_unit(node: Node | None) -> bool:
     keys = {member.name for member in node.members} if isinstance(node, Object) else set()
     return {"code", "name"} < keys <= RECORDS[Unit].keys.keys()
-
-
-class _KeysAnywhere:
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    def __contains__(self, key: object) -> bool:
-        return f'"{key}"' in self._text

@@ -102,10 +102,6 @@ def _tipping(
     total = 0
     for detachment in range(len(costing.parts)) if position is None else [position]:
         part = costing.parts[detachment]
-        taken = part.selected(selector)
-        if total + (amount := sum(taken) if by_points else len(taken)) <= most:
-            total += amount
-            continue
         for index, unit in enumerate(part.units):
             if unit is not None and selector.selects(unit):
                 total += part.points[index] if by_points else 1

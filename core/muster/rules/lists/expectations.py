@@ -24,28 +24,19 @@ class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
     """Exactly the rules that the list breaks. Left out, it may break none."""
     points: int | None = None
 
-    def holds(self, verdict: Verdict) -> bool:
-        rules_hold = _broken_rules(verdict) == (self.rules or frozenset())
-        return rules_hold and self.points in (None, verdict.costing.total)
-
     def check(self, verdict: Verdict) -> list[Finding]:
         """Return what to report in place of the list's violations."""
-        if self.holds(verdict):
+        rules, total = self.rules or frozenset(), verdict.costing.total
+        broken = {violation.rule.name for violation in verdict.violations}
+        if broken == rules and self.points in (None, total):
             return []
-        rules = self.rules or ()
-        got = _outcome(
-            _broken_rules(verdict), None if self.points is None else verdict.costing.total
-        )
+        got = _outcome(broken, None if self.points is None else total)
         message = f"Expected {_outcome(rules, self.points)}, but got {got}."
         surprises = [found for found in verdict.violations if found.rule.name not in rules]
         if surprises:
             message += f" {surprises[0].message}"
         causes = [cause for surprise in surprises for cause in surprise.causes]
         return [Finding(EXPECTATION, message, causes=tuple(causes[:_MOST_CAUSES]))]
-
-
-def _broken_rules(verdict: Verdict) -> frozenset[str]:
-    return frozenset(violation.rule.name for violation in verdict.violations)
 
 
 def _outcome(rules: Collection[str], points: int | None) -> str:

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from muster.model.army import ArmyList, Detachment
 from muster.rules.costing import Costing, DetachmentCost
 from muster.rules.diagnostics import ILLEGAL, MOST_FINDINGS, Cause, Finding, Rule
@@ -57,12 +55,6 @@ class Verdict(NamedTuple):
     costing: Costing
 
 
-class _Checked(Struct):
-    detachment: Detachment
-    cost: DetachmentCost
-    violations: list[Finding]
-
-
 class Validator:
     """Checks one list as it changes, and reuses the work on detachments that didn't."""
 
@@ -70,7 +62,7 @@ class Validator:
         """Past `most` violations, the later detachments are only costed."""
         self._most = most
         self._lookup: Lookup | None = None
-        self._checked: list[_Checked] = []
+        self._checked: list[tuple[Detachment, DetachmentCost, list[Finding]]] = []
 
     def check(self, army: ArmyList, lookup: Lookup) -> Verdict:
         earlier = self._checked if lookup is self._lookup else []
@@ -81,16 +73,14 @@ class Validator:
             if len(within) > self._most:
                 costs.append(DetachmentCost(detachment, lookup))
                 continue
-            if position < len(earlier) and earlier[position].detachment is detachment:
-                checked = earlier[position]
+            if position < len(earlier) and earlier[position][0] is detachment:
+                _, cost, found = earlier[position]
             else:
                 cost = DetachmentCost(detachment, lookup)
-                checked = _Checked(
-                    detachment, cost, check_detachment(position, detachment, cost, lookup)
-                )
-            self._checked.append(checked)
-            costs.append(checked.cost)
-            within += checked.violations
+                found = check_detachment(position, detachment, cost, lookup)
+            self._checked.append((detachment, cost, found))
+            costs.append(cost)
+            within += found
         costing = Costing(costs)
         violations = [
             *_check_catalogue(army, lookup),
