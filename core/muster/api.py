@@ -22,11 +22,11 @@ from muster.model.catalogue import (
 from muster.model.schema import to_dict
 from muster.reading.document import Document, document_of
 from muster.reading.kinds import Kind
-from muster.rules.army_rules.faults import RulesCheck, for_rules
+from muster.rules.army_rules.faults import RulesCheck
 from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
 from muster.rules.keys import DUPLICATE_KEY
-from muster.rules.lists.own_constraints import Constraint, as_violation
+from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
 from muster.rules.lookup import Lookup
 from muster.rules.violation import Violation
@@ -142,7 +142,7 @@ def validate(
 ) -> list[Violation]:
     """Every rule that the list breaks, in the engine's order. A legal list gives none."""
     findings, costing = validate_list(army, _lookup(catalogue))
-    violations = list(map(as_violation, findings))
+    violations = [Violation(one.rule.name, one.message, one.values, one.path) for one in findings]
     for constraint in constraints:
         violations += constraint.check(army, catalogue, costing)
     return violations
@@ -188,21 +188,14 @@ def _read(
     faults = reading.with_encoding_fault(fault)
     if check and isinstance(reading.model, RulesFile):
         findings, _ = check(reading.model)
-        faults = list(map(for_rules, faults))
-        faults += map(reading.locator.fault, findings)
+        faults = faults + [reading.locator.fault(finding) for finding in findings]
     problems = []
-    for diagnostic in faults:
-        if diagnostic.rule is not DUPLICATE_KEY:
-            line, column = reading.text.position(diagnostic.start)
+    for found in faults:
+        if found.rule is not DUPLICATE_KEY:
+            line, column = reading.text.position(found.start)
             place = (line + 1, column + 1) if isinstance(source, str | bytes) else ()
-            problems.append(
-                Problem(
-                    diagnostic.rule.name,
-                    diagnostic.message,
-                    path_at(reading.root, diagnostic.start),
-                    *place,
-                )
-            )
+            path = path_at(reading.root, found.start)
+            problems.append(Problem(found.rule.name, found.message, path, *place))
     if problems or not isinstance(reading.model, cls):
         raise error(problems)
     return reading.model

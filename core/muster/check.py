@@ -10,17 +10,13 @@ from msgspec.structs import replace
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
+from muster.project.army_rules import check_rules, constraints_for
 from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source, is_blank
 from muster.reading.kinds import SPECS, Kind
 from muster.reading.reading import site_of
-from muster.rules.army_rules.faults import (
-    BROKEN_ARMY_RULES,
-    UNUSED_ARMY_RULES,
-    BrokenRules,
-    for_rules,
-)
+from muster.rules.army_rules.faults import BROKEN_ARMY_RULES, UNUSED_ARMY_RULES, BrokenRules
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
 from muster.rules.feature_rules import (
@@ -88,8 +84,8 @@ class Checker(NamedTuple):
             return Report([])
         faults = reading.with_encoding_fault(source.encoding_fault)
         if reading.kind == "rules":
-            faults = [*map(for_rules, faults), *self._check_rules(source)]
-        if reading.too_large or reading.kind == "rules":
+            return Report(graded(self.project, source, faults + self._check_rules(source)))
+        if reading.too_large:
             return Report(graded(self.project, source, faults))
         if isinstance(reading.model, Catalogue):
             faults = self._with_existing_codes(source, faults, reading.lookup)
@@ -122,7 +118,7 @@ class Checker(NamedTuple):
         return self._placed(source, findings)
 
     def _check_rules(self, source: Source) -> list[Diagnostic]:
-        findings, project = self.linker.check_rules(source)[0], self.project
+        findings, project = check_rules(self.linker, source)[0], self.project
         given = (own.path for own in self.linker.own(source) if isinstance(own, Source))
         if project.has_catalogues and not project.army_rules and source.path not in given:
             setting = f"army_rules = [{quote(project.name_of(source))}]"
@@ -154,7 +150,7 @@ class Checker(NamedTuple):
             army = self.army_of(source)
             verdict = source.validator.check(army, lookup)
             try:
-                own = self.linker.constraints_for(source) if loads else ()
+                own = constraints_for(self.linker, source) if loads else ()
                 found = check_own_constraints(own, army, lookup.catalogue, verdict.costing)
                 verdict.violations.extend(found)
             except ConstraintsFailed as error:
@@ -162,17 +158,16 @@ class Checker(NamedTuple):
                 findings.append(_unchecked(error))
             findings += self._unexpected(source, verdict, loads and not unchecked)
         faults = self._with_existing_codes(source, faults, lookup)
-        if findings:
-            note = partial(catalogue.reading.locator.note, file=catalogue) if catalogue else None
-            faults = faults + [
-                source.reading.locator.fault(finding, note)
-                for finding in self._capped(source, findings)
-            ]
+        faults += self._placed(source, findings, catalogue)
         return Report(graded(self.project, source, faults), catalogue, verdict, loads, unchecked)
 
-    def _placed(self, source: Source, findings: list[Finding]) -> list[Diagnostic]:
-        # With no finding, the text needn't be gone through for a locator.
-        return [source.reading.locator.fault(found) for found in self._capped(source, findings)]
+    def _placed(
+        self, source: Source, findings: list[Finding], causes_in: Source | None = None
+    ) -> list[Diagnostic]:
+        if not findings:
+            return []  # The text needn't be gone through for a locator.
+        note = partial(causes_in.reading.locator.note, file=causes_in) if causes_in else None
+        return [source.reading.locator.fault(one, note) for one in self._capped(source, findings)]
 
     def _capped(self, source: Source, findings: list[Finding]) -> list[Finding]:
         if len(findings) <= MOST_FINDINGS:

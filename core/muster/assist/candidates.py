@@ -30,14 +30,12 @@ from muster.model.schema import (
 from muster.model.skeletons import (
     COMMON_RULES,
     SKELETONS,
-    count_for_unit,
     first_value,
     fitted,
     new_detachment,
     new_list,
     whole_file,
 )
-from muster.rules.army_rules.faults import catalogues_of
 from muster.rules.costing import starting_selection
 from muster.rules.lookup import Bans, Lookup, slots_by_category
 from muster.rules.phrases import price
@@ -186,7 +184,8 @@ def _skeletons(
         yield record.tag or record.noun, record.description, SKELETONS[record.cls]
         if record.cls is Count:
             code = next(iter(lookup.units.codes if lookup else ()), "unit")
-            yield "count for one unit", "How often a list may take one unit.", count_for_unit(code)
+            for_unit = {"type": "count", "unit": Blank(code), "max": Blank(1)}
+            yield "count for one unit", "How often a list may take one unit.", for_unit
 
 
 def _copies(
@@ -229,9 +228,10 @@ def _codes_for_rule(
     context: Context, rule: ArmyRule, kind: SymbolKind, path: Path
 ) -> Iterator[Candidate]:
     beside = {code for at, _, code in rule.mentions() if at[:-1] == path[2:-1] and at != path[2:]}
-    only_for = () if kind == "catalogue" else rule.only_for
-    catalogues = catalogues_of(only_for, [source.names for source in context.rules_catalogues])
-    found = {code: name for names in catalogues for code, name in names[RULE_KEYS[kind]].items()}
+    key = RULE_KEYS[kind]
+    only_for, found = rule.catalogues_for(key), dict[str, str]()
+    for source in context.rules_catalogues(only_for):
+        found |= source.names[key]
     for code, name in found.items():
         if code and code not in beside:
             about = Symbol(kind, code, "", only_for)

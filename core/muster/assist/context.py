@@ -1,5 +1,6 @@
 """The file being edited, together with the catalogue that gives it meaning."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from muster.check import Checker, lookup_of
@@ -7,6 +8,7 @@ from muster.errors import Refused
 from muster.model.army import ArmyList
 from muster.model.army_rules import ArmyRule
 from muster.model.schema import Spec, Variants, spec_at
+from muster.project.army_rules import catalogues_of_rules
 from muster.project.linking import Linker
 from muster.project.source import Source
 from muster.reading.kinds import SPECS
@@ -57,10 +59,10 @@ class Context:
     def army(self) -> ArmyList | None:
         return self.reading.model if isinstance(self.reading.model, ArmyList) else None
 
-    @cached_property
-    def rules_catalogues(self) -> list[Source]:
-        """The catalogues that the edited rules file may name."""
-        return self.linker.catalogues_of_rules(self.source)
+    def rules_catalogues(self, codes: Collection[str]) -> list[Source]:
+        """Return the catalogues that the edited rules file may name: of these codes, if any."""
+        found = catalogues_of_rules(self.linker, self.source)
+        return [source for source in found if not codes or source.identity.code in codes]
 
     def rule_at(self, path: Path) -> ArmyRule | None:
         rule = self.model_at(path[:2])

@@ -1,6 +1,5 @@
 """What to say about the token under the pointer, as cards that completion shows too."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,8 +11,8 @@ from muster.model.army import Selection
 from muster.model.catalogue import DetachmentType, Group, Selector, Unit
 from muster.model.fields import NAME, Spelling
 from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
-from muster.model.steps import plain_name, steps_of
-from muster.rules.army_rules.faults import catalogues_of, is_sound
+from muster.model.steps import plain_name
+from muster.rules.army_rules.faults import is_sound
 from muster.rules.army_rules.words import sentence
 from muster.rules.costing import cheapest_selection, dearest_selection, itemised_price
 from muster.rules.lookup import Lookup, distinct_groups, filled_slot, slots_by_category
@@ -91,7 +90,7 @@ def _about_token(context: Context, cursor: Cursor) -> Page:
 def _about_record(context: Context, cursor: Cursor) -> Page:
     """Return a selection's cost, line by line, or a constraint as a sentence."""
     if (rule := context.rule_at(cursor.path)) and is_sound(rule):
-        names = catalogues_of(rule.only_for, [source.names for source in context.rules_catalogues])
+        names = [source.names for source in context.rules_catalogues(rule.catalogues_for())]
         # A name stands for what is counted, which is what an author wants to see.
         return [Heading(f"{sentence(replace(rule, name=None), names)}.")]
     lookup = context.lookup
@@ -155,14 +154,15 @@ def _unit_card(unit: Unit, lookup: Lookup) -> Page:
         for kind in lookup.catalogue.detachment_types
         if kind.code
     )
-    return [*page, Table(["Detachment", "Slot it fills"], list(rows)), *_rules(lookup, unit)]
+    page.append(Table(["Detachment", "Slot it fills"], list(rows)))
+    rules = [rule for _, rule in lookup.constraints if rule.selector.selects(unit)]
+    return [*page, Bullets(list(map(constraint_sentence, rules)))] if rules else page
 
 
 def _step_prices(unit: Unit, lookup: Lookup) -> Page:
-    steps = steps_of(unit, lookup.catalogue.units)
     rows: list[list[object]] = [
         [from_to(step.min_models, step.max_models, "model"), step.code, plural(step.points, "pt")]
-        for step in steps
+        for step in lookup.steps(unit)
         if lookup.units.trusted(step.code)
     ]
     return [Table(["Size", "Code", "Price"], rows)] if len(rows) > 1 else []
@@ -170,9 +170,10 @@ def _step_prices(unit: Unit, lookup: Lookup) -> Page:
 
 def group_card(group: Group) -> Page:
     header = [f"{group.name}: take {span(group.min, group.max, 'option')}", "Price", "Limit"]
-    return [
-        Table(header, _cut([title(option), price(option), option.max] for option in group.options))
-    ]
+    rows = [[title(option), price(option), str(option.max)] for option in group.options]
+    if (more := len(rows) - _LONGEST_LISTING) > 0:
+        rows[_LONGEST_LISTING:] = [[f"and {more} more", "", ""]]
+    return [Table(header, rows)]
 
 
 def _option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
@@ -225,16 +226,3 @@ def _catalogue_card(lookup: Lookup) -> Page:
     if lookup.detachment_range is not None:
         page.append(f"An army takes {span(*lookup.detachment_range, 'detachment')}.")
     return page
-
-
-def _rules(lookup: Lookup, unit: Unit) -> Page:
-    rules = [
-        constraint_sentence(rule) for _, rule in lookup.constraints if rule.selector.selects(unit)
-    ]
-    return [Bullets(rules)] if rules else []
-
-
-def _cut(rows: Iterable[list[object]]) -> list[list[object]]:
-    kept = list(rows)
-    more = len(kept) - _LONGEST_LISTING
-    return kept[:_LONGEST_LISTING] + ([[f"and {more} more", "", ""]] if more > 0 else [])

@@ -20,6 +20,7 @@ from muster.assist.symbols import (
 from muster.errors import CannotCheck, Refused
 from muster.model.army_rules import ArmyRule
 from muster.model.fields import CODE
+from muster.project.army_rules import catalogues_of_rules
 from muster.project.source import Source
 from muster.project.writing import Patch
 from muster.rules.codes import valid_spelling
@@ -158,7 +159,7 @@ def _require_unshared(
                 f"whose copy of the catalogue would keep {quote(symbol.code)}. "
                 "Move that list to this catalogue, or exclude it, first."
             )
-        others = context.linker.home_of(use.source).catalogues_of_rules(use.source)
+        others = catalogues_of_rules(context.linker.home_of(use.source), use.source)
         for other, code in product(others if symbol.kind != "catalogue" else (), codes):
             if (
                 other is not catalogue

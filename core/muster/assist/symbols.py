@@ -8,6 +8,7 @@ from muster.model.army import ArmyList
 from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
 from muster.model.steps import is_step, plain_name
+from muster.project.army_rules import catalogues_of_rules, rules_files
 from muster.project.source import Source
 from muster.rules.army_rules.faults import NOUNS
 from muster.syntax.cursor import Cursor
@@ -87,20 +88,16 @@ def kind_at(path: Path) -> SymbolKind | None:
 def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] | None:
     if cursor is None or cursor.token is None or not isinstance(cursor.token.value, str):
         return None
-    path = cursor.full_path
+    path, code = cursor.full_path, cursor.token.value
     kind = kind_at(path)
-    if kind is None or cursor.on_key != (kind == "option" and path[0] == "detachments"):
+    if not code or kind is None or cursor.on_key != (kind == "option" and path[0] == "detachments"):
         return None
     if rule := context.rule_at(path):
-        catalogues = () if kind == "catalogue" else rule.only_for
-        symbol = Symbol(kind, cursor.token.value, "", catalogues)
-        return (symbol, cursor.token) if symbol.code else None
-    unit: object = ""
-    if kind == "option":
-        unit = context.model_at((*path[:4], "unit") if cursor.on_key else (*path[:2], "code"))
-    if not cursor.token.value or (kind == "option" and not unit):
-        return None
-    return Symbol(kind, cursor.token.value, str(unit)), cursor.token
+        return Symbol(kind, code, "", rule.catalogues_for(RULE_KEYS[kind])), cursor.token
+    if kind != "option":
+        return Symbol(kind, code), cursor.token
+    unit = context.model_at((*path[:4], "unit") if cursor.on_key else (*path[:2], "code"))
+    return (Symbol(kind, code, str(unit)), cursor.token) if unit else None
 
 
 def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
@@ -110,7 +107,8 @@ def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
     if isinstance(model, ArmyList):
         return [Occurrence(source, path) for path in _in_list(model, symbol)]
     if isinstance(model, RulesFile):
-        return [Occurrence(source, path) for path in _in_rules(model, symbol)]
+        paths = model.uses(RULE_KEYS[symbol.kind], symbol.code, symbol.catalogues)
+        return [Occurrence(source, path) for path in paths]
     return []
 
 
@@ -118,12 +116,8 @@ def catalogues_with(context: Context, symbol: Symbol) -> list[Source]:
     """Return the catalogues that give the symbol its meaning. An army rule may have many."""
     if context.reading.kind != "rules":
         return [context.catalogue] if context.catalogue else []
-    return [
-        source
-        for source in context.rules_catalogues
-        if source.identity.code in (symbol.catalogues or [source.identity.code])
-        and symbol.code in source.names[RULE_KEYS[symbol.kind]]
-    ]
+    key, found = RULE_KEYS[symbol.kind], context.rules_catalogues(symbol.catalogues)
+    return [source for source in found if symbol.code in source.names[key]]
 
 
 def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
@@ -138,26 +132,17 @@ def occurrences(context: Context, symbol: Symbol) -> list[Occurrence]:
 
 def rules_of(context: Context, catalogue: Source) -> list[Source]:
     """Return the rules files that may name what is in the catalogue."""
-    homes = context.linker.home_of(catalogue), context.linker
     return [
         rules
-        for home in {home.project: home for home in homes}.values()
-        for rules, _ in home.rules_files()
-        if catalogue in home.catalogues_of_rules(rules)
+        for home in context.linker.homes(catalogue, context.source)
+        for rules, _ in rules_files(home.project)
+        if catalogue in catalogues_of_rules(home, rules)
     ]
 
 
 def definitions(context: Context, symbol: Symbol) -> list[Occurrence]:
     found = (occurrences_in(source, symbol) for source in catalogues_with(context, symbol))
     return [use for uses in found for use in uses if use.defines]
-
-
-def _in_rules(file: RulesFile, symbol: Symbol) -> Iterator[Path]:
-    for index, rule in enumerate(file.army_rules):
-        if not symbol.catalogues or any(map(rule.is_for, symbol.catalogues)):
-            for path, key, code in rule.mentions():
-                if code == symbol.code and KINDS[key] == symbol.kind:
-                    yield ("army_rules", index, *path)
 
 
 def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, bool]]:

@@ -11,6 +11,7 @@ from muster.cli.options import own_constraints
 from muster.cli.parallel import in_parallel
 from muster.cli.results import FileResult, table_results
 from muster.cli.targets import Targets, chosen_catalogues
+from muster.project.army_rules import catalogues_of_rules, check_rules, rules_files
 from muster.project.linking import Linker
 from muster.project.paths import is_within, shown
 from muster.project.project import Project, configured_tables
@@ -131,11 +132,11 @@ class Batch:
 
     def _check_rules(self, linker: Linker) -> None:
         """Army rules need every catalogue, so those are read once here, and not in each worker."""
-        for rules, _file in linker.rules_files():
-            catalogues = linker.catalogues_of_rules(rules)
+        for rules, _file in rules_files(linker.project):
+            catalogues = catalogues_of_rules(linker, rules)
             for source in catalogues if _size(catalogues) < _WORTH_KEEPING else ():
                 _ = source.reading
-            linker.check_rules(rules)
+            check_rules(linker, rules)
 
     def _wants_table(self, project: Project, path: str) -> bool:
         """A table's rows are reported on when it, or its whole project, is asked for."""

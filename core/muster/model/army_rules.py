@@ -1,11 +1,12 @@
 """Army rules: what a game asks of a list beyond its catalogue. The engine doesn't know them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Literal
 
 from muster.model.catalogue import Percent
 from muster.model.fields import UNREAD_TEXT, Code, Name, Record, about, between, default, holding
 
+Path = tuple[str | int, ...]
 Codes = Annotated[tuple[Code, ...], holding(1, 2_000)]
 Amount = Annotated[int, between(0, 1_000_000)]
 Divisor = Annotated[int, between(1, 1_000_000)]
@@ -76,15 +77,14 @@ class ArmyRule(Tally, frozen=True, rename={"if_": "if"}):
         Filter | None, about("The rule holds only where no selection matches this.")
     ] = default(None)
 
-    @property
-    def only_for(self) -> tuple[str, ...]:
-        """Its catalogues, or none if it may be for any, as it may while it is half typed."""
-        return () if UNREAD_TEXT in self.catalogues else self.catalogues
+    def catalogues_for(self, key: str = "") -> tuple[str, ...]:
+        """The catalogues whose codes may stand under a key. None means any, as while half typed."""
+        return () if key == "catalogues" or UNREAD_TEXT in self.catalogues else self.catalogues
 
     def is_for(self, catalogue: str) -> bool:
-        return catalogue in self.catalogues or not self.only_for
+        return catalogue in self.catalogues or not self.catalogues_for()
 
-    def mentions(self) -> Iterator[tuple[tuple[str | int, ...], str, str]]:
+    def mentions(self) -> Iterator[tuple[Path, str, str]]:
         """Yield the path of each code in the rule, the key that it stands under, and the code."""
         for index, code in enumerate(self.catalogues):
             yield ("catalogues", index), "catalogues", code
@@ -101,3 +101,11 @@ class RulesFile(Record, frozen=True):
     army_rules: Annotated[
         tuple[ArmyRule, ...], holding(0, 2_000), about("The rules. A list must keep all of them.")
     ]
+
+    def uses(self, key: str, code: str, catalogues: Collection[str]) -> Iterator[Path]:
+        """Yield the paths of a code in the rules for any of the catalogues, or in all if none."""
+        for index, rule in enumerate(self.army_rules):
+            if not catalogues or any(map(rule.is_for, catalogues)):
+                for path, its_key, its_code in rule.mentions():
+                    if its_code == code and its_key == key:
+                        yield ("army_rules", index, *path)

@@ -77,10 +77,6 @@ COMMON_RULES: dict[str, Data] = {
 }
 
 
-def count_for_unit(code: str) -> Data:
-    return {"type": "count", "unit": Blank(code), "max": Blank(1)}
-
-
 def fitted(value: object, category: str | None, taken_codes: Container[str]) -> object:
     """Return a skeleton, or a part of one, with this category and codes that are still free."""
     if isinstance(value, list):

@@ -7,15 +7,12 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
-from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue
-from muster.project.paths import is_within, relative, shown
+from muster.project.paths import is_within, relative
 from muster.project.project import Project
 from muster.project.source import Buffer, Source
-from muster.rules.army_rules.faults import BrokenRules, RulesCheck, for_rules
-from muster.rules.army_rules.judging import ArmyRules
 from muster.rules.codes import meant_code
-from muster.rules.diagnostics import Finding, Note
+from muster.rules.diagnostics import Finding
 from muster.rules.feature_rules import AMBIGUOUS_CATALOGUE, UNKNOWN_CATALOGUE
 from muster.rules.fix import Fix, Site, setting
 from muster.rules.lists.own_constraints import Constraint
@@ -54,21 +51,21 @@ class Linker:
         """
         self.project = project
         self.published_copies = published_copies
-        self._spare = spare
-        self._chosen = chosen
+        self.spare = spare
+        self.chosen = chosen
         self._neighbours = neighbours
         self.own = own
 
     def link(self, army: Source) -> Link:
-        if isinstance(self._chosen, Source):
-            return Link(self._chosen)
+        if isinstance(self.chosen, Source):
+            return Link(self.chosen)
         _, code, version = army.identity
         if not code or self.project.discovery is None:
             return Link()
         found = self._candidates(army)
         if not found:
             return Link(failure=self._unknown(code))
-        if len(found) > 1 and self._chosen is None:
+        if len(found) > 1 and self.chosen is None:
             found = _best(found, self.project.is_listed)
             found = _best(found, lambda source: _shared_folders(source.path, army.path))
             # A version that is being retyped may well be the list's.
@@ -83,81 +80,6 @@ class Linker:
             return Link(failure=Finding(AMBIGUOUS_CATALOGUE, message, path=("catalogue",)))
         return Link(found[0])
 
-    def constraints_for(self, army: Source) -> list[Constraint]:
-        """Return all that judges a list beyond its catalogue, whichever project it is in."""
-        linker = self.home_of(army)
-        game = linker.home_of(linker.link(army).catalogue or army)
-        # The game's army rules come first, then those of the list's project, such as an event's.
-        found: dict[object, Constraint] = {
-            path: home._army_rules(path, home.project.source_at(path))
-            for home in {game.project: game, linker.project: linker}.values()
-            for path in home.project.army_rules
-        }
-        for own in self.own(army):
-            if not isinstance(own, Source):
-                found[id(own)] = own
-            elif own.path not in found:
-                found[own.path] = linker._army_rules(own.path, self.source_at(own.path) or own)
-        return list(found.values())
-
-    def _army_rules(self, path: str, rules: Source | None) -> Constraint:
-        name = quote(shown(path))
-        if rules is None or rules.identity.kind != "rules":
-            why = "can't be read" if rules is None or rules.unreadable else 'has no "army_rules"'
-            return BrokenRules(f"{name} {why}, so this list can't be checked.")
-        findings, constraint = self.check_rules(rules)
-        if rules.loads and not findings:
-            return constraint
-        fault = rules.first_error or rules.reading.locator.fault(findings[0])
-        line, message = rules.text.position(fault.start)[0] + 1, for_rules(fault).message
-        return BrokenRules(
-            f"Line {line} of {name} has an error, so this list can't be checked: {message}",
-            Note("The error.", fault.start, fault.end, rules),
-        )
-
-    def check_rules(self, rules: Source) -> tuple[list[Finding], ArmyRules]:
-        """Return a rules file's faults beyond those of its text, and its rules as a constraint."""
-        names = [source.names for source in self._other_catalogues(rules)]
-        state = self.project.catalogues_state, set(self.published_copies), names
-        last_state, check = rules.rules_check or (None, None)
-        if check is None or state != last_state:
-            names = [source.names for source in self.catalogues_of_rules(rules)]
-            if check is None or check.catalogues != names:  # Most edits change no code.
-                check = RulesCheck(names)
-            rules.rules_check = state, check
-        assert isinstance(rules.reading.model, RulesFile)
-        return check(rules.reading.model)
-
-    def catalogues_of_rules(self, rules: Source) -> list[Source]:
-        """Return the catalogues that a rules file may name. An old copy keeps no code alive."""
-        own, _ = without_archived([(self, source) for source in self.own_catalogues()])
-        return [source for _, source in own] + self._other_catalogues(rules)
-
-    def _other_catalogues(self, rules: Source) -> list[Source]:
-        if self._chosen is not None:
-            return self.catalogues()
-        is_games = rules.path in self.project.army_rules and self.project.has_catalogues
-        return [] if is_games else list(self._spare())
-
-    def rules_files(self) -> Iterator[tuple[Source, RulesFile]]:
-        """Yield the project's rules files, whether or not muster.toml names them."""
-        named = filter(None, map(self.project.source_at, self.project.army_rules))
-        for source in dict.fromkeys([*named, *self.project.members("rules", "")]):
-            if source.identity.kind == "rules" and isinstance(source.reading.model, RulesFile):
-                yield source, source.reading.model
-
-    def rules_naming(self, catalogue: str, unit: str) -> list[str]:
-        """Return the army rules that name a catalogue's unit, each as `"Name" (rules.json:3)`."""
-        found = []
-        for source, file in self.rules_files():
-            for index, rule in enumerate(file.army_rules):
-                mentioned = ((key, code) for _, key, code in rule.mentions())
-                if rule.is_for(catalogue) and ("units", unit) in mentioned:
-                    start = source.reading.locator.place(("army_rules", index))[0]
-                    place = f"{shown(source.path)}:{source.text.position(start)[0] + 1}"
-                    found.append(f"{quote(rule.name)} ({place})" if rule.name else place)
-        return found
-
     def lists_of(self, catalogue: Source) -> list[Source]:
         """Return the lists that take the catalogue, whichever project they are in."""
         return self._own_lists_of(catalogue) + self.guests_of(catalogue)
@@ -169,6 +91,10 @@ class Linker:
     def _own_lists_of(self, catalogue: Source) -> list[Source]:
         lists = self.project.members("list", catalogue.identity.code)
         return [army for army in lists if self.link(army).catalogue is catalogue]
+
+    def homes(self, *sources: Source) -> Iterable["Linker"]:
+        """Return a linker for each project that holds any of the files."""
+        return {home.project: home for home in map(self.home_of, sources)}.values()
 
     def home_of(self, source: Source) -> "Linker":
         """Return the linker of the project that holds the file."""
@@ -194,9 +120,9 @@ class Linker:
 
     def catalogues(self) -> list[Source]:
         """Return every catalogue that a list could take."""
-        if self._chosen is not None:
-            return [self._chosen] if isinstance(self._chosen, Source) else list(self._chosen)
-        return [*self.own_catalogues(), *self._spare()]
+        if self.chosen is not None:
+            return [self.chosen] if isinstance(self.chosen, Source) else list(self.chosen)
+        return [*self.own_catalogues(), *self.spare()]
 
     def own_catalogues(self) -> list[Source]:
         return list(filter(self._is_shared, self.project.catalogues()))
@@ -211,12 +137,12 @@ class Linker:
 
     def _candidates(self, army: Source) -> list[Source]:
         code = army.identity.code
-        if self._chosen is not None:
+        if self.chosen is not None:
             return [source for source in self.catalogues() if source.identity.code == code]
         own = self.project.members("catalogue", code)
         if self.project.is_listed(army):
             own = list(filter(self._is_shared, own))
-        return own or [source for source in self._spare() if source.identity.code == code]
+        return own or [source for source in self.spare() if source.identity.code == code]
 
     def _is_shared(self, catalogue: Source) -> bool:
         """Opening an ignored catalogue must not hand it to lists that the checker sees alone."""
@@ -227,7 +153,7 @@ class Linker:
         codes = {source.identity.code: source for source in self.catalogues()}
         nameless = codes.pop("", None)
         near = closest(code, sorted(codes))
-        where = "This project has" if self._chosen is None else "Among those given, there is"
+        where = "This project has" if self.chosen is None else "Among those given, there is"
         message = f"{where} no catalogue {quote(code)}{did_you_mean(near)}"
         if near is None and nameless is not None:
             name = quote(self.project.name_of(nameless))
@@ -289,29 +215,23 @@ def without_archived(
     return current, [f"Left out {listing(what)}."] if what else []
 
 
-class Follower(NamedTuple):
-    source: Source
-    stays_on: Source | None
-    """Another file with the catalogue's code that the list takes, such as an archived copy."""
+def followers(linker: Linker, catalogue: Source) -> Iterator[tuple[Source, Source | None]]:
+    """Yield the lists that a new version of the catalogue bears on.
 
-
-def followers(linker: Linker, catalogue: Source) -> Iterator[Follower]:
-    """Yield the lists that a new version of the catalogue bears on."""
+    Each comes with the other file of that code that it stays on, if any, such as an archived copy.
+    """
     _, code, version = catalogue.identity
     linker = linker.home_of(catalogue)
     for army in sorted(linker.project.members("list", code), key=_BY_PATH):
         taken = linker.link(army).catalogue
-        if taken is None:
-            # Until its version changes, a catalogue can't be told from a copy of how it was.
-            if army.identity.version == version:
-                yield Follower(army, None)
-        elif taken is catalogue:
-            yield Follower(army, None)
-        else:
+        # Until its version changes, a catalogue can't be told from a copy of how it was.
+        if taken is catalogue or (taken is None and army.identity.version == version):
+            yield army, None
+        elif taken is not None:
             is_nearer = _folders_up(army, taken) < _folders_up(army, catalogue)
             is_only_base = taken.path in linker.published_copies and not is_nearer
-            yield Follower(army, None if is_only_base else taken)
-    yield from (Follower(army, None) for army in linker.guests_of(catalogue))
+            yield army, None if is_only_base else taken
+    yield from ((army, None) for army in linker.guests_of(catalogue))
 
 
 def _folders_up(army: Source, catalogue: Source) -> int:

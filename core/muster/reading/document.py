@@ -77,11 +77,7 @@ class Document:
     def prepare_for_edits(self) -> None:
         """Do now what the first edit would otherwise wait for."""
         if self.reading.kind is not None:
-            _ = (
-                self._runs_to_keep(self.reading),
-                self.text.byte_size,
-                self.text.position(0),
-            )
+            _ = self._runs_to_keep(self.reading), self.text.byte_size, self.text.position(0)
 
     @property
     def reading(self) -> Reading:
@@ -136,7 +132,7 @@ class Document:
             return Reading(self.text, None, None, None)
         reading = read_tolerantly(self.text, start, kind, self._runs)
         if reading.kind is not None and reading.model is not None:
-            reading.faults = [_OVERSIZE]
+            reading.faults = [for_rules(_OVERSIZE) if reading.kind == "rules" else _OVERSIZE]
             if top is not None:
                 reading.model = replace(reading.model, **top.identity(reading.kind))
         return reading

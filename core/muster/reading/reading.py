@@ -9,6 +9,7 @@ from muster.model.catalogue import Catalogue
 from muster.reading.fast_path import DOCUMENT_SHAPE
 from muster.reading.kinds import SPECS, Kind, Model
 from muster.reading.locating import Locator
+from muster.rules.army_rules.faults import for_rules
 from muster.rules.diagnostics import Diagnostic, Finding
 from muster.rules.fix import Earlier, Site
 from muster.rules.json_text import ENCODING, TOO_LARGE
@@ -62,6 +63,7 @@ class Reading:
         """The faults, with that of the saved bytes, which the text doesn't show."""
         if fault is None or any(first.rule in (ENCODING, TOO_LARGE) for first in self.faults[:1]):
             return self.faults
+        fault = for_rules(fault) if self.kind == "rules" else fault
         length = len(self.text.content)
         start = min(fault.start, length)
         return [replace(fault, start=start, end=min(start + 1, length)), *self.faults]

@@ -1,8 +1,8 @@
 """What can be wrong with an army rule whose keys and values are well formed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -81,7 +81,7 @@ class RulesCheck:
 
     def __init__(self, catalogues: Sequence[Names]) -> None:
         self.catalogues = catalogues
-        self._catalogues_of = lru_cache(partial(catalogues_of, catalogues=catalogues))
+        self._codes = lru_cache(maxsize=None)(self._codes_in)
         self._last: tuple[RulesFile | None, list[Finding], ArmyRules] = None, [], ArmyRules(())
         self._known: dict[int, tuple[ArmyRule, list[Finding]]] = {}
         """By each rule's `id`. These two are replaced and never changed, as threads share them."""
@@ -91,8 +91,7 @@ class RulesCheck:
         last, known = self._last, self._known
         if last[0] is not file:
             checked = [
-                known.get(id(rule)) or (rule, list(_faults(rule, self._catalogues_of)))
-                for rule in file.army_rules
+                known.get(id(rule)) or (rule, list(self._faults(rule))) for rule in file.army_rules
             ]
             self._known = {id(pair[0]): pair for pair in checked}
             faults = [
@@ -103,37 +102,29 @@ class RulesCheck:
             last = self._last = file, faults, ArmyRules(file.army_rules)
         return last[1:]
 
+    def _faults(self, rule: ArmyRule) -> Iterator[Finding]:
+        if (nonsense := next(_nonsense(rule), None)) and is_whole(rule):
+            key, message = nonsense
+            yield Finding(BAD_ARMY_RULE, message, path=(key,), on="key")
+        for path, key, code in rule.mentions():
+            known = self._codes(key, rule.catalogues_for(key))
+            if code and code not in known and UNREAD_TEXT not in known:
+                near = closest(code, known)
+                message = f"No catalogue of this rule has the {NOUNS[key]} {quote(code)}"
+                if key == "catalogues":
+                    message = f"There is no catalogue {quote(code)}"
+                message += did_you_mean(near)
+                yield Finding(STALE_ARMY_RULE, message, path=path, fixes=change_to(near))
 
-def catalogues_of(codes: tuple[str, ...], catalogues: Sequence[Names]) -> Sequence[Names]:
-    """Return those of a rule's `only_for`. One whose code is unread may well be among them."""
-    if not codes:
-        return catalogues
-    wanted = {*codes, UNREAD_TEXT}
-    return [names for names in catalogues if not wanted.isdisjoint(names["catalogues"])]
+    def _codes_in(self, key: str, catalogues: tuple[str, ...]) -> Collection[str]:
+        """Return the codes that may stand under a key. An unread one stands for any."""
+        wanted = {*catalogues, UNREAD_TEXT}
+        found = [it for it in self.catalogues if not catalogues or wanted & it["catalogues"].keys()]
+        return {code: None for names in found or [UNREAD_NAMES] for code in names[key]}
 
 
 def is_sound(rule: ArmyRule) -> bool:
     return is_whole(rule) and not any(_nonsense(rule))
-
-
-def _faults(
-    rule: ArmyRule, among: Callable[[tuple[str, ...]], Sequence[Names]]
-) -> Iterator[Finding]:
-    if (nonsense := next(_nonsense(rule), None)) and is_whole(rule):
-        key, message = nonsense
-        yield Finding(BAD_ARMY_RULE, message, path=(key,), on="key")
-    for path, key, code in rule.mentions():
-        known = among(() if key == "catalogues" else rule.only_for)
-        if not code or not known:
-            continue
-        # An unread code stands for any.
-        if not any(code in names[key] or UNREAD_TEXT in names[key] for names in known):
-            near = closest(code, {other: None for names in known for other in names[key]})
-            message = f"No catalogue of this rule has the {NOUNS[key]} {quote(code)}"
-            if key == "catalogues":
-                message = f"There is no catalogue {quote(code)}"
-            message += did_you_mean(near)
-            yield Finding(STALE_ARMY_RULE, message, path=path, fixes=change_to(near))
 
 
 def _nonsense(rule: ArmyRule) -> Iterator[tuple[str, str]]:

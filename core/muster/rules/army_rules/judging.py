@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from muster.model.army import ArmyList
 from muster.model.army_rules import ArmyRule, Filter, Tally
@@ -20,14 +21,14 @@ class Breach(Violation, frozen=True, kw_only=True):
     """Tells remedies which edits could help."""
 
 
-class _Taken(NamedTuple):
+class _Taken(Struct, gc=False):
     code: str
     group: str
     times: int
     points: int
 
 
-class _Fielded(NamedTuple):
+class _Fielded(Struct, gc=False):
     """A selection of a known unit, with the known options that it takes."""
 
     path: Path
@@ -175,10 +176,9 @@ def _counted(tally: Tally, place: list[_Fielded]) -> Iterator[tuple[_Fielded, st
     """Yield each selection that counts, the option that it counts for, if any, and how much."""
     count = tally.count
     for one in _matching(tally, place):
-        if count == "options":
-            yield from ((one, taken.code, taken.times) for taken in _named(tally, one))
-        elif count == "option-points":
-            yield from ((one, taken.code, taken.points) for taken in _named(tally, one))
+        if tally.counts_options:
+            for taken in _named(tally, one):
+                yield one, taken.code, taken.times if count == "options" else taken.points
         else:
             option = _named(tally, one)[0].code if tally.options or tally.groups else ""
             yield one, option, {"units": 1, "models": one.models, "points": one.points}[count]

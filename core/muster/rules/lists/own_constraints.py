@@ -26,10 +26,6 @@ class Constraint(Protocol):
     ) -> Iterable[Violation]: ...
 
 
-def as_violation(finding: Finding) -> Violation:
-    return Violation(finding.rule.name, finding.message, finding.values, finding.path)
-
-
 def check_own_constraints(
     constraints: Iterable[Constraint], army: ArmyList, catalogue: Catalogue, costing: Costing
 ) -> list[Finding]:
