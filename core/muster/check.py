@@ -1,6 +1,6 @@
 """A file's diagnostics. The server and the checker both call this, so they can't disagree."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, get_args
@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from muster.errors import ConstraintsFailed
 from muster.model.army import ArmyList
+from muster.model.army_rules import ArmyRule
 from muster.model.catalogue import Catalogue
-from muster.project.army_rules import check_rules, constraints_for
+from muster.project.army_rules import check_rules, constraints_for, rules_files
 from muster.project.linking import Linker
 from muster.project.project import Project
 from muster.project.source import Source, is_blank
 from muster.reading.kinds import SPECS, Kind
 from muster.reading.reading import site_of
 from muster.rules.army_rules.faults import BROKEN_ARMY_RULES, UNUSED_ARMY_RULES, BrokenRules
+from muster.rules.catalogue.categories import without_limited
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
 from muster.rules.feature_rules import (
@@ -110,12 +112,18 @@ class Checker(NamedTuple):
             return []  # A published copy must stay as it is, so only what stops it loading is told.
         reading, baseline = source.reading, self.baseline_of(source)
         findings = source.linter.check(reading.lookup, partial(self.earlier, source))
+        findings = without_limited(findings, reading.lookup.catalogue, self._army_rules)
         if baseline is not None and (catalogue := source.loaded_catalogue):
             findings += baseline.check(catalogue)
         if self.tables is not None:
             findings = self.tables.check(source, findings)
         findings += self._duplicate(source)
         return self._placed(source, findings)
+
+    def _army_rules(self) -> Iterator[ArmyRule]:
+        for source, file in rules_files(self.project):
+            if source.path in self.project.army_rules:
+                yield from file.army_rules
 
     def _check_rules(self, source: Source) -> list[Diagnostic]:
         findings, project = check_rules(self.linker, source)[0], self.project
