@@ -9,7 +9,13 @@ from muster.assist.symbols import title
 from muster.model.army import Selection
 from muster.model.catalogue import CatalogueConstraint, Count, Unit
 from muster.model.steps import is_step, plain_name
-from muster.rules.costing import Costing, DetachmentCost, itemised_price, selection_points
+from muster.rules.costing import (
+    Costing,
+    DetachmentCost,
+    extra_models,
+    option_points,
+    selection_points,
+)
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence
 from muster.syntax.cursor import starts_of
@@ -24,25 +30,25 @@ class Hint(NamedTuple):
 
 
 def selection_card(selection: Selection, unit: Unit, lookup: Lookup) -> Page:
-    if selection_points(selection, unit, lookup) is None:
+    if (total := selection_points(selection, unit, lookup)) is None:
         return []
-    price = itemised_price(selection, unit, lookup)
     is_flat = is_step(unit) and not unit.points_per_model
     size = plural(selection.models if is_flat else unit.min_models, "model")
-    rows: list[list[object]] = [[f"The unit, with {size}", "", price.base]]
-    if (extra := price.extra_models) and not is_flat:
+    rows: list[list[object]] = [[f"The unit, with {size}", "", unit.points]]
+    if (extra := extra_models(unit, selection.models)) and not is_flat:
         working = f"{extra} × {unit.points_per_model}"
-        rows.append([plural(extra, "more model"), working, price.extra_points])
-    for code, option, times, points in price.options:
+        rows.append([plural(extra, "more model"), working, extra * unit.points_per_model])
+    for code, times in selection.options.items():
+        _, option = lookup.options(unit).get(code, (None, None))
         if option is None:
-            rows.append([f"{code} (not in the catalogue)", "", points])
+            rows.append([f"{code} (not in the catalogue)", "", 0])
             continue
         working = f"{times} × {option.points}"
         working += f" × {plural(selection.models, 'model')}" if option.per_model else ""
-        rows.append([title(option), working, points])
+        rows.append([title(option), working, option_points(option, times, selection.models)])
     name = f"{plain_name(unit)}, {size}" if is_flat else title(unit)
-    heading = Heading(f"{name}: {plural(price.total, 'point')}")
-    return [heading, Table(["Item", "Worked out", "Points"], [*rows, ["Total", "", price.total]])]
+    heading = Heading(f"{name}: {plural(total, 'point')}")
+    return [heading, Table(["Item", "Worked out", "Points"], [*rows, ["Total", "", total]])]
 
 
 def budget(limit: int, costing: Costing) -> str:

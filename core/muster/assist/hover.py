@@ -14,7 +14,7 @@ from muster.model.schema import Key, ListOf, RecordOf, Spec, Variants
 from muster.model.steps import plain_name
 from muster.rules.army_rules.faults import is_sound
 from muster.rules.army_rules.words import sentence
-from muster.rules.costing import cheapest_selection, dearest_selection, itemised_price
+from muster.rules.costing import cheapest_selection, dearest_selection, selection_points
 from muster.rules.lookup import Lookup, distinct_groups, filled_slot, slots_by_category
 from muster.rules.phrases import constraint_sentence, noun_of, price, span
 from muster.rules.values import expectation
@@ -140,7 +140,7 @@ def _unit_card(unit: Unit, lookup: Lookup) -> Page:
     if lookup.units.trusted(unit.code) is None:
         return [Heading(title(unit)), "The catalogue has an error in this unit."]
     ends = cheapest_selection(unit), dearest_selection(unit)
-    least, most = (itemised_price(selection, unit, lookup).total for selection in ends)
+    least, most = (selection_points(selection, unit, lookup) or 0 for selection in ends)
     models = from_to(unit.min_models, unit.max_models, "model")
     if unit.max_models > unit.min_models and unit.points_per_model:
         models += f" ({plural(unit.points_per_model, 'pt')} for each over {unit.min_models})"
