@@ -61,7 +61,7 @@ def model_price(unit: Unit) -> Iterator[Finding]:
             path=("points_per_model",),
             causes=(Cause("The unit can't grow.", ("max_models",)),),
         )
-    elif unit.min_models > 1 and 0 < unit.points_per_model >= _least_price(unit):
+    elif unit.min_models > 1 and _has_dear_models(unit):
         yield Finding(
             DEAR_EXTRA_MODELS,
             f"Each extra model of {quote(unit.code)} costs {unit.points_per_model}, "
@@ -69,6 +69,11 @@ def model_price(unit: Unit) -> Iterator[Finding]:
             path=("points_per_model",),
             fixes=partial(_even_out, unit),
         )
+
+
+def _has_dear_models(unit: Unit) -> bool:
+    each = unit.points_per_model
+    return each >= max(1, unit.points) and each >= _least_price(unit)
 
 
 def _least_price(unit: Unit) -> int:
