@@ -26,6 +26,7 @@ from tests.audit.test_audit import (
     write,
 )
 from tests.support import season, workloads
+from tests.support.client import Client, codes
 
 LINTS = {name for name, rule in all_rules().items() if rule.family in (WRONG, ODD)} - {
     "duplicate-key"
@@ -484,3 +485,26 @@ def test_extra_models_are_not_dear_where_a_compulsory_option_holds_the_price():
     arms = group("arms", option("pike", points=45), min=1)
     sizes = {"min_models": 5, "max_models": 10, "points": 0, "points_per_model": 9}
     assert with_unit("levy", groups=[arms], **sizes).marks == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_limit"),
+    [
+        ({"units": ["odo"], "max": 1, "per_points": 1000}, True),
+        ({"categories": ["legend"], "each": True, "max": 1}, True),
+        ({"units": ["odo"], "min": 1}, False),
+        ({"categories": ["legend"], "count": "points", "max": 500}, False),
+    ],
+)
+def test_an_army_rule_may_be_the_limit(tmp_path, check, rule, is_limit):
+    game, rules = tmp_path / "game.json", tmp_path / "rules.json"
+    game.write_text(legends("ada", "bran", "cole").text)
+    (tmp_path / "muster.toml").write_text('army_rules = ["rules.json"]')
+    rules.write_text(json.dumps({"army_rules": [{"units": ["ada"], "max": 1}]}))
+    hints = [] if is_limit else ["missing-limit"]
+    with Client(tmp_path) as editor:
+        assert codes(editor.open(game)) == ["missing-limit"]
+        editor.open(rules, json.dumps({"army_rules": [rule]}))
+        editor.expect(game, *hints)
+        editor.save(rules)
+    assert check().rules.get("game.json", []) == hints
