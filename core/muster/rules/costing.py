@@ -2,31 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from muster.model.army import ArmyList, Detachment, Selection
 from muster.model.catalogue import Group, Option, Selector, Unit
 from muster.rules.lookup import Lookup
-
-
-class PricedOption(NamedTuple):
-    code: str
-    option: Option | None
-    """The option, or None for a code that the unit doesn't offer, which costs nothing."""
-    times: int
-    points: int
-
-
-class Price(NamedTuple):
-    base: int
-    """The price of the unit's fewest models."""
-    extra_models: int
-    extra_points: int
-    options: list[PricedOption]
-
-    @property
-    def total(self) -> int:
-        return self.base + self.extra_points + sum(option.points for option in self.options)
 
 
 def extra_models(unit: Unit, models: int) -> int:
@@ -50,16 +29,6 @@ def selection_points(selection: Selection, unit: Unit, lookup: Lookup) -> int | 
             if code in offered:
                 points += option_points(offered[code][1], times, models)
     return points if models > 0 else None
-
-
-def itemised_price(selection: Selection, unit: Unit, lookup: Lookup) -> Price:
-    offered, options = lookup.options(unit), []
-    for code, times in selection.options.items():
-        option = offered[code][1] if code in offered else None
-        points = 0 if option is None else option_points(option, times, selection.models)
-        options.append(PricedOption(code, option, times, points))
-    extra = extra_models(unit, selection.models)
-    return Price(unit.points, extra, extra * unit.points_per_model, options)
 
 
 def by_price(group: Group, models: int) -> list[Option]:
