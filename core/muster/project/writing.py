@@ -7,12 +7,12 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from threading import current_thread, main_thread
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from muster.errors import CannotCheck, Interrupted, Refused
-from muster.project.paths import DRAFT_ENDING, drafted_file, shown, stamp_at
+from muster.project.paths import DRAFT_ENDING, drafted_file, shown
 from muster.project.source import Buffer, Source, read_file
 from muster.reading.patching import text_edits
 from muster.rules.diagnostics import Diagnostic
@@ -37,9 +37,6 @@ class Patch:
             raise Refused(f"{name} can't be read whole, or isn't saved as UTF-8; mend that first.")
         self.path = source.path
         self.text = source.text
-        # These spare encoding the text again. They may be read anew, so the stamp must vouch.
-        saved = b"" if isinstance(source, Buffer) else source.saved_bytes
-        self._saved = saved if saved and source.stamp == stamp_at(self.path) else None
         self.edits = edits
         self.is_new = False
         self._old_start = BOM_UTF8 if source.encoding_fault else b""
@@ -72,7 +69,7 @@ class Patch:
 
     @cached_property
     def old_bytes(self) -> bytes | None:
-        return None if self.is_new else self._saved or self._old_start + self.text.content.encode()
+        return None if self.is_new else self._old_start + self.text.content.encode()
 
     @cached_property
     def content(self) -> str:
@@ -86,16 +83,16 @@ class Patch:
 def write_patches(patches: Sequence[Patch]) -> None:
     """Change all of the files or none. Raises `CannotCheck`, with the file and the reason."""
     with _signals_held() as signals, ExitStack() as staging:
-        drafts = []
+        installers = []
         for patch in patches:
             _require_current(patch)
             with _explained(patch.path):
                 if patch.is_new:
                     os.makedirs(os.path.dirname(patch.path), exist_ok=True)
-                drafts.append(staging.enter_context(_Draft(patch.path, patch.bytes)))
+                installers.append(staging.enter_context(_drafted(patch.path, patch.bytes)))
             if signals:
                 raise stopped_after([])
-        _swap(patches, drafts)
+        _swap(patches, installers)
     _remove_older_drafts([patch.path for patch in patches])
     if signals:
         raise stopped_after(patches)
@@ -107,12 +104,12 @@ def stopped_after(written: Sequence[Patch]) -> Interrupted:
     return Interrupted("Stopped. Nothing was changed.")
 
 
-def _swap(patches: Sequence[Patch], drafts: Sequence["_Draft"]) -> None:
-    for done, (patch, draft) in enumerate(zip(patches, drafts, strict=True)):
+def _swap(patches: Sequence[Patch], installers: Sequence[Callable[[], None]]) -> None:
+    for done, (patch, install) in enumerate(zip(patches, installers, strict=True)):
         try:
             _require_current(patch)
             with _explained(patch.path):
-                draft.install()
+                install()
         except CannotCheck as error:
             if left := [earlier for earlier in patches[:done] if not _undo(earlier)]:
                 why = f"The change to {_named(left)} couldn't be undone. No other file has changed."
@@ -158,8 +155,8 @@ def write_atomically(path: str, data: bytes) -> None:
             with open(path, "wb") as device:
                 device.write(data)
             return
-        with _Draft(path, data) as draft:
-            draft.install()
+        with _drafted(path, data) as install:
+            install()
     _remove_older_drafts([path])
 
 
@@ -207,56 +204,51 @@ def _explained(path: str) -> Iterator[None]:
         raise CannotCheck(f"Can't write {shown(path)}: {error.strerror}.") from None
 
 
-class _Draft:
-    """A file's new content, complete on disk beside it."""
+@contextmanager
+def _drafted(path: str, data: bytes) -> Iterator[Callable[[], None]]:
+    """Put a file's new content complete on disk beside it, and give the way to install that."""
+    path = os.path.realpath(path)
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}{DRAFT_ENDING}")
+    if exists := os.path.exists(path):
+        # Renaming over a read-only file would succeed, against its owner's wish.
+        os.close(_retried(lambda: os.open(path, os.O_RDWR)))
 
-    def __init__(self, path: str, data: bytes) -> None:
-        self._path, self._data = os.path.realpath(path), data
-        folder, name = os.path.split(self._path)
-        self._draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}{DRAFT_ENDING}")
-        self._in_place = False
-        self._keep = False
+    def overwrite() -> None:
+        with _retried(lambda: open(path, "r+b")) as file:
+            removal = clean_up.pop_all()  # The draft stays if this fails.
+            _fill(file, data)
+        removal.close()
 
-    def __enter__(self) -> "_Draft":
-        exists = os.path.exists(self._path)
-        if exists:
-            # Renaming over a read-only file would succeed, against its owner's wish.
-            os.close(_retried(lambda: os.open(self._path, os.O_RDWR)))
-        with ExitStack() as failure, open(self._draft, "xb") as file:
-            failure.push(self)
-            if exists:
-                self._copy_attributes()
-            file.write(self._data)
-            file.flush()
-            os.utime(self._draft)
-            os.fsync(file.fileno())
-            failure.pop_all()
-        return self
+    with ExitStack() as clean_up:
+        with open(draft, "xb") as file:
+            clean_up.callback(_discard, draft)
+            can_replace = not exists or _copy_attributes(path, draft)
+            _fill(file, data)
+        os.utime(draft)
+        yield partial(_retried, partial(os.replace, draft, path)) if can_replace else overwrite
 
-    def _copy_attributes(self) -> None:
-        old, new = os.stat(self._path), os.stat(self._draft)
-        self._in_place = old.st_nlink > 1
-        if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
-            try:
-                shutil.chown(self._draft, old.st_uid, old.st_gid)
-            except PermissionError:
-                self._in_place = True
-        shutil.copystat(self._path, self._draft)
 
-    def install(self) -> None:
-        if not self._in_place:
-            _retried(lambda: os.replace(self._draft, self._path))
-            return
-        # Renaming would lose the file's other names or its owner. The draft stays if this fails.
-        with _retried(lambda: open(self._path, "r+b")) as file:
-            self._keep = True
-            file.write(self._data)
-            file.truncate()
-            file.flush()
-            os.fsync(file.fileno())
-        self._keep = False
+def _copy_attributes(path: str, draft: str) -> bool:
+    """Return False if renaming the draft would lose the file's other names or its owner."""
+    old, new = os.stat(path), os.stat(draft)
+    can_replace = old.st_nlink <= 1
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        try:
+            shutil.chown(draft, old.st_uid, old.st_gid)
+        except PermissionError:
+            can_replace = False
+    shutil.copystat(path, draft)
+    return can_replace
 
-    def __exit__(self, *_: object) -> None:
-        if not self._keep:
-            with suppress(OSError):
-                _retried(lambda: os.unlink(self._draft))
+
+def _fill(file: BinaryIO, data: bytes) -> None:
+    file.write(data)
+    file.truncate()
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _discard(draft: str) -> None:
+    with suppress(OSError):
+        _retried(lambda: os.unlink(draft))
