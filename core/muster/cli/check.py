@@ -9,7 +9,7 @@ from muster.cli import terminal
 from muster.cli.batch import Batch
 from muster.cli.formats import RENDERERS
 from muster.cli.options import add_base, add_format, add_list_options, add_paths, add_strict
-from muster.cli.results import FileResult, check_file, exit_status
+from muster.cli.results import check_file, exit_status
 from muster.cli.targets import Targets, existing_path, expanded, find_targets
 from muster.errors import CannotCheck
 from muster.fixes import safe_fixes, safe_patch
@@ -17,6 +17,8 @@ from muster.project.paths import shown
 from muster.project.source import Source
 from muster.project.writing import Patch, stopped_after, write_patches
 from muster.wording import printable
+
+_FORMATS = {"text": terminal.render, "concise": terminal.render_concise, **RENDERERS}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,7 +59,7 @@ def _check(targets: Targets, options: Namespace, failures: list[str]) -> int:
     results = [result for result in results if not result.unreadable]
     results.sort(key=lambda result: result.path)
     if results:
-        sys.stdout.write(_render(results, options.format))
+        sys.stdout.write(_FORMATS[options.format](results))
         if options.format not in ("text", "json"):
             sys.stderr.write(terminal.render_summary(results))
     elif not failures:
@@ -66,12 +68,6 @@ def _check(targets: Targets, options: Namespace, failures: list[str]) -> int:
     if failures:
         raise CannotCheck(*failures)
     return exit_status(results, options.strict)
-
-
-def _render(results: list[FileResult], format: str) -> str:
-    if format in ("text", "concise"):
-        return terminal.render(results) if format == "text" else terminal.render_concise(results)
-    return RENDERERS[format](results)
 
 
 def _fix_files(targets: Targets, log: TextIO, begun: list[Patch]) -> list[str]:

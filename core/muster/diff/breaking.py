@@ -4,7 +4,7 @@ A change that nothing here knows counts as breaking, so an update with no mark b
 """
 
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple
 
 from muster.diff.renames import matched
 from muster.model.catalogue import (
@@ -168,13 +168,9 @@ class Breakage:
 
 
 def _bounds(rule: CatalogueConstraint) -> tuple[int, int | None]:
-    match rule:
-        case Count():
-            return rule.min, rule.max
-        case PointsShare():
-            return rule.min_percent, rule.max_percent if rule.max_percent < 100 else None
-        case _:
-            assert_never(rule)
+    if isinstance(rule, Count):
+        return rule.min, rule.max
+    return rule.min_percent, rule.max_percent if rule.max_percent < 100 else None
 
 
 def _is_tighter(key: str, old: object, new: object, most_possible: int | None = None) -> bool:

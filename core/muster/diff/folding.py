@@ -1,6 +1,6 @@
 """Changes in words, with the identical ones folded into one line."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -97,15 +97,11 @@ def _group_in_words(group: Group) -> str:
 def fold(catalogues: Iterable[Sequence[Change]]) -> list[Folded]:
     """Fold each catalogue's changes, within and across them, in the order first met."""
     folded: dict[tuple[str, str], Folded] = {}
-    # One item may have thousands of copies, and is put into words once.
-    worded: dict[Hashable, Folded] = {}
     for position, changes in enumerate(catalogues):
         for change in _without_repeats(changes):
-            facts = change.subject, change.action, change.code, change.name, change.key
-            if (key := (facts, change.old, change.new)) not in worded:
-                what = _in_words(change)
-                worded[key] = folded.setdefault((change.subject, what), Folded(what, {}))
-            worded[key].places.setdefault(position, []).append(change)
+            what = _in_words(change)
+            line = folded.setdefault((change.subject, what), Folded(what, {}))
+            line.places.setdefault(position, []).append(change)
     return list(folded.values())
 
 

@@ -4,13 +4,12 @@ import os
 import zlib
 from collections.abc import Iterable
 
-from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
 from muster.project.discovery import discover
 from muster.project.paths import Stamp, stamp_at
 from muster.project.project import Project
-from muster.project.source import Source, loaded_catalogue
+from muster.project.source import Source
 from muster.versions.baseline import Baseline, Snapshot, Wanted, natural_order
 from muster.wording import printable
 
@@ -39,11 +38,10 @@ class FolderBase:
         ]
         return Baseline(wanted.code, snapshots, snapshots, frozenset(versions))
 
-    def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
+    def lost_catalogues(self, codes: set[str]) -> dict[str, bytes]:
         """Return the latest copy of each catalogue whose code is not among these."""
         latest = {copy.identity.code: copy for copy in reversed(self._copies)}
-        lost = (copy for code, copy in latest.items() if code not in codes)
-        return {copy.path: loaded_catalogue(self._read(copy)) for copy in lost}
+        return {copy.path: self._read(copy) for code, copy in latest.items() if code not in codes}
 
     def _for(self, wanted: Wanted, namesakes: list[Source]) -> list[Source]:
         return [copy for copy in namesakes if copy.path != wanted.path]

@@ -9,13 +9,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.config import Config
 from muster.project.discovery import discover
 from muster.project.paths import CONFIG_NAME, is_within, project_root, relative
 from muster.project.project import Project
-from muster.project.source import Source, holds_nothing, identify, loaded_catalogue
+from muster.project.source import Source, holds_nothing, identify
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Gap, Snapshot, Wanted, natural_order
 from muster.versions.blobs import Blobs
@@ -49,12 +48,10 @@ class _Release(NamedTuple):
 
 
 class GitBase:
-    def __init__(
-        self, line: MainLine, blobs: Blobs, project: Project, present: Mapping[str, str]
-    ) -> None:
+    def __init__(self, line: MainLine, project: Project, present: Mapping[str, str]) -> None:
         """`present` is the code of each of the project's saved catalogues, by its real path."""
         self.line = line
-        self._blobs = blobs
+        self.blobs = Blobs(line.root)
         self._project = project
         self._present = present
         self._name = printable(line.name)
@@ -74,7 +71,7 @@ class GitBase:
         saved = wanted.saved_blobs(like=line.tip)
 
         def snapshot(blob: str, label: str, certain: bool = True) -> Snapshot:
-            content = wanted.content(blob, saved, self._blobs.reader.read)
+            content = wanted.content(blob, saved, self.blobs.reader.read)
             return Snapshot(label, self._version(blob), content, certain)
 
         fork = [snapshot(blob, self._name) for blob in self._at_merge_base(paths, code)]
@@ -159,7 +156,7 @@ class GitBase:
         pairs = [f"{commit} {line.commits[age]}" for commit, age in aside.items()]
         return [(commit, line.ages[commit], {}) for commit in line.tags if commit in line.ages] + [
             (commit, aside[commit], {line.absolute(path): new for path, _, new in changes})
-            for commit, changes in zip(aside, self._blobs.changes(pairs), strict=True)
+            for commit, changes in zip(aside, self.blobs.changes(pairs), strict=True)
         ]
 
     def _gap(self, revisions: list[_Revision]) -> Gap | None:
@@ -180,16 +177,16 @@ class GitBase:
         return sorted(blobs, key=lambda blob: natural_order(self._version(blob)), reverse=True)
 
     def _holds(self, blob: str, code: str) -> bool:
-        return bool(blob) and self._blobs.identity(blob)[:2] == ("catalogue", code)
+        return bool(blob) and self.blobs.identity(blob)[:2] == ("catalogue", code)
 
     def _version(self, blob: str) -> str:
-        return self._blobs.identity(blob).version
+        return self.blobs.identity(blob).version
 
     @cached_property
     def _changes(self) -> dict[str, list[tuple[int, str]]]:
         """For each file, the age of each commit that changed it, and the blob that it replaced."""
         found: dict[str, list[tuple[int, str]]] = {}
-        for age, changes in enumerate(self._blobs.changes(self.line.commits_with_first_parents)):
+        for age, changes in enumerate(self.blobs.changes(self.line.commits_with_first_parents)):
             for path, old, _ in changes:
                 found.setdefault(path, []).append((age, old))
         return {self.line.absolute(path): changes for path, changes in found.items()}
@@ -249,7 +246,7 @@ class GitBase:
         configs = (path for path in committed if os.path.basename(path) == CONFIG_NAME)
         for path in self._own(committed - self._present.keys(), map(os.path.dirname, configs)):
             for revision in islice(self._revisions(path), _LAST_FEW):
-                kind, code, _ = self._blobs.identity(revision.blob)
+                kind, code, _ = self.blobs.identity(revision.blob)
                 if kind == "catalogue":
                     found[code].add(path)
         return found
@@ -310,7 +307,7 @@ class GitBase:
             return line.shallow_advice
         # A new file may have been moved from any that is gone.
         paths = [path] if path in self._files else self._gone_since_tip
-        unknown = [path for path in paths if not self._blobs.identity(self._files[path]).kind]
+        unknown = [path for path in paths if not self.blobs.identity(self._files[path]).kind]
         if name := git.clean_filter(line.root, unknown):
             return (
                 f"Git stores this file through the filter {quote(name)}, so Muster can't read what "
@@ -324,14 +321,14 @@ class GitBase:
         missing = (path for path in self._files if not os.path.lexists(path))
         return [path for path in missing if path not in self._left_out]
 
-    def lost_catalogues(self, codes: set[str]) -> dict[str, Catalogue | None]:
+    def lost_catalogues(self, codes: set[str]) -> dict[str, bytes]:
         """Return the project's catalogues at the merge base whose codes it no longer has."""
         files, lost = self.line.files_at(self.line.merge_base), {}
         for path in self._own(files):
             if path in self._project.saved or self._is_gone(path):
-                kind, code, _ = self._blobs.identity(files[path])
+                kind, code, _ = self.blobs.identity(files[path])
                 if kind == "catalogue" and code not in codes:
-                    lost[path] = loaded_catalogue(self._blobs.reader.read(files[path]))
+                    lost[path] = self.blobs.reader.read(files[path])
         return lost
 
     def committed_kind(self, path: str) -> Kind | None:
@@ -342,7 +339,7 @@ class GitBase:
             staged = git.staged_blobs(self.line.root).get(relative(path, self.line.root))
             path = next((name for name, blob in self._files.items() if blob == staged), "")
         for revision in islice(self._revisions(path), MOST_REVISIONS) if path else ():
-            data = self._blobs.reader.read(revision.blob)
+            data = self.blobs.reader.read(revision.blob)
             if not holds_nothing(data):
                 return identify(data, path).kind
         return None

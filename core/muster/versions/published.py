@@ -10,10 +10,9 @@ from muster.model.catalogue import Catalogue
 from muster.project import git
 from muster.project.paths import Stamp, nearest_with, shown
 from muster.project.project import Project
-from muster.project.source import Buffer, Source, is_blank
+from muster.project.source import Buffer, Source, is_blank, loaded_catalogue
 from muster.reading.kinds import Kind
 from muster.versions.baseline import Baseline, Wanted
-from muster.versions.blobs import Blobs
 from muster.versions.folder_base import FolderBase, StartingPoint, files_in
 from muster.versions.git_base import GitBase, unreadable
 from muster.versions.main_line import MainLine, UnknownRef
@@ -40,7 +39,6 @@ class Published:
         self._project = project
         self._base = base or project.config.base
         self._start = None if self._base or git.serves(project.root) else start
-        self._blobs: dict[str, Blobs] = {}
         self._git_bases: dict[tuple[str, str | None], GitBase | git.GitError] = {}
         """By repository, since a project may have submodules, and by base."""
         self._folder: FolderBase | None = None
@@ -127,8 +125,7 @@ class Published:
         if (root, base) not in self._git_bases:
             try:
                 line = MainLine(root, base)
-                blobs = self._blobs[root] = self._blobs.get(root) or Blobs(root)
-                self._git_bases[root, base] = GitBase(line, blobs, self._project, self._present)
+                self._git_bases[root, base] = GitBase(line, self._project, self._present)
             except git.GitError as error:
                 self._git_bases[root, base] = error
         found = self._git_bases[root, base]
@@ -180,8 +177,9 @@ class Published:
 
     def rest(self) -> None:
         """Stop git until it is needed again."""
-        for blobs in self._blobs.values():
-            blobs.close()
+        for base in self._git_bases.values():
+            if isinstance(base, GitBase):
+                base.blobs.close()
 
     def is_outdated(self) -> bool:
         """Return whether a baseline rests on a file outside the project that has changed."""
@@ -248,4 +246,4 @@ class Published:
             except (git.GitError, UnknownRef):
                 return "", {}
             since, lost = base.line.name, base.lost_catalogues(codes)
-        return since, {path: catalogue for path, catalogue in lost.items() if catalogue}
+        return since, {path: old for path, data in lost.items() if (old := loaded_catalogue(data))}
