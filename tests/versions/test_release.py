@@ -277,3 +277,11 @@ def test_with_another_base_the_published_copies_are_still_copies(club, muster):
     write(club / "other.json", repriced(60, version="1.1"))
     muster("bump", "--base", "other.json")
     assert files(club / "published") == copies
+
+
+def test_a_release_is_later_than_its_beta(club, muster):
+    for points, version in (50, "1.0-beta"), (55, "1.0"):
+        write(club / "game.json", repriced(points, version=version))
+        muster("release")
+    write(club / "game.json", repriced(60, version="1.1"))
+    assert "Reed Scouts 55 → 60" in muster("diff").out

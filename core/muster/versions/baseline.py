@@ -22,10 +22,12 @@ from muster.rules.feature_rules import NO_BASELINE, VERSION_NOT_BUMPED
 from muster.wording import quote
 
 
-def natural_order(version: str) -> list[str]:
-    """Return a sort key that puts `1.10` after `1.9`."""
-    parts = re.split("([0-9]+)", version)
-    return [part.zfill(VERSION.longest) if part.isdigit() else part for part in parts]
+def natural_order(version: str) -> list[tuple[bool, str]]:
+    """Return a sort key that puts `1.10` after `1.9`, and `1.0` after `1.0-beta`."""
+    return [
+        (not re.match("-[A-Za-z]", part), part.zfill(VERSION.longest) if part.isdigit() else part)
+        for part in re.split("([0-9]+)", version)
+    ]
 
 
 class Wanted(NamedTuple):
