@@ -5,9 +5,7 @@ units by lazy constraint generation: each constraint makes the program larger, s
 once a solution breaks it. What can't be done under some of the rules can't be done under all.
 """
 
-from collections.abc import Hashable
 from contextlib import suppress
-from math import inf
 
 from muster.audit.clock import Clock, Undecided
 from muster.audit.index import CatalogueIndex, Clauses, Question
@@ -27,9 +25,6 @@ class Search:
         self._clock = clock
         self._shortlists = Shortlists(index)
         self._everything = Candidates(index, index.lookup.types.positions.values(), index.units_in)
-        self._price_bounds: dict[Hashable, tuple[float, float]] = {}
-        """For questions that differ only in a unit's price: the highest price that was possible,
-        and the lowest that wasn't."""
 
     def answer(self, question: Question) -> ArmyList | Clauses:
         """A legal list, or clauses that rule one out."""
@@ -56,10 +51,6 @@ class Search:
         """Whether there would be such an army if the catalogue had only these clauses."""
         if self._is_too_dear(question, clauses):
             return False
-        key, price = self._without_price(question, clauses)
-        highest, lowest = self._price_bounds.get(key, (-inf, inf))
-        if not highest < price < lowest:
-            return price <= highest
         refinement = Refinement()
         while solution := self._solve(self._everything, question, clauses, refinement):
             violations = [
@@ -69,10 +60,9 @@ class Search:
                 or (violation.rule is CONSTRAINT and violation.causes[0].path in clauses)
             ]
             if not violations:
-                break
+                return True
             refinement = _refined(refinement, solution, violations)
-        self._price_bounds[key] = (price, lowest) if solution else (highest, price)
-        return solution is not None
+        return False
 
     def _is_too_dear(self, question: Question, clauses: Clauses) -> bool:
         """The commonest proof needs no solver: the unit alone costs more than is allowed."""
@@ -118,17 +108,6 @@ class Search:
     def _violations(self, solution: Solution) -> list[Finding]:
         army = army_of(self._index.catalogue, solution.detachments, solution.limit)
         return validate_list(army, self._index.lookup).violations
-
-    def _without_price(self, question: Question, clauses: Clauses) -> tuple[Hashable, int]:
-        """A key for the question, and its unit's price. A lower price is never worse."""
-        if question.unit is None:
-            return (question, clauses), 0
-        alone = self._everything.class_of([question.unit], clauses)
-        if alone.known_up_to < HIGHEST_LIMIT:
-            return (question, clauses), 0
-        prices = alone.prices if alone.constraints & self._index.minimum_shares else None
-        key = question.limit, clauses, question.unit.slots, alone.constraints, prices
-        return key, alone.cheapest
 
 
 def _refined(refinement: Refinement, solution: Solution, violations: list[Finding]) -> Refinement:
