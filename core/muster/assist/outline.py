@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from muster.assist.context import Context
 from muster.assist.costs import subtotal
-from muster.assist.symbols import Occurrence, Symbol, shown_name, title
+from muster.assist.symbols import Occurrence, Symbol, shown_name, title, values_at
 from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.project.source import Source
@@ -134,21 +134,15 @@ def search(source: Source, query: str) -> Iterator[tuple[Symbol, str, Occurrence
 
 def _defined(catalogue: Catalogue, with_options: bool) -> Iterator[tuple[Symbol, str, Path]]:
     yield Symbol("catalogue", catalogue.code), f"{catalogue.name} ({catalogue.code})", ("code",)
-    for index, kind in enumerate(catalogue.detachment_types):
-        yield Symbol("detachment type", kind.code), title(kind), ("detachment_types", index, "code")
-    seen: set[str] = set()
-    for index, unit in enumerate(catalogue.units):
-        yield Symbol("unit", unit.code), title(unit), ("units", index, "code")
-        for position, category in enumerate(unit.categories):
-            if category not in seen:
-                seen.add(category)
-                yield (
-                    Symbol("category", category),
-                    category,
-                    ("units", index, "categories", position),
-                )
-    for index, unit in enumerate(catalogue.units if with_options else ()):
-        for number, group in enumerate(unit.option_groups):
-            for position, option in enumerate(group.options):
-                path = ("units", index, "option_groups", number, "options", position, "code")
-                yield Symbol("option", option.code, unit.code), title(option), path
+    for path, kind in values_at(catalogue, "detachment_types/*"):
+        yield Symbol("detachment type", kind.code), title(kind), (*path, "code")
+    for path, unit in values_at(catalogue, "units/*"):
+        yield Symbol("unit", unit.code), title(unit), (*path, "code")
+    firsts: dict[str, Path] = {}
+    for path, category in values_at(catalogue, "units/*/categories/*"):
+        if firsts.setdefault(category, path) is path:
+            yield Symbol("category", category), category, path
+    if with_options:
+        for path, option in values_at(catalogue, "units/*/option_groups/*/options/*"):
+            owner = catalogue.units[int(path[1])].code
+            yield Symbol("option", option.code, owner), title(option), (*path, "code")

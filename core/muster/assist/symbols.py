@@ -1,12 +1,11 @@
 """The things that codes name, and everywhere that each is named."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from muster.assist.context import Context
-from muster.model.army import ArmyList
+from muster.model.army import Selection
 from muster.model.army_rules import RulesFile
-from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Unit
+from muster.model.catalogue import DetachmentType, Group, Option, Unit
 from muster.model.steps import is_step, plain_name
 from muster.project.army_rules import catalogues_of_rules, rules_files
 from muster.project.source import Source
@@ -20,6 +19,25 @@ SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type
 
 KINDS = cast(dict[str, SymbolKind], NOUNS)
 RULE_KEYS = {kind: key for key, kind in KINDS.items()}
+
+DEFINITIONS: dict[str, SymbolKind] = {
+    "code": "catalogue",
+    "detachment_types/*/code": "detachment type",
+    "units/*/code": "unit",
+    "units/*/categories/*": "category",
+    "units/*/option_groups/*/code": "group",
+    "units/*/option_groups/*/options/*/code": "option",
+}
+_KIND_AT: dict[str, SymbolKind] = DEFINITIONS | {
+    "detachment_types/*/slots/*/category": "category",
+    "constraints/*/unit": "unit",
+    "constraints/*/category": "category",
+    "catalogue": "catalogue",
+    "detachments/*/type": "detachment type",
+    "detachments/*/units/*/unit": "unit",
+    "detachments/*/units/*/options/*": "option",
+}
+"""Every place in a catalogue or a list that holds a code."""
 
 
 class Symbol(NamedTuple):
@@ -64,25 +82,10 @@ def from_to(least: int, most: int, noun: str) -> str:
 def kind_at(path: Path) -> SymbolKind | None:
     """Return what the value at a path names or, for a list's option, what its key does."""
     match path:
-        case ("code",) | ("catalogue",):
-            return "catalogue"
-        case ("units", _, "code") | ("constraints", _, "unit"):
-            return "unit"
-        case ("detachments", _, "units", _, "unit"):
-            return "unit"
-        case ("units", _, "categories", _) | ("constraints", _, "category"):
-            return "category"
-        case ("detachment_types", _, "slots", _, "category"):
-            return "category"
-        case ("detachment_types", _, "code") | ("detachments", _, "type"):
-            return "detachment type"
-        case ("units", _, "option_groups", _, "options", _, "code"):
-            return "option"
-        case ("detachments", _, "units", _, "options", _):
-            return "option"
         case ("army_rules", *_, str(key), int()):
             return KINDS.get(key)
-    return None
+    kind = _KIND_AT.get("/".join("*" if at % 2 else str(step) for at, step in enumerate(path)))
+    return None if kind == "group" else kind  # Only army rules name groups across units.
 
 
 def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] | None:
@@ -100,16 +103,38 @@ def symbol_at(context: Context, cursor: Cursor | None) -> tuple[Symbol, Token] |
     return (Symbol(kind, code, str(unit)), cursor.token) if unit else None
 
 
+def values_at(model: object, place: str, unit: str = "") -> list[tuple[Path, Any]]:
+    """Return all that is at a place such as `units/*/code`; given a unit's code, only its own."""
+    found: list[tuple[Path, Any]] = [((), model)]
+    for step in place.split("/"):
+        if step != "*":
+            found = [((*path, step), getattr(value, step, ())) for path, value in found]
+            continue
+        found = [
+            ((*path, item if isinstance(items, dict) else index), item)
+            for path, items in found
+            for index, item in enumerate(items)
+            if not unit or path[-1] != "units" or unit == _unit_code(item)
+        ]
+    return found
+
+
+def _unit_code(item: Unit | Selection) -> str:
+    return item.code if isinstance(item, Unit) else item.unit
+
+
 def occurrences_in(source: Source, symbol: Symbol) -> list[Occurrence]:
     model = source.reading.model
-    if isinstance(model, Catalogue):
-        return [Occurrence(source, *found) for found in _in_catalogue(model, symbol)]
-    if isinstance(model, ArmyList):
-        return [Occurrence(source, path) for path in _in_list(model, symbol)]
     if isinstance(model, RulesFile):
         paths = model.uses(RULE_KEYS[symbol.kind], symbol.code, symbol.catalogues)
         return [Occurrence(source, path) for path in paths]
-    return []
+    return [
+        Occurrence(source, path, place in DEFINITIONS)
+        for place, kind in _KIND_AT.items()
+        if kind == symbol.kind
+        for path, code in values_at(model, place, symbol.unit)
+        if code == symbol.code
+    ]
 
 
 def catalogues_with(context: Context, symbol: Symbol) -> list[Source]:
@@ -143,47 +168,3 @@ def rules_of(context: Context, catalogue: Source) -> list[Source]:
 def definitions(context: Context, symbol: Symbol) -> list[Occurrence]:
     found = (occurrences_in(source, symbol) for source in catalogues_with(context, symbol))
     return [use for uses in found for use in uses if use.defines]
-
-
-def _in_catalogue(catalogue: Catalogue, symbol: Symbol) -> Iterator[tuple[Path, bool]]:
-    kind, code, owner, _ = symbol
-    if kind == "catalogue" and catalogue.code == code:
-        yield ("code",), True
-    for index, unit in enumerate(catalogue.units):
-        if kind == "unit" and unit.code == code:
-            yield ("units", index, "code"), True
-        elif kind == "category" and code in unit.categories:
-            for position, category in enumerate(unit.categories):
-                if category == code:
-                    yield ("units", index, "categories", position), True
-        elif kind in ("option", "group") and owner in (unit.code, ""):
-            for number, group in enumerate(unit.option_groups):
-                if kind == "group" and group.code == code:
-                    yield ("units", index, "option_groups", number, "code"), True
-                for position, option in enumerate(group.options if kind == "option" else ()):
-                    if option.code == code:
-                        inner = ("option_groups", number, "options", position, "code")
-                        yield ("units", index, *inner), True
-    for index, detachment_type in enumerate(catalogue.detachment_types):
-        if kind == "detachment type" and detachment_type.code == code:
-            yield ("detachment_types", index, "code"), True
-        for position, slot in enumerate(detachment_type.slots if kind == "category" else ()):
-            if slot.category == code:
-                yield ("detachment_types", index, "slots", position, "category"), False
-    for index, rule in enumerate(catalogue.constraints if kind in ("unit", "category") else ()):
-        if getattr(rule, kind) == code:
-            yield ("constraints", index, kind), False
-
-
-def _in_list(army: ArmyList, symbol: Symbol) -> Iterator[Path]:
-    kind, code, owner, _ = symbol
-    if kind == "catalogue" and army.catalogue == code:
-        yield ("catalogue",)
-    for position, detachment in enumerate(army.detachments):
-        if kind == "detachment type" and detachment.type == code:
-            yield ("detachments", position, "type")
-        for index, selection in enumerate(detachment.units):
-            if kind == "unit" and selection.unit == code:
-                yield ("detachments", position, "units", index, "unit")
-            elif kind == "option" and owner in (selection.unit, "") and code in selection.options:
-                yield ("detachments", position, "units", index, "options", code)
