@@ -23,12 +23,12 @@ from muster.model.schema import to_dict
 from muster.reading.document import Document, document_of
 from muster.reading.kinds import Kind
 from muster.rules.army_rules.faults import RulesCheck
+from muster.rules.army_rules.judging import lookup_for
 from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
-from muster.rules.lookup import Lookup
 from muster.rules.violation import Violation
 from muster.sheets.content import sheet_of_list
 from muster.sheets.formats import FORMATS
@@ -134,14 +134,14 @@ def to_json(model: Catalogue | ArmyList, indent: int | None = None) -> str:
 
 def cost(army: ArmyList, catalogue: Catalogue) -> Costing:
     """The list's points, whether or not it is legal."""
-    return cost_list(army, _lookup(catalogue))
+    return cost_list(army, lookup_for(catalogue))
 
 
 def validate(
     army: ArmyList, catalogue: Catalogue, constraints: Iterable[Constraint] = ()
 ) -> list[Violation]:
     """Every rule that the list breaks, in the engine's order. A legal list gives none."""
-    findings, costing = validate_list(army, _lookup(catalogue))
+    findings, costing = validate_list(army, lookup_for(catalogue))
     violations = [Violation(one.rule.name, one.message, one.values, one.path) for one in findings]
     for constraint in constraints:
         violations += constraint.check(army, catalogue, costing)
@@ -158,19 +158,7 @@ def sheet(
     """The list written out for people, as `muster show` does: names, costs and the verdict."""
     if format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}")
-    return FORMATS[format]([sheet_of_list(army, _lookup(catalogue), list(constraints))])
-
-
-_last_lookup: Lookup | None = None
-
-
-def _lookup(catalogue: Catalogue) -> Lookup:
-    """Programs check many lists against one catalogue, and shouldn't index it each time."""
-    global _last_lookup
-    lookup = _last_lookup
-    if lookup is None or lookup.catalogue is not catalogue:
-        lookup = _last_lookup = Lookup(catalogue)
-    return lookup
+    return FORMATS[format]([sheet_of_list(army, lookup_for(catalogue), list(constraints))])
 
 
 def _read(

@@ -125,9 +125,8 @@ class Batch:
         for table in tables.tables if tables else ():
             if tables and self._wants_table(project, table.path):
                 self._notes |= dict.fromkeys(tables.notes)
-                self._table_diagnostics.append(
-                    (table, graded(project, table, tables.faults(table)))
-                )
+                faults = graded(project, table, tables.faults(table))
+                self._table_diagnostics.append((table, faults))
         return [result for results in done for result in results]
 
     def _check_rules(self, linker: Linker) -> None:

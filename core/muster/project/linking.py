@@ -82,15 +82,12 @@ class Linker:
 
     def lists_of(self, catalogue: Source) -> list[Source]:
         """Return the lists that take the catalogue, whichever project they are in."""
-        return self._own_lists_of(catalogue) + self.guests_of(catalogue)
-
-    def guests_of(self, catalogue: Source) -> list[Source]:
-        """Return the other projects' lists that take the catalogue, unsaved ones too."""
-        return [army for linker in self._neighbours() for army in linker._own_lists_of(catalogue)]
-
-    def _own_lists_of(self, catalogue: Source) -> list[Source]:
-        lists = self.project.members("list", catalogue.identity.code)
-        return [army for army in lists if self.link(army).catalogue is catalogue]
+        return [
+            army
+            for linker in (self, *self._neighbours())
+            for army in linker.project.members("list", catalogue.identity.code)
+            if linker.link(army).catalogue is catalogue
+        ]
 
     def homes(self, *sources: Source) -> Iterable["Linker"]:
         """Return a linker for each project that holds any of the files."""
@@ -222,7 +219,8 @@ def followers(linker: Linker, catalogue: Source) -> Iterator[tuple[Source, Sourc
     """
     _, code, version = catalogue.identity
     linker = linker.home_of(catalogue)
-    for army in sorted(linker.project.members("list", code), key=_BY_PATH):
+    own = set(linker.project.members("list", code))
+    for army in sorted(own, key=_BY_PATH):
         taken = linker.link(army).catalogue
         # Until its version changes, a catalogue can't be told from a copy of how it was.
         if taken is catalogue or (taken is None and army.identity.version == version):
@@ -231,7 +229,7 @@ def followers(linker: Linker, catalogue: Source) -> Iterator[tuple[Source, Sourc
             is_nearer = _folders_up(army, taken) < _folders_up(army, catalogue)
             is_only_base = taken.path in linker.published_copies and not is_nearer
             yield army, None if is_only_base else taken
-    yield from ((army, None) for army in linker.guests_of(catalogue))
+    yield from ((army, None) for army in linker.lists_of(catalogue) if army not in own)
 
 
 def _folders_up(army: Source, catalogue: Source) -> int:

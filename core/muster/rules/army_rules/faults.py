@@ -16,6 +16,7 @@ from muster.rules.army_rules.words import Names
 from muster.rules.diagnostics import ODD, UNCHECKED, Diagnostic, Finding, Note, Rule
 from muster.rules.fix import change_to
 from muster.rules.keys import DUPLICATE_KEY
+from muster.rules.memo import by_identity, each
 from muster.wording import closest, did_you_mean, quote
 
 BAD_ARMY_RULE = Rule(
@@ -83,29 +84,22 @@ class RulesCheck:
         self.catalogues = catalogues
         self._codes = lru_cache(maxsize=None)(self._codes_in)
         self._last: tuple[RulesFile | None, list[Finding], ArmyRules] = None, [], ArmyRules(())
-        self._known: dict[int, tuple[ArmyRule, list[Finding]]] = {}
-        """By each rule's `id`. These two are replaced and never changed, as threads share them."""
+        self._faults_of = by_identity(self._faults)
 
     def __call__(self, file: RulesFile) -> tuple[list[Finding], ArmyRules]:
         """Return the faults, and the rules as a constraint for when there are none."""
-        last, known = self._last, self._known
+        last = self._last  # Another thread may replace it.
         if last[0] is not file:
-            checked = [
-                known.get(id(rule)) or (rule, list(self._faults(rule))) for rule in file.army_rules
-            ]
-            self._known = {id(pair[0]): pair for pair in checked}
-            faults = [
-                fault.under("army_rules", index)
-                for index, (_, found) in enumerate(checked)
-                for fault in found
-            ]
+            found = each(self._faults_of, file.army_rules)
+            faults = [fault.under("army_rules", at) for at, own in found for fault in own]
             last = self._last = file, faults, ArmyRules(file.army_rules)
         return last[1:]
 
-    def _faults(self, rule: ArmyRule) -> Iterator[Finding]:
+    def _faults(self, rule: ArmyRule) -> list[Finding]:
+        found = []
         if (nonsense := next(_nonsense(rule), None)) and is_whole(rule):
             key, message = nonsense
-            yield Finding(BAD_ARMY_RULE, message, path=(key,), on="key")
+            found.append(Finding(BAD_ARMY_RULE, message, path=(key,), on="key"))
         for path, key, code in rule.mentions():
             known = self._codes(key, rule.catalogues_for(key))
             if code and code not in known and UNREAD_TEXT not in known:
@@ -114,7 +108,8 @@ class RulesCheck:
                 if key == "catalogues":
                     message = f"There is no catalogue {quote(code)}"
                 message += did_you_mean(near)
-                yield Finding(STALE_ARMY_RULE, message, path=path, fixes=change_to(near))
+                found.append(Finding(STALE_ARMY_RULE, message, path=path, fixes=change_to(near)))
+        return found
 
     def _codes_in(self, key: str, catalogues: tuple[str, ...]) -> Collection[str]:
         """Return the codes that may stand under a key. An unread one stands for any."""

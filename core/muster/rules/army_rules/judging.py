@@ -1,7 +1,7 @@
 """Judging a list by army rules."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -44,7 +44,6 @@ class ArmyRules:
 
     def __init__(self, rules: Sequence[ArmyRule]) -> None:
         self._rules = rules
-        self._last: _Judge | None = None
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -57,10 +56,8 @@ class ArmyRules:
         return positions
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterator[Violation]:
-        judge = self._last
-        if judge is None or judge.lookup.catalogue is not catalogue:
-            judge = self._last = _Judge(Lookup(catalogue))
-        fielded, held = list(judge.fielded(army, costing)), {""}
+        lookup = lookup_for(catalogue)
+        fielded, held = list(_fielded(lookup, army, costing)), {""}
         for one in fielded:
             held.update((one.unit.code, one.detachment), one.unit.categories)
             for taken in one.options:
@@ -69,76 +66,86 @@ class ArmyRules:
             rule = self._rules[position]
             for path, place in _places(rule, army, fielded) if rule.is_for(catalogue.code) else ():
                 if _holds(rule, place):
-                    yield from judge.breaches(rule, path, place, army.points_limit)
+                    yield from _breaches(lookup, rule, path, place, army.points_limit)
 
 
-class _Judge:
-    """The part of the work that depends on the catalogue."""
+_last_lookup: Lookup | None = None
 
-    def __init__(self, lookup: Lookup) -> None:
-        self.lookup = lookup
 
-    @cached_property
-    def _names(self) -> Names:
-        return names_in(self.lookup.catalogue)
+def lookup_for(catalogue: Catalogue) -> Lookup:
+    """Many lists in a row are checked against one catalogue, which is indexed only once."""
+    global _last_lookup
+    lookup = _last_lookup
+    if lookup is None or lookup.catalogue is not catalogue:
+        lookup = _last_lookup = Lookup(catalogue)
+    return lookup
 
-    def fielded(self, army: ArmyList, costing: Costing) -> Iterator[_Fielded]:
-        for at, (detachment, cost) in enumerate(zip(army.detachments, costing.parts, strict=True)):
-            for index, selection in enumerate(detachment.units):
-                if (unit := cost.units[index]) is None:
-                    continue
-                offered, models, taken = self.lookup.options(unit), selection.models, []
-                for code, times in selection.options.items():
-                    if code in offered:
-                        group, option = offered[code]
-                        points = option_points(option, times, models)
-                        taken.append(_Taken(code, unit.option_groups[group].code, times, points))
-                path = ("detachments", at, "units", index)
-                yield _Fielded(path, detachment.type, unit, models, cost.points[index], taken)
 
-    def breaches(
-        self, rule: ArmyRule, path: Path, place: list[_Fielded], limit: int
-    ) -> Iterator[Violation]:
-        least, most = _bounds(rule, place, limit)
-        totals = dict.fromkeys(self._required(rule), 0) if least else {}
-        tipping: dict[str, Path] = {}
-        for one, option, number in _counted(rule, place):
-            key = "" if not rule.each else option if rule.counts_options else self._step(one.unit)
-            totals[key] = totals.get(key, 0) + number
-            if most is not None and totals[key] > most and key not in tipping:
-                tipping[key] = (*one.path, "options", option) if option else (*one.path, "unit")
-        for key, total in totals.items():
-            if key not in tipping and total >= least:
+@lru_cache(maxsize=1)
+def _names(lookup: Lookup) -> Names:
+    return names_in(lookup.catalogue)
+
+
+def _fielded(lookup: Lookup, army: ArmyList, costing: Costing) -> Iterator[_Fielded]:
+    for at, (detachment, cost) in enumerate(zip(army.detachments, costing.parts, strict=True)):
+        for index, selection in enumerate(detachment.units):
+            if (unit := cost.units[index]) is None:
                 continue
-            side, bound = ("max", most or 0) if key in tipping else ("min", least)
-            so = ""
-            if rule.per_points or rule.min_percent or rule.max_percent is not None:
-                so = f", so {bound:,} at {limit:,}"
-            elif rule.per:
-                so = f", so {bound:,} here"
-            values: dict[str, str | int] = {"count": total, side: bound}
-            values |= {
-                name: int(step) + 1
-                for name, step in zip(("detachment", "unit"), path[1::2], strict=False)
-            }
-            where = f"unit ({plain_name(place[0].unit)})" if rule.scope == "unit" else rule.scope
-            has = amount(total, rule.count) if total else "none"
-            if rule.each:
-                has += f" of {self._names['options' if rule.counts_options else 'units'][key]}"
-            message = f"{sentence(rule, [self._names], so)}; this {where} has {has}."
-            yield Breach("constraint", message, values, tipping.get(key, path), broken=rule)
+            offered, models, taken = lookup.options(unit), selection.models, []
+            for code, times in selection.options.items():
+                if code in offered:
+                    group, option = offered[code]
+                    points = option_points(option, times, models)
+                    taken.append(_Taken(code, unit.option_groups[group].code, times, points))
+            path = ("detachments", at, "units", index)
+            yield _Fielded(path, detachment.type, unit, models, cost.points[index], taken)
 
-    def _step(self, unit: Unit) -> str:
-        """Return the code that stands for all the steps of a unit."""
-        return self.lookup.steps(unit)[0].code
 
-    def _required(self, rule: ArmyRule) -> Iterable[str]:
-        """Return what a least is asked of, even if the list has none of it."""
-        if not rule.each:
-            return [""]
-        if rule.counts_options:
-            return [code for code in rule.options if code in self._names["options"]]
-        return map(self._step, filter(None, map(self.lookup.units.get, rule.units)))
+def _breaches(
+    lookup: Lookup, rule: ArmyRule, path: Path, place: list[_Fielded], limit: int
+) -> Iterator[Violation]:
+    least, most = _bounds(rule, place, limit)
+    totals = dict.fromkeys(_required(lookup, rule), 0) if least else {}
+    tipping: dict[str, Path] = {}
+    for one, option, number in _counted(rule, place):
+        key = "" if not rule.each else option if rule.counts_options else _step(lookup, one.unit)
+        totals[key] = totals.get(key, 0) + number
+        if most is not None and totals[key] > most and key not in tipping:
+            tipping[key] = (*one.path, "options", option) if option else (*one.path, "unit")
+    for key, total in totals.items():
+        if key not in tipping and total >= least:
+            continue
+        side, bound = ("max", most or 0) if key in tipping else ("min", least)
+        so = ""
+        if rule.per_points or rule.min_percent or rule.max_percent is not None:
+            so = f", so {bound:,} at {limit:,}"
+        elif rule.per:
+            so = f", so {bound:,} here"
+        values: dict[str, str | int] = {"count": total, side: bound}
+        values |= {
+            name: int(step) + 1
+            for name, step in zip(("detachment", "unit"), path[1::2], strict=False)
+        }
+        where = f"unit ({plain_name(place[0].unit)})" if rule.scope == "unit" else rule.scope
+        has = amount(total, rule.count) if total else "none"
+        if rule.each:
+            has += f" of {_names(lookup)['options' if rule.counts_options else 'units'][key]}"
+        message = f"{sentence(rule, [_names(lookup)], so)}; this {where} has {has}."
+        yield Breach("constraint", message, values, tipping.get(key, path), broken=rule)
+
+
+def _step(lookup: Lookup, unit: Unit) -> str:
+    """Return the code that stands for all the steps of a unit."""
+    return lookup.steps(unit)[0].code
+
+
+def _required(lookup: Lookup, rule: ArmyRule) -> Iterable[str]:
+    """Return what a least is asked of, even if the list has none of it."""
+    if not rule.each:
+        return [""]
+    if rule.counts_options:
+        return [code for code in rule.options if code in _names(lookup)["options"]]
+    return [_step(lookup, unit) for unit in map(lookup.units.get, rule.units) if unit]
 
 
 def _places(
