@@ -306,3 +306,12 @@ def test_a_new_first_category_gets_a_slot_where_nothing_is_bounded(applied):
     assert units_in(after)["ram"].categories == ("war-machine", "elite")
     assert json.loads(after)["detachment_types"][0]["slots"][1:] == [{"category": "war-machine"}]
     assert 'No detachment type has a slot for "Wisp"' in run.err
+
+
+def test_no_slot_is_added_beside_bounded_ones(applied):
+    kinds = [{"code": "a", "name": "A", "slots": [{"category": "hero", "max": 2}]}]
+    run, after = applied(
+        "unit,points,categories\nRam,9,engine", text(game(detachment_types=kinds)), "--add"
+    )
+    assert json.loads(after)["detachment_types"] == kinds
+    assert 'No detachment type has a slot for "Ram"' in run.err

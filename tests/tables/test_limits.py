@@ -60,6 +60,13 @@ def test_steps_count_together(applied, before):
     assert constraints(applied("unit,status\nWardens,retired", after)[1]) == []
 
 
+def test_a_check_marks_a_limit_that_the_steps_should_share(check, tmp_path):
+    own = [count(unit=f"wardens-{models}", max=3) for models in (5, 10)]
+    write(tmp_path / "game.json", with_units(*WARDENS, constraints=own))
+    write(tmp_path / "t.csv", "unit,limit\nWardens,3")
+    assert "t.csv wants this for all the steps." in check("--table", "t.csv").out
+
+
 def test_a_new_step_shares_its_units_limit(applied):
     _, after = applied("unit,models,points\nBog Wyrm,2,230", None, "--add")
     assert constraints(after)[0] == count(category="bog.wyrm-2", max=1)
@@ -88,12 +95,13 @@ def test_a_limit_that_cannot_be_written_is_refused(refused, rules, rows, reason)
     refused(f"unit,models,points,limit\n{rows}", reason, before, "--add")
 
 
+@pytest.mark.parametrize("scope", [{}, {"catalogues": ["marsh"]}])
 @pytest.mark.parametrize("row", ["Bog Wyrm,,,retired", "Bog Wyrm,2,230,new"])
-def test_the_army_rules_that_name_a_changed_unit_are_told(applied, tmp_path, row):
+def test_the_army_rules_that_name_a_changed_unit_are_told(applied, tmp_path, row, scope):
     write(tmp_path / "muster.toml", 'army_rules = ["rules.json"]')
     write(
         tmp_path / "rules.json",
-        {"army_rules": [{"name": "Rare", "units": ["bog.wyrm-2"], "max": 1}]},
+        {"army_rules": [{"name": "Rare", "units": ["bog.wyrm-2"], "max": 1} | scope]},
     )
     assert '"Rare" (rules.json:3)' in applied(f"unit,models,points,status\n{row}")[0].err
     assert "Rare" not in applied("unit,points\nBog Wyrm,125")[0].err

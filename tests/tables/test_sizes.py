@@ -21,6 +21,8 @@ def sized(*rows):
         (["Reed Scouts,10,120", "Reed Scouts,5,60"], 60, 12),
         (["scouts,6,54", "scouts,8,72", "scouts,10,90"], 45, 9),
         (["scouts,,60", "scouts,10,100"], 60, 8),
+        (["scouts,5,60", "scouts,6,68"], 60, 8),
+        (["scouts,5,free", "scouts,6,8"], 0, 8),
     ],
 )
 def test_sizes_on_a_line_set_the_price_and_its_slope(applied, rows, points, per_model):
@@ -40,6 +42,8 @@ def test_sizes_on_a_line_set_the_price_and_its_slope(applied, rows, points, per_
         (["scouts,9,1", "scouts,10,100"], "No whole price"),
         (["scouts,5-10,60"], "60 for 5 to 10 models. Give the price for just 5"),
         (["scouts,11,110"], "comes with 5 to 10 models, not 11 models"),
+        (["scouts,3-7,60"], "comes with 5 to 10 models, not 3 to 7 models"),
+        (["scouts,5,100.000"], "100000 in some countries"),
         (["scouts,5,50", "scouts,5,55"], "55 here and 50 in row 2"),
         (["scouts,many,50"], '"models" is "many"'),
     ],
@@ -51,6 +55,20 @@ def test_sizes_that_leave_the_price_open_are_refused(refused, rows, reason):
 def test_a_slope_from_the_table_turns_a_larger_size_into_a_price(applied):
     scouts = units_in(applied("unit,size,cost,points_per_model\nscouts,10,90,8")[1])["scouts"]
     assert (scouts.points, scouts.points_per_model) == (50, 8)
+
+
+def test_a_unit_of_one_size_stays_so(applied):
+    wyrm = units_in(applied("unit,min_models\nBog Wyrm,2")[1])["bog.wyrm-2"]
+    assert (wyrm.min_models, wyrm.max_models) == (2, 2)
+
+
+def test_a_units_whole_range_retires_it(applied):
+    assert "scouts" not in units_in(applied("unit,models,status\nscouts,5-10,retired")[1])
+
+
+def test_a_price_for_each_model_allows_no_second_price(refused):
+    table = "unit,points,points_each\nscouts,55,\nscouts,,11"
+    refused(table, '"points_each" sets the price, but so does row 2')
 
 
 def test_a_size_may_be_in_a_range_that_the_table_widens(applied):
