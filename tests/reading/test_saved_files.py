@@ -144,14 +144,14 @@ def test_links_neither_loop_nor_duplicate(tmp_path, check):
 )
 def test_a_file_that_cannot_be_read_never_passes(tmp_path, check, monkeypatch, error):
     write(tmp_path / "game.json", game())
-    locked, real_open = write(tmp_path / "a.json", army()), os.open
+    locked, real_open = write(tmp_path / "a.json", army()), open
 
     def guarded_open(path, *arguments, **options):
         if path == str(locked):
             raise error
         return real_open(path, *arguments, **options)
 
-    monkeypatch.setattr("os.open", guarded_open)
+    monkeypatch.setattr("builtins.open", guarded_open)
     run = check()
     assert (run.status, list(run.files)) == (2, ["game.json"])
     assert f"a.json: {error.strerror}" in run.err
