@@ -1,3 +1,4 @@
+import json
 import random
 import re
 
@@ -79,12 +80,13 @@ def test_positions_survive_edits(unit, breaks):
 def test_a_repeated_key_is_noticed_wherever_it_is(sample):
     text = fuzz.SAMPLES[sample].replace('"name": "', '"name": "a: ', 1)
     assert Document(text).reading.parsed is None, "a clean text needs no parse"
+    expected = "bad-army-rule" if "army_rules" in json.loads(text) else "duplicate-key"
     members = list(re.finditer(r'"[\w-]+": ?(?:"[^"]*"|\w+)', text))
     for member in random.Random(sample).sample(members, min(len(members), 40)):
         for colon in ":", "\\u003A":
             repeated = f"{text[: member.start()]}{member[0]},{text[member.start() :]}"
             problems = Document(repeated.replace("a: ", f"a{colon} ", 1)).reading.faults
-            assert [fault.rule.name for fault in problems] == ["duplicate-key"]
+            assert [fault.rule.name for fault in problems] == [expected]
 
 
 def test_a_list_as_the_engine_writes_it_needs_no_parse():
