@@ -33,10 +33,10 @@ def run() -> NoReturn:
     gc.disable()
     import asyncio
 
-    from muster_lsp.app import create_server
+    from muster_lsp.app import create_session
     from muster_lsp.transport import serve
 
-    server = create_server(constraints)
+    session, requests = create_session(constraints)
     gc.freeze()
     # A collection stops every thread, so the young ones are kept small and the full ones rare.
     gc.set_threshold(7_000, 1, 1000)
@@ -47,7 +47,9 @@ def run() -> NoReturn:
     source, sys.stdin = sys.stdin.buffer, io.StringIO()
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
-        status = asyncio.new_event_loop().run_until_complete(serve(server, source, output))
+        status = asyncio.new_event_loop().run_until_complete(
+            serve(session, requests, source, output)
+        )
     except KeyboardInterrupt:
         status = 130
     # An ordinary exit would wait for threads that are reading the input or running git.

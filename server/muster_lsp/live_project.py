@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
-from typing import NamedTuple
 
 from muster.check import Report
 from muster.errors import CannotCheck
@@ -12,21 +11,13 @@ from muster.project.config import Config, load_config
 from muster.project.discovery import Discovery
 from muster.project.paths import Stamp, shown, stamp_at
 from muster.project.project import Project
-from muster.project.source import read_file
+from muster.project.source import Buffer, read_file
 from muster.rules.diagnostics import Diagnostic, File
 from muster.rules.feature_rules import BAD_CONFIGURATION
-from muster.syntax.text import Text
 from muster.versions.folder_base import StartingPoint
 from muster.versions.published import Published
 from muster_lsp.baselines import Baselines
 from muster_lsp.live_tables import LiveTables, OpenTable
-
-
-class PlainFile(NamedTuple):
-    """A file that is only there for a diagnostic to stand in."""
-
-    path: str
-    text: Text
 
 
 class LiveProject(Project):
@@ -50,13 +41,6 @@ class LiveProject(Project):
         twin = copy(self)
         twin.buffers = {path: buffer.frozen() for path, buffer in self.buffers.items()}
         return twin
-
-    def detach(self) -> None:
-        """Give a frozen copy saved files of its own, as what a check remembers isn't shareable."""
-        sources, self.saved = list(map(copy, self.saved.values())), {}
-        for source in sources:
-            source.release()
-        self.add(*sources)
 
     @property
     def table_subjects(self) -> object:
@@ -89,13 +73,13 @@ class LiveProject(Project):
         self.config_report = None
         with suppress(OSError):
             if messages:
-                text = Text(read_file(self.config_path).decode("utf-8-sig", "replace"))
-                file = PlainFile(self.config_path, text)
+                text = read_file(self.config_path).decode("utf-8-sig", "replace")
+                file = Buffer(self.config_path, text)
                 self.config_report = file, Report(list(_placed(file, messages)))
         return bool(last or messages)
 
 
-def _placed(config: PlainFile, messages: list[str]) -> Iterator[Diagnostic]:
+def _placed(config: File, messages: list[str]) -> Iterator[Diagnostic]:
     """Put each message on the line that it names, or else on the first word that it quotes."""
     for message in messages:
         reason = message.removeprefix(f"{shown(config.path)}: ")

@@ -1,7 +1,7 @@
 """Pushing diagnostics: the edited file's at once, the others' whenever there is nothing to do."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,9 +11,10 @@ from muster.check import Report
 from muster.project.source import Buffer, Identity, Source
 from muster.rules.diagnostics import File
 from muster.syntax.text import Edit, Text
-from muster_lsp.faults import logged
+from muster_lsp.editor import Editor
+from muster_lsp.last_diagnostics import LastDiagnostics
 from muster_lsp.live_project import LiveProject
-from muster_lsp.wire import Json, LastDiagnostics, Wire, WireDiagnostic, encode
+from muster_lsp.server import Json, encode, logged
 from muster_lsp.workspace import OpenFile, Workspace
 
 MOST_DIAGNOSTICS = 1000
@@ -35,12 +36,9 @@ class _Shown(NamedTuple):
 
 
 class Publisher:
-    def __init__(
-        self, workspace: Workspace, wire: Wire, send: Callable[[dict[str, object]], None]
-    ) -> None:
-        self._workspace = workspace
-        self._wire = wire
-        self._send = send
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._workspace = editor.workspace
         self._edited: dict[str, None] = {}
         self._stale: dict[str, None] = {}
         self._held: dict[str, object] = {}
@@ -49,9 +47,6 @@ class Publisher:
         self._last: dict[str, LastDiagnostics] = {}
         """Kept for each open file that has been typed in."""
         self._work = asyncio.Event()
-        self.on_repriced: Callable[[], None] = lambda: None
-        """Called when an open list's points change without an edit to it."""
-        self.on_all_checked: Callable[[], None] = lambda: None
 
     # What is out of date
 
@@ -61,7 +56,7 @@ class Publisher:
 
     def editing(self, path: str, text: Text, edit: Edit) -> None:
         """Take note of an edit that is about to be made to an open JSON file."""
-        self._last.setdefault(path, LastDiagnostics(self._wire)).edited(text, edit)
+        self._last.setdefault(path, LastDiagnostics(self._editor)).edited(text, edit)
 
     def hold(self, path: str, until: asyncio.Future[Any]) -> None:
         """Keep an open file's diagnostics back, but not for long, and not past an edit."""
@@ -174,8 +169,9 @@ class Publisher:
             if last is not None and last != family:
                 last[0].release_if_large(last[1])
             last = family
-            if not self._stale:
-                self.on_all_checked()
+            if not self._stale and self._editor.is_our_extension:
+                # A sheet or a total may have changed, though no diagnostic has.
+                self._editor.server.protocol.send({"method": "muster/checked", "params": {}})
 
     async def _check(self, path: str) -> None:
         """Publish a file that wasn't typed in. What could hold up a keystroke runs on a thread."""
@@ -204,21 +200,22 @@ class Publisher:
         found = workspace.diagnose(path)
         if found is None:
             return b"[]", None
-        verdict, last = found[1].verdict, self._last.get(path) or LastDiagnostics(self._wire)
+        verdict, last = found[1].verdict, self._last.get(path) or LastDiagnostics(self._editor)
         return encode(self._capped(last, *found)), verdict and verdict.costing.units
 
-    def _capped(self, last: LastDiagnostics, file: File, report: Report) -> list[object]:
+    def _capped(self, last: LastDiagnostics, file: File, report: Report) -> Sequence[object]:
         found = report.diagnostics
         if len(found) <= MOST_DIAGNOSTICS:
-            return [*last.encoded(file, found)]
+            return last.encoded(file, found)
         # Hints must not crowd out errors.
         found = sorted(found, key=lambda diagnostic: _BY_URGENCY[diagnostic.severity])
         more = len(found) - MOST_DIAGNOSTICS
         message = (
             f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."
         )
-        range_ = self._wire.diagnostic(file, found[MOST_DIAGNOSTICS]).range
-        rest = WireDiagnostic(range_, types.DiagnosticSeverity.Information.value, "muster", message)
+        range_ = self._editor.diagnostic(file, found[MOST_DIAGNOSTICS])["range"]
+        severity = types.DiagnosticSeverity.Information
+        rest = {"range": range_, "severity": severity, "source": "muster", "message": message}
         return [*last.encoded(file, found[:MOST_DIAGNOSTICS]), rest]
 
     def _publish(self, path: str, result: tuple[bytes, object]) -> None:
@@ -234,11 +231,13 @@ class Publisher:
         if new[:3] != old[:3]:
             versioned = {} if version is None else {"version": version}
             self._notify({"uri": new.uri, **versioned, "diagnostics": msgspec.Raw(diagnostics)})
-        if version is not None and version == old.version and points != old.points:
-            self.on_repriced()
+        is_repriced = version is not None and version == old.version and points != old.points
+        if is_repriced and self._editor.capability("workspace.inlay_hint.refresh_support"):
+            self._editor.server.protocol.send_unanswered(types.WORKSPACE_INLAY_HINT_REFRESH)
 
     def _notify(self, params: Json) -> None:
-        self._send({"method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params})
+        method = types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
+        self._editor.server.protocol.send({"method": method, "params": params})
 
 
 async def _read_in_advance(source: Source | None) -> None:

@@ -1,33 +1,44 @@
-"""The object that every handler gets: pygls' dispatch, without its store of documents."""
+"""pygls' dispatch, with messages that are quicker to write and more tolerantly read."""
 
 import asyncio
+import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from enum import Enum, EnumType
-from functools import partial, reduce
-from itertools import count
-from typing import Any, TypeVar, cast
+from typing import Any
+from uuid import uuid4
 
 import msgspec
 from cattrs import Converter
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, PyglsError
+from pygls import exceptions
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, default_converter, lsp_method
+from pygls.protocol import LanguageServerProtocol, default_converter
 
 from muster import __version__
 from muster.errors import CannotCheck, Refused
-from muster_lsp.session import Session
-from muster_lsp.wire import DidChange, Json, encode
-from muster_lsp.workspace import ConstraintsFiles, Workspace
 
-Result = TypeVar("Result")
-Needs = Callable[[], asyncio.Future[Any] | None]
-"""Gives what a request must wait for, if anything."""
+Json = dict[str, Any]
 
-_REQUEST_NUMBERS = count(1)
+
+def encode(data: object) -> bytes:
+    try:
+        return msgspec.json.encode(data)
+    except UnicodeEncodeError:  # A lone surrogate from a buffer or a file name.
+        return json.dumps(msgspec.to_builtins(data)).encode()
+
+
+@contextmanager
+def logged(message: str) -> Iterator[None]:
+    """A fault of our own in one file or message must not stop the others."""
+    try:
+        yield
+    except Exception:
+        logging.getLogger(__package__).exception(message)
 
 
 class ContentModified(Refused):
@@ -60,57 +71,46 @@ def _tolerant_converter() -> Converter:
 
 
 class MusterProtocol(LanguageServerProtocol):
-    """pygls' own store breaks lines at U+2028, and takes a second for an edit on a long line."""
-
-    session: Session
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self.session.open(params.text_document)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self.session.close(params.text_document.uri)
-
-    @property
-    def is_initialized(self) -> bool:
-        return self._workspace is not None
-
     @property
     def is_shut_down(self) -> bool:
         return self._shutdown
 
+    def refusal(self, method: str) -> JsonRpcException | None:
+        """Return why a message is out of turn, if it is."""
+        is_first = self._workspace is None
+        if is_first != (method == types.INITIALIZE) or self._shutdown:
+            too_early = exceptions.JsonRpcServerNotInitialized()
+            return too_early if is_first else exceptions.JsonRpcInvalidRequest()
+        return None
+
     def dispatch(self, message: Json) -> None:
-        if message.get("method") == types.TEXT_DOCUMENT_DID_CHANGE:
-            # Going through pygls' classes would add a tenth to a keystroke in a small file.
-            self.session.change(msgspec.convert(message.get("params"), DidChange))
-            return
         try:
             self.handle_message(self.structure_message(message))
         except (JsonRpcException, AttributeError):
             if "id" in message and "method" in message:
-                self.refuse(message["id"], JsonRpcInvalidParams())
+                self.refuse(message["id"], exceptions.JsonRpcInvalidParams())
 
     def running(self, request: int | str) -> asyncio.Future[Any] | None:
         """Return the task of a request whose handler has started, and not yet answered."""
         task: object = self._request_futures.get(request)
         return task if isinstance(task, asyncio.Future) else None
 
-    def send(self, message: dict[str, object]) -> None:
+    def send(self, message: Json) -> None:
         """Send plain JSON data, which msgspec writes far faster than lsprotocol's classes."""
         body = encode({"jsonrpc": self.VERSION, **message})
         if self.writer is not None:
-            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            with suppress(OSError):  # The editor is gone, as the end of the input will show.
+                self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
     def send_unanswered(self, method: str, params: object = None) -> None:
         """Send a request whose answer, even a refusal, is of no interest."""
-        request = f"muster-{next(_REQUEST_NUMBERS)}"
+        request = str(uuid4())
         self._request_futures[request] = Future()
         self.send({"id": request, "method": method, **({"params": params} if params else {})})
 
-    def as_json(self, value: object) -> dict[str, Any]:
+    def as_json(self, value: object) -> Json:
         """Turn an lsprotocol object into plain data."""
-        data: dict[str, Any] = self._converter.unstructure(value)
+        data: Json = self._converter.unstructure(value)
         return data
 
     def refuse(self, request: int | str, error: JsonRpcException | Refused | CannotCheck) -> None:
@@ -140,44 +140,14 @@ class MusterProtocol(LanguageServerProtocol):
 class MusterServer(LanguageServer):
     protocol: MusterProtocol
 
-    def __init__(self, constraints: ConstraintsFiles) -> None:
+    def __init__(self) -> None:
         super().__init__(
             "muster",
             __version__,
             protocol_cls=MusterProtocol,
             converter_factory=_tolerant_converter,
         )
-        self.session = Session(self.protocol.send, partial(self.tell, warning=True), constraints)
-        self.protocol.session = self.session
-        self.needs: dict[str, Needs] = {}
-        """By method. Any other request only waits for what the editor has just opened."""
 
-    def waiting_feature(self, method: str, needs: Needs) -> Callable[[Any], Any]:
-        self.needs[method] = needs
-        return self.feature(method)
-
-    async def on_thread(self, job: Callable[[Workspace], Result]) -> Result:
-        """Run a job that takes long or runs git, on its own copy of the workspace."""
-        workspace = self.session.workspace.frozen()
-
-        def run() -> Result:
-            for project in workspace.projects.values():
-                project.detach()
-            return job(workspace)
-
-        return await asyncio.to_thread(run)
-
-    def capability(self, path: str) -> Any:
-        """Return a client capability by its dotted path, or None."""
-        parts, whole = path.split("."), cast(Any, self.client_capabilities)
-        return reduce(lambda part, name: getattr(part, name, None), parts, whole)
-
-    def tell(self, message: str, warning: bool = False) -> None:
-        kind = types.MessageType.Warning if warning else types.MessageType.Info
-        self.window_show_message(types.ShowMessageParams(kind, message))
-
-    def report_server_error(
-        self, error: Exception, source: type[PyglsError | JsonRpcException]
-    ) -> None:
+    def report_server_error(self, error: Exception, source: object) -> None:
         """Only log the error, since a pop-up at each keystroke would be worse than the fault."""
         logging.getLogger(__name__).error("%s", error)

@@ -2,44 +2,37 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
-from lsprotocol import types
+from msgspec import Struct, convert
 
-from muster.assist.context import Context
 from muster.project.discovery import TABLE_ENDINGS
 from muster.project.source import Buffer
 from muster.syntax.text import Edit, Text, apply_edits, difference
+from muster_lsp.editor import Editor, Range
 from muster_lsp.live_tables import OpenTable
 from muster_lsp.publisher import Publisher
+from muster_lsp.server import Json
 from muster_lsp.watcher import Watcher
-from muster_lsp.wire import ContentChange, DidChange, Wire
-from muster_lsp.workspace import ConstraintsFiles, OpenFile, Workspace, spelled_path
+from muster_lsp.workspace import OpenFile, spelled_path
 
-_SLOW_TO_READ = 1024 * 1024
 _LONGEST_LOADING_SECONDS = 2.0
 """After that, requests that only read are answered from what is known."""
 
 
-class AtPosition(Protocol):
-    text_document: types.TextDocumentIdentifier
-    position: types.Position
+class _Change(Struct, gc=False):
+    text: str
+    range: Range | None = None
 
 
 class Session:
-    def __init__(
-        self,
-        send: Callable[[dict[str, object]], None],
-        warn: Callable[[str], None],
-        constraints: ConstraintsFiles,
-    ) -> None:
-        self.workspace = Workspace(constraints)
-        self.wire = Wire(self.workspace)
-        self.publisher = Publisher(self.workspace, self.wire, send)
-        self.watcher = Watcher(self.workspace, self.publisher, warn)
-        self._opening: dict[str, asyncio.Task[None]] = {}
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        self.workspace = editor.workspace
+        self.publisher = Publisher(editor)
+        self.watcher = Watcher(editor, self.publisher)
         self._loading: set[asyncio.Task[Any]] = set()
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -54,7 +47,7 @@ class Session:
     # What a request can wait for
 
     def loaded(self) -> asyncio.Future[Any] | None:
-        """The files and folders that the editor has just opened, if there are any."""
+        """The projects of what the editor has just opened, if there are any."""
         return asyncio.gather(*self._loading) if self._loading else None
 
     def files_found(self) -> asyncio.Future[Any]:
@@ -79,13 +72,10 @@ class Session:
         if with_baselines:
             await self.watcher.gather_open()
 
-    def _load(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
-        self._loading.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._loading.discard)
-        return task
-
     def _load_projects(self) -> None:
-        self._load(asyncio.wait([self.watcher.look()], timeout=_LONGEST_LOADING_SECONDS))
+        look = asyncio.wait([self.watcher.look()], timeout=_LONGEST_LOADING_SECONDS)
+        self._loading.add(task := asyncio.create_task(look))
+        task.add_done_callback(self._loading.discard)
 
     # What the editor reports
 
@@ -99,73 +89,45 @@ class Session:
         self.publisher.stale_all()
         self._load_projects()
 
-    def in_turn(self, uri: str, handle: Callable[[], None]) -> None:
-        """Handle a message about a document: at once, or if it is still being read, after that."""
-        if opening := self._opening.get(uri):
-            opening.add_done_callback(lambda _: self.in_turn(uri, handle))
-            opening.add_done_callback(lambda _: self.publisher.publish_edited())
-        else:
-            handle()
-
-    def open(self, item: types.TextDocumentItem) -> None:
-        path = self.workspace.path_of(item.uri)
+    def open(self, uri: str, version: int, language: str, text: str) -> None:
+        path = self.workspace.path_of(uri)
         if earlier := self.workspace.opened(path):
             self.close(earlier.uri)
-        is_json = item.language_id != "plaintext" and item.text.lstrip().startswith("{")
+        self.workspace.paths[uri] = path
+        self._load_projects()
+        is_json = language != "plaintext" and text.lstrip().startswith("{")
         if path.lower().endswith(TABLE_ENDINGS) and not is_json:
-            self.workspace.paths[item.uri] = path
-            self.workspace.open_tables[path] = OpenTable(item.uri, item.version, Text(item.text))
-            self._load_projects()
+            self.workspace.open_tables[path] = OpenTable(uri, version, Text(text))
             self.publisher.hold(path, self.watcher.look())
             return
-        # Before the editor's text is read, so that memory never holds both.
-        if saved := self.workspace.project_for(path).saved.get(path):
-            saved.release()
-        buffer = Buffer(path, item.text)
-        if len(item.text) > _SLOW_TO_READ and self.workspace.open:
-            self._opening[item.uri] = self._load(self._open_slowly(item, buffer))
-        else:
-            buffer.look_at_disk()
-            self._take_in(item, buffer)
-
-    async def _open_slowly(self, item: types.TextDocumentItem, buffer: Buffer) -> None:
-        """Read the file on a thread, so that typing goes on in the other files."""
-        try:
-            await asyncio.to_thread(buffer.look_at_disk)
-            self._take_in(item, buffer)
-        finally:
-            del self._opening[item.uri]
-
-    def _take_in(self, item: types.TextDocumentItem, buffer: Buffer) -> None:
-        path = self.workspace.paths[item.uri] = buffer.path
         project = self.workspace.project_for(path)
-        project.buffers[path] = buffer
-        self.workspace.open[path] = OpenFile(item.uri, item.version, buffer, project)
-        self._load_projects()
+        # Before the editor's text is read, so that memory never holds both.
+        if saved := project.saved.get(path):
+            saved.release()
+        buffer = project.buffers[path] = Buffer(path, text)
+        self.workspace.open[path] = OpenFile(uri, version, buffer, project)
+        buffer.look_at_disk()
         if buffer.identity.kind is None:
             self.publisher.edited(path)
             self.publisher.publish_edited()
         else:
             self.publisher.hold(path, self.caught_up())
 
-    def change(self, params: DidChange) -> None:
-        uri = params.text_document.uri
+    def change(self, uri: str, version: int, changes: list[Json]) -> None:
         path, file = self.workspace.path_of(uri), self._opened_as(uri)
         if file is None:
             return
-        for edit in self._edits(file, params.content_changes):
+        for edit in self._edits(file, convert(changes, list[_Change])):
             if isinstance(file, OpenFile):
                 self.publisher.editing(path, file.text, edit)
             file.edit(edit)
-        file.version = params.text_document.version
+        file.version = version
         self.publisher.edited(path)
         self.watcher.tables_wanted.set()
         if isinstance(file, OpenFile) and file.project.discovery is None and file.needs_project:
             self.watcher.look()
 
-    def _edits(
-        self, file: OpenFile | OpenTable, changes: Sequence[ContentChange]
-    ) -> Iterable[Edit]:
+    def _edits(self, file: OpenFile | OpenTable, changes: Sequence[_Change]) -> Iterable[Edit]:
         """Return the edits, each for the text that the edit before it leaves."""
         if not _run_backwards(changes):
             return (self._edit(file.text, change) for change in changes)
@@ -173,9 +135,9 @@ class Session:
         edits = [self._edit(file.text, change) for change in reversed(changes)]
         return [difference(file.text.content, apply_edits(file.text.content, edits))]
 
-    def _edit(self, text: Text, change: ContentChange) -> Edit:
+    def _edit(self, text: Text, change: _Change) -> Edit:
         if change.range is not None:
-            return Edit(*self.wire.span(text, change.range), change.text)
+            return Edit(*self.editor.span(text, change.range), change.text)
         return difference(text.content, change.text)
 
     def saved(self, uri: str) -> None:
@@ -207,15 +169,8 @@ class Session:
         is_same = file and (uri == file.uri or spelled_path(uri) == spelled_path(file.uri))
         return file if is_same else None
 
-    def located(self, params: AtPosition) -> tuple[Context, int] | None:
-        """Return the file that a request is about, and the cursor's offset in it."""
-        context = self.workspace.context(params.text_document.uri)
-        if context is None:
-            return None
-        return context, self.wire.offset(context.reading.text, params.position)
 
-
-def _run_backwards(changes: Sequence[ContentChange]) -> bool:
+def _run_backwards(changes: Sequence[_Change]) -> bool:
     """Whether there are many changes, each wholly before the last, so that none shifts another."""
     ranges = [change.range for change in changes if change.range is not None]
     return len(ranges) == len(changes) > 16 and all(

@@ -8,23 +8,16 @@ import gc
 import os
 import threading
 from collections import deque
-from functools import partial
 from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import (
-    JsonRpcException,
-    JsonRpcInvalidRequest,
-    JsonRpcRequestCancelled,
-    JsonRpcServerNotInitialized,
-)
+from pygls.exceptions import JsonRpcRequestCancelled
 
 from muster.project.paths import PATH_NAMER
-from muster_lsp.faults import logged
-from muster_lsp.server import MusterServer
+from muster_lsp.server import Json, logged
+from muster_lsp.session import Session
 from muster_lsp.waiting import Requests, document_of
-from muster_lsp.wire import Json
 
 _PARENT_CHECK_SECONDS = 1.0
 _IDLE_SECONDS = 2.0
@@ -67,63 +60,50 @@ def _collect_garbage() -> None:
         gc.collect()
 
 
-class _Outbox(io_.StdoutWriter):
-    def write(self, data: bytes) -> None:
-        try:
-            super().write(data)
-        except OSError:
-            os._exit(1)  # The editor is gone.
-
-
-async def serve(server: MusterServer, source: BinaryIO, sink: BinaryIO) -> int:
+async def serve(session: Session, requests: Requests, source: BinaryIO, sink: BinaryIO) -> int:
     """Handle messages until the editor is done, and return the exit status."""
-    inbox, requests, watchdog = _Inbox(), Requests(server), None
-    PATH_NAMER.set(server.session.workspace.shown)
-    server.protocol.set_writer(_Outbox(sink))
+    server, inbox, watchdog = session.editor.server, _Inbox(), None
+    PATH_NAMER.set(session.workspace.shown)
+    server.protocol.set_writer(io_.StdoutWriter(sink))
     threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
     while True:
         batch = await inbox.batch()
-        cancelled = [
-            message["params"].get("id")
-            for message in batch
-            if message.get("method") == types.CANCEL_REQUEST
-            and isinstance(message.get("params"), dict)
-        ]
+        cancels = [own.get("params") for own in batch if own.get("method") == types.CANCEL_REQUEST]
         for message in batch:
             if message.get("method") == types.EXIT:
                 return 0 if server.protocol.is_shut_down else 1
             with logged("Can't handle a message"):
-                _take(server, requests, message, cancelled)
+                _take(session, requests, message, {"id": message.get("id")} in cancels)
         if watchdog is None and server.process_id:
             watchdog = asyncio.create_task(_exit_with_editor(server.process_id, inbox))
-        server.session.publisher.publish_edited()
+        session.publisher.publish_edited()
 
 
-def _take(server: MusterServer, requests: Requests, message: Json, cancelled: list[object]) -> None:
-    method = message.get("method")
-    if method and (refusal := _refusal(server, message, cancelled)):
-        if "id" in message:
-            server.protocol.refuse(message["id"], refusal)
+def _take(session: Session, requests: Requests, message: Json, is_cancelled: bool) -> None:
+    """Documents go past pygls, whose store breaks lines at U+2028 and is slow on a long line."""
+    protocol, uri = session.editor.server.protocol, document_of(message)
+    method, params = message.get("method"), message.get("params", {})
+    refusal = protocol.refusal(method) if method else None
+    if method and "id" in message:
+        if refusal or is_cancelled:
+            protocol.refuse(message["id"], refusal or JsonRpcRequestCancelled())
+        else:
+            requests.submit(message)
+    elif refusal:
+        return
     elif method == types.CANCEL_REQUEST:
-        requests.cancel(message["params"]["id"])
-    elif method and "id" in message:
-        requests.submit(message)
+        requests.cancel(params["id"])
+    elif method == types.TEXT_DOCUMENT_DID_OPEN:
+        item = params["textDocument"]
+        session.open(uri, item["version"], item["languageId"], item["text"])
+    elif method == types.TEXT_DOCUMENT_DID_CHANGE:
+        requests.outdate(uri)
+        session.change(uri, params["textDocument"]["version"], params["contentChanges"])
+    elif method == types.TEXT_DOCUMENT_DID_CLOSE:
+        requests.outdate(uri)
+        session.close(uri)
     else:
-        uri, handle = document_of(message), partial(server.protocol.dispatch, message)
-        if method in (types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
-            requests.outdate(uri)
-        server.session.in_turn(uri, handle)
-
-
-def _refusal(
-    server: MusterServer, message: Json, cancelled: list[object]
-) -> JsonRpcException | None:
-    is_initialize = message["method"] == types.INITIALIZE
-    if not (server.protocol.is_initialized or is_initialize):
-        return JsonRpcServerNotInitialized()
-    if server.protocol.is_shut_down or (is_initialize and server.protocol.is_initialized):
-        return JsonRpcInvalidRequest()
-    return JsonRpcRequestCancelled() if "id" in message and message["id"] in cancelled else None
+        protocol.dispatch(message)
 
 
 async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:

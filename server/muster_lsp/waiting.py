@@ -1,14 +1,18 @@
 """A request that needs the disk waits by itself, while edits and other requests go past it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from muster_lsp.server import ContentModified, MusterServer
-from muster_lsp.wire import Json
+from muster_lsp.server import ContentModified, Json
+from muster_lsp.session import Session
+
+Needs = Callable[[], asyncio.Future[Any] | None]
+"""Gives what a request must wait for, if anything."""
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 
@@ -20,8 +24,10 @@ def document_of(message: Json) -> str:
 
 
 class Requests:
-    def __init__(self, server: MusterServer) -> None:
-        self._server = server
+    def __init__(self, session: Session) -> None:
+        self._session, self._server = session, session.editor.server
+        self.needs: dict[str, Needs] = {}
+        """By method. Any other request only waits for what the editor has just opened."""
         self._waiting: dict[int | str, tuple[str, asyncio.Task[None]]] = {}
         """The document that each request has a place in, and the task that will answer it."""
 
@@ -31,7 +37,7 @@ class Requests:
         if method == types.SHUTDOWN:
             for request in list(self._waiting):
                 self.cancel(request)
-        elif needed := server.needs.get(method, server.session.loaded)():
+        elif needed := self.needs.get(method, self._session.loaded)():
             self._waiting[message["id"]] = uri, asyncio.create_task(self._answer(message, needed))
             return
         server.protocol.dispatch(message)
@@ -65,7 +71,7 @@ class Requests:
     async def _show_progress(self, request: int | str) -> None:
         """Show a notice with a Cancel button, from when the wait gets long until it is over."""
         await asyncio.sleep(_SECONDS_BEFORE_PROGRESS)
-        if not self._server.capability("window.work_done_progress"):
+        if not self._session.editor.capability("window.work_done_progress"):
             return
         notices, token = self._server.work_done_progress, f"muster-request-{request}"
         with suppress(JsonRpcException):

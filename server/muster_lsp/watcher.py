@@ -6,10 +6,12 @@ Files, baselines and tables have a task each, so that finding a file never waits
 import asyncio
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import takewhile
+
+from lsprotocol.types import MessageType
 
 from muster.project.discovery import Discovery, discover, excludes_file
 from muster.project.git import refs_stamp
@@ -17,10 +19,10 @@ from muster.project.paths import is_within, nearest_with, stamp_at
 from muster.project.source import Source, changed_sources
 from muster.versions.folder_base import StartingPoint, starting_point
 from muster_lsp.baselines import Baselines
-from muster_lsp.faults import logged
+from muster_lsp.editor import Editor
 from muster_lsp.live_project import LiveProject
 from muster_lsp.publisher import Publisher
-from muster_lsp.workspace import Workspace
+from muster_lsp.server import logged
 
 _POLL_SECONDS = 1.0
 _POLL_SHARE = 30
@@ -32,12 +34,10 @@ _excludes_file = cache(excludes_file)
 
 
 class Watcher:
-    def __init__(
-        self, workspace: Workspace, publisher: Publisher, warn: Callable[[str], None]
-    ) -> None:
-        self._workspace = workspace
+    def __init__(self, editor: Editor, publisher: Publisher) -> None:
+        self._editor = editor
+        self._workspace = editor.workspace
         self._publisher = publisher
-        self._warn = warn
         self._warned: set[str] = set()
         self._starts: dict[str, StartingPoint | None] = {}
         """These outlive their projects, which may close and open again."""
@@ -160,10 +160,9 @@ class Watcher:
             project.take(found, fresh)
         project.discovery, copies = found, project.baselines.copies
         if is_new:
-            start = self._starts.get(project.root) or await asyncio.to_thread(
-                starting_point, project
-            )
-            project.start = self._starts[project.root] = start
+            first = self._starts.get(project.root)
+            project.start = first or await asyncio.to_thread(starting_point, project)
+            self._starts[project.root] = project.start
         # A catalogue's history is found by where the project's catalogues are.
         moved = _catalogue_places(fresh) != _catalogue_places(outdated)
         rebased = moved or git_state != project.git_state or await project.baselines.is_outdated()
@@ -188,7 +187,7 @@ class Watcher:
         project.baselines = Baselines(published, project.baselines)
         if published.failure and (message := str(published.failure)) not in self._warned:
             self._warned.add(message)
-            self._warn(message)
+            self._editor.tell(message, MessageType.Warning)
 
 
 def _catalogue_places(sources: list[Source]) -> set[tuple[str, str]]:

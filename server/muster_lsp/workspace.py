@@ -131,6 +131,14 @@ class Workspace:
         twin.open_tables = {path: copy(table) for path, table in self.open_tables.items()}
         return twin
 
+    def detach(self) -> None:
+        """Give a frozen copy saved files of its own, as what a check remembers isn't shareable."""
+        for project in self.projects.values():
+            sources, project.saved = list(map(copy, project.saved.values())), {}
+            for source in sources:
+                source.release()
+            project.add(*sources)
+
     # Paths and URIs
 
     def path_of(self, uri: str) -> str:

@@ -4,65 +4,42 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import msgspec
 from lsprotocol import types
 
 from muster.assist.actions import Action, actions
 from muster.errors import Refused
 from muster.rules.diagnostics import File
+from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed, workspace_edit
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json
+from muster_lsp.server import Json
 
-_APPLY = "muster.applyCodeAction"
-_TELL = "muster.tell"
+APPLY = "muster.applyCodeAction"
+TELL = "muster.tell"
+OPTIONS = types.CodeActionOptions(
+    [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll], resolve_provider=True
+)
 _SUPPORT = "text_document.code_action"
 
 _FindActions = Callable[[int, int, Callable[[str], bool], bool], list[Action]]
 
 
-class _Picked(msgspec.Struct):
-    """All that it takes to work an action out again."""
-
-    uri: str
-    version: int | None
-    start: int
-    end: int
-    title: str
-    mark: int | None
-    """Where its diagnostic starts, since two faults may have fixes of one title."""
+def _takes_literals(editor: Editor) -> bool:
+    return editor.capability(f"{_SUPPORT}.code_action_literal_support") is not None
 
 
-def register(server: MusterServer) -> None:
-    kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll]
-    options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
-    session = server.session
-    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_action)
-    server.needs[types.TEXT_DOCUMENT_CODE_ACTION] = lambda: (
-        session.caught_up() if _is_final(server) else session.reports_taken_in()
-    )
-    server.waiting_feature(types.CODE_ACTION_RESOLVE, session.caught_up)(resolve)
-    server.needs[types.WORKSPACE_EXECUTE_COMMAND] = session.caught_up
-    server.command(_APPLY)(apply)
-    server.command(_TELL)(tell)
-
-
-def _takes_literals(ls: MusterServer) -> bool:
-    return ls.capability(f"{_SUPPORT}.code_action_literal_support") is not None
-
-
-def _is_final(ls: MusterServer) -> bool:
+def is_final(editor: Editor) -> bool:
     """Tell whether the editor applies the edits as they are offered, without asking again."""
-    resolved = ls.capability(f"{_SUPPORT}.resolve_support.properties") or ()
-    return _takes_literals(ls) and not (
-        "edit" in resolved and ls.capability(f"{_SUPPORT}.data_support")
+    resolved = editor.capability(f"{_SUPPORT}.resolve_support.properties") or ()
+    return _takes_literals(editor) and not (
+        "edit" in resolved and editor.capability(f"{_SUPPORT}.data_support")
     )
 
 
-def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
-    session, uri = ls.session, params.text_document.uri
-    subject = _subject(ls, uri)
-    if subject is None or not (_takes_literals(ls) or ls.capability("workspace.apply_edit")):
+def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
+    subject = _subject(editor, uri := params.text_document.uri)
+    if subject is None or not (
+        _takes_literals(editor) or editor.capability("workspace.apply_edit")
+    ):
         return []
     file, find_actions = subject
     only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
@@ -71,51 +48,49 @@ def code_action(ls: MusterServer, params: types.CodeActionParams) -> list[Json]:
         return not only or any(f"{kind}.".startswith(f"{prefix}.") for prefix in only)
 
     # By range, not by the diagnostics sent back, which may be of an older text.
-    start, end = session.wire.span(file.text, params.range)
-    version, offered = session.workspace.version_of(file.path), []
+    start, end = editor.span(file.text, params.range)
+    version, offered = editor.workspace.version_of(file.path), []
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     for action in find_actions(start, end, wanted, asked):
-        picked = _Picked(uri, version, start, end, action.title, _mark(action))
-        if not _takes_literals(ls):
-            offered.append({"title": action.title, "command": _APPLY, "arguments": [picked]})
+        picked = [uri, version, start, end, _name(action)]
+        if not _takes_literals(editor):
+            offered.append({"title": action.title, "command": APPLY, "arguments": [picked]})
             continue
         literal: Json = {"title": action.title, "kind": action.kind}
         if action.diagnostic is not None:
-            literal["diagnostics"] = [session.wire.diagnostic(file, action.diagnostic)]
+            literal["diagnostics"] = [editor.diagnostic(file, action.diagnostic)]
             literal["isPreferred"] = action.preferred
-        if action.edits_other_files and not _is_final(ls):
+        if action.edits_other_files and not is_final(editor):
             literal["data"] = picked
         else:
             try:
-                literal |= _effect(ls, action)
+                literal |= _effect(editor, action)
             except Refused:
                 continue  # It must not take the other actions with it.
         offered.append(literal)
     return offered
 
 
-def resolve(ls: MusterServer, action: types.CodeAction) -> Json:
-    resolved = ls.protocol.as_json(action)
-    return resolved if action.data is None else resolved | _effect(ls, _again(ls, action.data))
+def resolve(editor: Editor, action: types.CodeAction) -> Json:
+    resolved = editor.server.protocol.as_json(action)
+    return (
+        resolved if action.data is None else resolved | _effect(editor, _again(editor, action.data))
+    )
 
 
-def apply(ls: MusterServer, picked: Any) -> None:
+def apply(editor: Editor, picked: Any) -> None:
     """Carry out an action for an editor that takes commands only."""
-    action = _again(ls, picked)
-    if (patches := action.patches()) and ls.capability("workspace.apply_edit"):
-        edit = workspace_edit(ls, patches)
-        ls.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
+    action = _again(editor, picked)
+    if (patches := action.patches()) and editor.capability("workspace.apply_edit"):
+        edit = workspace_edit(editor, patches)
+        editor.server.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
     if action.outcome:
-        ls.tell(action.outcome)
+        editor.tell(action.outcome)
 
 
-def tell(ls: MusterServer, message: str) -> None:
-    ls.tell(message)
-
-
-def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
+def _subject(editor: Editor, uri: str) -> tuple[File, _FindActions] | None:
     """Return the catalogue, list or table at a URI, and the way to its actions."""
-    workspace = ls.session.workspace
+    workspace = editor.workspace
     if context := workspace.context(uri):
         return context.source, partial(actions, context)
     project = workspace.project_of_table(path := workspace.path_of(uri))
@@ -128,25 +103,26 @@ def _subject(ls: MusterServer, uri: str) -> tuple[File, _FindActions] | None:
     )
 
 
-def _effect(ls: MusterServer, action: Action) -> Json:
+def _effect(editor: Editor, action: Action) -> Json:
     """Return the action's edit, and the command that then says what it did."""
     as_edit = proposed if action.edits_other_files else workspace_edit
-    effect = {"edit": as_edit(ls, action.patches())}
+    effect = {"edit": as_edit(editor, action.patches())}
     if action.outcome:
-        effect["command"] = {"title": action.title, "command": _TELL, "arguments": [action.outcome]}
+        effect["command"] = {"title": action.title, "command": TELL, "arguments": [action.outcome]}
     return effect
 
 
-def _again(ls: MusterServer, data: object) -> Action:
+def _again(editor: Editor, picked: Any) -> Action:
     """Work out the action that was picked."""
-    picked = msgspec.convert(data, _Picked)
-    subject = _subject(ls, picked.uri)
-    if subject and ls.session.workspace.version_of(subject[0].path) == picked.version:
-        for action in subject[1](picked.start, picked.end, lambda kind: True, True):
-            if (action.title, _mark(action)) == (picked.title, picked.mark):
+    uri, version, start, end, name = picked
+    subject = _subject(editor, uri)
+    if subject and editor.workspace.version_of(subject[0].path) == version:
+        for action in subject[1](start, end, lambda kind: True, True):
+            if _name(action) == name:
                 return action
     raise Refused("The files have changed since this was offered, so ask for it again.")
 
 
-def _mark(action: Action) -> int | None:
-    return None if action.diagnostic is None else action.diagnostic.start
+def _name(action: Action) -> str:
+    """Two faults may have fixes of one title."""
+    return f"{action.title} at {action.diagnostic and action.diagnostic.start}"

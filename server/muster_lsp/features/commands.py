@@ -1,6 +1,5 @@
 """The requests behind the extension's commands for one file, and its status bar."""
 
-from functools import partial
 from typing import Any
 
 from muster.errors import Refused
@@ -11,24 +10,13 @@ from muster.project.linking import is_archived
 from muster.sheets.content import sheet_of_file
 from muster.sheets.formats import as_html
 from muster.syntax.style import Style
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json
-from muster_lsp.workspace import Workspace
+from muster_lsp.editor import Editor
+from muster_lsp.server import Json
 
 
-def register(server: MusterServer) -> None:
-    server.waiting_feature("muster/catalogues", server.session.files_found)(catalogues)
-    server.feature("muster/newFile")(new_file)
-    server.feature("muster/sheet")(sheet)
-    server.feature("muster/status")(status)
-
-
-async def catalogues(ls: MusterServer, params: Any) -> list[Json]:
-    return await ls.on_thread(partial(_catalogues, getattr(params, "uri", None)))
-
-
-def _catalogues(uri: str | None, workspace: Workspace) -> list[Json]:
+def catalogues(editor: Editor, params: Any) -> list[Json]:
     """List the workspace's catalogues, and mark the one that a given file is or takes."""
+    workspace, uri = editor.workspace, getattr(params, "uri", None)
     context = workspace.context(uri) if uri else None
     return [
         {
@@ -45,25 +33,25 @@ def _catalogues(uri: str | None, workspace: Workspace) -> list[Json]:
     ]
 
 
-def new_file(ls: MusterServer, params: Any) -> Json:
+def new_file(editor: Editor, params: Any) -> Json:
     data = SKELETONS[Catalogue]
     if params.kind == "list":
-        catalogue = ls.session.workspace.required_context(params.catalogue).required_catalogue
+        catalogue = editor.workspace.required_context(params.catalogue).required_catalogue
         data = new_list(catalogue.reading.lookup.catalogue)
     text, snippet = whole_file(data, Style())
     return {"snippet": snippet + "\n", "text": text + "\n"}
 
 
-def sheet(ls: MusterServer, params: Any) -> Json:
-    context = ls.session.workspace.required_context(params.uri)
+def sheet(editor: Editor, params: Any) -> Json:
+    context = editor.workspace.required_context(params.uri)
     if context.reading.kind != "list":
         raise Refused("Only an army list can be shown as a sheet.")
     checker, source = context.checker, context.source
     return {"html": as_html([sheet_of_file(checker, source, checker.diagnose(source))])}
 
 
-def status(ls: MusterServer, params: Any) -> Json | None:
-    context = ls.session.workspace.context(params.uri)
+def status(editor: Editor, params: Any) -> Json | None:
+    context = editor.workspace.context(params.uri)
     model = context.reading.model if context else None
     if context is None or model is None:
         return None

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,11 +13,10 @@ from msgspec import Struct
 from muster.assist.costs import hints
 from muster.assist.outline import OutlineItem, outline, search
 from muster.project.source import Source
-from muster.syntax.text import ColumnUnit, Text, difference
+from muster.syntax.text import Text, difference
+from muster_lsp.editor import Editor, Position, Range, markup
 from muster_lsp.features.navigation import HOVER_FORMATS
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json, Position, Range, Wire, markup
-from muster_lsp.workspace import Workspace
+from muster_lsp.server import Json
 
 _MOST_WORKSPACE_SYMBOLS = 256
 _SECONDS_BETWEEN_PAUSES = 0.002
@@ -34,8 +32,7 @@ _KINDS = {
     "selection": types.SymbolKind.Class.value,
 }
 
-_Place = tuple[int, int]
-"""A line and a column."""
+OPTIONS = types.DocumentSymbolOptions(label="Muster")
 
 
 class _DocumentSymbol(Struct, rename="camel", omit_defaults=True, gc=False):
@@ -48,23 +45,15 @@ class _DocumentSymbol(Struct, rename="camel", omit_defaults=True, gc=False):
     selection_range: Range
     children: tuple["_DocumentSymbol", ...] = ()
 
-    def moved(self, old: _Place, new: _Place) -> "_DocumentSymbol":
-        """Return the symbol as it is once the text that started at `old` starts at `new`."""
-        lines, columns = new[0] - old[0], new[1] - old[1]
-
-        def follow(position: Position) -> Position:
-            shift = columns if position.line == old[0] else 0
-            return Position(position.line + lines, position.character + shift)
-
-        extent = Range(follow(self.range.start), follow(self.range.end))
-        focus = Range(follow(self.selection_range.start), follow(self.selection_range.end))
+    def moved(self, old: Position, new: Position) -> "_DocumentSymbol":
+        extent, focus = self.range.moved(old, new), self.selection_range.moved(old, new)
         children = self.children and tuple(child.moved(old, new) for child in self.children)
         return _DocumentSymbol(self.name, self.detail, self.kind, extent, focus, children)
 
 
 class _Entry(Struct, gc=False):
     start: int
-    place: _Place
+    place: Position
     symbol: _DocumentSymbol | None
 
 
@@ -72,43 +61,35 @@ class _Outline(NamedTuple):
     text: Text
     entries: dict[Hashable, _Entry]
 
-    def placer(self, text: Text, unit: ColumnUnit) -> Callable[[_Entry, int], _Place]:
-        """Return a quicker `text.position` for the entries, given their starts in a later text."""
+    def placer(self, text: Text, editor: Editor) -> Callable[[_Entry, int], Position]:
+        """Return a quick way to place the entries, given their starts in a later text."""
         edit = difference(self.text.content, text.content)
         resume, last_line = edit.start + len(edit.text), self.text.position(edit.end)[0]
         shift, lines = resume - edit.end, text.position(resume)[0] - last_line
 
-        def place(entry: _Entry, start: int) -> _Place:
+        def place(entry: _Entry, start: int) -> Position:
             if start == entry.start < edit.start:
                 return entry.place
-            if start == entry.start + shift and entry.place[0] > last_line:
-                return entry.place[0] + lines, entry.place[1]
-            return text.position(start, unit)
+            if start == entry.start + shift and entry.place.line > last_line:
+                return Position(entry.place.line + lines, entry.place.character)
+            return editor.position(text, start)
 
         return place
 
 
-_Outlines = WeakKeyDictionary[Source, _Outline]
+Outlines = WeakKeyDictionary[Source, _Outline]
 """Editors ask again after every edit, which leaves most items as they were, or only moves them."""
 
 
-def register(server: MusterServer) -> None:
-    options = types.DocumentSymbolOptions(label="Muster")
-    answer = partial(document_symbol, server, _Outlines())
-    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, options)(answer)
-    server.feature(types.WORKSPACE_SYMBOL)(workspace_symbol)
-    server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hint)
-
-
 async def document_symbol(
-    ls: MusterServer, outlines: _Outlines, params: types.DocumentSymbolParams
+    outlines: Outlines, editor: Editor, params: types.DocumentSymbolParams
 ) -> Sequence[object]:
-    context, wire = ls.session.workspace.context(params.text_document.uri), ls.session.wire
+    context = editor.workspace.context(params.text_document.uri)
     if context is None:
         return []
     text, source = context.reading.text, context.source
     last = outlines.get(source) or _Outline(text, {})
-    place_of, entries = last.placer(text, wire.unit), {}
+    place_of, entries = last.placer(text, editor), {}
     seconds_busy = 0.0
     for section in outline(context):
         for index, (start, key) in enumerate(section.keyed_starts()):
@@ -121,20 +102,20 @@ async def document_symbol(
                     await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
                     seconds_busy = 0.0
                 began, item = time.monotonic(), section.item(index)
-                place = text.position(start, wire.unit)
-                symbol = _nested(wire, text, item) if item else None
+                place = editor.position(text, start)
+                symbol = _nested(editor, text, item) if item else None
                 seconds_busy += time.monotonic() - began
             entries[key] = _Entry(start, place, symbol)
     outlines[source] = _Outline(text, entries)
     symbols = [entry.symbol for entry in entries.values() if entry.symbol]
-    if ls.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+    if editor.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
         return symbols
     return list(_flat(symbols, params.text_document.uri))
 
 
-def _nested(wire: Wire, text: Text, item: OutlineItem) -> _DocumentSymbol:
-    extent, focus = wire.range(text, *item.extent), wire.range(text, *item.focus)
-    children = tuple(_nested(wire, text, child) for child in item.children)
+def _nested(editor: Editor, text: Text, item: OutlineItem) -> _DocumentSymbol:
+    extent, focus = editor.range(text, *item.extent), editor.range(text, *item.focus)
+    children = tuple(_nested(editor, text, child) for child in item.children)
     return _DocumentSymbol(item.name, item.detail, _KINDS[item.kind], extent, focus, children)
 
 
@@ -144,28 +125,28 @@ def _flat(symbols: Iterable[_DocumentSymbol], uri: str, container: str = "") -> 
         yield from _flat(symbol.children, uri, symbol.name)
 
 
-async def workspace_symbol(ls: MusterServer, params: types.WorkspaceSymbolParams) -> list[Json]:
-    def found(workspace: Workspace) -> Iterator[Json]:
-        for _, source, _ in workspace.catalogues():
+def workspace_symbol(editor: Editor, params: types.WorkspaceSymbolParams) -> list[Json]:
+    def found() -> Iterator[Json]:
+        for _, source, _ in editor.workspace.catalogues():
             for symbol, label, occurrence in search(source, params.query):
-                location = ls.session.wire.location(source, *occurrence.span)
+                location = editor.location(source, *occurrence.span)
                 container = symbol.unit or source.identity.code
                 yield _information(label, _KINDS[symbol.kind], location, container)
 
-    return await ls.on_thread(lambda frozen: list(islice(found(frozen), _MOST_WORKSPACE_SYMBOLS)))
+    return list(islice(found(), _MOST_WORKSPACE_SYMBOLS))
 
 
 def _information(name: str, kind: int, location: Json, container: str) -> Json:
     return {"name": name, "kind": kind, "location": location, "containerName": container}
 
 
-def inlay_hint(ls: MusterServer, params: types.InlayHintParams) -> list[Json]:
-    context, wire = ls.session.workspace.context(params.text_document.uri), ls.session.wire
+def inlay_hint(editor: Editor, params: types.InlayHintParams) -> list[Json]:
+    context = editor.workspace.context(params.text_document.uri)
     if context is None:
         return []
     text = context.reading.text
     return [
-        {"position": wire.position(text, offset), "label": label, "paddingLeft": True}
-        | ({"tooltip": markup(tooltip, ls.capability(HOVER_FORMATS))} if tooltip else {})
-        for offset, label, tooltip in hints(context, *wire.span(text, params.range))
+        {"position": editor.position(text, offset), "label": label, "paddingLeft": True}
+        | ({"tooltip": markup(tooltip, editor.capability(HOVER_FORMATS))} if tooltip else {})
+        for offset, label, tooltip in hints(context, *editor.span(text, params.range))
     ]

@@ -3,14 +3,14 @@
 import re
 
 from lsprotocol import types
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
 from muster.assist.context import Context
 from muster.syntax.style import as_snippet
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json, encode, markup
+from muster_lsp.editor import Editor, markup
+from muster_lsp.server import Json, encode
 
 _KINDS = {
     "key": types.CompletionItemKind.Property.value,
@@ -25,108 +25,74 @@ _KINDS = {
     "group": types.CompletionItemKind.Module.value,
 }
 """All are of the protocol's first version, which every editor takes."""
-_MARGIN = re.compile(r"[ \t]*")
 _FINAL_STOP = re.compile(r"(?<!\\)\$0")
 _ITEM = "text_document.completion.completion_item"
 
 
-class _TextEdit(Struct, rename="camel", gc=False):
-    range: Raw
-    new_text: str
-
-
-class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
-    label: str
-    kind: int
-    sort_text: str
-    filter_text: str
-    text_edit: _TextEdit
-    data: int
-    detail: str = ""
-    additional_text_edits: list[_TextEdit] | None = None
-    insert_text_format: int | None = None
-    documentation: Json | str | None = None
-
-
-def register(server: MusterServer) -> None:
-    completer = Completer(server)
-    options = types.CompletionOptions(trigger_characters=['"', "{"], resolve_provider=True)
-    server.feature(types.TEXT_DOCUMENT_COMPLETION, options)(
-        lambda params: completer.completion(params)
-    )
-    server.feature(types.COMPLETION_ITEM_RESOLVE)(lambda item: completer.resolve(item))
-
-
 class Completer:
-    def __init__(self, server: MusterServer) -> None:
-        self._server = server
+    OPTIONS = types.CompletionOptions(trigger_characters=['"', "{"], resolve_provider=True)
+
+    def __init__(self) -> None:
         self._last: tuple[str, list[Candidate]] = "", []
         """The latest list, whose items `resolve` is asked about."""
 
-    def completion(self, params: types.CompletionParams) -> Json | None:
-        place = self._server.session.located(params)
+    def completion(self, editor: Editor, params: types.CompletionParams) -> Json | None:
+        place = editor.located(params)
         typed = params.context.trigger_character if params.context else None
         found = place and complete(*place, typed)
         if place is None or found is None:
             return None
-        context, wire = place[0], self._server.session.wire
+        context, text = place[0], place[0].reading.text
         self._last = params.text_document.uri, found.candidates
-
-        def range_of(start: int, end: int) -> Raw:
-            return Raw(encode(wire.range(context.reading.text, start, end)))
-
-        range_, comma = range_of(found.start, found.end), None
-        if found.comma_at is not None:
-            comma = [_TextEdit(range_of(found.comma_at, found.comma_at), ",")]
-        snippets = self._server.capability(f"{_ITEM}.snippet_support")
+        range_, extras = Raw(encode(editor.range(text, found.start, found.end))), {}
+        if (comma := found.comma_at) is not None:
+            extras["additionalTextEdits"] = [
+                {"range": editor.range(text, comma, comma), "newText": ","}
+            ]
+        snippets = editor.capability(f"{_ITEM}.snippet_support")
         prefix, suffix, opener = found.prefix, found.suffix, found.opener
         closer = '"' if opener == '"' else ""
-        newline, margin = context.style.newline, _margin(context, found.start)
+        line = text.content[text.line_start(text.position(found.start)[0]) : found.start]
+        newline, margin = context.style.newline, line.removesuffix(line.lstrip(" \t"))
         items = []
         for index, candidate in enumerate(found.candidates):
-            edit = _TextEdit(range_, f"{prefix}{candidate.text}{suffix}")
-            words = f"{opener}{candidate.label}{closer} {candidate.name}".rstrip()
-            item = _Item(
-                candidate.label,
-                _KINDS[candidate.kind],
-                f"{index:04}",
-                words,
-                edit,
-                index,
-                candidate.detail,
-                comma,
-            )
+            new_text = f"{prefix}{candidate.text}{suffix}"
+            item: Json = {
+                "label": candidate.label,
+                "kind": _KINDS[candidate.kind],
+                "sortText": f"{index:04}",
+                "filterText": f"{opener}{candidate.label}{closer} {candidate.name}".rstrip(),
+                "data": index,
+                **extras,
+            }
+            if candidate.detail:
+                item["detail"] = candidate.detail
             # Editors indent a snippet's lines themselves, but may not do so for plain text.
-            if snippets and (candidate.snippet is not None or newline in edit.new_text):
+            if snippets and (candidate.snippet is not None or newline in new_text):
                 snippet = candidate.snippet or as_snippet(candidate.text)
                 # The cursor ends beside the new item, and not on the line after it.
                 end = "$0" if newline in suffix and not _FINAL_STOP.search(snippet) else ""
-                edit.new_text = f"{prefix}{snippet}{end}{suffix}"
-                item.insert_text_format = types.InsertTextFormat.Snippet.value
+                new_text = f"{prefix}{snippet}{end}{suffix}"
+                item["insertTextFormat"] = types.InsertTextFormat.Snippet.value
             else:
-                edit.new_text = edit.new_text.replace(newline, newline + margin)
+                new_text = new_text.replace(newline, newline + margin)
+            item["textEdit"] = {"range": range_, "newText": new_text}
             if candidate.kind == "key":
-                item.documentation = self._documentation(context, candidate)
+                item["documentation"] = _documentation(editor, context, candidate)
             items.append(item)
         return {"isIncomplete": found.is_partial, "items": items}
 
-    def resolve(self, item: types.CompletionItem) -> Json:
+    def resolve(self, editor: Editor, item: types.CompletionItem) -> Json:
         uri, candidates = self._last
-        context = self._server.session.workspace.context(uri)
-        resolved = self._server.protocol.as_json(item)
+        context = editor.workspace.context(uri)
+        resolved = editor.server.protocol.as_json(item)
         known = isinstance(item.data, int) and 0 <= item.data < len(candidates)
         candidate = candidates[item.data or 0] if known else None
         if context and candidate and candidate.label == item.label and candidate.about:
-            resolved["documentation"] = self._documentation(context, candidate)
+            resolved["documentation"] = _documentation(editor, context, candidate)
         return resolved
 
-    def _documentation(self, context: Context, candidate: Candidate) -> Json | str:
-        formats = self._server.capability(f"{_ITEM}.documentation_format")
-        return markup(documentation(context, candidate), formats)
 
-
-def _margin(context: Context, offset: int) -> str:
-    """Return the indentation of the line that holds the offset."""
-    text = context.reading.text
-    found = _MARGIN.match(text.content, text.line_start(text.position(offset)[0]), offset)
-    return found[0] if found else ""
+def _documentation(editor: Editor, context: Context, candidate: Candidate) -> Json | str:
+    formats = editor.capability(f"{_ITEM}.documentation_format")
+    return markup(documentation(context, candidate), formats)

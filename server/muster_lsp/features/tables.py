@@ -1,7 +1,6 @@
 """Export Table and Apply Table."""
 
 import os
-from functools import partial
 from typing import Any
 
 from muster.diff.folding import captions
@@ -9,31 +8,17 @@ from muster.errors import Refused, RefusedFile
 from muster.project.linking import Chosen, without_archived
 from muster.project.paths import is_within, shown
 from muster.project.source import is_blank
-from muster.project.writing import Patch
 from muster.tables.apply import TablePlan, Update
 from muster.tables.export import WouldLoseWork, export_table
 from muster.tables.refusals import refusal_lines
+from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json
+from muster_lsp.server import Json
 from muster_lsp.workspace import Workspace
 
 
-def register(server: MusterServer) -> None:
-    server.waiting_feature("muster/exportTable", server.session.caught_up)(export)
-    server.waiting_feature("muster/applyTable", server.session.caught_up)(apply)
-
-
-async def export(ls: MusterServer, params: Any) -> Json:
-    return await ls.on_thread(partial(_export, params))
-
-
-async def apply(ls: MusterServer, params: Any) -> Json:
-    patches, answer = await ls.on_thread(partial(_plan, params))
-    return answer | {"edit": proposed(ls, patches) if patches else None}
-
-
-def _export(params: Any, workspace: Workspace) -> Json:
+def export(editor: Editor, params: Any) -> Json:
+    workspace = editor.workspace
     if uri := getattr(params, "uri", None):
         context = workspace.required_context(uri)
         chosen: Chosen = [(context.linker, context.required_catalogue)]
@@ -50,16 +35,17 @@ def _export(params: Any, workspace: Workspace) -> Json:
     return {"message": " ".join([message, *notes]), "written": True}
 
 
-def _plan(params: Any, workspace: Workspace) -> tuple[list[Patch], Json]:
-    """Plan a table. The patches and what is said of them leave out the files under `without`."""
-    path = _table_path(workspace, params.table)
+def apply(editor: Editor, params: Any) -> Json:
+    """Plan a table. The edit and what is said of it leave out the files under `without`."""
+    workspace, path = editor.workspace, _table_path(editor.workspace, params.table)
     add, in_part = getattr(params, "add", False), getattr(params, "partial", False)
     # A table that is kept in one project isn't for the workspace's others.
     chosen, notes = _current_catalogues(workspace, workspace.root_for(os.path.dirname(path)))
     plan = TablePlan(path, chosen, add, in_part, _folder_for(workspace, path))
     unticked = set(map(workspace.path_of, getattr(params, "without", ())))
     ticked = [update for update in plan.updates if update.patch.path not in unticked]
-    return [update.patch for update in ticked], {
+    return {
+        "edit": proposed(editor, [update.patch for update in ticked]),
         "summary": plan.outcome("This changes", ticked),
         "message": plan.outcome("Changed", ticked),
         "files": [_described(workspace, update) for update in plan.updates],

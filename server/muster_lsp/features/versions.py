@@ -1,50 +1,28 @@
 """Bump Catalogue Version, Show Changes and Mark as Published. They run git, so on a thread."""
 
-from functools import partial
 from typing import Any
 
 from muster.diff.report import report_page
 from muster.errors import NothingPublished, Refused
-from muster.project.writing import Patch
 from muster.versions.bump import bump_outcome, bump_patches, plan_bumps
 from muster.versions.comparing import Compared, change_reports
 from muster.versions.release import plan_release, publish
 from muster.wording import render
+from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed
-from muster_lsp.server import MusterServer
-from muster_lsp.wire import Json
+from muster_lsp.server import Json
 from muster_lsp.workspace import Workspace
 
 
-def register(server: MusterServer) -> None:
-    server.waiting_feature("muster/bumpVersion", server.session.files_found)(bump_version)
-    server.waiting_feature("muster/changes", server.session.files_found)(changes)
-    server.waiting_feature("muster/release", server.session.files_found)(release)
-
-
-async def bump_version(ls: MusterServer, params: Any) -> Json:
-    patches, answer = await ls.on_thread(partial(_bump, getattr(params, "uri", None)))
-    return answer | {"edit": proposed(ls, patches) if patches else None}
-
-
-async def changes(ls: MusterServer, params: Any) -> Json:
-    return await ls.on_thread(partial(_changes, getattr(params, "uri", None)))
-
-
-async def release(ls: MusterServer, params: Any) -> Json:
-    message = await ls.on_thread(partial(_release, getattr(params, "uri", None)))
-    ls.session.watcher.look()
-    return {"message": message}
-
-
-def _bump(uri: str | None, workspace: Workspace) -> tuple[list[Patch], Json]:
-    projects, named = _to_compare(workspace, uri)
+def bump_version(editor: Editor, params: Any) -> Json:
+    projects, named = _to_compare(editor.workspace, params)
     bumps = [bump for compared in projects for bump in plan_bumps(compared, named)]
-    return bump_patches(bumps), {"message": bump_outcome(bumps)} | _offer_to_publish(projects)
+    edit = proposed(editor, bump_patches(bumps))
+    return {"edit": edit, "message": bump_outcome(bumps)} | _offer_to_publish(projects)
 
 
-def _changes(uri: str | None, workspace: Workspace) -> Json:
-    projects, named = _to_compare(workspace, uri)
+def changes(editor: Editor, params: Any) -> Json:
+    projects, named = _to_compare(editor.workspace, params)
     reports = []
     try:
         for compared in projects:
@@ -57,13 +35,13 @@ def _changes(uri: str | None, workspace: Workspace) -> Json:
     return {"markdown": markdown} | _offer_to_publish(projects)
 
 
-def _release(uri: str | None, workspace: Workspace) -> str:
-    projects, named = _to_compare(workspace, uri)
+def release(editor: Editor, params: Any) -> Json:
+    projects, named = _to_compare(workspace := editor.workspace, params)
     releases = []
     for compared in projects:
         checker = workspace.checker(workspace.projects[compared.linker.project.root])
         releases += plan_release(compared, checker.diagnose, named)
-    return publish(releases)
+    return {"message": publish(releases)}
 
 
 def _offer_to_publish(projects: list[Compared]) -> Json:
@@ -71,9 +49,9 @@ def _offer_to_publish(projects: list[Compared]) -> Json:
     return {"canPublish": any(compared.published.is_empty for compared in with_catalogues)}
 
 
-def _to_compare(workspace: Workspace, uri: str | None) -> tuple[list[Compared], list[str]]:
+def _to_compare(workspace: Workspace, params: Any) -> tuple[list[Compared], list[str]]:
     """Return every project whole, or else the catalogue of the request's file, and its path."""
-    if not uri:
+    if not getattr(params, "uri", None):
         return [
             Compared(
                 workspace.linker(own), own.published(), [*filter(own.is_listed, own.sources())]
@@ -82,7 +60,7 @@ def _to_compare(workspace: Workspace, uri: str | None) -> tuple[list[Compared], 
             # A file that was opened from elsewhere doesn't bring its whole project along.
             if not workspace.folders or any(map(workspace.in_folders, own.saved))
         ], []
-    context = workspace.required_context(uri)
+    context = workspace.required_context(params.uri)
     source, project = context.required_catalogue, workspace.projects.get(context.home.project.root)
     if project is None:
         raise Refused("The catalogue has never been saved, so there is nothing to compare with.")
