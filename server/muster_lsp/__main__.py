@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -46,12 +47,14 @@ def run() -> NoReturn:
     # Own constraints may print or read, which must not touch the editor's streams.
     source, sys.stdin = sys.stdin.buffer, io.StringIO()
     output, sys.stdout = sys.stdout.buffer, sys.stderr
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = asyncio.new_event_loop().run_until_complete(
             serve(session, requests, source, output)
         )
     except KeyboardInterrupt:
         status = 130
+    session.writer.shutdown(cancel_futures=True)  # A job changes all of its files, or none.
     # An ordinary exit would wait for threads that are reading the input or running git.
     os._exit(status)
 

@@ -53,9 +53,13 @@ def _requests(session: Session) -> Requests:
         requests.needs[method] = needs
         editor.server.feature(method, options)(partial(handler, editor))
 
-    def job(method: str, handler: Handler, needs: Needs = session.loaded) -> None:
+    def job(
+        method: str, handler: Handler, needs: Needs = session.loaded, writes: bool = False
+    ) -> None:
         requests.needs[method] = needs
-        editor.server.feature(method)(partial(editor.on_thread, handler))
+        editor.server.feature(method)(
+            partial(session.write if writes else editor.on_thread, handler)
+        )
 
     def actions_ready() -> Any:
         return caught_up() if code_action.is_final(editor) else session.reports_taken_in()
@@ -65,7 +69,7 @@ def _requests(session: Session) -> Requests:
     answer(types.TEXT_DOCUMENT_REFERENCES, navigation.references)
     answer(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.document_highlight)
     answer(types.TEXT_DOCUMENT_PREPARE_RENAME, navigation.prepare_rename)
-    answer(types.TEXT_DOCUMENT_RENAME, navigation.rename, files_found)
+    job(types.TEXT_DOCUMENT_RENAME, navigation.rename, files_found)
     answer(types.TEXT_DOCUMENT_COMPLETION, completer.completion, options=completer.OPTIONS)
     answer(types.COMPLETION_ITEM_RESOLVE, completer.resolve)
     answer(types.TEXT_DOCUMENT_CODE_ACTION, code_action.offer, actions_ready, code_action.OPTIONS)
@@ -81,13 +85,13 @@ def _requests(session: Session) -> Requests:
     answer("muster/sheet", commands.sheet)
     answer("muster/status", commands.status)
     job("muster/catalogues", commands.catalogues, files_found)
-    job("muster/exportTable", tables.export, caught_up)
+    job("muster/exportTable", tables.export, caught_up, writes=True)
     job("muster/applyTable", tables.apply, caught_up)
     job("muster/bumpVersion", versions.bump_version, files_found)
     job("muster/changes", versions.changes, files_found)
-    job("muster/release", versions.release, files_found)
+    job("muster/release", versions.release, files_found, writes=True)
     # Digests guard it, so it needn't wait for the disk.
-    answer("muster/write", write, lambda: None)
+    job("muster/write", write, lambda: None, writes=True)
     return requests
 
 

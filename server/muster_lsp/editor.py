@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -67,11 +69,15 @@ class Editor:
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, message))
 
-    async def on_thread(self, job: Handler, params: Any) -> Any:
+    async def on_thread(self, job: Handler, params: Any, threads: Executor | None = None) -> Any:
         """Run a job that takes long or runs git, on its own copy of the workspace."""
         frozen = replace(self, workspace=self.workspace.frozen(), edited=set())
-        await asyncio.to_thread(frozen.workspace.detach)
-        answer = await asyncio.to_thread(job, frozen, params)
+
+        def run() -> Any:
+            frozen.workspace.detach()
+            return job(frozen, params)
+
+        answer = await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, run)
         for path in frozen.edited:
             if self.workspace.version_of(path) != frozen.workspace.version_of(path):
                 raise ContentModified(f"{quote(shown(path))} has just changed; try again.")

@@ -39,6 +39,8 @@ class LiveProject(Project):
     def frozen(self) -> "LiveProject":
         """Return a copy that later edits leave alone, for another thread to read."""
         twin = copy(self)
+        for buffer in self.buffers.values():
+            _ = buffer.reading  # On the loop, as a copy shares what reading remembers.
         twin.buffers = {path: buffer.frozen() for path, buffer in self.buffers.items()}
         return twin
 

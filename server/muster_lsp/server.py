@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from enum import Enum, EnumType
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 import msgspec
@@ -91,9 +91,23 @@ class MusterProtocol(LanguageServerProtocol):
                 self.refuse(message["id"], exceptions.JsonRpcInvalidParams())
 
     def running(self, request: int | str) -> asyncio.Future[Any] | None:
-        """Return the task of a request whose handler has started, and not yet answered."""
+        """Return the task that a request is in. Cancelling it with an error answers with that."""
         task: object = self._request_futures.get(request)
         return task if isinstance(task, asyncio.Future) else None
+
+    def dispatch_after(self, needed: asyncio.Future[Any], message: Json) -> None:
+        async def wait() -> None:
+            await asyncio.wait([needed])  # Unlike a bare `await`, it isn't cancelled with us.
+            del self._request_futures[request]
+            self.dispatch(message)
+
+        def answer_if_cancelled(task: Any) -> None:
+            if task.cancelled():
+                self._send_handler_result(task, msg_id=request)
+
+        request, task = message["id"], cast(Any, asyncio.create_task(wait()))
+        self._request_futures[request] = task
+        task.add_done_callback(answer_if_cancelled)
 
     def send(self, message: Json) -> None:
         """Send plain JSON data, which msgspec writes far faster than lsprotocol's classes."""
@@ -118,7 +132,10 @@ class MusterProtocol(LanguageServerProtocol):
         self._send_response(request, error=types.ResponseError(code, str(error)))
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
-        error = None if future.cancelled() else future.exception()
+        try:
+            error = future.exception()
+        except asyncio.CancelledError as cancelled:
+            error = next(iter(cancelled.args), None)
         if isinstance(error, Refused | CannotCheck):
             # An answer for the user, and no fault to log.
             self._request_futures.pop(msg_id, None)

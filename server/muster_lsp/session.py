@@ -3,6 +3,8 @@
 import asyncio
 import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +13,7 @@ from msgspec import Struct, convert
 from muster.project.discovery import TABLE_ENDINGS
 from muster.project.source import Buffer
 from muster.syntax.text import Edit, Text, apply_edits, difference
-from muster_lsp.editor import Editor, Range
+from muster_lsp.editor import Editor, Handler, Range
 from muster_lsp.live_tables import OpenTable
 from muster_lsp.publisher import Publisher
 from muster_lsp.server import Json
@@ -33,6 +35,7 @@ class Session:
         self.workspace = editor.workspace
         self.publisher = Publisher(editor)
         self.watcher = Watcher(editor, self.publisher)
+        self.writer = ThreadPoolExecutor(1)
         self._loading: set[asyncio.Task[Any]] = set()
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -43,6 +46,15 @@ class Session:
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
+
+    async def write(self, job: Handler, params: Any) -> Any:
+        """Run a job that writes files, in its turn. It can't be stopped, so isn't cancelled."""
+        running = asyncio.create_task(self.editor.on_thread(job, params, self.writer))
+        while not running.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([running])
+        self.watcher.look()
+        return running.result()
 
     # What a request can wait for
 

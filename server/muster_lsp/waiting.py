@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
+from pygls.exceptions import JsonRpcException
 
 from muster_lsp.server import ContentModified, Json
 from muster_lsp.session import Session
@@ -26,47 +26,36 @@ def document_of(message: Json) -> str:
 class Requests:
     def __init__(self, session: Session) -> None:
         self._session, self._server = session, session.editor.server
-        self.needs: dict[str, Needs] = {}
+        self.needs: dict[str, Needs] = {types.SHUTDOWN: lambda: None}
         """By method. Any other request only waits for what the editor has just opened."""
-        self._waiting: dict[int | str, tuple[str, asyncio.Task[None]]] = {}
-        """The document that each request has a place in, and the task that will answer it."""
+        self._documents: dict[int | str, str] = {}
+        """The document that each request has a place in, from its wait until its answer."""
 
     def submit(self, message: Json) -> None:
         """Answer a request at once if it can be, so that it sees just the edits before it."""
-        method, uri, server = message["method"], document_of(message), self._server
-        if method == types.SHUTDOWN:
-            for request in list(self._waiting):
-                self.cancel(request)
-        elif needed := self.needs.get(method, self._session.loaded)():
-            self._waiting[message["id"]] = uri, asyncio.create_task(self._answer(message, needed))
-            return
-        server.protocol.dispatch(message)
+        if needed := self.needs.get(message["method"], self._session.loaded)():
+            self._server.protocol.dispatch_after(needed, message)
+            self._documents[message["id"]] = document_of(message)
+            asyncio.create_task(self._follow(message["id"]))  # noqa: RUF006
+        else:
+            self._server.protocol.dispatch(message)
 
-    def cancel(self, request: int | str) -> None:
-        if request in self._waiting:
-            self._refuse(request, JsonRpcRequestCancelled())
-        elif running := self._server.protocol.running(request):
-            running.cancel()
+    def cancel(self, request: int | str, reason: ContentModified | None = None) -> None:
+        if running := self._server.protocol.running(request):
+            running.cancel(reason)
 
     def outdate(self, uri: str) -> None:
         """Give up on the requests about a document, whose text has moved on."""
-        for request in [request for request, (own, _) in self._waiting.items() if own == uri]:
-            self._refuse(request, ContentModified("The file has just changed; try again."))
+        for request, document in self._documents.items():
+            if document == uri:
+                self.cancel(request, ContentModified("The file has just changed; try again."))
 
-    def _refuse(self, request: int | str, error: JsonRpcException | ContentModified) -> None:
-        self._waiting.pop(request)[1].cancel()
-        self._server.protocol.refuse(request, error)
-
-    async def _answer(self, message: Json, needed: asyncio.Future[Any]) -> None:
-        progress = asyncio.create_task(self._show_progress(message["id"]))
-        try:
-            await asyncio.wait([needed])  # Unlike a bare `await`, it isn't cancelled with us.
-            del self._waiting[message["id"]]
-            self._server.protocol.dispatch(message)
-            if running := self._server.protocol.running(message["id"]):
-                await asyncio.wait([running])
-        finally:
-            progress.cancel()
+    async def _follow(self, request: int | str) -> None:
+        progress = asyncio.create_task(self._show_progress(request))
+        while running := self._server.protocol.running(request):
+            await asyncio.wait([running])
+        progress.cancel()
+        del self._documents[request]
 
     async def _show_progress(self, request: int | str) -> None:
         """Show a notice with a Cancel button, from when the wait gets long until it is over."""

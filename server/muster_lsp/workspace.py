@@ -134,10 +134,8 @@ class Workspace:
     def detach(self) -> None:
         """Give a frozen copy saved files of its own, as what a check remembers isn't shareable."""
         for project in self.projects.values():
-            sources, project.saved = list(map(copy, project.saved.values())), {}
-            for source in sources:
-                source.release()
-            project.add(*sources)
+            sources, project.saved = project.saved.values(), {}
+            project.add(*(source.frozen() for source in sources))
 
     # Paths and URIs
 

@@ -38,6 +38,7 @@ class Action(NamedTuple):
     """Whether it is a job whose patches are best made only once it is picked."""
     outcome: str = ""
     """What to tell the user afterwards."""
+    fix: Fix | None = None
 
 
 _Offer = tuple[Fix, Diagnostic | None, bool]
@@ -101,4 +102,4 @@ def _quick_fixes(context: Context, offers: Iterable[_Offer]) -> Iterator[Action]
         if (edits, fix.elsewhere) not in changes:
             changes.append((edits, fix.elsewhere))
             patches = partial(patches_for, context.linker, context.source, fix, fault)
-            yield Action(fix.title, "quickfix", patches, fault, preferred, is_job, fix.outcome)
+            yield Action(fix.title, "quickfix", patches, fault, preferred, is_job, fix.outcome, fix)

@@ -3,7 +3,7 @@
 import os
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from muster.errors import RefusedFile
 from muster.model.catalogue import Catalogue
@@ -180,6 +180,14 @@ class Source:
     def validator(self) -> Validator:
         return Validator()
 
+    def frozen(self) -> Self:
+        """Return a copy for another thread, which later edits and checks leave alone."""
+        twin = copy(self)
+        twin.rules_check = None
+        Source.release(twin)
+        twin._document = copy(self._document)
+        return twin
+
     def release(self) -> None:
         if self.rules_check is not None:
             return  # Lists of every catalogue need it.
@@ -242,15 +250,6 @@ class Buffer(Source):
         self.saved_catalogue = None
         if data and isinstance(saved.model, Catalogue) and saved.loads and not self.encoding_fault:
             self.saved_catalogue = data, saved.model
-
-    def frozen(self) -> "Buffer":
-        """Return a copy that later edits leave alone, for another thread to read."""
-        _ = self.reading
-        twin = copy(self)
-        twin.rules_check = None
-        Source.release(twin)
-        twin._document = copy(self._document)
-        return twin
 
     def mark_saved(self) -> None:
         self._unedited = {_digest(self.text.content)}

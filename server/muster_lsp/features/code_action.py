@@ -8,6 +8,7 @@ from lsprotocol import types
 
 from muster.assist.actions import Action, actions
 from muster.errors import Refused
+from muster.fixes import patches_for
 from muster.rules.diagnostics import File
 from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed, workspace_edit
@@ -71,11 +72,21 @@ def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     return offered
 
 
-def resolve(editor: Editor, action: types.CodeAction) -> Json:
-    resolved = editor.server.protocol.as_json(action)
-    return (
-        resolved if action.data is None else resolved | _effect(editor, _again(editor, action.data))
-    )
+async def resolve(editor: Editor, offered: types.CodeAction) -> Json:
+    resolved = editor.server.protocol.as_json(offered)
+    if offered.data is not None:
+        # What the offer rested on is remembered here, and not in a thread's copy.
+        job = partial(_carried_out, _again(editor, offered.data))
+        resolved |= await editor.on_thread(job, offered.data)
+    return resolved
+
+
+def _carried_out(action: Action, frozen: Editor, picked: Any) -> Json:
+    if action.fix is None:
+        return _effect(frozen, _again(frozen, picked))
+    context = frozen.workspace.required_context(picked[0])
+    patches = partial(patches_for, context.linker, context.source, action.fix, action.diagnostic)
+    return _effect(frozen, action._replace(patches=patches))
 
 
 def apply(editor: Editor, picked: Any) -> None:

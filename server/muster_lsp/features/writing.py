@@ -87,6 +87,7 @@ def write(editor: Editor, params: Any) -> Json:
         _require_unchanged(editor, patch)
     edit = workspace_edit(editor, [patch for patch in patches if patch not in closed])
     write_patches(closed)
+    editor.edited.clear()  # If its edit is outdated, the extension must still hear of the rest.
     return edit
 
 
