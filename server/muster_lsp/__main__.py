@@ -40,7 +40,7 @@ def run() -> NoReturn:
     session, requests = create_session(constraints)
     gc.freeze()
     # A collection stops every thread, so the young ones are kept small and the full ones rare.
-    gc.set_threshold(7_000, 1, 1000)
+    gc.set_threshold(700, 10, 1000)
     gc.enable()
     # A keystroke shouldn't wait long for a thread that is scanning files.
     sys.setswitchinterval(0.0005)

@@ -104,6 +104,10 @@ class LiveTables:
         for source in current(linker) if files else ():
             catalogues += self._known.setdefault(source, self._known.get(source) or known([source]))
             linker.project.release_if_large(source.identity.code)
+        old = self.tables.revisions if self.tables else {}
+        is_same = files == {path: read.file for path, read in self.read.items()}
+        if is_same and catalogues == [revision.known for revision in old.values()]:
+            return self.read, self.tables, []  # As after a save, or a slip that was taken back.
         tables = Tables([file for file in files.values() if isinstance(file, Table)], catalogues)
         read = {
             path: _Read(origins[path], file, tables.hints(file) + tables.faults(file))
@@ -111,7 +115,7 @@ class LiveTables:
             else _Read(origins[path], file, [file.diagnostic])
             for path, file in files.items()
         }
-        old, new = self.tables.revisions if self.tables else {}, tables.revisions
+        new = tables.revisions
         changed = [path for path in old | new if old.get(path) != new.get(path)]
         return read, tables if files else None, changed
 

@@ -21,7 +21,8 @@ from muster_lsp.waiting import Requests, document_of
 
 _PARENT_CHECK_SECONDS = 1.0
 _IDLE_SECONDS = 2.0
-_YOUNG_COLLECTIONS = 20
+_YOUNG_COLLECTIONS = 40
+_LONGEST_STANDSTILL_SECONDS = 0.02
 
 
 class _Inbox:
@@ -33,6 +34,13 @@ class _Inbox:
         self._loop = asyncio.get_running_loop()
         self._messages: deque[Json] = deque()
         self._arrived = asyncio.Event()
+        self._all_handled = threading.Event()
+        gc.callbacks.append(self._give_way)
+
+    def _give_way(self, phase: str, info: object) -> None:
+        """Halt a job's thread at its next collection, so that it can't slow a keystroke down."""
+        if phase == "start" and threading.current_thread().name.startswith("asyncio"):
+            self._all_handled.wait(_LONGEST_STANDSTILL_SECONDS)
 
     def read(self, stream: BinaryIO) -> None:
         try:
@@ -43,12 +51,14 @@ class _Inbox:
     def handle_message(self, message: object) -> None:
         if isinstance(message, dict):
             self._messages.append(message)
+            self._all_handled.clear()
             self._loop.call_soon_threadsafe(self._arrived.set)
 
     async def batch(self) -> list[Json]:
         idle = self._loop.call_later(_IDLE_SECONDS, _collect_garbage)
         while not self._messages:
             self._arrived.clear()
+            self._all_handled.set()
             await self._arrived.wait()
         idle.cancel()
         return [self._messages.popleft() for _ in range(len(self._messages))]
