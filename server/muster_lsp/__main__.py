@@ -34,10 +34,10 @@ def run() -> NoReturn:
     gc.disable()
     import asyncio
 
-    from muster_lsp.app import create_session
+    from muster_lsp.app import create_router
     from muster_lsp.transport import serve
 
-    session, requests = create_session(constraints)
+    router = create_router(constraints)
     gc.freeze()
     # A collection stops every thread, so the young ones are kept small and the full ones rare.
     gc.set_threshold(700, 10, 1000)
@@ -49,12 +49,10 @@ def run() -> NoReturn:
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status = asyncio.new_event_loop().run_until_complete(
-            serve(session, requests, source, output)
-        )
+        status = asyncio.new_event_loop().run_until_complete(serve(router, source, output))
     except KeyboardInterrupt:
         status = 130
-    session.writer.shutdown(cancel_futures=True)  # A job changes all of its files, or none.
+    router.session.writer.shutdown(cancel_futures=True)  # A job changes all of its files, or none.
     # An ordinary exit would wait for threads that are reading the input or running git.
     os._exit(status)
 

@@ -69,20 +69,6 @@ class Editor:
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, message))
 
-    async def on_thread(self, job: Handler, params: Any, threads: Executor | None = None) -> Any:
-        """Run a job that takes long or runs git, on its own copy of the workspace."""
-        frozen = replace(self, workspace=self.workspace.frozen(), edited=set())
-
-        def run() -> Any:
-            frozen.workspace.detach()
-            return job(frozen, params)
-
-        answer = await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, run)
-        for path in frozen.edited:
-            if self.workspace.version_of(path) != frozen.workspace.version_of(path):
-                raise ContentModified(f"{quote(shown(path))} has just changed; try again.")
-        return answer
-
     def located(self, params: Any) -> tuple[Context, int] | None:
         """Return the file that a request is about, and the cursor's offset in it."""
         context = self.workspace.context(params.text_document.uri)
@@ -118,6 +104,21 @@ class Editor:
             related = {"location": location, "message": note.message}
             sent.setdefault("relatedInformation", []).append(related)
         return sent
+
+
+async def on_thread(job: Handler, editor: Editor, params: Any, pool: Executor | None = None) -> Any:
+    """Run a job that takes long or runs git, on its own copy of the workspace."""
+    frozen = replace(editor, workspace=editor.workspace.frozen(), edited=set())
+
+    def run() -> Any:
+        frozen.workspace.detach()
+        return job(frozen, params)
+
+    answer = await asyncio.get_running_loop().run_in_executor(pool, copy_context().run, run)
+    for path in frozen.edited:
+        if editor.workspace.version_of(path) != frozen.workspace.version_of(path):
+            raise ContentModified(f"{quote(shown(path))} has just changed; try again.")
+    return answer
 
 
 def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json | str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from copy import copy
 
 from muster.check import Report
 from muster.errors import CannotCheck
@@ -35,14 +34,6 @@ class LiveProject(Project):
         self.config_report: tuple[File, Report] | None = None
         self._config_stamp: Stamp | None = None
         self._config_faults: list[str] = []
-
-    def frozen(self) -> "LiveProject":
-        """Return a copy that later edits leave alone, for another thread to read."""
-        twin = copy(self)
-        for buffer in self.buffers.values():
-            _ = buffer.reading  # On the loop, as a copy shares what reading remembers.
-        twin.buffers = {path: buffer.frozen() for path, buffer in self.buffers.items()}
-        return twin
 
     @property
     def table_subjects(self) -> object:

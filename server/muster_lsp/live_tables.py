@@ -13,7 +13,7 @@ from muster.project.paths import Stamp, stamp_at
 from muster.project.project import Project, tables_of_entry
 from muster.project.source import Source
 from muster.rules.diagnostics import Diagnostic
-from muster.syntax.text import Edit, Text
+from muster.syntax.text import Text
 from muster.tables.check import Tables
 from muster.tables.drafts import Known
 from muster.tables.files import UnreadableTable
@@ -28,9 +28,6 @@ class OpenTable:
     uri: str
     version: int
     text: Text
-
-    def edit(self, edit: Edit) -> None:
-        self.text = self.text.edited(edit)
 
     @property
     def typed(self) -> str | None:
@@ -94,18 +91,14 @@ class LiveTables:
     def _work(
         self, origins: dict[str, tuple[Stamp | None, str | None]], linker: Linker
     ) -> tuple[dict[str, _Read], Tables | None, list[str]]:
-        files = {
-            path: last.file
-            if (last := self.read.get(path)) and last.origin == origin
-            else _table(path, origin[1])
-            for path, origin in origins.items()
-        }
+        kept = {path: it.file for path, it in self.read.items() if it.origin == origins.get(path)}
+        files = {path: kept.get(path) or _table(path, origins[path][1]) for path in origins}
         catalogues = []
         for source in current(linker) if files else ():
             catalogues += self._known.setdefault(source, self._known.get(source) or known([source]))
             linker.project.release_if_large(source.identity.code)
         old = self.tables.revisions if self.tables else {}
-        is_same = files == {path: read.file for path, read in self.read.items()}
+        is_same = kept.keys() == origins.keys() == self.read.keys()
         if is_same and catalogues == [revision.known for revision in old.values()]:
             return self.read, self.tables, []  # As after a save, or a slip that was taken back.
         tables = Tables([file for file in files.values() if isinstance(file, Table)], catalogues)

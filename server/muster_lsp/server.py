@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from enum import Enum, EnumType
+from enum import EnumType
+from functools import partial
 from typing import Any, cast
 from uuid import uuid4
 
@@ -57,15 +58,11 @@ class _Capabilities(dict[str, Any]):
 
 def _tolerant_converter() -> Converter:
     """Later versions of the protocol add values to its enums, which must not fail a message."""
-
-    def member_or_value(value: object, enum: type[Enum]) -> object:
-        return next((member for member in enum if member.value == value), value)
-
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
     converter.register_structure_hook(types.ClientCapabilities, lambda data, _: _Capabilities(data))
     for cls in vars(types).values():
         if isinstance(cls, EnumType):
-            converter.register_structure_hook(cls, member_or_value)
+            converter.register_structure_hook(cls, lambda value, _: value)
             converter.register_unstructure_hook(cls, lambda item: getattr(item, "value", item))
     return converter
 
@@ -98,16 +95,13 @@ class MusterProtocol(LanguageServerProtocol):
     def dispatch_after(self, needed: asyncio.Future[Any], message: Json) -> None:
         async def wait() -> None:
             await asyncio.wait([needed])  # Unlike a bare `await`, it isn't cancelled with us.
+            task.remove_done_callback(answer)
             del self._request_futures[request]
             self.dispatch(message)
 
-        def answer_if_cancelled(task: Any) -> None:
-            if task.cancelled():
-                self._send_handler_result(task, msg_id=request)
-
         request, task = message["id"], cast(Any, asyncio.create_task(wait()))
+        task.add_done_callback(answer := partial(self._send_handler_result, msg_id=request))
         self._request_futures[request] = task
-        task.add_done_callback(answer_if_cancelled)
 
     def send(self, message: Json) -> None:
         """Send plain JSON data, which msgspec writes far faster than lsprotocol's classes."""
@@ -124,8 +118,7 @@ class MusterProtocol(LanguageServerProtocol):
 
     def as_json(self, value: object) -> Json:
         """Turn an lsprotocol object into plain data."""
-        data: Json = self._converter.unstructure(value)
-        return data
+        return dict(self._converter.unstructure(value))
 
     def refuse(self, request: int | str, error: JsonRpcException | Refused | CannotCheck) -> None:
         code = getattr(error, "code", types.LSPErrorCodes.RequestFailed.value)
@@ -148,10 +141,9 @@ class MusterProtocol(LanguageServerProtocol):
     ) -> None:
         if error is not None:
             self.send({"id": msg_id, "error": {"code": error.code, "message": error.message}})
-        elif hasattr(result, "__attrs_attrs__"):
-            self.send({"id": msg_id, "result": self.as_json(result)})
         else:
-            self.send({"id": msg_id, "result": result})
+            is_typed = hasattr(result, "__attrs_attrs__")
+            self.send({"id": msg_id, "result": self.as_json(result) if is_typed else result})
 
 
 class MusterServer(LanguageServer):

@@ -13,7 +13,7 @@ from msgspec import Struct, convert
 from muster.project.discovery import TABLE_ENDINGS
 from muster.project.source import Buffer
 from muster.syntax.text import Edit, Text, apply_edits, difference
-from muster_lsp.editor import Editor, Handler, Range
+from muster_lsp.editor import Editor, Handler, Range, on_thread
 from muster_lsp.live_tables import OpenTable
 from muster_lsp.publisher import Publisher
 from muster_lsp.server import Json
@@ -36,60 +36,24 @@ class Session:
         self.publisher = Publisher(editor)
         self.watcher = Watcher(editor, self.publisher)
         self.writer = ThreadPoolExecutor(1)
-        self._loading: set[asyncio.Task[Any]] = set()
-        self._tasks: list[asyncio.Task[None]] = []
+        self._loading: asyncio.Task[Any] | None = None
 
-    def start(self) -> None:
-        jobs = self.watcher.follow_files, self.watcher.follow_baselines, self.watcher.follow_tables
-        self._tasks = [asyncio.create_task(job()) for job in (self.publisher.run, *jobs)]
-
-    def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-
-    async def write(self, job: Handler, params: Any) -> Any:
+    async def write(self, job: Handler, editor: Editor, params: Any) -> Any:
         """Run a job that writes files, in its turn. It can't be stopped, so isn't cancelled."""
-        running = asyncio.create_task(self.editor.on_thread(job, params, self.writer))
+        running = asyncio.create_task(on_thread(job, editor, params, self.writer))
         while not running.done():
             with suppress(asyncio.CancelledError):
                 await asyncio.wait([running])
         self.watcher.look()
         return running.result()
 
-    # What a request can wait for
-
     def loaded(self) -> asyncio.Future[Any] | None:
-        """The projects of what the editor has just opened, if there are any."""
-        return asyncio.gather(*self._loading) if self._loading else None
-
-    def files_found(self) -> asyncio.Future[Any]:
-        """A fresh look at the disk, which may have changed without the editor's word."""
-        return asyncio.gather(*self._loading, self.watcher.look())
-
-    def caught_up(self) -> asyncio.Future[Any]:
-        """That, and then all that the diagnostics of the open files rest on."""
-        return asyncio.create_task(self._catch_up(self.files_found(), with_baselines=True))
-
-    def reports_taken_in(self) -> asyncio.Future[Any] | None:
-        """Just the look that is under way, and the tables, if either is behind."""
-        look, projects = self.watcher.latest_look, self.workspace.projects.values()
-        behind = [*self._loading, *([look] if look and not look.done() else [])]
-        if not behind and all(own.tables.is_current(own.table_subjects) for own in projects):
-            return None
-        return asyncio.create_task(self._catch_up(asyncio.gather(*behind), with_baselines=False))
-
-    async def _catch_up(self, found: asyncio.Future[Any], with_baselines: bool) -> None:
-        await found
-        await self.watcher.resolve_tables(*self.workspace.projects.values())
-        if with_baselines:
-            await self.watcher.gather_open()
+        """Return the finding of the projects that the editor has just opened, until it ends."""
+        return self._loading if self._loading and not self._loading.done() else None
 
     def _load_projects(self) -> None:
         look = asyncio.wait([self.watcher.look()], timeout=_LONGEST_LOADING_SECONDS)
-        self._loading.add(task := asyncio.create_task(look))
-        task.add_done_callback(self._loading.discard)
-
-    # What the editor reports
+        self._loading = asyncio.create_task(look)
 
     def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
         folders = dict(self.workspace.folders)
@@ -123,7 +87,7 @@ class Session:
             self.publisher.edited(path)
             self.publisher.publish_edited()
         else:
-            self.publisher.hold(path, self.caught_up())
+            self.publisher.hold(path, self.watcher.caught_up())
 
     def change(self, uri: str, version: int, changes: list[Json]) -> None:
         path, file = self.workspace.path_of(uri), self._opened_as(uri)
@@ -132,7 +96,9 @@ class Session:
         for edit in self._edits(file, convert(changes, list[_Change])):
             if isinstance(file, OpenFile):
                 self.publisher.editing(path, file.text, edit)
-            file.edit(edit)
+                file.buffer.document.edit(edit)
+            else:
+                file.text = file.text.edited(edit)
         file.version = version
         self.publisher.edited(path)
         self.watcher.tables_wanted.set()

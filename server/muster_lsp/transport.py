@@ -7,17 +7,14 @@ import asyncio
 import gc
 import os
 import threading
-from collections import deque
 from typing import Any, BinaryIO, cast
 
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import JsonRpcRequestCancelled
 
 from muster.project.paths import PATH_NAMER
+from muster_lsp.routing import Router
 from muster_lsp.server import Json, logged
-from muster_lsp.session import Session
-from muster_lsp.waiting import Requests, document_of
 
 _PARENT_CHECK_SECONDS = 1.0
 _IDLE_SECONDS = 2.0
@@ -32,8 +29,7 @@ class _Inbox:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._messages: deque[Json] = deque()
-        self._arrived = asyncio.Event()
+        self._messages: asyncio.Queue[Json] = asyncio.Queue()
         self._all_handled = threading.Event()
         gc.callbacks.append(self._give_way)
 
@@ -50,18 +46,16 @@ class _Inbox:
 
     def handle_message(self, message: object) -> None:
         if isinstance(message, dict):
-            self._messages.append(message)
             self._all_handled.clear()
-            self._loop.call_soon_threadsafe(self._arrived.set)
+            self._loop.call_soon_threadsafe(self._messages.put_nowait, message)
 
     async def batch(self) -> list[Json]:
         idle = self._loop.call_later(_IDLE_SECONDS, _collect_garbage)
-        while not self._messages:
-            self._arrived.clear()
+        if self._messages.empty():
             self._all_handled.set()
-            await self._arrived.wait()
+        first = await self._messages.get()
         idle.cancel()
-        return [self._messages.popleft() for _ in range(len(self._messages))]
+        return [first, *(self._messages.get_nowait() for _ in range(self._messages.qsize()))]
 
 
 def _collect_garbage() -> None:
@@ -70,9 +64,10 @@ def _collect_garbage() -> None:
         gc.collect()
 
 
-async def serve(session: Session, requests: Requests, source: BinaryIO, sink: BinaryIO) -> int:
+async def serve(router: Router, source: BinaryIO, sink: BinaryIO) -> int:
     """Handle messages until the editor is done, and return the exit status."""
-    server, inbox, watchdog = session.editor.server, _Inbox(), None
+    session, inbox, watchdog = router.session, _Inbox(), None
+    server = session.editor.server
     PATH_NAMER.set(session.workspace.shown)
     server.protocol.set_writer(io_.StdoutWriter(sink))
     threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
@@ -83,37 +78,10 @@ async def serve(session: Session, requests: Requests, source: BinaryIO, sink: Bi
             if message.get("method") == types.EXIT:
                 return 0 if server.protocol.is_shut_down else 1
             with logged("Can't handle a message"):
-                _take(session, requests, message, {"id": message.get("id")} in cancels)
+                router.take(message, {"id": message.get("id")} in cancels)
         if watchdog is None and server.process_id:
             watchdog = asyncio.create_task(_exit_with_editor(server.process_id, inbox))
         session.publisher.publish_edited()
-
-
-def _take(session: Session, requests: Requests, message: Json, is_cancelled: bool) -> None:
-    """Documents go past pygls, whose store breaks lines at U+2028 and is slow on a long line."""
-    protocol, uri = session.editor.server.protocol, document_of(message)
-    method, params = message.get("method"), message.get("params", {})
-    refusal = protocol.refusal(method) if method else None
-    if method and "id" in message:
-        if refusal or is_cancelled:
-            protocol.refuse(message["id"], refusal or JsonRpcRequestCancelled())
-        else:
-            requests.submit(message)
-    elif refusal:
-        return
-    elif method == types.CANCEL_REQUEST:
-        requests.cancel(params["id"])
-    elif method == types.TEXT_DOCUMENT_DID_OPEN:
-        item = params["textDocument"]
-        session.open(uri, item["version"], item["languageId"], item["text"])
-    elif method == types.TEXT_DOCUMENT_DID_CHANGE:
-        requests.outdate(uri)
-        session.change(uri, params["textDocument"]["version"], params["contentChanges"])
-    elif method == types.TEXT_DOCUMENT_DID_CLOSE:
-        requests.outdate(uri)
-        session.close(uri)
-    else:
-        protocol.dispatch(message)
 
 
 async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:

@@ -42,25 +42,46 @@ class Watcher:
         self._starts: dict[str, StartingPoint | None] = {}
         """These outlive their projects, which may close and open again."""
         self._look_wanted = asyncio.Event()
-        self._next_look: asyncio.Future[None] | None = None
-        self.latest_look: asyncio.Future[None] | None = None
+        self._latest_look: asyncio.Future[None]
         self._baselines_wanted = asyncio.Event()
         self.tables_wanted = asyncio.Event()
 
+    def start(self) -> None:
+        jobs = self._follow_files(), self._follow_baselines(), self._follow_tables()
+        self._jobs = asyncio.gather(self._publisher.run(), *jobs)
+
     def look(self) -> asyncio.Future[None]:
         """Ask for a look at the disk. The future is done once one that starts later has ended."""
-        self._look_wanted.set()
-        self._next_look = self.latest_look = self._next_look or asyncio.Future()
-        return self._next_look
+        if not self._look_wanted.is_set():
+            self._look_wanted.set()
+            self._latest_look = asyncio.Future()
+        return self._latest_look
 
-    async def follow_files(self) -> None:
+    def caught_up(self) -> asyncio.Future[None]:
+        """Ask for that, and then for all that the diagnostics of the open files rest on."""
+        return asyncio.create_task(self._catch_up(self.look(), with_baselines=True))
+
+    def reports_taken_in(self) -> asyncio.Future[None] | None:
+        """Ask just for the look that is under way, and the tables, if either is behind."""
+        look, projects = self._latest_look, self._workspace.projects.values()
+        if look.done() and all(own.tables.is_current(own.table_subjects) for own in projects):
+            return None
+        return asyncio.create_task(self._catch_up(look, with_baselines=False))
+
+    async def _catch_up(self, look: asyncio.Future[None], with_baselines: bool) -> None:
+        await look
+        await self._resolve_tables(*self._workspace.projects.values())
+        if with_baselines:
+            await self._gather_open()
+
+    async def _follow_files(self) -> None:
         rest = _POLL_SECONDS
         while True:
             # Not every editor watches files, and none watches a worktree's git folder.
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._look_wanted.wait(), rest)
             is_poll, started = not self._look_wanted.is_set(), time.monotonic()
-            look, self._next_look = self.look(), None
+            look = self.look()
             self._look_wanted.clear()
             has_changed = False
             with logged("Can't look at the workspace"):
@@ -72,24 +93,24 @@ class Watcher:
             idle_cost = time.monotonic() - started if is_poll and not has_changed else 0
             rest = max(_POLL_SECONDS, idle_cost * _POLL_SHARE)
 
-    async def follow_baselines(self) -> None:
+    async def _follow_baselines(self) -> None:
         while await self._baselines_wanted.wait():
             self._baselines_wanted.clear()
-            await self.gather_open()
+            await self._gather_open()
             for project in list(self._workspace.projects.values()):
                 shown = [own for own in project.catalogues() if self._workspace.find(own.path)]
                 # The closed files can wait if there is something newer to look at.
                 unhurried = takewhile(lambda _: not self._baselines_wanted.is_set(), shown)
                 await self._gather(project, unhurried)
 
-    async def follow_tables(self) -> None:
+    async def _follow_tables(self) -> None:
         while await self.tables_wanted.wait():
             self.tables_wanted.clear()
             await asyncio.sleep(_PAUSE_SECONDS)
             if not self.tables_wanted.is_set():
-                await self.resolve_tables(*self._workspace.projects.values())
+                await self._resolve_tables(*self._workspace.projects.values())
 
-    async def resolve_tables(self, *projects: LiveProject) -> None:
+    async def _resolve_tables(self, *projects: LiveProject) -> None:
         for project in projects:
             is_live = self._workspace.projects.get(project.root) is project
             if is_live and not project.tables.is_current(subjects := project.table_subjects):
@@ -98,7 +119,7 @@ class Watcher:
                     linker = frozen.linker(frozen.projects[project.root])
                     self._publisher.stale(await project.tables.resolve(subjects, linker))
 
-    async def gather_open(self) -> None:
+    async def _gather_open(self) -> None:
         for project in list(self._workspace.projects.values()):
             await self._gather(project, list(project.buffers.values()))
 
@@ -170,7 +191,7 @@ class Watcher:
             await self._renew_baselines(project)
             project.git_state = git_state
         if project.tables.find(project):
-            await self.resolve_tables(project)
+            await self._resolve_tables(project)
         if is_new or reconfigured or project.baselines.copies != copies:
             publisher.stale_shown()
             publisher.stale_project(project)

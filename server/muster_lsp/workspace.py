@@ -26,7 +26,7 @@ from muster.project.source import Buffer, Identity, Source
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import File
 from muster.rules.lists.own_constraints import Constraint, Violation, load_constraints
-from muster.syntax.text import Edit, Text
+from muster.syntax.text import Text
 from muster.tables.table import Table
 from muster_lsp.live_project import LiveProject
 from muster_lsp.live_tables import OpenTable
@@ -61,9 +61,6 @@ class OpenFile:
     def text(self) -> Text:
         return self.buffer.text
 
-    def edit(self, edit: Edit) -> None:
-        self.buffer.document.edit(edit)
-
     @property
     def needs_project(self) -> bool:
         """Whether to walk its folder, which other JSON in, say, a home folder must not set off."""
@@ -75,19 +72,18 @@ class LiveConstraints:
 
     def __init__(self, path: str) -> None:
         self._path = os.path.realpath(path)
+        self._forget()
+
+    def _forget(self) -> None:
         self._stamp = stamp_at(self._path)
         self._loaded: list[Constraint] | ConstraintsFailed | None = None
-        self._rules = Source(self._path)
-
-    @property
-    def own(self) -> OwnConstraints:
-        return [self._rules if self._path.lower().endswith(".json") else self]
+        is_data = self._path.lower().endswith(".json")
+        self.own: OwnConstraints = [Source(self._path) if is_data else self]
 
     def forget_if_changed(self) -> bool:
-        last, self._stamp = self._stamp, stamp_at(self._path)
-        if self._stamp != last:
-            self._loaded, self._rules = None, Source(self._path)
-        return self._stamp != last
+        if has_changed := stamp_at(self._path) != self._stamp:
+            self._forget()
+        return has_changed
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterable[Violation]:
         if self._loaded is None:
@@ -122,11 +118,15 @@ class Workspace:
     def frozen(self) -> "Workspace":
         """Return a copy that later edits leave alone, for another thread to read."""
         projects = {*self.all_projects(), *(file.project for file in self.open.values())}
-        twin, twins = copy(self), {project: project.frozen() for project in projects}
+        twin, twins = copy(self), {project: copy(project) for project in projects}
+        for project in twins.values():
+            project.buffers = {}
         twin.projects = {root: twins[project] for root, project in self.projects.items()}
         twin.unsaved, twin.open, twin.paths = twins[self.unsaved], {}, dict(self.paths)
         for path, file in self.open.items():
+            _ = file.buffer.reading  # On the loop, as a copy shares what reading remembers.
             project = twins[file.project]
+            project.buffers[path] = file.buffer.frozen()
             twin.open[path] = replace(file, buffer=project.buffers[path], project=project)
         twin.open_tables = {path: copy(table) for path, table in self.open_tables.items()}
         return twin

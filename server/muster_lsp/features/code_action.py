@@ -10,7 +10,7 @@ from muster.assist.actions import Action, actions
 from muster.errors import Refused
 from muster.fixes import patches_for
 from muster.rules.diagnostics import File
-from muster_lsp.editor import Editor
+from muster_lsp.editor import Editor, on_thread
 from muster_lsp.features.writing import proposed, workspace_edit
 from muster_lsp.server import Json
 
@@ -31,16 +31,14 @@ def _takes_literals(editor: Editor) -> bool:
 def is_final(editor: Editor) -> bool:
     """Tell whether the editor applies the edits as they are offered, without asking again."""
     resolved = editor.capability(f"{_SUPPORT}.resolve_support.properties") or ()
-    return _takes_literals(editor) and not (
-        "edit" in resolved and editor.capability(f"{_SUPPORT}.data_support")
-    )
+    asks_again = "edit" in resolved and editor.capability(f"{_SUPPORT}.data_support")
+    return _takes_literals(editor) and not asks_again
 
 
 def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     subject = _subject(editor, uri := params.text_document.uri)
-    if subject is None or not (
-        _takes_literals(editor) or editor.capability("workspace.apply_edit")
-    ):
+    takes_literals = _takes_literals(editor)
+    if subject is None or not (takes_literals or editor.capability("workspace.apply_edit")):
         return []
     file, find_actions = subject
     only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
@@ -54,7 +52,7 @@ def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     for action in find_actions(start, end, wanted, asked):
         picked = [uri, version, start, end, _name(action)]
-        if not _takes_literals(editor):
+        if not takes_literals:
             offered.append({"title": action.title, "command": APPLY, "arguments": [picked]})
             continue
         literal: Json = {"title": action.title, "kind": action.kind}
@@ -77,7 +75,7 @@ async def resolve(editor: Editor, offered: types.CodeAction) -> Json:
     if offered.data is not None:
         # What the offer rested on is remembered here, and not in a thread's copy.
         job = partial(_carried_out, _again(editor, offered.data))
-        resolved |= await editor.on_thread(job, offered.data)
+        resolved |= await on_thread(job, editor, offered.data)
     return resolved
 
 
@@ -107,11 +105,9 @@ def _subject(editor: Editor, uri: str) -> tuple[File, _FindActions] | None:
     project = workspace.project_of_table(path := workspace.path_of(uri))
     if project is None or not project.tables.has_read(path):
         return None
+    file = project.tables.read[path].file
     fixes = partial(project.tables.actions, workspace.linker(project), path)
-    return (
-        project.tables.read[path].file,
-        lambda start, end, wanted, _: fixes(start, end) if wanted("quickfix") else [],
-    )
+    return file, lambda start, end, wanted, _: fixes(start, end) if wanted("quickfix") else []
 
 
 def _effect(editor: Editor, action: Action) -> Json:

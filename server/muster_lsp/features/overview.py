@@ -53,7 +53,6 @@ class _DocumentSymbol(Struct, rename="camel", omit_defaults=True, gc=False):
 
 class _Entry(Struct, gc=False):
     start: int
-    place: Position
     symbol: _DocumentSymbol | None
 
 
@@ -61,20 +60,20 @@ class _Outline(NamedTuple):
     text: Text
     entries: dict[Hashable, _Entry]
 
-    def placer(self, text: Text, editor: Editor) -> Callable[[_Entry, int], Position]:
-        """Return a quick way to place the entries, given their starts in a later text."""
+    def mover(self, editor: Editor, text: Text) -> Callable[[_Entry, int], _Entry]:
+        """Return a quick way to move the entries to their starts in a later text."""
         edit = difference(self.text.content, text.content)
-        resume, last_line = edit.start + len(edit.text), self.text.position(edit.end)[0]
-        shift, lines = resume - edit.end, text.position(resume)[0] - last_line
+        resume = edit.start + len(edit.text)
+        old_end, new_end = editor.position(self.text, edit.end), editor.position(text, resume)
 
-        def place(entry: _Entry, start: int) -> Position:
-            if start == entry.start < edit.start:
-                return entry.place
-            if start == entry.start + shift and entry.place.line > last_line:
-                return Position(entry.place.line + lines, entry.place.character)
-            return editor.position(text, start)
+        def moved(entry: _Entry, start: int) -> _Entry:
+            if entry.symbol is None or start == entry.start < edit.start:
+                return entry
+            old, is_after = entry.symbol.range.start, start - resume == entry.start - edit.end > 0
+            new = old.moved(old_end, new_end) if is_after else editor.position(text, start)
+            return _Entry(start, entry.symbol if new == old else entry.symbol.moved(old, new))
 
-        return place
+        return moved
 
 
 Outlines = WeakKeyDictionary[Source, _Outline]
@@ -89,23 +88,19 @@ async def document_symbol(
         return []
     text, source = context.reading.text, context.source
     last = outlines.get(source) or _Outline(text, {})
-    place_of, entries = last.placer(text, editor), {}
+    moved, entries = last.mover(editor, text), {}
     seconds_busy = 0.0
     for section in outline(context):
         for index, (start, key) in enumerate(section.keyed_starts()):
             if entry := last.entries.get(key):
-                place, symbol = place_of(entry, start), entry.symbol
-                if symbol and place != entry.place:
-                    symbol = symbol.moved(entry.place, place)
-            else:
-                if seconds_busy > _SECONDS_BETWEEN_PAUSES:
-                    await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
-                    seconds_busy = 0.0
-                began, item = time.monotonic(), section.item(index)
-                place = editor.position(text, start)
-                symbol = _nested(editor, text, item) if item else None
-                seconds_busy += time.monotonic() - began
-            entries[key] = _Entry(start, place, symbol)
+                entries[key] = moved(entry, start)
+                continue
+            if seconds_busy > _SECONDS_BETWEEN_PAUSES:
+                await asyncio.sleep(0)  # A keystroke mustn't wait for a whole new outline.
+                seconds_busy = 0.0
+            began, item = time.monotonic(), section.item(index)
+            entries[key] = _Entry(start, _nested(editor, text, item) if item else None)
+            seconds_busy += time.monotonic() - began
     outlines[source] = _Outline(text, entries)
     symbols = [entry.symbol for entry in entries.values() if entry.symbol]
     if editor.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
