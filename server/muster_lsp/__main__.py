@@ -16,9 +16,7 @@ def run() -> NoReturn:
     parser.add_argument("--version", action="version", version=f"muster-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="the default, and the only transport")
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
-    parser.add_argument(
-        "--constraints", metavar="FILE", help="army rules, or constraints in Python"
-    )
+    parser.add_argument("--constraints", metavar="FILE", help="army rules or Python constraints")
     parser.add_argument(
         "--folder-constraints",
         nargs=2,

@@ -36,7 +36,9 @@ def create_router(constraints: ConstraintsFiles) -> Router:
     server.feature(types.INITIALIZED)(lambda _: _ask_for_reports(session.editor))
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda it: session.saved(it.text_document.uri))
     server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda _: session.watcher.look())
-    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(partial(_change_folders, session))
+    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(
+        lambda it: session.change_folders(it.event.added, it.event.removed)
+    )
     # Muster has no editor settings; taking the notification keeps the log clean.
     server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(lambda _: None)
     _add_requests(router := Router(session))
@@ -86,8 +88,8 @@ def _initialize(session: Session, params: types.InitializeParams) -> None:
     related = editor.capability("text_document.publish_diagnostics.related_information")
     editor.takes_related_information = bool(related)
     session.watcher.start()
-    folders = [folder.uri for folder in params.workspace_folders or ()]
-    session.change_folders(folders or filter(None, [started.root_uri]))
+    root = [types.WorkspaceFolder(started.root_uri, "")] if started.root_uri else []
+    session.change_folders(params.workspace_folders or root)
 
 
 def _ask_for_reports(editor: Editor) -> None:
@@ -107,8 +109,3 @@ def _ask_for_reports(editor: Editor) -> None:
         params = {"registrations": methods}
         # Polling covers for a client that refuses, so the answer doesn't matter.
         editor.server.protocol.send_unanswered(types.CLIENT_REGISTER_CAPABILITY, params)
-
-
-def _change_folders(session: Session, params: types.DidChangeWorkspaceFoldersParams) -> None:
-    added, removed = params.event.added, params.event.removed
-    session.change_folders((folder.uri for folder in added), (folder.uri for folder in removed))

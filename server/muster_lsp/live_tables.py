@@ -80,8 +80,6 @@ class LiveTables:
     async def resolve(self, catalogues: object, frozen: Linker) -> list[str]:
         """Bring the tables up to date, and return the files whose diagnostics may have changed."""
         async with self._working:
-            if self.is_current(catalogues):
-                return []
             origins = {path: self._origin(path) for path in self.paths}
             last = self.read
             self.read, self.tables, changed = await asyncio.to_thread(self._work, origins, frozen)

@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
 from lsprotocol import types
+from msgspec import Raw, Struct
 
 from muster.check import Report
 from muster.project.source import Buffer, Identity, Source
-from muster.rules.diagnostics import File
+from muster.rules.diagnostics import Diagnostic, File
 from muster.syntax.text import Edit, Text
-from muster_lsp.editor import Editor
-from muster_lsp.last_diagnostics import LastDiagnostics
+from muster_lsp.editor import Editor, Position
 from muster_lsp.live_project import LiveProject
 from muster_lsp.server import Json, encode, logged
 from muster_lsp.workspace import OpenFile, Workspace
@@ -26,6 +25,83 @@ _QUICK_TO_READ = 64 * 1024
 _BY_URGENCY = {"error": 0, "warning": 1, "hint": 2}
 _RULES = Identity("rules")
 _NONE = hash(b"[]")
+
+
+class _Sent(Struct):
+    diagnostic: Diagnostic
+    wire: Json
+    json: Raw
+
+
+class LastDiagnostics:
+    """Reuses the JSON of a file's diagnostics that a keystroke left alone, or only moved."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._sent: dict[int, _Sent] = {}
+        """What was last sent, by the offset where each diagnostic starts."""
+        self._edit: tuple[Edit, Position] | None = None
+        """The edit since they were sent, and where it ended in the old text."""
+
+    def edited(self, old: Text, edit: Edit) -> None:
+        """Take note of an edit. This must be called for every edit, before it is made."""
+        if self._edit is not None:
+            self._sent = {}  # Several edits at once are rare enough to start afresh.
+        self._edit = (edit, self._editor.position(old, edit.end)) if self._sent else None
+
+    def encoded(self, file: File, diagnostics: Sequence[Diagnostic]) -> list[Raw]:
+        (start, end, typed), old_end = self._edit or (Edit(0, 0, ""), Position(0, 0))
+        resume = start + len(typed)
+        new_end = self._editor.position(file.text, resume) if self._edit else old_end
+        is_displaced = new_end != old_end
+        last, found = self._sent, []
+        self._sent, self._edit = {}, None
+        for diagnostic in diagnostics:
+            low, high = _extent(diagnostic)
+            # A diagnostic that touches the edit is made anew: it may have moved with either side.
+            is_after = low > resume
+            shift = resume - end if is_after else 0
+            is_untouched = is_after or (low >= 0 and high < start)
+            sent = last.pop(diagnostic.start - shift, None) if is_untouched else None
+            if sent is None or not _is_same(sent.diagnostic, diagnostic, shift):
+                wire = self._editor.diagnostic(file, diagnostic)
+                sent = _Sent(diagnostic, wire, Raw(encode(wire)))
+            elif is_after and is_displaced and _move(sent.wire, old_end, new_end):
+                sent.json = Raw(encode(sent.wire))
+            sent.diagnostic, self._sent[diagnostic.start] = diagnostic, sent
+            found.append(sent.json)
+        return found
+
+
+def _extent(diagnostic: Diagnostic) -> tuple[int, int]:
+    """Return the span of all its places. It starts at -1 if a note is in another file."""
+    low, high = diagnostic.start, diagnostic.end
+    for note in diagnostic.notes:
+        low, high = min(low, -1 if note.file else note.start), max(high, note.end)
+    return low, high
+
+
+def _is_same(old: Diagnostic, new: Diagnostic, shift: int) -> bool:
+    if old is new:
+        return True
+    if old.message != new.message or old.rule is not new.rule or old.level != new.level:
+        return False
+    for note, other in zip(old.notes, new.notes, strict=False):
+        moved_alike = note.start + shift == other.start and note.end + shift == other.end
+        if note.file or not moved_alike or note.message != other.message:
+            return False
+    return old.end + shift == new.end and len(old.notes) == len(new.notes)
+
+
+def _move(diagnostic: Json, old: Position, new: Position) -> bool:
+    """Shift its ranges as the text after `old` is now after `new`. Return whether any moved."""
+    places, has_moved = [diagnostic], False
+    for related in diagnostic.get("relatedInformation", ()):
+        places.append(related["location"])
+    for place in places:
+        if new.line != old.line or place["range"].start.line == old.line:
+            place["range"], has_moved = place["range"].moved(old, new), True
+    return has_moved
 
 
 class _Shown(NamedTuple):
@@ -72,7 +148,6 @@ class Publisher:
         self._edited.pop(path, None)
 
     def closed(self, path: str) -> None:
-        self._edited.pop(path, None)
         self._held.pop(path, None)
         self._last.pop(path, None)
         if shown := self._shown.get(path):
@@ -84,14 +159,11 @@ class Publisher:
         self._work.set()
 
     def stale_project(self, project: LiveProject) -> None:
-        self.stale([*project.buffers, *self._workspace.unsaved.buffers, *project.tables.paths])
+        unsaved = self._workspace.unsaved
+        self.stale([*self._shown, *project.buffers, *unsaved.buffers, *project.tables.paths])
         self._stale_sources([own for own in project.saved.values() if own.identity.kind])
 
-    def stale_shown(self) -> None:
-        self.stale(list(self._shown))
-
     def stale_all(self) -> None:
-        self.stale_shown()
         for project in self._workspace.all_projects():
             self.stale_project(project)
 
@@ -154,9 +226,7 @@ class Publisher:
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)
-            opened = (
-                path for path in (*workspace.open, *workspace.open_tables) if path in self._stale
-            )
+            opened = filter(self._stale.__contains__, [*workspace.open, *workspace.open_tables])
             path = next(opened, None) or next(iter(self._stale), None)
             if path is None:
                 self._work.clear()
@@ -209,14 +279,12 @@ class Publisher:
             return last.encoded(file, found)
         # Hints must not crowd out errors.
         found = sorted(found, key=lambda diagnostic: _BY_URGENCY[diagnostic.severity])
-        more = len(found) - MOST_DIAGNOSTICS
-        message = (
-            f"Only the first {MOST_DIAGNOSTICS:,} problems are shown; there are {more:,} more."
-        )
-        range_ = self._editor.diagnostic(file, found[MOST_DIAGNOSTICS])["range"]
+        most, more = MOST_DIAGNOSTICS, len(found) - MOST_DIAGNOSTICS
+        message = f"Only the first {most:,} problems are shown; there are {more:,} more."
+        range_ = self._editor.diagnostic(file, found[most])["range"]
         severity = types.DiagnosticSeverity.Information
         rest = {"range": range_, "severity": severity, "source": "muster", "message": message}
-        return [*last.encoded(file, found[:MOST_DIAGNOSTICS]), rest]
+        return [*last.encoded(file, found[:most]), rest]
 
     def _publish(self, path: str, result: tuple[bytes, object]) -> None:
         """Send the diagnostics if they are news, as they are for each new version."""
@@ -230,7 +298,7 @@ class Publisher:
             self._shown[path] = new
         if new[:3] != old[:3]:
             versioned = {} if version is None else {"version": version}
-            self._notify({"uri": new.uri, **versioned, "diagnostics": msgspec.Raw(diagnostics)})
+            self._notify({"uri": new.uri, **versioned, "diagnostics": Raw(diagnostics)})
         is_repriced = version is not None and version == old.version and points != old.points
         if is_repriced and self._editor.capability("workspace.inlay_hint.refresh_support"):
             self._editor.server.protocol.send_unanswered(types.WORKSPACE_INLAY_HINT_REFRESH)

@@ -18,7 +18,7 @@ from lsprotocol import types
 from pygls import exceptions
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, default_converter
+from pygls.protocol import LanguageServerProtocol
 
 from muster import __version__
 from muster.errors import CannotCheck, Refused
@@ -56,18 +56,15 @@ class _Capabilities(dict[str, Any]):
         return _Capabilities(value) if isinstance(value, dict) else value
 
 
-def _tolerant_converter() -> Converter:
-    """Later versions of the protocol add values to its enums, which must not fail a message."""
-    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
-    converter.register_structure_hook(types.ClientCapabilities, lambda data, _: _Capabilities(data))
-    for cls in vars(types).values():
-        if isinstance(cls, EnumType):
-            converter.register_structure_hook(cls, lambda value, _: value)
-            converter.register_unstructure_hook(cls, lambda item: getattr(item, "value", item))
-    return converter
-
-
 class MusterProtocol(LanguageServerProtocol):
+    def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        super().__init__(server, converter)
+        converter.register_structure_hook(types.ClientCapabilities, lambda it, _: _Capabilities(it))
+        # Later versions of the protocol add values to its enums, which must not fail a message.
+        for enum in (own for own in vars(types).values() if isinstance(own, EnumType)):
+            converter.register_structure_hook(enum, lambda value, _: value)
+            converter.register_unstructure_hook(enum, lambda item: getattr(item, "value", item))
+
     @property
     def is_shut_down(self) -> bool:
         return self._shutdown
@@ -150,12 +147,7 @@ class MusterServer(LanguageServer):
     protocol: MusterProtocol
 
     def __init__(self) -> None:
-        super().__init__(
-            "muster",
-            __version__,
-            protocol_cls=MusterProtocol,
-            converter_factory=_tolerant_converter,
-        )
+        super().__init__("muster", __version__, protocol_cls=MusterProtocol)
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Only log the error, since a pop-up at each keystroke would be worse than the fault."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
+from lsprotocol.types import WorkspaceFolder as Folder
 from msgspec import Struct, convert
 
 from muster.project.discovery import TABLE_ENDINGS
@@ -55,13 +56,11 @@ class Session:
         look = asyncio.wait([self.watcher.look()], timeout=_LONGEST_LOADING_SECONDS)
         self._loading = asyncio.create_task(look)
 
-    def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
-        folders = dict(self.workspace.folders)
-        for path in map(spelled_path, removed):
-            folders.pop(os.path.realpath(path), None)
-        for path in filter(os.path.isabs, map(spelled_path, added)):
-            folders[os.path.realpath(path)] = path
-        self.workspace.folders = folders
+    def change_folders(self, added: Sequence[Folder], removed: Sequence[Folder] = ()) -> None:
+        gone = {os.path.realpath(spelled_path(folder.uri)) for folder in removed}
+        kept = {path: own for path, own in self.workspace.folders.items() if path not in gone}
+        new = filter(os.path.isabs, (spelled_path(folder.uri) for folder in added))
+        self.workspace.folders = kept | {os.path.realpath(path): path for path in new}
         self.publisher.stale_all()
         self._load_projects()
 
@@ -85,7 +84,6 @@ class Session:
         buffer.look_at_disk()
         if buffer.identity.kind is None:
             self.publisher.edited(path)
-            self.publisher.publish_edited()
         else:
             self.publisher.hold(path, self.watcher.caught_up())
 

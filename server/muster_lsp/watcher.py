@@ -193,7 +193,6 @@ class Watcher:
         if project.tables.find(project):
             await self._resolve_tables(project)
         if is_new or reconfigured or project.baselines.copies != copies:
-            publisher.stale_shown()
             publisher.stale_project(project)
         if touched := fresh + outdated:
             publisher.stale(source.path for source in touched)

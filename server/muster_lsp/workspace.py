@@ -6,7 +6,7 @@ Only the event loop changes it. Slow work gets a frozen copy on a thread, and re
 import asyncio
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -201,10 +201,6 @@ class Workspace:
             if path in project.saved and (not self.folders or self.in_folders(path)):
                 return project, project.saved[path]
         return None
-
-    def catalogues(self) -> Iterator[tuple[LiveProject, Source, Catalogue]]:
-        for project in self.all_projects():
-            yield from ((project, *found) for found in project.read_catalogues())
 
     def read_table(self, path: str) -> Table:
         """Read any table, from the editor if it is open there. Raises `CannotCheck`."""

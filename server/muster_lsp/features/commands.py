@@ -3,7 +3,6 @@
 from typing import Any
 
 from muster.errors import Refused
-from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.model.skeletons import SKELETONS, new_list, whole_file
 from muster.project.linking import is_archived
@@ -29,7 +28,8 @@ def catalogues(editor: Editor, params: Any) -> list[Json]:
             "published": source.path in project.baselines.copies,
             "archived": is_archived(workspace.linker(project), source),
         }
-        for project, source, model in workspace.catalogues()
+        for project in workspace.all_projects()
+        for source, model in project.read_catalogues()
     ]
 
 
@@ -52,20 +52,18 @@ def sheet(editor: Editor, params: Any) -> Json:
 
 def status(editor: Editor, params: Any) -> Json | None:
     context = editor.workspace.context(params.uri)
-    model = context.reading.model if context else None
-    if context is None or model is None:
+    if context is None or context.reading.model is None:
         return None
     report = context.checker.diagnose(context.source)
     errors = sum(diagnostic.severity == "error" for diagnostic in report.diagnostics)
     costing = report.verdict and report.verdict.costing
-    is_list = isinstance(model, ArmyList)
-    limit = model.points_limit if isinstance(model, ArmyList) else 0
+    army = context.army
     return {
         "kind": context.reading.kind,
-        "code": model.id if isinstance(model, ArmyList) else context.source.identity.code,
+        "code": army.id if army else context.source.identity.code,
         "points": costing.total if costing and costing.is_priced else None,
-        "limit": limit if limit > 0 else None,
-        "legal": report.is_legal if is_list else not errors,
-        "checked": not is_list or (report.loads and report.unchecked is None),
+        "limit": army.points_limit if army and army.points_limit > 0 else None,
+        "legal": report.is_legal if army else not errors,
+        "checked": army is None or (report.loads and report.unchecked is None),
         "errors": errors,
     }

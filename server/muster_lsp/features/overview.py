@@ -121,14 +121,15 @@ def _flat(symbols: Iterable[_DocumentSymbol], uri: str, container: str = "") -> 
 
 
 def workspace_symbol(editor: Editor, params: types.WorkspaceSymbolParams) -> list[Json]:
-    def found() -> Iterator[Json]:
-        for _, source, _ in editor.workspace.catalogues():
-            for symbol, label, occurrence in search(source, params.query):
-                location = editor.location(source, *occurrence.span)
-                container = symbol.unit or source.identity.code
-                yield _information(label, _KINDS[symbol.kind], location, container)
+    return list(islice(_matching(editor, params.query), _MOST_WORKSPACE_SYMBOLS))
 
-    return list(islice(found(), _MOST_WORKSPACE_SYMBOLS))
+
+def _matching(editor: Editor, query: str) -> Iterator[Json]:
+    for project in editor.workspace.all_projects():
+        for source, catalogue in project.read_catalogues():
+            for symbol, label, use in search(source, query):
+                place, container = editor.location(source, *use.span), symbol.unit or catalogue.code
+                yield _information(label, _KINDS[symbol.kind], place, container)
 
 
 def _information(name: str, kind: int, location: Json, container: str) -> Json:
