@@ -134,9 +134,7 @@ def _as_bytes(text: str) -> bytes:
 
 
 def _member(name: str, key: re.Match[str], value: Node) -> Member:
-    member = Member(Token(STRING, *key.span(1), name))
-    member.colon, member.value = key.start(2), value
-    return member
+    return Member(Token(STRING, *key.span(1), name), name, key.start(2), value)
 
 
 def _node(text: str, start: int, source: Raw) -> Node:

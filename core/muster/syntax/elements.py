@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, compress, count, pairwise
-from typing import Any, overload
+from typing import Any
 
 from msgspec import Struct
 
@@ -108,13 +108,7 @@ class Items(Sequence[Node]):
     def __len__(self) -> int:
         return len(self.run.starts)
 
-    @overload
-    def __getitem__(self, index: int) -> Node: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Node]: ...
-    def __getitem__(self, index: int | slice) -> Node | list[Node]:
-        if isinstance(index, slice):
-            return [self[position] for position in range(len(self))[index]]
+    def __getitem__(self, index: int) -> Node:  # type: ignore[override]
         index = range(len(self))[index]
         if index not in self._nodes:
             self._nodes[index] = self._parse(self.run, index)

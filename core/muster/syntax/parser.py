@@ -56,11 +56,7 @@ def _accepted_part(accept: Accept, source: str) -> object | None:
 
 class _Parser(Punctuation):
     def __init__(
-        self,
-        text: str,
-        offset: int,
-        stack: list[Container],
-        reusable: Sequence[Run] = (),
+        self, text: str, offset: int, stack: list[Container], reusable: Sequence[Run] = ()
     ) -> None:
         super().__init__(text, offset, stack)
         self._reusable = reusable
@@ -122,7 +118,7 @@ class _Parser(Punctuation):
         return node
 
     def _member(self, shape: Shape) -> Member:
-        member = Member(self._key())
+        member = Member(key := self._key(), str(key.value))
         child = shape.child(member.name)
         if shape.keys and member.name not in shape.keys:
             self._lexer.effort += _SHAPE_EFFORT

@@ -101,14 +101,12 @@ class Punctuation(TokenStream):
                 self._slips.append(Slip("syntax", message, token.start, token.end, "", True))
         elif token.kind in VALUES and not token.unreadable and not self._quiet:
             # Where a key and a value meet, a bracket is missing, and that is reported instead.
-            if token.kind in ("{", "[") and self._lexer.token(token.end).kind in (
-                ",",
-                closer_of(container),
-            ):
+            endings = ",", closer_of(container)
+            if token.kind in ("{", "[") and self._lexer.token(token.end).kind in endings:
                 self._skip_stray()
                 self._separator()
             elif self._at_member() == isinstance(container, Object):
-                last = self._last_token()
+                last = self._previous or Token("}", self._previous_end - 1, self._previous_end)
                 fixed = self._text[last.start : last.end] + ","
                 self._report_at(last, "A comma is missing after this.", Damage.NONE, fixed)
                 self._quiet = False

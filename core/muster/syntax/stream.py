@@ -69,9 +69,6 @@ class TokenStream:
             self._stopped = self._quiet = True
             self._go_to(len(self._text))
 
-    def _last_token(self) -> Token:
-        return self._previous or Token("}", self._previous_end - 1, self._previous_end)
-
     def _report_at(
         self, token: Token, message: str, damage: Damage = Damage.NONE, fixed: str | None = None
     ) -> None:

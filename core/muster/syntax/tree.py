@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from msgspec import Struct
+
 from muster.syntax.lexer import Damage, Token
 from muster.wording import closest
 
@@ -9,20 +11,12 @@ Accept = Callable[[object], object | None]
 """Turns a decoded object into the reader's value, or gives None if anything is amiss."""
 
 
-class Shape:
+class Shape(Struct, eq=False):
     """An object with known `keys`, an array of `item`, or, with neither, anything."""
 
-    __slots__ = ("accept", "item", "keys")
-
-    def __init__(
-        self,
-        keys: Mapping[str, "Shape"] | None = None,
-        item: "Shape | None" = None,
-        accept: Accept | None = None,
-    ) -> None:
-        self.keys = keys
-        self.item = item
-        self.accept = accept
+    keys: Mapping[str, "Shape"] | None = None
+    item: "Shape | None" = None
+    accept: Accept | None = None
 
     def knows(self, key: object) -> bool:
         return self.keys is not None and key in self.keys
@@ -42,16 +36,13 @@ ANYTHING = Shape()
 Path = tuple[str | int, ...]
 
 
-class Member:
+class Member(Struct, eq=False):
     """A key and its value. While it is being typed, it has no value and perhaps no colon."""
 
-    __slots__ = ("colon", "key", "name", "value")
-
-    def __init__(self, key: Token) -> None:
-        self.key = key
-        self.name = str(key.value)
-        self.colon: int | None = None
-        self.value: Node | None = None
+    key: Token
+    name: str
+    colon: int | None = None
+    value: "Node | None" = None
 
     @property
     def start(self) -> int:
