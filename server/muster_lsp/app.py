@@ -67,7 +67,7 @@ def _add_requests(router: Router) -> None:
     editor.server.command(code_action.TELL)(lambda message: editor.tell(message))
     add(types.TEXT_DOCUMENT_INLAY_HINT, overview.inlay_hint)
     outline = partial(overview.document_symbol, overview.Outlines())
-    add(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, outline, options=overview.OPTIONS)
+    add(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, outline, options=types.DocumentSymbolOptions("Muster"))
     add(types.WORKSPACE_SYMBOL, partial(on_thread, overview.workspace_symbol))
     add("muster/newFile", commands.new_file)
     add("muster/sheet", commands.sheet)

@@ -32,8 +32,6 @@ _KINDS = {
     "selection": types.SymbolKind.Class.value,
 }
 
-OPTIONS = types.DocumentSymbolOptions(label="Muster")
-
 
 class _DocumentSymbol(Struct, rename="camel", omit_defaults=True, gc=False):
     """Thousands of dicts would set off the garbage collector, whose pause a keystroke can meet."""

@@ -3,7 +3,7 @@
 import re
 
 from lsprotocol import types
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
@@ -29,6 +29,19 @@ _FINAL_STOP = re.compile(r"(?<!\\)\$0")
 _ITEM = "text_document.completion.completion_item"
 
 
+class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
+    label: str
+    kind: int
+    sort_text: str
+    filter_text: str
+    data: int
+    detail: str = ""
+    additional_text_edits: list[Json] | None = None
+    text_edit: Json | None = None
+    insert_text_format: int | None = None
+    documentation: Json | str | None = None
+
+
 class Completer:
     OPTIONS = types.CompletionOptions(trigger_characters=['"', "{"], resolve_provider=True)
 
@@ -44,11 +57,9 @@ class Completer:
             return None
         context, text = place[0], place[0].reading.text
         self._last = params.text_document.uri, found.candidates
-        range_, extras = Raw(encode(editor.range(text, found.start, found.end))), {}
-        if (comma := found.comma_at) is not None:
-            extras["additionalTextEdits"] = [
-                {"range": editor.range(text, comma, comma), "newText": ","}
-            ]
+        range_, comma = Raw(encode(editor.range(text, found.start, found.end))), None
+        if found.comma_at is not None:
+            comma = [{"range": editor.range(text, found.comma_at, found.comma_at), "newText": ","}]
         snippets = editor.capability(f"{_ITEM}.snippet_support")
         prefix, suffix, opener = found.prefix, found.suffix, found.opener
         closer = '"' if opener == '"' else ""
@@ -56,29 +67,21 @@ class Completer:
         newline, margin = context.style.newline, line.removesuffix(line.lstrip(" \t"))
         items = []
         for index, candidate in enumerate(found.candidates):
-            new_text = f"{prefix}{candidate.text}{suffix}"
-            item: Json = {
-                "label": candidate.label,
-                "kind": _KINDS[candidate.kind],
-                "sortText": f"{index:04}",
-                "filterText": f"{opener}{candidate.label}{closer} {candidate.name}".rstrip(),
-                "data": index,
-                **extras,
-            }
-            if candidate.detail:
-                item["detail"] = candidate.detail
+            label, new_text = candidate.label, f"{prefix}{candidate.text}{suffix}"
+            kind, words = _KINDS[candidate.kind], f"{opener}{label}{closer} {candidate.name}"
+            item = _Item(label, kind, f"{index:04}", words.rstrip(), index, candidate.detail, comma)
             # Editors indent a snippet's lines themselves, but may not do so for plain text.
             if snippets and (candidate.snippet is not None or newline in new_text):
                 snippet = candidate.snippet or as_snippet(candidate.text)
                 # The cursor ends beside the new item, and not on the line after it.
                 end = "$0" if newline in suffix and not _FINAL_STOP.search(snippet) else ""
                 new_text = f"{prefix}{snippet}{end}{suffix}"
-                item["insertTextFormat"] = types.InsertTextFormat.Snippet.value
+                item.insert_text_format = types.InsertTextFormat.Snippet.value
             else:
                 new_text = new_text.replace(newline, newline + margin)
-            item["textEdit"] = {"range": range_, "newText": new_text}
+            item.text_edit = {"range": range_, "newText": new_text}
             if candidate.kind == "key":
-                item["documentation"] = _documentation(editor, context, candidate)
+                item.documentation = _documentation(editor, context, candidate)
             items.append(item)
         return {"isIncomplete": found.is_partial, "items": items}
 
