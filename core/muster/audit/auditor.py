@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from muster.audit.clock import Clock, Undecided
-from muster.audit.conflicts import ConflictFinder
+from muster.audit.conflicts import minimise
 from muster.audit.index import CatalogueIndex, Question
 from muster.audit.result import AuditResult, Conflict
 from muster.audit.search import Search
@@ -44,7 +44,6 @@ class _Auditor:
         self._index = index = CatalogueIndex(result.catalogue, clock)
         result.cheapest = {code: unit.prices.cheapest for code, unit in index.units.items()}
         self._search = Search(index, clock)
-        self._conflicts = ConflictFinder(index, self._search)
         self._witnesses = Witnesses(index, result.limit)
         self._at_any_limit = Witnesses(index, None)
         result.unit_lists, result.type_lists = self._witnesses.of_unit, self._witnesses.of_type
@@ -59,7 +58,7 @@ class _Auditor:
         else:
             self._clock.task = "Finding the rules that clash"
             with self._clock.share(0.8):
-                self._result.conflict = self._conflicts.minimise(question, answer)
+                self._result.conflict = minimise(self._search, question, answer)
             self._result.never_playable = self._limit is None
 
     def settle_all(self) -> None:
@@ -142,8 +141,8 @@ class _Auditor:
 
     def _explain_type(self, code: str) -> None:
         conflicts = self._result.unusable
-        conflicts[code] = self._conflicts.minimise(self._about_type(code), conflicts[code].clauses)
+        conflicts[code] = minimise(self._search, self._about_type(code), conflicts[code].clauses)
 
     def _explain_unit(self, code: str) -> None:
         conflicts = self._result.unfieldable
-        conflicts[code] = self._conflicts.minimise(self._about_unit(code), conflicts[code].clauses)
+        conflicts[code] = minimise(self._search, self._about_unit(code), conflicts[code].clauses)

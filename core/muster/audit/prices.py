@@ -21,8 +21,6 @@ PriceSet = int
 _AFFORDABLE: PriceSet = (2 << HIGHEST_LIMIT) - 1
 _MOST_WORK = 3_000_000
 """How many additions to a small set of prices one unit may take: a few seconds' worth."""
-_SEARCHED_TERMS = 4
-_SEARCHED_PRICES = 2_000
 
 _State = tuple[int, int]
 """How many options of the current group are taken, and how many entries the selection has."""
@@ -66,23 +64,6 @@ def split_total(total: int, count: int, prices: PriceSet, within: range) -> list
     chosen = []
     for left in range(count, 0, -1):
         chosen.append(at_least(prices, total // left))
-        total -= chosen[-1]
-    if total and prices.bit_count() <= _SEARCHED_PRICES:
-        last = chosen[-_SEARCHED_TERMS:]
-        chosen[-_SEARCHED_TERMS:] = _subset_sum(_ascending(prices), len(last), sum(last) + total)
-    return chosen
-
-
-def _subset_sum(prices: list[int], count: int, total: int) -> list[int]:
-    sums = [1]
-    for _ in range(count):
-        sums.append(reduce(or_, (sums[-1] << price for price in prices)))
-    total = at_least(sums.pop(), total)
-    chosen = []
-    for rest in reversed(sums):
-        chosen.append(
-            next(price for price in prices if price <= total and rest >> total - price & 1)
-        )
         total -= chosen[-1]
     return chosen
 

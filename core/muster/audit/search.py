@@ -21,14 +21,14 @@ from muster.rules.lists.validation import POINTS_LIMIT, validate_list
 
 class Search:
     def __init__(self, index: CatalogueIndex, clock: Clock) -> None:
-        self._index = index
+        self.index = index
         self._clock = clock
         self._shortlists = Shortlists(index)
         self._everything = Candidates(index, index.lookup.types.positions.values(), index.units_in)
 
     def answer(self, question: Question) -> ArmyList | Clauses:
         """A legal list, or clauses that rule one out."""
-        index, clauses = self._index, self._index.slots_and_detachment_limits
+        index, clauses = self.index, self.index.slots_and_detachment_limits
         if question.unit is not None:
             clauses |= question.unit.constraints & index.maximums
         if not self.is_possible(question, clauses):
@@ -42,7 +42,7 @@ class Search:
 
     def smallest(self, question: Question) -> ArmyList | None:
         """The list at the smallest limit, or with the fewest selections at the question's limit."""
-        index, question = self._index, question._replace(smallest=True)
+        index, question = self.index, question._replace(smallest=True)
         clauses = index.slots_and_detachment_limits | index.minimums
         answer = self._solve_lazily(self._everything, question, clauses)
         return answer if isinstance(answer, ArmyList) else None
@@ -69,12 +69,12 @@ class Search:
         unit, limit = question.unit, question.limit or HIGHEST_LIMIT
         if unit is None:
             return False
-        shares = filter(None, map(self._index.shares.get, unit.constraints & clauses))
+        shares = filter(None, map(self.index.shares.get, unit.constraints & clauses))
         allowed = min([limit, *(rule.allowance(limit)[1] for rule in shares)])
         return unit.prices.cheapest is None or unit.prices.cheapest > allowed
 
     def _from_shortlists(self, question: Question) -> ArmyList | None:
-        clauses = self._index.slots_and_detachment_limits.union(self._index.constraints)
+        clauses = self.index.slots_and_detachment_limits.union(self.index.constraints)
         for candidates in self._shortlists.narrowest_first(question):
             with suppress(Undecided), self._clock.share(0.2):
                 answer = self._solve_lazily(candidates, question, clauses)
@@ -88,7 +88,7 @@ class Search:
         """Adds clauses and refinements until a solution is legal, or there is none."""
         refinement = Refinement()
         while solution := self._solve(candidates, question, clauses, refinement):
-            army = witness(self._index, solution.detachments, question.limit)
+            army = witness(self.index, solution.detachments, question.limit)
             if army is not None and (not question.smallest or army.points_limit <= solution.limit):
                 return army
             violations = self._violations(solution)
@@ -106,8 +106,8 @@ class Search:
         return IntegerProgram(candidates, question, clauses, refinement, self._clock).solve()
 
     def _violations(self, solution: Solution) -> list[Finding]:
-        army = army_of(self._index.catalogue, solution.detachments, solution.limit)
-        return validate_list(army, self._index.lookup).violations
+        army = army_of(self.index.catalogue, solution.detachments, solution.limit)
+        return validate_list(army, self.index.lookup).violations
 
 
 def _refined(refinement: Refinement, solution: Solution, violations: list[Finding]) -> Refinement:

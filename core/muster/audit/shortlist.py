@@ -20,7 +20,6 @@ class UnitClass(NamedTuple):
 
     units: Sequence[IndexedUnit]
     constraints: Clauses
-    cheapest: int
     prices: PriceSet
     """Just the cheapest, unless a minimum share makes it worth paying more."""
     known_up_to: int
@@ -60,35 +59,18 @@ class Candidates:
                 # A unit that helps to meet no minimum can be left out of any army.
                 if compulsory or unit.constraints & minimums:
                     alike[unit.constraints & clauses].append(unit)
-            kept = self._classes[key] = []
-            classes = (self.class_of(units, clauses) for units in alike.values())
-            for candidate in sorted(
-                classes, key=lambda candidate: (candidate.cheapest, len(candidate.constraints))
-            ):
-                if not any(self._dominates(other, candidate) for other in kept):
-                    kept.append(candidate)
+            self._classes[key] = [self.class_of(units, clauses) for units in alike.values()]
         return self._classes[key]
 
     def class_of(self, units: Sequence[IndexedUnit], clauses: Clauses) -> UnitClass:
         constraints = units[0].constraints & clauses
         offers = [unit.prices for unit in units]
-        cheapest = min(offer.cheapest for offer in offers if offer.cheapest is not None)
         if not constraints & self.index.minimum_shares:
-            return UnitClass(units, constraints, cheapest, 1 << cheapest, HIGHEST_LIMIT)
+            cheapest = min(offer.cheapest for offer in offers if offer.cheapest is not None)
+            return UnitClass(units, constraints, 1 << cheapest, HIGHEST_LIMIT)
         prices = reduce(or_, (offer.reachable for offer in offers))
         known_up_to = min(offer.known_up_to for offer in offers)
-        return UnitClass(units, constraints, cheapest, prices, known_up_to)
-
-    def _dominates(self, better: UnitClass, worse: UnitClass) -> bool:
-        """Whether any legal army stays legal with `better` in place of `worse`."""
-        index = self.index
-        if (better.constraints - worse.constraints) & index.maximums:
-            return False
-        if (worse.constraints - better.constraints) & index.minimums:
-            return False
-        if worse.constraints & index.minimum_shares:
-            return worse.known_up_to >= HIGHEST_LIMIT and not worse.prices & ~better.prices
-        return better.cheapest <= worse.cheapest
+        return UnitClass(units, constraints, prices, known_up_to)
 
 
 class Shortlists:
