@@ -39,7 +39,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 
 docs: $(READY)
-	$(BIN)/python -X utf8 -c "from muster.cli.explain import rules_page; print(rules_page(), end='')" > docs/rules.md
+	$(BIN)/python -X utf8 -m tests.support.rules_page > docs/rules.md
 
 vsix vsix-all:
 	$(MAKE) -C vscode-extension $@

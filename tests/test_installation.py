@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from muster.cli.explain import rules_page
 from tests.support import ROOT
 from tests.support.client import Client, codes
 from tests.support.repository import ENVIRONMENT, Repository, write
+from tests.support.rules_page import rules_page
 from tests.support.samples import army, game, repriced
 
 

@@ -21,11 +21,7 @@ from muster.rules.army_rules.faults import BROKEN_ARMY_RULES, UNUSED_ARMY_RULES,
 from muster.rules.catalogue.categories import without_limited
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
-from muster.rules.feature_rules import (
-    BROKEN_CATALOGUE,
-    CONSTRAINT_FAILED,
-    DUPLICATE_CATALOGUE,
-)
+from muster.rules.feature_rules import BROKEN_CATALOGUE, CONSTRAINT_FAILED, DUPLICATE_CATALOGUE
 from muster.rules.json_text import SYNTAX
 from muster.rules.lists.own_constraints import check_own_constraints
 from muster.rules.lists.validation import Verdict

@@ -1,7 +1,6 @@
 """What a list costs, line by line, and how near it is to each constraint."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from muster.assist.context import Context
@@ -68,23 +67,13 @@ def budget_card(context: Context) -> Page:
     if army is None or lookup is None or verdict is None or army.points_limit < 1:
         return []
     broken = {cause.path for violation in verdict.violations for cause in violation.causes}
-    rows = [
-        [
-            constraint_sentence(rule),
-            _margin(rule, army.points_limit, verdict.costing),
-            "no" if ("constraints", index) in broken else "yes" if verdict.costing.exact else "?",
-        ]
-        for index, rule in lookup.constraints
-    ]
+    limit, costing, rows = army.points_limit, verdict.costing, []
+    for index, rule in lookup.constraints:
+        kept = "no" if ("constraints", index) in broken else "yes" if costing.exact else "?"
+        rows.append([constraint_sentence(rule), _margin(rule, limit, costing), kept])
     rows.sort(key=lambda row: row[2] != "no")
-    heading = Heading(
-        f"{plural(army.points_limit, 'point')}: {budget(army.points_limit, verdict.costing)}"
-    )
-    return (
-        [heading, Table(["The catalogue's rule", "This list", "Kept?"], rows)]
-        if rows
-        else [heading]
-    )
+    page: Page = [Heading(f"{plural(limit, 'point')}: {budget(limit, costing)}")]
+    return [*page, Table(["The catalogue's rule", "This list", "Kept?"], rows)] if rows else page
 
 
 def _margin(rule: CatalogueConstraint, limit: int, costing: Costing) -> str:
@@ -122,11 +111,9 @@ def hints(context: Context, start: int, end: int) -> list[Hint]:
     return found
 
 
-def _visible(context: Context, path: Path, length: int, start: int, end: int) -> Iterator[int]:
+def _visible(context: Context, path: Path, length: int, start: int, end: int) -> range:
     node = descend(context.reading.root, path)
     if not isinstance(node, Array):
-        return iter(range(length))
+        return range(length)
     starts = starts_of(node.items)
-    return iter(
-        range(max(bisect_right(starts, start) - 1, 0), min(bisect_right(starts, end), length))
-    )
+    return range(max(bisect_right(starts, start) - 1, 0), min(bisect_right(starts, end), length))

@@ -191,10 +191,8 @@ def _option_card(unit: Unit, code: str, lookup: Lookup) -> Page:
 
 def _category_card(category: str, lookup: Lookup) -> Page:
     units = [title(unit) for unit in lookup.catalogue.units if category in unit.categories]
-    more = len(units) - _LONGEST_LISTING
-    shown = ", ".join(units[:_LONGEST_LISTING]) + (f" and {more} more" if more > 0 else "")
-    page: Page = [Heading(f"Category {category}")]
-    page.append(f"{plural(len(units), 'unit')}: {shown}" if units else "No unit has it.")
+    holders = units and f"{plural(len(units), 'unit')}: {listing(units, most=_LONGEST_LISTING)}"
+    page: Page = [Heading(f"Category {category}"), holders or "No unit has it."]
     uses = [
         f"{title(kind)} has a slot for {span(slot.min, slot.max, 'unit')}."
         for kind in lookup.catalogue.detachment_types

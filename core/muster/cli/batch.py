@@ -67,9 +67,7 @@ class Batch:
         ]
         # At an event, an entry in the wrong form must not pass for none at all.
         if self._chosen is not None and (others := self._targets.others_among_lists()):
-            names = listing(
-                [*map(shown, others[:_MOST_NAMED]), *["more"] * (len(others) > _MOST_NAMED)]
-            )
+            names = listing(map(shown, others), most=_MOST_NAMED)
             self._notes[f"Not checked, as no list was found in them: {names}."] = None
         sys.stderr.write("".join(f"{printable(note)}\n" for note in self._notes))
         return results

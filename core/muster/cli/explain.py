@@ -1,4 +1,4 @@
-"""`muster explain`, and the page of rules in the docs."""
+"""`muster explain`."""
 
 from argparse import ArgumentParser, Namespace
 from itertools import groupby
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.rule is None:
         for family, rules in groupby(all_rules().values(), lambda rule: rule.family):
-            print(f"{family.title} ({_default(family)})")
+            print(f"{family.title} ({default_of(family)})")
             for rule in rules:
                 print(f"  {rule.name:26} {shorten(rule.meaning, 70, placeholder=' …')}")
             print()
@@ -27,24 +27,10 @@ def run(options: Namespace) -> int:
         near = closest(options.rule, all_rules())
         raise CannotCheck(f"There is no rule {quote(options.rule)}{did_you_mean(near)}")
     rule = all_rules()[options.rule]
-    heading = f"{rule.name} ({_default(rule.family)})"
+    heading = f"{rule.name} ({default_of(rule.family)})"
     print(heading, fill(rule.meaning, 88), fill(rule.remedy, 88), sep="\n\n")
     return 0
 
 
-def _default(family: Family) -> str:
+def default_of(family: Family) -> str:
     return family.severity + (", can't be lowered" if family.fixed else "")
-
-
-def rules_page() -> str:
-    lines = [
-        "# Rules",
-        "",
-        "`muster explain RULE` prints the same text, and [muster.toml](configuration.md) changes a",
-        "rule's severity. `make docs` writes this page from the rules themselves.",
-    ]
-    for family, rules in groupby(all_rules().values(), lambda rule: rule.family):
-        lines += ["", f"## {family.title}", "", f"Default: {_default(family)}.", ""]
-        lines += ["| Rule | Meaning | To mend it |", "|---|---|---|"]
-        lines += (f"| `{rule.name}` | {rule.meaning} | {rule.remedy} |" for rule in rules)
-    return "\n".join(lines) + "\n"

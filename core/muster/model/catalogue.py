@@ -186,9 +186,7 @@ class Catalogue(Record, frozen=True):
         default(1)
     )
     max_detachments: Annotated[
-        int,
-        between(1, 20),
-        about('The most detachments in an army. Not below "min_detachments".'),
+        int, between(1, 20), about('The most detachments in an army. Not below "min_detachments".')
     ] = default(1)
     constraints: Annotated[
         tuple[CatalogueConstraint, ...],

@@ -130,16 +130,11 @@ def load_config(folder: str) -> Config:
 def _check_shape(key: str, value: object) -> None:
     """msgspec's own messages are for programmers."""
     _require_known(key, _EXAMPLES, "a setting")
-    entries: list[object] = (
-        [{name: item} for name, item in value.items()] if isinstance(value, dict) else []
-    )
-    for entry in entries or [value]:
+    entries = [*value.items()] if isinstance(value, dict) else []
+    for name, inner in entries or [("", None)]:
         try:
-            msgspec.convert({key: entry}, _Settings)
+            msgspec.convert({key: {name: inner} if entries else value}, _Settings)
         except msgspec.ValidationError:
-            name, inner = (
-                next(iter(entry.items())) if isinstance(entry, dict) and entry else ("", ())
-            )
             misplaced = _EXAMPLES.keys() & {name, *(inner if isinstance(inner, dict) else ())}
             if misplaced - {"rules"}:
                 setting = quote(min(misplaced - {"rules"}))
@@ -149,12 +144,11 @@ def _check_shape(key: str, value: object) -> None:
 
 
 def _check_rules(settings: _Settings) -> None:
+    levels = get_args(_Level)
     for rule, level in settings.rules.items():
         _require_rule(rule, lowered=level != "error")
-        if level not in get_args(_Level):
-            raise ValueError(
-                f"{quote(rule)} must be {listing(map(quote, get_args(_Level)), 'or')}."
-            )
+        if level not in levels:
+            raise ValueError(f"{quote(rule)} must be {listing(map(quote, levels), 'or')}.")
     for rule in set().union(*settings.ignore.values()):
         _require_rule(rule, lowered=True)
     for name, expectation in settings.expect.items():

@@ -73,9 +73,7 @@ def discover(
     also = list(also)
     if last is not None:
         again = _Walk(root, config, passing_over, dict(last.ignored)).run(also)
-        same_names = all(
-            new.keys() == old.keys() for new, old in zip(again[:2], last[:2], strict=True)
-        )
+        same_names = {*again.files, *again.tables} == {*last.files, *last.tables}
         if same_names and again.landmarks == last.landmarks:
             return again
     return _Walk(root, config, passing_over, {}).run(also)

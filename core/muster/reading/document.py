@@ -24,10 +24,7 @@ from muster.syntax.text import Edit, Text
 
 _ADVICE = "save it again as UTF-8 without BOM"
 BYTE_ORDER_MARK = Diagnostic(
-    ENCODING,
-    f"The engine refuses this file's invisible byte-order mark (BOM); {_ADVICE}.",
-    0,
-    0,
+    ENCODING, f"The engine refuses this file's invisible byte-order mark (BOM); {_ADVICE}.", 0, 0
 )
 
 

@@ -131,11 +131,7 @@ class _Patcher:
         """Leave no gap in an array that is written as {"0": …}."""
         node = self._node(path)
         assert isinstance(node, Object)
-        kept = [
-            old
-            for old in range(len({member.name for member in node.members}))
-            if old not in removed
-        ]
+        kept = sorted(set(range(len({member.name for member in node.members}))) - removed)
         for new, old in enumerate(kept):
             if new != old:
                 self.rename((*path, old), str(new))

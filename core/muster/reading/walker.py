@@ -231,12 +231,9 @@ class Walker:
 
     def partly_read(self, items: tuple[object, ...]) -> list[int]:
         """The positions in an array of the model that hold unread values."""
-        known = self._partly_read.get(id(items))
-        return (
-            [index for index, item in enumerate(items) if not is_whole(item)]
-            if known is None
-            else known
-        )
+        if id(items) in self._partly_read:
+            return self._partly_read[id(items)]
+        return [index for index, item in enumerate(items) if not is_whole(item)]
 
     def _elements(self, items: Items, spec: Spec) -> tuple[list[object], list[int], bool]:
         """Read a top-level array, walking only the items that are neither clean nor known.
