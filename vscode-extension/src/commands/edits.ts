@@ -45,8 +45,10 @@ export class Jobs {
     );
     await showNewFile(changes);
     const front = vscode.window.activeTextEditor?.document;
-    if (!front || !documents.includes(front)) await claimUndoKey();
-    const outcome = message || (changes.length > 1 ? `Changed ${changes.length} files.` : "");
+    const isInFront = front !== undefined && documents.includes(front);
+    if (!isInFront) await claimUndoKey();
+    // A change that can't be seen is always told.
+    const outcome = message || (isInFront && changes.length === 1 ? "" : summaryOf(changes));
     // Several lines get a dialog, where Enter would press this button.
     const undo: Buttons = outcome.includes("\n") ? {} : { Undo: () => this.history.undo(step) };
     if (outcome) await showOutcome(outcome, { ...undo, ...buttons });
@@ -63,6 +65,11 @@ export class Jobs {
     const [message = ""] = (command?.arguments ?? []) as string[];
     await this.carryOut({ edit, message }, { origin });
   }
+}
+
+function summaryOf([first, ...others]: FileChange[]): string {
+  if (!first || others.length) return `Changed ${others.length + 1} files.`;
+  return `Changed ${vscode.workspace.asRelativePath(vscode.Uri.parse(first.uri))}.`;
 }
 
 async function showNewFile(changes: FileChange[]): Promise<void> {

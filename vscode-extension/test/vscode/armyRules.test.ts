@@ -5,16 +5,11 @@ import { CATALOGUE, LIST } from "./workspace";
 
 const RULES = "rules.json";
 
-test("army rules are written from skeletons, and judge a list unsaved", async ({
-  open,
-  game,
-}) => {
+test("army rules are written from skeletons, and judge a list unsaved", async ({ open, game }) => {
   game.write("muster.toml", `army_rules = ["${RULES}"]`);
   game.write(RULES, '{\n  "army_rules": []\n}\n');
   const window = await open(game.folder, { askForTrust: true });
-  await expect(window.page.locator(".statusbar")).toContainText(
-    "Restricted Mode",
-  );
+  await expect(window.page.locator(".statusbar")).toContainText("Restricted Mode");
   await window.openOurs(LIST);
   await expect(window.points).toHaveText("427 / 500 · Legal");
   await window.showProblems();
@@ -41,12 +36,7 @@ test("army rules are written from skeletons, and judge a list unsaved", async ({
     await expect(window.suggestions.first()).toContainText("units");
     await window.type("uni");
     await window.accept("units");
-    await expect(window.suggestions).toHaveText([
-      /reeve/,
-      /eel-spears/,
-      /stilt/,
-      /bog-troll/,
-    ]);
+    await expect(window.suggestions).toHaveText([/reeve/, /eel-spears/, /stilt/, /bog-troll/]);
     await window.type('"reve"');
     await window.press("Escape", "End", "ArrowLeft");
     await window.type(', "max": 1');
@@ -66,9 +56,7 @@ test("army rules are written from skeletons, and judge a list unsaved", async ({
     await window.type("{");
     await expect(window.problems.last()).toContainText("syntax");
     await window.press("Control+Space");
-    await expect(window.page.locator(".suggest-widget.visible")).toContainText(
-      "No suggestions",
-    );
+    await expect(window.page.locator(".suggest-widget.visible")).toContainText("No suggestions");
     await window.press("Escape", "Backspace");
     await expect(window.problems).toHaveText([/so 0 at 500/]);
   });
@@ -76,9 +64,9 @@ test("army rules are written from skeletons, and judge a list unsaved", async ({
   await test.step("hover, definition and rename", async () => {
     await window.select("reeve");
     await window.run("Show or Focus Hover");
-    await expect(
-      window.page.locator(".monaco-editor .monaco-hover:visible"),
-    ).toContainText("Marsh Reeve: at most 1.");
+    await expect(window.page.locator(".monaco-editor .monaco-hover:visible")).toContainText(
+      "Marsh Reeve: at most 1.",
+    );
     await window.press("Escape", "Escape");
     await window.save();
     await window.press("F12");

@@ -149,7 +149,8 @@ test("tables are checked as they are typed, whatever is wrong beside them", asyn
     await window.press("Control+a");
     await window.type("unit,points,categories\nMire Hag,40,monster");
     await window.applyQuickFix(/Add it as/);
-    await expect(window.page.locator(".tab", { hasText: CATALOGUE })).toBeVisible();
+    await expect(window.messages).toContainText([`Changed ${CATALOGUE}.`]);
+    expect(game.read(CATALOGUE)).toContain("Mire Hag");
     await expect(problem("table-unmatched")).toHaveCount(0);
   });
 
