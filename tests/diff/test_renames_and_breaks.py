@@ -6,7 +6,7 @@ import pytest
 
 import muster
 from muster.diff.changes import Comparison, summary
-from tests.support.samples import army, game
+from tests.support.samples import army, game, text
 
 
 def changes(old, new):
@@ -211,3 +211,40 @@ def test_a_code_renamed_in_lists_and_rules_too_changes_no_verdict(
         renamed = file.read_text().replace('"scouts"', '"rangers"')
         file.write_text(renamed.replace('"1.0"', f'"{version}"'))
     assert '(a.json) is affected: "scouts" is now "rangers".' in muster("diff").out
+
+
+@pytest.mark.parametrize("selected", ["scouts", "rangers"])
+@pytest.mark.parametrize("part", [{"units": ["rangers"]}, {}])
+def test_a_recoded_list_is_told_of_the_army_rule_that_it_breaks_now(
+    repository, muster, part, selected
+):
+    rule = part | {"count": "points", "min": 1, "max": 140}
+    repository.write("muster.toml", 'army_rules = ["rules.json"]')
+    repository.commit(game=game(), a=army(), rules={"army_rules": [rule]})
+    repository.write("game.json", changed(game(), SCOUTS, code="rangers", points=150))
+    repository.write("a.json", text(army()).replace('"scouts"', f'"{selected}"'))
+    assert "(a.json) becomes illegal" in muster("diff").out
+
+
+@pytest.mark.parametrize("key", ["categories", "groups", "options"])
+def test_a_code_that_only_the_rules_follow_changes_no_verdict(repository, muster, key):
+    def write_with(code):
+        codes = {"categories": "fast", "groups": "gear", "options": "horn", key: code}
+        option = {"code": codes["options"], "name": "Horn"}
+        group = {"code": codes["groups"], "name": "Gear", "options": [option]}
+        new = game()
+        for unit in (unit for unit in new["units"] if unit["code"] == "scouts"):
+            unit["categories"].append(codes["categories"])
+            unit["option_groups"] = [*unit.get("option_groups", ()), group]
+        listed = army()
+        for selection in listed["detachments"][0]["units"]:
+            if selection["unit"] == "scouts":
+                selection["options"] = selection.get("options", {}) | {codes["options"]: 1}
+        return {"game": new, "a": listed, "rules": {"army_rules": [{key: [code], "min": 1}]}}
+
+    repository.write("muster.toml", 'army_rules = ["rules.json"]')
+    repository.commit(**write_with("old"))
+    for name, content in write_with("new").items():
+        repository.write(f"{name}.json", content)
+    notes = muster("diff").out
+    assert "renamed" in notes and "becomes" not in notes

@@ -1,16 +1,19 @@
 """What a catalogue's changes do to a saved list."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from msgspec import Struct
 
 from muster.diff.recoding import NewCodes
+from muster.diff.renames import in_new_codes, renamed_categories, with_categories
+from muster.diff.steps import resizings, with_new_steps
 from muster.model.army import ArmyList
 from muster.model.steps import plain_name
+from muster.rules.costing import cost_list
 from muster.rules.diagnostics import Finding
 from muster.rules.fix import edited
-from muster.rules.lists.own_constraints import Constraint
+from muster.rules.lists.own_constraints import Constraint, check_own_constraints
 from muster.rules.lists.player_words import place_names, with_names
 from muster.rules.lists.validation import CATALOGUE_VERSION, Verdict, validate_list
 from muster.rules.lookup import Lookup
@@ -47,26 +50,19 @@ class ListEffect(Struct):
 
 
 def effect_on(
-    path: str,
-    army: ArmyList,
-    old: Lookup,
-    new: Lookup,
-    constraints: Sequence[Constraint],
-    old_codes: NewCodes,
+    path: str, army: ArmyList, old: Lookup, new: Lookup, constraints: Sequence[Constraint]
 ) -> ListEffect | None:
-    """Return None if the list's codes, verdict and prices stay as they were.
-
-    `old_codes` lead back from the new catalogue, for a list that a bump or rename has followed.
-    """
+    """Return None if the list's codes, verdict and prices stay as they were."""
     is_current = army.catalogue_version == new.catalogue.version
-    undone = list(old_codes.recodings(army)) if is_current else []
+    # A bump or a rename may have given the list the new codes.
+    undone = list(_codes(new, old).recodings(army)) if is_current else []
     old_army = edited(army, [recoding.edit for recoding in undone])
-    before = validate_list(old_army, old, () if undone else constraints)
-    after = validate_list(army, new, constraints)
+    before, after = validate_list(old_army, old), validate_list(army, new, constraints)
     was, now = _faults(before), _faults(after)
-    if undone:
-        # The constraints name today's codes, so their breaches, which come last, count for both.
-        was += now[len(_faults(validate_list(army, new))) :]
+    if constraints:  # They name today's codes.
+        past = _recoded(old, new)
+        today = edited(old_army, [it.edit for it in _codes(old, new).recodings(old_army)])
+        was += check_own_constraints(constraints, today, past.catalogue, cost_list(today, past))
     old_points: int | None = before.costing.total
     places = cache(partial(place_names, army))
 
@@ -100,6 +96,21 @@ def effect_on(
         name=army.name,
         is_priced=not _unknowns(now),
     )
+
+
+@lru_cache(maxsize=2)
+def _codes(start: Lookup, end: Lookup) -> NewCodes:
+    return NewCodes([start.catalogue], end.catalogue)
+
+
+@lru_cache(maxsize=1)
+def _recoded(old: Lookup, new: Lookup) -> Lookup:
+    """Return the old catalogue with the new one's codes and steps."""
+    past, today = old.catalogue, new.catalogue
+    for resizing in resizings(past, today):
+        past = with_new_steps(past, today, resizing)
+    past = in_new_codes(past, today)
+    return Lookup(with_categories(past, renamed_categories(past, today)))
 
 
 def _unknowns(violations: list[Finding]) -> set[Path]:

@@ -184,6 +184,16 @@ def surely_the_same(old: Sequence[Named], new: Sequence[Named]) -> Iterator[tupl
             yield from _with_own_contents(old, new, [was], [now])
 
 
+def in_new_codes(old: AnyRecord, new: AnyRecord) -> AnyRecord:
+    """Return a record with the new codes of all its parts that are surely the same."""
+    parts: dict[str, Any] = {"code": getattr(new, "code", "")}
+    for key in "units", "detachment_types", "option_groups", "options":
+        if (items := getattr(old, key, ())) != (others := getattr(new, key, ())):
+            sure = {id(was): in_new_codes(was, now) for was, now in surely_the_same(items, others)}
+            parts[key] = tuple(sure.get(id(item), item) for item in items)
+    return replace(old, **parts)
+
+
 def renamed_categories(old: Catalogue, new: Catalogue) -> dict[str, str]:
     """Return the new codes of the categories that have the same units under another code."""
     kept = {unit.code for unit in old.units} & {unit.code for unit in new.units}

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from muster.diff.changes import Comparison
 from muster.diff.effects import ListEffect, effect_on
-from muster.diff.recoding import NewCodes
 from muster.diff.report import CatalogueReport
 from muster.errors import CannotCheck
 from muster.model.army import ArmyList
@@ -121,12 +120,11 @@ def _report(compared: Compared, source: Source, baseline: Baseline | None) -> Ca
 
 def _effects(compared: Compared, source: Source, old: Lookup) -> Iterator[ListEffect]:
     linker, new = compared.linker, source.reading.lookup
-    old_codes = NewCodes([new.catalogue], old.catalogue)
     for follower, copy in followers(linker, source):
         army, path = loaded_list(follower), shown(follower.path)
         if army is None or (copy and copy.identity.version != old.catalogue.version):
             continue
-        if effect := effect_on(path, army, old, new, constraints_for(linker, follower), old_codes):
+        if effect := effect_on(path, army, old, new, constraints_for(linker, follower)):
             effect.stays_on = shown(copy.path) if copy else None
             yield effect
 
