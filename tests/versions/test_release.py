@@ -1,5 +1,7 @@
 """`muster release`, and what is said where nothing is published."""
 
+import os
+
 import pytest
 
 from muster.check import Checker
@@ -279,9 +281,22 @@ def test_with_another_base_the_published_copies_are_still_copies(club, muster):
     assert files(club / "published") == copies
 
 
-def test_a_release_is_later_than_its_beta(club, muster):
-    for points, version in (50, "1.0-beta"), (55, "1.0"):
+@pytest.mark.parametrize(
+    ("first", "second", "ages"),
+    [
+        ("1.0-beta", "1.0", (0, 60)),
+        ("1.0-beta2", "1.0-rc1", (0, 60)),
+        ("season-9", "season-10", (0, 60)),
+        ("spring", "autumn", (60, 0)),
+        ("2027-Spring", "2027-Autumn", (60, 0)),
+    ],
+)
+def test_the_latest_copy_goes_by_its_version_and_among_words_by_its_date(
+    club, muster, first, second, ages
+):
+    for points, version, age in zip((50, 55), (first, second), ages, strict=True):
         write(club / "game.json", repriced(points, version=version))
         muster("release")
+        os.utime(club / f"published/marsh-{version}.json", (1e9 - age,) * 2)
     write(club / "game.json", repriced(60, version="1.1"))
     assert "Reed Scouts 55 → 60" in muster("diff").out

@@ -1,8 +1,10 @@
 """Baselines without git: published copies, or the catalogues as the editor found them."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterable
+from typing import Any
 
 from muster.project import git
 from muster.project.config import Config
@@ -21,7 +23,7 @@ class FolderBase:
         self.name = printable(name)
         sources = (Source(os.path.realpath(path), frugal=True) for path in files)
         self._copies = [source for source in sources if source.identity.kind == "catalogue"]
-        self._copies.sort(key=lambda copy: natural_order(copy.identity.version), reverse=True)
+        self._copies.sort(key=_lateness, reverse=True)
         self.paths = {copy.path for copy in self._copies}
 
     def baseline(self, wanted: Wanted) -> Baseline | None:
@@ -53,6 +55,13 @@ class FolderBase:
         data = self._read(copy)
         content = wanted.content(git.blob_id(data, like=""), saved, lambda _: data)
         return Snapshot(self.name, copy.identity.version, content)
+
+
+def _lateness(copy: Source) -> tuple[Any, ...]:
+    """Words such as "spring" and "autumn" have no order, so there the file's date decides."""
+    version = copy.identity.version
+    wordless = re.sub(r"(?i)(?<![a-z])(?!alpha|beta)[a-z]{3,}", "x", version)
+    return natural_order(wordless), os.path.getmtime(copy.path), natural_order(version)
 
 
 class StartingPoint(FolderBase):
