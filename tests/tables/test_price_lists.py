@@ -253,6 +253,8 @@ OGRE = "Ogre / 1 model … 99 pts"
         (f"HILL CLANS / Riders … 70 pts / 7TH LEGION 1000 points / {OGRE}", "7TH LEGION"),
         (f"HILL CLANS / Riders … 70 pts / MOOR GUARD / 10 Spears … 50 pts / {OGRE}", "MOOR GUARD"),
         ("HILL CLANS / Cost per model / Scouts 35 / RIVER GUILD / Cost per model / Imp 5", "per m"),
+        ("HILL CLANS / Points each / Scouts 35 / RIVER GUILD / Points each / Imp 5", "each"),
+        (f"HILL CLANS / Riders … 70 pts / 7TH LEGION 500 pts / {OGRE}", "7TH LEGION"),
         ("Scouts … 41 pts", "Several units"),
         ("HILL CLANS / Ogre … 95 pts / Ogre … 99 pts", "neither row is narrower"),
     ],

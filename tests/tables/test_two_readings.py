@@ -160,7 +160,11 @@ def test_a_unit_as_a_subheading_could_be_meant_for_its_options(refused, rows):
 
 
 @pytest.mark.parametrize(
-    "heading", ["# Models", "Unit Size", "No. of Models", "Upgrade", "Wargear", "Book"]
+    "heading",
+    [
+        *("# Models", "Unit Size", "No. of Models", "No.", "Count", "Upgrade", "Wargear"),
+        *("Weapon", "Item", "Gear", "Book", "Armies", "Factions"),
+    ],
 )
 def test_a_column_that_could_narrow_the_rows_is_not_ignored(applied, heading):
     run, after = applied(f"Unit,{heading},Points\nscouts,10,70")
@@ -174,3 +178,22 @@ def test_other_headings_further_down_stop_the_table(applied):
 
 def test_a_row_that_a_column_of_comments_hides_is_told(applied):
     assert "Row 3 starts with #" in applied("#,unit,points\n1,scouts,70\n#2,reeve,61")[0].err
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "All points are per model\nunit,points\nscouts,9",
+        "unit,points\nPoints per model,\nscouts,9",
+        "unit,points,notes\nscouts,9,each",
+        "unit,points,notes\nscouts,9,pts/model",
+    ],
+)
+def test_a_units_price_that_may_be_for_each_model_is_refused(refused, table):
+    refused(table, "could be for each model")
+
+
+def test_a_note_on_one_row_or_of_an_option_is_no_price_for_each_model(applied):
+    table = "unit,option,points,notes\n*,Staff,3,per model\nscouts,,70,Each has a bow"
+    run, after = applied(table)
+    assert run.status == 0 and '"points": 70' in after

@@ -42,11 +42,12 @@ _STAND_INS = {
 _TELLING_WORDS = {
     "points_each": "per model|each",
     "points": "points?|pts?|costs?|prices?",
-    "models": "models?|size|quantity|qty",
-    "option": "options?|upgrades?|wargear|equipment",
-    "catalogue": "army|faction|book",
+    "models": "models?|size|quantity|qty|^(count|number|no)(?=.?$)",
+    "option": "options?|upgrades?|(war)?gear|equipment|weapons?|items?",
+    "catalogue": "army|armies|factions?|book",
 }
 """A heading with such a word may well be meant for that column."""
+PER_MODEL = re.compile(r"(?i)(?:pts|points|costs?|prices?)? ?(?:(?:per |/ ?)model|\beach$)")
 
 
 def known_columns(headings: Sequence[str]) -> dict[int, str]:

@@ -15,6 +15,7 @@ from muster.model.steps import plain_name
 from muster.rules.diagnostics import Note
 from muster.rules.lookup import distinct_groups
 from muster.tables.cells import key
+from muster.tables.columns import PER_MODEL
 from muster.tables.files import Line, TableFile
 from muster.tables.rows import Row, Sheet
 from muster.wording import listing, plural, quote
@@ -178,7 +179,7 @@ class PriceList:
         # The first line of a wrapped name may be another army's too.
         names = "\n".join(["", *self._names["", "unit"]])
         standing = {it for it in armies if len(armies[it]) > 1 and f"\n{key(it)}" not in names}
-        return [it for it in lines if it.wording not in standing or "per model" in it.text.lower()]
+        return [it for it in lines if it.wording not in standing or PER_MODEL.search(it.text)]
 
     def _doubt_of_feet(self) -> str:
         """Say why nothing is sure, if the titles may stand below their prices."""
@@ -205,7 +206,8 @@ class PriceList:
             is_over = is_over if is_unit else below.is_bare_size or len(below.crew) > 1
             heads, title = is_over and not (line.price or line.size), self._title(line)
             # Another army's title may end in the size of a game, as if that were its price.
-            is_odd = line.prefix in self._prefixes or bool(re.search(r"\d{3}", line.price[1:]))
+            is_loud = line.price and line.label.isupper() and not below.label.isupper()
+            is_odd = is_loud or line.prefix in self._prefixes or re.search(r"\d{3}", line.price[1:])
             is_odd = is_odd and not (is_unit or is_option or line.size)
             has_sizes = unit is not _END and (unit.size or not unit.price)
             is_crew = has_sizes and line.crew and (line.crew[1:] or above is unit or not is_option)

@@ -118,8 +118,10 @@ class _SheetReader:
         if doubt := columns.doubt_of_headings(self._headings):
             raise UnreadableTable(file, f"In {self._sheet.label(line.number)}: {doubt}", line)
         self.passed_over: dict[str, None] = {}
-        others = (it for at, it in enumerate(self._headings) if at not in known)
-        if names := [quote(name) for name in others if name and name[0] != COMMENT]:
+        others = ((at, it) for at, it in enumerate(self._headings) if at not in known)
+        self._ignored = {at: name for at, name in others if name and name[0] != COMMENT}
+        self._by_model: Line | None = None
+        if names := list(map(quote, self._ignored.values())):
             subject = "columns {} are" if len(names) > 1 else "column {} is"
             self.passed_over[f"The {subject.format(listing(names))} ignored."] = None
         if CATEGORY in self._positions:
@@ -145,6 +147,8 @@ class _SheetReader:
                 for column, cell in zip(self._columns, line.cells, strict=False)
                 if cell and column and (text := text_in(cell))
             }
+            if len(cells) < 2 and any(map(columns.PER_MODEL.search, line.cells)):
+                self._by_model = line
             if line.number < sheet.first_row:  # Sorting a sheet whole leaves rows up there.
                 if len(cells) > 1:
                     yield Row(sheet, line, cells, "This row is above the headings. Move it.")
@@ -156,10 +160,16 @@ class _SheetReader:
                 if cells.get(column, ALL) != ALL:
                     sheet.filled.setdefault(column, {})[cells[column]] = None
             flaw = self._misplaced(line, cells)
-            yield Row(sheet, line, cells, flaw or self._untrusted(cells), is_misplaced=bool(flaw))
+            why = flaw or self._untrusted(line, cells)
+            yield Row(sheet, line, cells, why, is_misplaced=bool(flaw))
 
-    def _untrusted(self, cells: dict[str, str]) -> str:
-        """Say which cell of a workbook may show something else than it holds."""
+    def _untrusted(self, line: Line, cells: dict[str, str]) -> str:
+        """Say which cell may mean, or in a workbook show, something else than it holds."""
+        notes = (line.cells[at].strip() for at in self._ignored if at < len(line.cells))
+        source = line if any(map(columns.PER_MODEL.fullmatch, notes)) else self._by_model
+        if source and "points" in cells and cells.keys().isdisjoint(("group", "option")):
+            advice = 'Put it under "points_each", or # before those words.'
+            return f"By row {source.number}, this price could be for each model. {advice}"
         for column, text in cells.items() if self._sheet.file.is_workbook else ():
             if text == UNCALCULATED:
                 return f'"{column}" is a formula with 0 or no stored result. Type the value.'
