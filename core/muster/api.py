@@ -26,10 +26,10 @@ from muster.rules.army_rules.faults import RulesCheck
 from muster.rules.army_rules.judging import lookup_for
 from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
+from muster.rules.diagnostics import Violation
 from muster.rules.keys import DUPLICATE_KEY
 from muster.rules.lists.own_constraints import Constraint
 from muster.rules.lists.validation import validate_list
-from muster.rules.violation import Violation
 from muster.sheets.content import sheet_of_list
 from muster.sheets.formats import FORMATS
 from muster.syntax.cursor import path_at

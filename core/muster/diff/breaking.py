@@ -67,9 +67,8 @@ class Breakage:
     ) -> bool:
         """Judge one key of a record, or the whole of one that was added or removed."""
         if key == "points":  # By far the commonest, as one item may have thousands of copies.
-            return self._is_repriced_badly(
-                old, new, key, holders or [within or getattr(new, "code", "")]
-            )
+            units = holders or [within or getattr(new, "code", "")]
+            return self._is_repriced_badly(old, new, key, units)
         if key in ("name", "units", "option_groups", "detachment_types", "constraints"):
             return False  # The arrays stand here only when they were reordered.
         if isinstance(new, Count | PointsShare):

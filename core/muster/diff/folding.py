@@ -49,9 +49,8 @@ class Folded(NamedTuple):
                 for change in found:
                     by_code.update(change.holders or {change.within or "": change.within_name})
                 owners += by_code.values()
-            word, noun = (
-                ("for", "detachment type") if self.first.subject == "slot" else ("on", "unit")
-            )
+            is_slot = self.first.subject == "slot"
+            word, noun = ("for", "detachment type") if is_slot else ("on", "unit")
             parts.append(f"{word} {_named_or_counted(owners, noun, most_named)}")
         if catalogue_names:
             names = [catalogue_names[position] for position in self.places]

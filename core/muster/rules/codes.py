@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import count
+from itertools import chain, count
 from typing import Protocol
 
 from muster.model.fields import CODE, NAME, Spelling
@@ -72,16 +72,19 @@ def _stems(text: str) -> str:
     return "".join(f" {_letters(word).removesuffix('s')}" for word in re.split(r"[\s_.-]", text))
 
 
-def free_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[Named] = ()) -> str:
+def free_code(code: str, taken: Container[str]) -> str:
+    numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
+    return next(free for free in chain([code[: CODE.longest]], numbered) if free not in taken)
+
+
+def other_code(code: str, name: str, rivals: Sequence[Named], retired: Iterable[Named] = ()) -> str:
     """Return a code for one of the rivals, whose own is taken: from its name if that is unique.
 
     Old lists may still use the codes of `retired` entries, so those count as taken too.
     """
     taken, from_name = {entry.code for entry in (*rivals, *retired)}, valid_spelling(CODE, name)
-    if from_name and from_name not in taken and sum(rival.name == name for rival in rivals) == 1:
-        return from_name
-    numbered = (f"{code[: CODE.longest - 5]}-{number}" for number in count(2))
-    return next(candidate for candidate in numbered if candidate not in taken)
+    is_unique = from_name not in taken and sum(rival.name == name for rival in rivals) == 1
+    return from_name if from_name and is_unique else free_code(code, {code, *taken})
 
 
 def fit(code: str, name: str) -> float:

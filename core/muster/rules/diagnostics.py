@@ -77,11 +77,8 @@ class Diagnostic(Struct, frozen=True):
         return self.level or self.rule.family.severity
 
     def moved(self, distance: int) -> "Diagnostic":
-        notes = []
-        for note in self.notes:
-            notes.append(Note(note.message, note.start + distance, note.end + distance, note.file))
-        start, end = self.start + distance, self.end + distance
-        return replace(self, start=start, end=end, notes=tuple(notes))
+        notes = [replace(it, start=it.start + distance, end=it.end + distance) for it in self.notes]
+        return replace(self, start=self.start + distance, end=self.end + distance, notes=(*notes,))
 
 
 MOST_FINDINGS = 10_000
@@ -114,3 +111,12 @@ class Finding(Struct, frozen=True):
         """A finding about a part, as one about the whole."""
         causes = tuple([Cause(cause.message, prefix + cause.path) for cause in self.causes])
         return replace(self, path=prefix + self.path, causes=causes)
+
+
+class Violation(Struct, frozen=True):
+    """A way in which a list is illegal, with the same rule and values as the engine gives."""
+
+    rule: str
+    message: str
+    values: Mapping[str, str | int] = {}
+    path: Path = ()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from muster.model.army import ArmyList, Selection
 from muster.model.army_rules import RulesFile
 from muster.model.catalogue import Catalogue, Unit
-from muster.rules.codes import Named, free_code
+from muster.rules.codes import Named, other_code
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
 from muster.wording import shorten
@@ -116,7 +116,7 @@ class Site(Struct, frozen=True):
         rivals = rivals_of(self.model, self.container)
         if all(rival.code != code for rival in rivals):
             return code
-        return free_code(code, str(self.at((*self.container, "name"))), rivals)
+        return other_code(code, str(self.at((*self.container, "name"))), rivals)
 
 
 Fixes = Callable[[Site], Iterable[Fix]]

@@ -1,6 +1,6 @@
 """The catalogue's rules in words, shared by diagnostics, hovers and reports."""
 
-from muster.model.catalogue import CatalogueConstraint, Count, Option, PointsShare, Selector
+from muster.model.catalogue import CatalogueConstraint, Count, Option, Selector
 from muster.model.schema import RecordOf, Variants
 from muster.wording import plural, quote
 
@@ -21,14 +21,12 @@ def selected(selector: Selector) -> str:
 
 def constraint_sentence(rule: CatalogueConstraint) -> str:
     noun = selected(rule.selector)
-    match rule:
-        case Count():
-            owner = "Each detachment" if rule.scope == "detachment" else "An army"
-            amount = f"no {noun}s" if rule.max == 0 else span(rule.min, rule.max, noun)
-            return f"{owner} takes {amount}."
-        case PointsShare():
-            share = _percent_span(rule.min_percent, rule.max_percent)
-            return f"The {noun}s together cost {share} of the points limit."
+    if isinstance(rule, Count):
+        owner = "Each detachment" if rule.scope == "detachment" else "An army"
+        amount = f"no {noun}s" if rule.max == 0 else span(rule.min, rule.max, noun)
+        return f"{owner} takes {amount}."
+    share = _percent_span(rule.min_percent, rule.max_percent)
+    return f"The {noun}s together cost {share} of the points limit."
 
 
 def _percent_span(low: int, high: int) -> str:

@@ -11,9 +11,10 @@ from muster.model.catalogue import Catalogue, DetachmentType, Group, Option, Uni
 from muster.model.fields import CODE, NAME
 from muster.model.steps import without_size
 from muster.project.paths import shown
+from muster.rules.codes import free_code
 from muster.tables.cells import BadCell, code_for, value_in
 from muster.tables.columns import ALL, CATEGORY, NEW, RETIRED
-from muster.tables.drafts import CatalogueDraft, Draft, Known, free_code, named, stands_for
+from muster.tables.drafts import CatalogueDraft, Draft, Known, named, stands_for
 from muster.tables.game import Game, Spellings
 from muster.tables.refusals import Cause
 from muster.tables.statements import Statement

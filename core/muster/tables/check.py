@@ -40,11 +40,10 @@ class Tables:
     def __init__(self, tables: Sequence[Table], known: Sequence[Known]) -> None:
         self.tables, self._read = tables, {table: table.read(known) for table in tables}
         rows = [row for own, _ in self._read.values() for row in own]
-        self.rows, revisions, self.refusals, *_ = resolve(rows, known, False, "")
-        self.revisions = revisions
+        self.rows, self.revisions, self.refusals, *_ = resolve(rows, known, False, "")
         self.notes = [f"{shown(at.path)}: {it.message}" for at in tables for it in self.hints(at)]
-        self._findings = cache(lambda path: list(_findings(revisions, path)))
-        self._given = cache(lambda path: {at for _, at in _placed(revisions[path].settled)})
+        self._findings = cache(lambda path: list(_findings(self.revisions, path)))
+        self._given = cache(lambda path: {at for _, at in _placed(self.revisions[path].settled)})
 
     @classmethod
     def read(cls, paths: Iterable[str], linker: Linker) -> "Tables":

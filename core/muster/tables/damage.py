@@ -24,19 +24,14 @@ def damage_to(old: str, new: str) -> str | None:
         return "That is a spreadsheet's error. Mend the cell's formula, or type the name."
     if _DATE.fullmatch(new):
         return "The spreadsheet took the name for a date or time. Type it after an apostrophe."
-    if _lost_letters(old, new):
+    has_marks = any(mark in new and mark not in old for mark in ("??", "\ufffd"))
+    if has_marks or (len(old) == len(new) and all(map(_may_be_saved_as, old, new))):
         cause = "Letters were lost when the table was saved."
     elif not old.isascii() and new in map(as_seen, misread):
         cause = "The table was saved in one encoding and read in another."
     else:
         return None
     return f"{cause} Start from an undamaged table, and save it as CSV UTF-8 or .xlsx."
-
-
-def _lost_letters(old: str, new: str) -> bool:
-    if any(mark in new and mark not in old for mark in ("??", "\ufffd")):
-        return True
-    return len(old) == len(new) and all(map(_may_be_saved_as, old, new))
 
 
 def _may_be_saved_as(letter: str, saved: str) -> bool:

@@ -1,8 +1,7 @@
 """The catalogues while a table is resolved: a tree of things, each with the rows that name it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container
-from itertools import chain, count
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -153,8 +152,3 @@ def named(cell: str, by_code: bool, drafts: Collection[Draft]) -> list[Draft]:
         return found
     name = "" if by_code and drafts and CODE.matches(cell) else fold_name(cell)
     return [draft for draft in drafts if cell == draft.code or (name and name in draft.names)]
-
-
-def free_code(code: str, taken: Container[str]) -> str:
-    numbered = (f"{code[: CODE.longest - 6]}-{number}" for number in count(2))
-    return next(free for free in chain([code[: CODE.longest]], numbered) if free not in taken)

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from muster.model.catalogue import Count, Slot
 from muster.model.steps import is_step
+from muster.rules.codes import free_code
 from muster.rules.fix import Append, Remove, Set
-from muster.tables.drafts import Draft, free_code
+from muster.tables.drafts import Draft
 from muster.tables.game import Game
 from muster.tables.refusals import Cause
 from muster.tables.values import agreed, narrowest

@@ -206,9 +206,9 @@ class PriceList:
             is_over = is_over if is_unit else below.is_bare_size or len(below.crew) > 1
             heads, title = is_over and not (line.price or line.size), self._title(line)
             # Another army's title may end in the size of a game, as if that were its price.
-            is_loud = line.price and line.label.isupper() and not below.label.isupper()
-            is_odd = is_loud or line.prefix in self._prefixes or re.search(r"\d{3}", line.price[1:])
-            is_odd = is_odd and not (is_unit or is_option or line.size)
+            is_loud = line.price and line.label.isupper() and below.label != below.label.upper()
+            signs = is_loud, line.prefix in self._prefixes, re.search(r"\d{3}", line.price[1:])
+            is_odd = any(signs) and not (is_unit or is_option or line.size)
             has_sizes = unit is not _END and (unit.size or not unit.price)
             is_crew = has_sizes and line.crew and (line.crew[1:] or above is unit or not is_option)
             # Below "BOOK: NORTHERN", the line "HILL CLANS" is the end of another army's title.

@@ -84,8 +84,5 @@ def rest_table(refusals: Sequence[Refusal], exceptions: Sequence[Statement]) -> 
         rows.append(cells | {_WHY: f"{row.label}: {reason}"})
     headings = list(filter(columns.union(*rows).__contains__, _ORDER))
     table = ([row.get(column, "") for column in headings] for row in rows)
-    return csv_text([headings, *([_as_number(cell) for cell in row] for row in table)])
-
-
-def _as_number(cell: str) -> str | int:
-    return int(cell) if re.fullmatch("0|[1-9][0-9]{0,8}", cell) else cell
+    is_number = re.compile("0|[1-9][0-9]{0,8}").fullmatch
+    return csv_text([headings, *([int(it) if is_number(it) else it for it in at] for at in table)])

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from muster.model.catalogue import Unit
 from muster.model.fields import UNREAD_NUMBER
 from muster.model.steps import is_step, plain_name, step_name, without_size
+from muster.rules.codes import free_code
 from muster.rules.lookup import has_repeats
 from muster.tables.cells import Size, size_in_words
 from muster.tables.columns import RETIRED
-from muster.tables.drafts import Draft, Given, free_code
+from muster.tables.drafts import Draft, Given
 from muster.tables.game import Game
 from muster.tables.limits import add_slot, resolve_limits
 from muster.tables.refusals import Cause, place_of

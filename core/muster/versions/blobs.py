@@ -60,7 +60,8 @@ class Blobs:
         for field in (fields := iter(output.split("\0")[:-1])):
             if field.startswith(":"):
                 old_mode, new_mode, old, new, _ = field[1:].split()
-                found[-1].append((next(fields), _regular(old_mode, old), _regular(new_mode, new)))
+                was_regular, is_regular = old_mode.startswith("100"), new_mode.startswith("100")
+                found[-1].append((next(fields), old * was_regular, new * is_regular))
             else:  # A commit's id comes before its changes.
                 found.append([])
         return list(map(tuple, found))
@@ -75,10 +76,6 @@ class Blobs:
                 os.remove(self._path)
             with suppress(OSError, ValueError), open(self._path, "xb") as file:
                 file.write(msgspec.msgpack.encode(self._cache))
-
-
-def _regular(mode: str, blob: str) -> str:
-    return blob if mode.startswith("100") else ""
 
 
 def _identify(data: bytes) -> Identity:

@@ -20,12 +20,8 @@ from muster.versions.blobs import ENDINGS
 
 MOST_COMMITS = 10_000
 
-_ORIGIN, _LOCAL, _REMOTE, _TAG = (
-    "refs/remotes/origin/",
-    "refs/heads/",
-    "refs/remotes/",
-    "refs/tags/",
-)
+_LOCAL, _REMOTE, _TAG = "refs/heads/", "refs/remotes/", "refs/tags/"
+_ORIGIN = _REMOTE + "origin/"
 _USUAL_LINES = (
     *(_ORIGIN + name for name in ("HEAD", "main", "master")),
     *(_LOCAL + name for name in ("main", "master")),

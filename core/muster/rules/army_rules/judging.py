@@ -11,8 +11,8 @@ from muster.model.catalogue import Catalogue, Unit
 from muster.model.steps import plain_name
 from muster.rules.army_rules.words import Names, amount, names_in, sentence
 from muster.rules.costing import Costing, option_points
+from muster.rules.diagnostics import Violation
 from muster.rules.lookup import Lookup
-from muster.rules.violation import Violation
 from muster.syntax.tree import Path
 
 

@@ -21,7 +21,7 @@ from muster.model.catalogue import (
 )
 from muster.model.fields import UNREAD_TEXT, Record
 from muster.rules.catalogue.copies_editing import counterpart
-from muster.rules.codes import CodeFinder, fit, free_code, name_for
+from muster.rules.codes import CodeFinder, fit, name_for, other_code
 from muster.rules.diagnostics import REFUSED, Cause, Finding, Rule
 from muster.rules.fix import (
     Append,
@@ -232,7 +232,7 @@ def _recoding(first: Path, site: Site) -> Iterator[Fix]:
 
     copies = sorted((site.path, first), key=lambda path: (likeness(path), fit(code, name(path))))
     for path in copies if likeness(first) == likeness(site.path) else copies[:1]:
-        new = free_code(code, name(path), rivals_of(site.model, site.container), published)
+        new = other_code(code, name(path), rivals_of(site.model, site.container), published)
         if path == site.path:
             yield setting(site, new)
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import assert_never
 
 from muster.model.army import ArmyList
 from muster.model.catalogue import Count, PointsShare, Selector
@@ -29,16 +28,12 @@ def check_constraints(army: ArmyList, costing: Costing, lookup: Lookup) -> list[
         zip(*(part.counts for part in costing.parts), strict=True) if costing.parts else repeat(())
     )
     for (index, rule), in_each in zip(lookup.constraints, counts, strict=False):
-        match rule:
-            case Count():
-                # The usual count is a maximum. If the whole army keeps it, each detachment does.
-                if rule.min or (rule.max is not None and sum(in_each) > rule.max):
-                    violations += _check_count(index, rule, in_each, costing)
-            case PointsShare():
-                if army.points_limit > 0:
-                    violations += _check_share(index, rule, army.points_limit, costing)
-            case _:
-                assert_never(rule)
+        if isinstance(rule, Count):
+            # The usual count is a maximum. If the whole army keeps it, each detachment does.
+            if rule.min or (rule.max is not None and sum(in_each) > rule.max):
+                violations += _check_count(index, rule, in_each, costing)
+        elif army.points_limit > 0:
+            violations += _check_share(index, rule, army.points_limit, costing)
     return violations
 
 

@@ -13,8 +13,8 @@ from muster.model.army import ArmyList
 from muster.model.catalogue import Catalogue
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import Finding
+from muster.rules.diagnostics import Violation as Violation
 from muster.rules.lists.constraints import CONSTRAINT
-from muster.rules.violation import Violation as Violation
 from muster.wording import quote
 
 
@@ -29,11 +29,8 @@ class Constraint(Protocol):
 def check_own_constraints(
     constraints: Iterable[Constraint], army: ArmyList, catalogue: Catalogue, costing: Costing
 ) -> list[Finding]:
-    return [
-        Finding(CONSTRAINT, violation.message, violation.values, violation.path, _part(violation))
-        for constraint in constraints
-        for violation in constraint.check(army, catalogue, costing)
-    ]
+    found = (it for constraint in constraints for it in constraint.check(army, catalogue, costing))
+    return [Finding(CONSTRAINT, it.message, it.values, it.path, _part(it)) for it in found]
 
 
 def _part(violation: Violation) -> Literal["key", "value"]:

@@ -61,11 +61,7 @@ def with_names(violation: Finding, army: ArmyList, lookup: Lookup, places: dict[
     if unit is not None:
         if "option" in values:
             names |= {code: option.name for code, (_, option) in lookup.options(unit).items()}
-        names |= {
-            group.code: group.name
-            for group in unit.option_groups
-            if group.code == values.get("group")
-        }
+        names |= {it.code: it.name for it in unit.option_groups if it.code == values.get("group")}
 
     def named(found: re.Match[str]) -> str:
         entry = lookup.units.get(found[1]) or lookup.types.get(found[1])

@@ -8,6 +8,7 @@ from operator import itemgetter
 from muster.model.army import ArmyList
 from muster.rules.army_rules.judging import Breach
 from muster.rules.costing import Costing
+from muster.rules.diagnostics import Violation
 from muster.rules.fix import ChangeTo, Fix, PathEdit, RenameKey, Set, edited, value_at
 from muster.rules.lists.mending import might_mend
 from muster.rules.lists.own_constraints import Constraint
@@ -16,7 +17,6 @@ from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
 from muster.rules.lists.validation import CATALOGUE_VERSION, Validator
 from muster.rules.lookup import Lookup
-from muster.rules.violation import Violation
 from muster.syntax.tree import Path
 from muster.wording import listing, plural, quote
 
@@ -63,11 +63,8 @@ def _respelling(army: ArmyList, lookup: Lookup, validator: Validator) -> Fix | N
     for _ in range(2):  # A misspelt unit hides its misspelt options.
         for violation in validator.check(edited(army, edits), lookup).violations:
             if violation.rule in UNKNOWN_CODES and isinstance(violation.fixes, ChangeTo):
-                path, meant, is_key = (
-                    violation.path,
-                    str(violation.fixes.value),
-                    violation.on == "key",
-                )
+                path, meant = violation.path, str(violation.fixes.value)
+                is_key = violation.on == "key"
                 if (target := (*path[:-1], meant) if is_key else path) in written_to:
                     continue  # Two slips of one option would become a repeated key.
                 written_to.add(target)
