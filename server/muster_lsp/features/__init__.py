@@ -1,1 +1,1 @@
-"""The request handlers, which return plain JSON data. Each module has a `register(server)`."""
+"""The request handlers, which return plain JSON data. `app.py` lists them all."""
