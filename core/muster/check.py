@@ -90,6 +90,9 @@ class Checker(NamedTuple):
             return Report(graded(self.project, source, faults + self._check_catalogue(source)))
         return self._check_list(source, faults)
 
+    def diagnostics(self, source: Source) -> list[Diagnostic]:
+        return self.diagnose(source).diagnostics
+
     def army_of(self, source: Source) -> ArmyList:
         """A list as it is judged."""
         army = source.reading.model
@@ -187,7 +190,7 @@ class Checker(NamedTuple):
         return kept
 
     def _unexpected(self, source: Source, verdict: Verdict, loads: bool) -> list[Finding]:
-        expectation = self.project.config.expectation(self.project.name_of(source))
+        expectation = self.project.config.expectations.get(self.project.name_of(source))
         if expectation is None:
             return verdict.violations
         # A half-read file can't show whether the test passes, and has errors of its own.

@@ -24,7 +24,7 @@ class LiveProject(Project):
         """One with no root holds files that have no place on disk."""
         super().__init__(root, Config())
         if not root:
-            self.take(Discovery.empty(), ())
+            self.take(Discovery(), ())
         self.baselines = Baselines()
         self.tables = LiveTables(open_tables)
         self.git_state: object = None

@@ -225,7 +225,7 @@ def _scan(project: LiveProject, folders: list[str]) -> tuple[Discovery, list[Sou
     is_same = git == project.git_state
     found = discover(project.root, project.config, folders, last if is_same else None)
     # A file that appeared just after git was asked may be one that it ignores.
-    known = last or Discovery.empty()
+    known = last or Discovery()
     while found.ignored and not found.files.keys() <= known.files.keys():
         known, found = found, discover(project.root, project.config, folders)
     fresh = changed_sources(found, last)

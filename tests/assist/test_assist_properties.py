@@ -23,7 +23,7 @@ from tests.test_conformance import CASES
 def in_memory(catalogue, army_text):
     """Contexts without a server, for the properties that need many thousands of requests."""
     project = Project("", Config())
-    project.take(Discovery.empty(), ())
+    project.take(Discovery(), ())
     for name, content in ("a.catalogue.json", catalogue), ("a.list.json", army_text):
         project.buffers[name] = Buffer(name, content)
     return [Context(Checker(Linker(project)), buffer) for buffer in project.buffers.values()]

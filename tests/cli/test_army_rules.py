@@ -147,7 +147,8 @@ def test_a_code_that_a_catalogues_slip_may_hide_is_not_called_stale(check, proje
 @pytest.mark.parametrize("content", ["", "{}", '{"army_rule": []}', text(game())])
 def test_a_named_file_that_holds_no_rules_is_not_passed_over(check, project, content):
     write(project / "rules.json", content)
-    assert check().rules["a.json"] == ["broken-army-rules"]
+    for run in check(), check("game.json"):
+        assert run.status == 2 and '"rules.json", which holds no army rules' in run.err
 
 
 def test_a_missing_file_stops_the_check(check, project):

@@ -214,7 +214,7 @@ def test_unsaved_changes_are_not_published(club):
     project.buffers[path] = Buffer(path, text(repriced(55)))
     compared = Compared(Linker(project), Published(project), project.sources())
     with pytest.raises(Refused, match="save it first"):
-        publish(plan_release(compared, Checker(compared.linker).diagnose))
+        publish(plan_release(compared, Checker(compared.linker).diagnostics))
 
 
 def test_a_published_copy_repeats_no_warning(club, muster, check):

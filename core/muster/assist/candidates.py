@@ -253,15 +253,9 @@ def _categories(context: Context, lookup: Lookup, path: Path) -> Iterator[Candid
     # What is being typed is no evidence that such a category exists.
     typed = str(context.model_at(path) or "")
     (held if path[0] == "units" else named)[typed] -= 1
-    siblings = context.model_at(path[:3])
-    beside = (
-        {getattr(sibling, "category", sibling) for sibling in siblings}
-        if isinstance(siblings, tuple)
-        else set()
-    )
-    codes = sorted(
-        (held + named).keys() - (beside - {typed}) - {""}, key=lambda code: (-held[code], code)
-    )
+    siblings = found if isinstance(found := context.model_at(path[:3]), tuple) else ()
+    beside = {getattr(sibling, "category", sibling) for sibling in siblings} - {typed}
+    codes = sorted((held + named).keys() - beside - {""}, key=lambda code: (-held[code], code))
     # Or Tab would turn a new "cavalry" into the "heavy-cavalry" that it loosely matches.
     if CODE.matches(typed) and not any(code.startswith(typed) for code in codes):
         yield Candidate(typed, "category", f'"{typed}"', "a new category")
@@ -313,9 +307,7 @@ def _fitted_skeleton(context: Context, skeleton: object, path: Path) -> object:
     slots, unit = context.model_at(path[:3]), context.model_at(path[:2])
     if path[2:3] == ("slots",) and isinstance(slots, tuple):
         filled = {slot.category for slot in slots}
-        categories = [
-            category for category in [*categories, "new-category"] if category not in filled
-        ]
+        categories = [code for code in [*categories, "new-category"] if code not in filled]
     if isinstance(unit, Unit):
         for group in unit.option_groups:
             taken.update([group.code], (option.code for option in group.options))
@@ -336,9 +328,7 @@ def _reusable(
     if kind is Option:
         entries = (option for group in groups for option in group.options)
     if word:
-        entries = (
-            entry for entry in entries if word in entry.code or word in entry.name.casefold()
-        )
+        entries = (item for item in entries if word in item.code or word in item.name.casefold())
     taken = {option.code for group in target.option_groups for option in group.options}
     return [
         (entry, copies)

@@ -110,9 +110,7 @@ class _Wording:
         lead = "These rules clash" if len(causes) > 1 else "This rule can't be kept"
         reason = f"{lead}: {'; '.join(spelled)}."
         priced = self._is_about_points(conflict)
-        facts = list(
-            dict.fromkeys(fact for clause in clauses for fact in self._facts(clause, priced))
-        )
+        facts = list({fact: None for clause in clauses for fact in self._facts(clause, priced)})
         reason += "".join(f" {fact.message}" for fact in facts[:_MOST_SPELLED])
         return reason, (*causes, *facts[:_MOST_CAUSES])
 
@@ -138,9 +136,8 @@ class _Wording:
         name, token = quote(selector.code), self._token(clause)
         units = list(filter(selector.selects, self._catalogue.units))
         placed = [unit for unit in units if filled_slot(unit.categories, slots) in filled]
-        prices = [
-            price for unit in placed if (price := self._result.cheapest[unit.code]) is not None
-        ]
+        cheapest = (self._result.cheapest[unit.code] for unit in placed)
+        prices = [price for price in cheapest if price is not None]
         if not units:
             yield Cause(f"No unit has the category {name}.", token)
         elif not placed:

@@ -75,16 +75,10 @@ class CatalogueIndex:
         ]
         self.units: dict[str, IndexedUnit] = {}
         for unit in catalogue.units:
-            selectors = Selector.all_of(unit)
-            self.units[unit.code] = IndexedUnit(
-                UnitPrices(unit, self.lookup, clock),
-                frozenset(clause for selector in selectors for clause in selecting[selector]),
-                tuple(
-                    type_slots[name]
-                    for type_slots in slots
-                    if (name := filled_slot(unit.categories, type_slots))
-                ),
-            )
+            selectors, categories = Selector.all_of(unit), unit.categories
+            own = frozenset(clause for selector in selectors for clause in selecting[selector])
+            fills = tuple(each[name] for each in slots if (name := filled_slot(categories, each)))
+            self.units[unit.code] = IndexedUnit(UnitPrices(unit, self.lookup, clock), own, fills)
         self.units_in: dict[SlotPosition, list[IndexedUnit]] = defaultdict(list)
         """Each slot's units, those under the fewest maximums first, as the likeliest to fit."""
         for indexed in sorted(self.units.values(), key=self._rank):

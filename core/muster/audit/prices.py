@@ -38,14 +38,10 @@ def at_least(prices: PriceSet, wanted: int) -> int:
     return wanted + lowest(above) if (above := prices >> wanted) else prices.bit_length() - 1
 
 
-def _ascending(prices: PriceSet) -> list[int]:
-    return [found.start() for found in re.finditer("1", f"{prices:b}"[::-1])]
-
-
 @lru_cache(maxsize=1024)
 def as_ranges(prices: PriceSet, exact: bool) -> list[range]:
     """Ranges that hold exactly the prices, or else the shortest single one that holds them all."""
-    first, *others = _ascending(prices)
+    first, *others = (bit.start() for bit in re.finditer("1", f"{prices:b}"[::-1]))
     if others and not exact:
         return [range(first, others[-1] + 1, gcd(*(price - first for price in others)))]
     ranges = [range(first, first + 1)]

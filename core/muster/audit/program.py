@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
@@ -18,7 +18,7 @@ from muster.audit.index import Clauses, Question, SlotPosition
 from muster.audit.prices import PriceSet, as_ranges, split_total
 from muster.audit.shortlist import Candidates, UnitClass
 from muster.model.army import Detachment, Selection
-from muster.model.catalogue import Count, PointsShare
+from muster.model.catalogue import Count
 from muster.model.schema import HIGHEST_LIMIT, MOST_DETACHMENTS, MOST_SELECTIONS
 
 _MOST_UNITS = MOST_DETACHMENTS * MOST_SELECTIONS
@@ -86,7 +86,7 @@ class IntegerProgram:
             model.add(_sum(self._wanted) >= 1)
         if question.type_position is not None:
             model.add(self._types[question.type_position][0][0] >= 1)
-        self._add_army_rules()
+        self._add_constraints()
         # Even when any army will do, a small one is less likely to break a maximum.
         by_limit = question.smallest and question.limit is None
         model.minimize(self._limit if by_limit else detachments + _number(self._taken))
@@ -161,7 +161,7 @@ class IntegerProgram:
             if most is not None:
                 self._model.add(number <= most * how_many)
 
-    def _add_army_rules(self) -> None:
+    def _add_constraints(self) -> None:
         model, limit, index = self._model, self._limit, self._index
         model.add(_spent(self._taken) <= limit)
         for clause, rule in index.constraints.items():
@@ -170,17 +170,14 @@ class IntegerProgram:
             selected = [choice for choice in self._taken if clause in choice.units.constraints]
             if not (selected or clause in index.minimums):
                 continue
-            match rule:
-                case Count():
-                    most = _MOST_UNITS if rule.max is None else rule.max
-                    model.add_linear_constraint(_number(selected), rule.min, most)
-                case PointsShare():
-                    spent = model.new_int_var(0, HIGHEST_LIMIT, "")
-                    model.add(spent == _spent(selected))
-                    model.add(100 * spent >= rule.min_percent * limit)
-                    model.add(100 * spent <= rule.max_percent * limit)
-                case _:
-                    assert_never(rule)
+            if isinstance(rule, Count):
+                most = _MOST_UNITS if rule.max is None else rule.max
+                model.add_linear_constraint(_number(selected), rule.min, most)
+            else:
+                spent = model.new_int_var(0, HIGHEST_LIMIT, "")
+                model.add(spent == _spent(selected))
+                model.add(100 * spent >= rule.min_percent * limit)
+                model.add(100 * spent <= rule.max_percent * limit)
 
     def _solution(self, solver: CpSolver) -> Solution:
         detachments = []

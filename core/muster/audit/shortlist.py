@@ -79,21 +79,15 @@ class Shortlists:
     def __init__(self, index: CatalogueIndex) -> None:
         self._index = index
         self._promising: dict[tuple[SlotPosition, int], list[IndexedUnit]] = {}
-        self._usable_types: set[int] = set()
         self._first_types: set[int] = set()
         self._first_units: list[IndexedUnit] = []
 
     def learn_from(self, army: ArmyList) -> None:
         """The first legal army goes on every shortlist, since its units can keep the rules."""
-        types = {
-            self._index.lookup.types.positions[detachment.type] for detachment in army.detachments
-        }
-        self._usable_types |= types
         if not self._first_types:
-            self._first_types = types
-            codes = {
-                selection.unit for detachment in army.detachments for selection in detachment.units
-            }
+            positions, parts = self._index.lookup.types.positions, army.detachments
+            self._first_types = {positions[detachment.type] for detachment in parts}
+            codes = {selection.unit for detachment in parts for selection in detachment.units}
             self._first_units = [self._index.units[code] for code in sorted(codes)]
 
     def narrowest_first(self, question: Question) -> Iterator[Candidates]:
@@ -101,7 +95,7 @@ class Shortlists:
         wanted = list(range(len(kinds))) if position is None else [position]
         if question.unit is not None:
             wanted = [at for at, _ in question.unit.slots]
-        wanted.sort(key=lambda at: (at not in self._first_types, at not in self._usable_types))
+        wanted.sort(key=lambda at: at not in self._first_types)
         for width in _SHORTLIST_WIDTHS:
             types = self._first_types.union(wanted[:width])
             slots = [(at, index) for at in types for index in range(len(kinds[at].slots))]
@@ -112,11 +106,9 @@ class Shortlists:
         if (slot, width) not in self._promising:
             units = self._index.units_in[slot]
             minimums = sorted(self._index.minimums)
+            meeting = ([u for u in units if minimum in u.constraints] for minimum in minimums)
             best: list[IndexedUnit] = []
-            for group in (
-                units,
-                *([u for u in units if minimum in u.constraints] for minimum in minimums),
-            ):
+            for group in (units, *meeting):
                 best += group[:width]
                 best += nsmallest(width, group, key=lambda unit: unit.prices.cheapest or 0)
             self._promising[slot, width] = list(dict.fromkeys(best))

@@ -78,17 +78,13 @@ class Witnesses:
             kind = index.lookup.types.positions[detachment.type]
             self.of_type.setdefault(detachment.type, army)
             at_minimum, full = self._counts_at_a_bound(costing, number)
-            filled = [
-                dict(index.units[selection.unit].slots)[kind] for selection in detachment.units
-            ]
-            for code, at in {
-                selection.unit: at for at, selection in enumerate(detachment.units)
-            }.items():
+            codes = [selection.unit for selection in detachment.units]
+            filled = [dict(index.units[code].slots)[kind] for code in codes]
+            for code, at in {code: at for at, code in enumerate(codes)}.items():
                 self.of_unit.setdefault(code, army)
                 own, price = index.units[code].constraints, costing.parts[number].points[at]
-                needed = own & at_minimum.union(
-                    clause for clause in to_spare if to_spare[clause] < price
-                )
+                shares = (clause for clause in to_spare if to_spare[clause] < price)
+                needed = own & at_minimum.union(shares)
                 place = _Place(army, number, at, price, unspent, needed, full - own)
                 self._places[kind, filled[at]].append(place)
             end = _Place(army, number, len(filled), 0, unspent, Clauses(), full)

@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
         paths = configured_tables(project)
         tables = Tables.read(paths, linker) if paths else None
         checker = Checker(linker, published.baseline_of, tables=tables)
-        releases += plan_release(compared, checker.diagnose, targets.named)
+        releases += plan_release(compared, checker.diagnostics, targets.named)
     try:
         print(publish(releases))
     except NotFit as error:

@@ -43,10 +43,7 @@ def run(options: Namespace) -> int:
 
 
 def _export(options: Namespace) -> int:
-    from muster.tables.export import (  # Its workbooks are slow to import.
-        WouldLoseWork,
-        export_table,
-    )
+    from muster.tables.export import WouldLoseWork, export_table  # Slow to import.
 
     path, chosen = os.path.abspath(options.output), current_catalogues(options.paths)
     with progress_line() as progress:

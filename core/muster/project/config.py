@@ -91,9 +91,6 @@ class Config:
         self._ignore = [(matcher([pattern]), rules) for pattern, rules in settings.ignore.items()]
         self.levels: dict[str, _Level] = msgspec.convert(settings.rules, dict[str, _Level])
 
-    def expectation(self, relative_path: str) -> Expectation | None:
-        return self.expectations.get(relative_path)
-
     def ignored_rules(self, relative_path: str) -> set[str]:
         ignored = {rule for rule, level in self.levels.items() if level == "off"}
         return ignored.union(*(rules for matches, rules in self._ignore if matches(relative_path)))

@@ -4,7 +4,9 @@ import os
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from muster.project import git
 from muster.project.config import Config
@@ -28,35 +30,31 @@ _EDITOR_LITTER = (".#", "._", "~$")
 _JUNCTION_TAG = 0xA0000003
 
 
-class Discovery(NamedTuple):
-    files: dict[str, Stamp]
-    tables: dict[str, Stamp]
+class Discovery(Struct):
+    files: dict[str, Stamp] = {}
+    tables: dict[str, Stamp] = {}
     """The files that could be tables, whether or not muster.toml names them."""
-    folders: list[str]
+    folders: list[str] = []
     """The folders that were walked."""
-    nested: list[str]
+    nested: list[str] = []
     """The real paths of the other projects inside this one."""
-    unreadable: dict[str, str]
+    unreadable: dict[str, str] = {}
     """Folders that couldn't be listed, and why."""
-    landmarks: dict[str, Stamp | None]
+    landmarks: dict[str, Stamp | None] = {}
     """Folders, and the files that tell git what to ignore. While these stay, so does `ignored`."""
-    ignored: dict[str, set[str]]
+    ignored: dict[str, set[str]] = {}
     """What git ignores, by the folder that it was asked in."""
-    links: dict[str, str]
+    links: dict[str, str] = {}
     """The real path that each link leads to."""
-    drafts: list[str]
+    drafts: list[str] = []
     """New contents that a killed run never put in their files' place."""
-    army_rules: list[str]
+    army_rules: list[str] = []
     """The paths that muster.toml gives for them, whether or not they are there."""
 
     @property
     def is_large(self) -> bool:
         """Whether the files are too big to keep them all in memory."""
         return sum(size for _, size, _ in self.files.values()) > _LARGE
-
-    @classmethod
-    def empty(cls) -> "Discovery":
-        return cls({}, {}, [], [], {}, {}, {}, {}, [], [])
 
 
 def discover(
@@ -87,7 +85,7 @@ class _Walk:
         self._config = config
         self._passing_over = passing_over
         self._configured = os.path.exists(os.path.join(root, CONFIG_NAME))
-        self._found = Discovery.empty()._replace(ignored=ignored)
+        self._found = Discovery(ignored=ignored)
         self._seen: set[str] = set()
         """Real paths, so that a link neither loops nor makes a file its own duplicate."""
         self._links: deque[tuple[os.DirEntry[str], str, set[str]]] = deque()

@@ -114,9 +114,10 @@ class Project:
         """A test that has lost its list, or a game its rules, must not pass by being skipped."""
         config = shown(self.config_path)
         for path in self.army_rules:
-            if self.source_at(path) is None:
+            if (rules := self.source_at(path)) is None or rules.identity.kind != "rules":
                 name = quote(relative(path, self.root))
-                raise CannotCheck(f'{config}: "army_rules" has {name}, which is no file here.')
+                why = "holds no army rules" if rules else "is no file here"
+                raise CannotCheck(f'{config}: "army_rules" has {name}, which {why}.')
         for name in self.config.expectations:
             source = self.source_at(os.path.normpath(os.path.join(self.root, name)))
             if source is None or source.identity.kind != "list":

@@ -11,6 +11,7 @@ from muster.syntax.text import Text
 from muster.syntax.tree import Path
 
 Severity = Literal["error", "warning", "hint"]
+Values = dict[str, str | int]
 
 
 class Family(NamedTuple):
@@ -120,3 +121,9 @@ class Violation(Struct, frozen=True):
     message: str
     values: Mapping[str, str | int] = {}
     path: Path = ()
+
+
+def values_of(place: Path, **more: str | int) -> Values:
+    """Return the engine's values for a detachment or a selection, which it numbers from 1."""
+    numbers = zip(("detachment", "unit"), place[1::2], strict=False)
+    return {key: int(position) + 1 for key, position in numbers} | more

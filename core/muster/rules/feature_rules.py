@@ -17,7 +17,6 @@ NO_BASELINE = Rule(
     "The message gives the reason and the remedy. In CI, fetch the whole history.",
 )
 
-
 UNKNOWN_DOCUMENT = Rule(
     "unknown-document",
     UNCHECKED,
@@ -63,7 +62,6 @@ DUPLICATE_CATALOGUE = Rule(
     "Remove or `exclude` one, or give it a code or version of its own.",
 )
 
-
 TABLE_MISMATCH = Rule(
     "table-mismatch",
     WRONG,
@@ -100,7 +98,6 @@ BAD_TABLE_ROW = Rule(
     "A table's row has a bad value or two meanings, or is at odds with another row.",
     "Do as the message says, or put `#` before the row.",
 )
-
 
 NO_LEGAL_ARMY = Rule(
     "no-legal-army",

@@ -5,15 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from muster.model.fields import Spelling
-from muster.model.schema import (
-    Boolean,
-    Choice,
-    Counts,
-    Integer,
-    ListOf,
-    RecordOf,
-    Spec,
-)
+from muster.model.schema import Boolean, Choice, Counts, Integer, ListOf, RecordOf, Spec
 from muster.rules.diagnostics import REFUSED, Diagnostic, Rule
 from muster.rules.fix import Fix, Fixes, Remove, Set, Site, change_to, retype_as, setting
 from muster.rules.phrases import noun_of, with_article

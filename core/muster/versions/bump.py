@@ -178,7 +178,7 @@ def _why_not_move(linker: Linker, source: Source, army: ArmyList, new: Lookup) -
     except ConstraintsFailed as error:
         return " ".join(error.args)
     project = linker.home_of(source).project
-    expectation = project.config.expectation(project.name_of(source))
+    expectation = project.config.expectations.get(project.name_of(source))
     faults = verdict.violations if expectation is None else expectation.check(verdict)
     more = f" And {len(faults) - 1} more." if len(faults) > 1 else ""
     return faults[0].message + more if faults else None

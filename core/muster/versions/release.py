@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Container, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from muster.errors import Refused
 from muster.project.config import load_config
@@ -13,11 +13,6 @@ from muster.project.writing import Patch, write_patches
 from muster.rules.diagnostics import Diagnostic
 from muster.versions.comparing import Compared
 from muster.wording import plural, printable, quote
-
-
-class _Report(Protocol):
-    @property
-    def diagnostics(self) -> list[Diagnostic]: ...
 
 
 class Release(NamedTuple):
@@ -33,9 +28,9 @@ class NotFit(Refused):
 
 
 def plan_release(
-    compared: Compared, diagnose: Callable[[Source], _Report], named: Container[str] = ()
+    compared: Compared, diagnose: Callable[[Source], list[Diagnostic]], named: Container[str] = ()
 ) -> list[Release]:
-    """`diagnose` is a `Checker`'s. An archived catalogue is passed over, unless it is `named`."""
+    """An archived catalogue is passed over, unless it is `named`."""
     published, project = compared.published, compared.linker.project
     sources = compared.own_catalogues()
     folder = published.folder_for_copies() if sources else ""
@@ -47,8 +42,7 @@ def plan_release(
         name, data = shown(source.path), Source(source.path).saved_bytes
         path = os.path.join(folder, f"{code}-{version}.json")
         catalogue, baseline = source.loaded_catalogue, published.baseline_of(source)
-        faults = diagnose(source).diagnostics
-        reasons = [fault.message for fault in faults if fault.severity == "error"]
+        reasons = [fault.message for fault in diagnose(source) if fault.severity == "error"]
         copy = Source(path).saved_bytes if os.path.lexists(path) else copies.get(path)
         if catalogue and baseline and baseline.contradicted_by(catalogue):
             reasons.append(f"It has changed, but is still version {quote(version)}; bump it first.")

@@ -40,7 +40,7 @@ def release(editor: Editor, params: Any) -> Json:
     releases = []
     for compared in projects:
         checker = workspace.checker(workspace.projects[compared.linker.project.root])
-        releases += plan_release(compared, checker.diagnose, named)
+        releases += plan_release(compared, checker.diagnostics, named)
     return {"message": publish(releases)}
 
 

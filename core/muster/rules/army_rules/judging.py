@@ -11,7 +11,7 @@ from muster.model.catalogue import Catalogue, Unit
 from muster.model.steps import plain_name
 from muster.rules.army_rules.words import Names, amount, names_in, sentence
 from muster.rules.costing import Costing, option_points
-from muster.rules.diagnostics import Violation
+from muster.rules.diagnostics import Violation, values_of
 from muster.rules.lookup import Lookup
 from muster.syntax.tree import Path
 
@@ -121,11 +121,7 @@ def _breaches(
             so = f", so {bound:,} at {limit:,}"
         elif rule.per:
             so = f", so {bound:,} here"
-        values: dict[str, str | int] = {"count": total, side: bound}
-        values |= {
-            name: int(step) + 1
-            for name, step in zip(("detachment", "unit"), path[1::2], strict=False)
-        }
+        values = values_of(path, count=total, **{side: bound})
         where = f"unit ({plain_name(place[0].unit)})" if rule.scope == "unit" else rule.scope
         has = amount(total, rule.count) if total else "none"
         if rule.each:

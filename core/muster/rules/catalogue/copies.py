@@ -115,9 +115,7 @@ class DriftedGroups:
         # One hint for a group is enough, and the one that knows the history says more.
         marked = {finding.path[:4] for finding in left_behind}
         odd = [finding for finding in self._odd_prices if finding.path[:4] not in marked]
-        return [
-            finding for finding in left_behind + odd if lookup.is_lintable(int(finding.path[1]))
-        ]
+        return [found for found in left_behind + odd if lookup.is_lintable(int(found.path[1]))]
 
 
 class _PriceList(Struct, frozen=True, cache_hash=True):

@@ -67,11 +67,8 @@ def _option_edits(old: Sequence[Option], new: Sequence[Option]) -> Iterator[Path
     for position, option in enumerate(new):
         if position not in kept:
             before = next((was_at for at, was_at in kept.items() if at > position), None)
-            yield (
-                Append(("options",), option)
-                if before is None
-                else Insert(("options", before), option)
-            )
+            path = ("options",)
+            yield Append(path, option) if before is None else Insert((*path, before), option)
 
 
 def under(prefix: Path, edits: Sequence[PathEdit]) -> list[PathEdit]:

@@ -43,9 +43,8 @@ DUPLICATE_OPTION = Rule(
 @UnitLint
 def duplicate_groups(unit: Unit) -> Iterator[Finding]:
     if has_repeats(codes := [group.code for group in unit.option_groups]):
-        yield from repeats(
-            "group code", "this unit", coded("option_groups", codes), DUPLICATE_GROUP
-        )
+        places = coded("option_groups", codes)
+        yield from repeats("group code", "this unit", places, DUPLICATE_GROUP)
 
 
 @GroupLint

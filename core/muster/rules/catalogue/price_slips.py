@@ -53,7 +53,8 @@ _JUMP_POINTS = 15
 
 @UnitLint
 def model_price(unit: Unit) -> Iterator[Finding]:
-    if unit.points_per_model > 0 and not _grows(unit):
+    each = unit.points_per_model
+    if each > 0 and not _grows(unit):
         yield Finding(
             UNUSED_POINTS_PER_MODEL,
             f'"points_per_model" is never charged, since {quote(unit.code)} always has '
@@ -61,19 +62,14 @@ def model_price(unit: Unit) -> Iterator[Finding]:
             path=("points_per_model",),
             causes=(Cause("The unit can't grow.", ("max_models",)),),
         )
-    elif unit.min_models > 1 and _has_dear_models(unit):
+    elif unit.min_models > 1 and each >= max(1, unit.points) and each >= _least_price(unit):
         yield Finding(
             DEAR_EXTRA_MODELS,
-            f"Each extra model of {quote(unit.code)} costs {unit.points_per_model}, "
+            f"Each extra model of {quote(unit.code)} costs {each}, "
             f"but its first {unit.min_models} together cost only {_least_price(unit)}.",
             path=("points_per_model",),
             fixes=partial(_even_out, unit),
         )
-
-
-def _has_dear_models(unit: Unit) -> bool:
-    each = unit.points_per_model
-    return each >= max(1, unit.points) and each >= _least_price(unit)
 
 
 def _least_price(unit: Unit) -> int:

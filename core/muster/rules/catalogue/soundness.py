@@ -7,18 +7,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import assert_never
 
 from msgspec.structs import asdict
 
-from muster.model.catalogue import (
-    Catalogue,
-    CatalogueConstraint,
-    Count,
-    DetachmentType,
-    PointsShare,
-    Unit,
-)
+from muster.model.catalogue import Catalogue, CatalogueConstraint, Count, DetachmentType, Unit
 from muster.model.fields import UNREAD_TEXT, Record
 from muster.rules.catalogue.copies_editing import counterpart
 from muster.rules.codes import CodeFinder, fit, name_for, other_code
@@ -145,18 +137,15 @@ def _check_constraint(rule: CatalogueConstraint) -> Sequence[Finding]:
         message = 'A constraint takes a "unit" or a "category", not both.'
         cause = Cause("The unit is named here.", ("unit",))
         findings.append(Finding(BAD_SELECTOR, message, {}, ("category",), "key", (cause,)))
-    match rule:
-        case Count():
-            findings += _ordered(rule, "min", "max")
-            empty = rule.min == 0 and rule.max is None
-            advice = 'count limits nothing; give it a "min" above 0 or a "max"'
-        case PointsShare():
-            findings += _ordered(rule, "min_percent", "max_percent")
-            empty = (rule.min_percent, rule.max_percent) == (0, 100)
-            advice = 'share limits nothing; give it a "min_percent" above 0 '
-            advice += 'or a "max_percent" below 100'
-        case _:
-            assert_never(rule)
+    if isinstance(rule, Count):
+        findings += _ordered(rule, "min", "max")
+        empty = rule.min == 0 and rule.max is None
+        advice = 'count limits nothing; give it a "min" above 0 or a "max"'
+    else:
+        findings += _ordered(rule, "min_percent", "max_percent")
+        empty = (rule.min_percent, rule.max_percent) == (0, 100)
+        advice = 'share limits nothing; give it a "min_percent" above 0 '
+        advice += 'or a "max_percent" below 100'
     if empty:
         findings.append(Finding(EMPTY_CONSTRAINT, f"This {advice}."))
     return findings

@@ -6,8 +6,8 @@ from itertools import repeat
 from muster.model.army import ArmyList
 from muster.model.catalogue import Count, PointsShare, Selector
 from muster.rules.costing import Costing
-from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule
-from muster.rules.lists.selections import Values, broken_bound
+from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule, Values
+from muster.rules.lists.selections import broken_bound
 from muster.rules.lookup import Lookup
 from muster.rules.phrases import constraint_sentence, selected
 from muster.syntax.tree import Path

@@ -8,7 +8,7 @@ from muster.model.catalogue import DetachmentType, Group, Unit
 from muster.model.fields import UNREAD_TEXT
 from muster.rules.codes import meant_code
 from muster.rules.costing import DetachmentCost, by_price, cheapest_fill
-from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule
+from muster.rules.diagnostics import ILLEGAL, Cause, Finding, Rule, Values, values_of
 from muster.rules.fix import Fix, RenameKey, Set, Site, change_to, setting
 from muster.rules.lookup import Lookup, filled_slot
 from muster.rules.phrases import price, span
@@ -63,8 +63,6 @@ UNKNOWN_CODES = UNKNOWN_DETACHMENT, UNKNOWN_UNIT, UNKNOWN_OPTION
 
 _MOST_CHOICES = 12
 
-Values = dict[str, str | int]
-
 
 def broken_bound(found: int, low: int, high: int | None, exact: bool) -> Values | None:
     """Return the bound that a count breaks. A count that isn't exact may yet reach its least."""
@@ -103,14 +101,8 @@ def check_detachment(
     return violations
 
 
-def _values(place: Path, **more: str | int) -> Values:
-    """Return the engine's values for a detachment or a selection, which it numbers from 1."""
-    numbers = zip(("detachment", "unit"), place[1::2], strict=False)
-    return {key: int(position) + 1 for key, position in numbers} | more
-
-
 def _unknown_type(place: Path, code: str, lookup: Lookup) -> Finding:
-    near, values = lookup.types.finder.meant(code), _values(place, type=code)
+    near, values = lookup.types.finder.meant(code), values_of(place, type=code)
     message = f"The catalogue has no detachment type {quote(code)}{did_you_mean(near)}"
     return Finding(UNKNOWN_DETACHMENT, message, values, (*place, "type"), fixes=change_to(near))
 
@@ -118,7 +110,7 @@ def _unknown_type(place: Path, code: str, lookup: Lookup) -> Finding:
 def _unknown_unit(place: Path, selection: Selection, lookup: Lookup) -> Finding:
     near = lookup.meant_unit(selection.unit, selection.models)
     message = f"The catalogue has no unit {quote(selection.unit)}{did_you_mean(near)}"
-    return Finding(UNKNOWN_UNIT, message, _values(place), (*place, "unit"), fixes=change_to(near))
+    return Finding(UNKNOWN_UNIT, message, values_of(place), (*place, "unit"), fixes=change_to(near))
 
 
 def _check_selection(
@@ -149,7 +141,7 @@ def _check_selection(
                 yield Finding(
                     OPTION_LIMIT,
                     f"{rule}, but is taken {times} times.",
-                    _values(place, option=code, count=times, max=option.max),
+                    values_of(place, option=code, count=times, max=option.max),
                     (*place, "options", code),
                     causes=(Cause(f"{rule}.", lookup.unit_path(unit.code) + source),),
                     fixes=change_to(min(option.max, unit.option_groups[group_index].max)),
@@ -163,7 +155,7 @@ def _check_selection(
             yield Finding(
                 OPTION_GROUP,
                 f"{rule}, but has {taken[index] or 'none'}.",
-                _values(place, group=group.code, count=taken[index], **bound),
+                values_of(place, group=group.code, count=taken[index], **bound),
                 (*place, "options", excess[index]) if index in excess else (*place, "unit"),
                 "key" if index in excess else "value",
                 (Cause(f"{rule}.", (*lookup.unit_path(unit.code), "option_groups", index)),),
@@ -203,7 +195,7 @@ def _models(place: Path, models: int, unit: Unit, lookup: Lookup) -> Finding:
     return Finding(
         MODELS,
         f"{rule}, but has {models}{did_you_mean(steps[0].code if steps else None)}",
-        _values(place, count=models, min=unit.min_models, max=unit.max_models),
+        values_of(place, count=models, min=unit.min_models, max=unit.max_models),
         (*place, "models"),
         causes=(Cause(f"{rule}.", (*lookup.unit_path(unit.code), bound)),),
         if_absent=f'{rule}, but "models" is left out, which means 1, not the unit\'s minimum.',
@@ -220,7 +212,7 @@ def _unknown_option(
     return Finding(
         UNKNOWN_OPTION,
         f"{quote(unit.code)} has no option {quote(code)}{did_you_mean(near)}",
-        _values(place, option=code),
+        values_of(place, option=code),
         (*place, "options", code),
         "key",
         (Cause("The unit is defined here.", lookup.unit_path(unit.code)),),
@@ -235,7 +227,7 @@ def _not_allowed(place: Path, unit: Unit, kind: DetachmentType, lookup: Lookup) 
     return Finding(
         NOT_ALLOWED,
         f"{quote(unit.code)} is not allowed in a {quote(kind.code)} detachment: {reason}.",
-        _values(place),
+        values_of(place),
         (*place, "unit"),
         causes=(
             Cause("The detachment's slots.", (*lookup.type_path(kind.code), "slots")),
@@ -258,7 +250,7 @@ def _check_slots(
             yield Finding(
                 SLOT,
                 f"{rule}, but has {len(members) or 'none'}.",
-                _values(place, category=slot.category, count=len(members), **bound),
+                values_of(place, category=slot.category, count=len(members), **bound),
                 path,
                 causes=(Cause(f"{rule}.", (*lookup.type_path(kind.code), "slots", index)),),
             )

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from itertools import islice, product
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from muster.model.army import ArmyList, Selection
-from muster.model.catalogue import Count, Option, PointsShare, Selector, Unit
+from muster.model.catalogue import Count, Option, Selector, Unit
 from muster.model.schema import MOST_OPTION_ENTRIES, MOST_SELECTIONS
 from muster.model.steps import plain_name
 from muster.rules.costing import Costing, cheapest_selection, option_points, selection_points
@@ -301,17 +301,14 @@ class _Slack:
                 self._counts[position, name] = _changes(filled[name], slot.min, slot.max)
         for rule in lookup.catalogue.constraints:
             selector = rule.selector
-            match rule:
-                case Count():
-                    for scope in [None] if rule.scope == "army" else range(len(types)):
-                        changes = _changes(costing.count(selector, scope), rule.min, rule.max)
-                        earlier = self._counts.get((scope, selector), changes)
-                        self._counts[scope, selector] = _overlap(earlier, changes)
-                case PointsShare():
-                    changes = _changes(costing.points(selector), *rule.allowance(army.points_limit))
-                    self._shares[selector] = _overlap(self._shares.get(selector, changes), changes)
-                case _:
-                    assert_never(rule)
+            if isinstance(rule, Count):
+                for scope in [None] if rule.scope == "army" else range(len(types)):
+                    changes = _changes(costing.count(selector, scope), rule.min, rule.max)
+                    earlier = self._counts.get((scope, selector), changes)
+                    self._counts[scope, selector] = _overlap(earlier, changes)
+            else:
+                changes = _changes(costing.points(selector), *rule.allowance(army.points_limit))
+                self._shares[selector] = _overlap(self._shares.get(selector, changes), changes)
         self._broken_counts = {key for key, changes in self._counts.items() if 0 not in changes}
         self._broken_shares = {key for key, changes in self._shares.items() if 0 not in changes}
 
