@@ -58,9 +58,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+def _import_msgspec_alone() -> None:
+    """Its optional typing_extensions adds nothing to this Python, and a tenth to a small check."""
+    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
+        import_module("msgspec")
+        del sys.modules["typing_extensions"]
+
+
 def run() -> NoReturn:
     # Reading makes many objects and few cycles, so collecting is mostly wasted time.
     gc.set_threshold(200_000, 5, 1000)
+    _import_msgspec_alone()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
