@@ -158,6 +158,12 @@ def test_a_base_beside_the_catalogue_does_not_take_its_lists(tmp_path, muster, v
     assert muster("diff", "game.json", "--base", "game.json").status == 2
 
 
+def test_a_file_that_is_named_as_the_base_is_not_called_removed(muster, tmp_path):
+    write(tmp_path / "game.json", game())
+    run = muster("diff", "--base", "game.json")
+    assert run.status == 2 and "other than the base itself" in run.err
+
+
 @pytest.mark.parametrize(("name", "old_points"), [("Reed Scouts", 132), ("Fen Rangers", None)])
 def test_a_list_updated_with_the_catalogue_gets_no_invented_old_price(
     repository, muster, name, old_points

@@ -81,6 +81,7 @@ def change_reports(compared: Compared, folders: Sequence[str] = ()) -> list[Cata
         path
         for path in removed
         if any(is_within(root, folder) or is_within(path, folder) for folder in folders)
+        and path != published.base_path  # A file that is the base itself hasn't gone.
     }
     reports = []
     for source, baseline in compared.catalogues():

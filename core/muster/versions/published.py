@@ -81,6 +81,11 @@ class Published:
             is_ours = may_be_folder and base == self._project.config.base
             raise NothingPublished(problem) if is_ours else CannotCheck(problem)
 
+    @property
+    def base_path(self) -> str | None:
+        """The real path of the base, if that is a file or folder."""
+        return os.path.realpath(self._base_files[0]) if self._base_files else None
+
     @cached_property
     def is_empty(self) -> bool:
         """Whether nothing is published, in a project that publishes by copying."""
