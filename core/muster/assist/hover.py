@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from muster.assist.context import Context
 from muster.assist.costs import budget_card, selection_card
-from muster.assist.symbols import Symbol, catalogues_with, from_to, symbol_at, title
+from muster.assist.symbols import Symbol, catalogues_with, symbol_at, title
 from muster.model.army import Selection
 from muster.model.catalogue import DetachmentType, Group, Selector, Unit
 from muster.model.fields import NAME, Spelling
@@ -16,7 +16,7 @@ from muster.rules.army_rules.faults import is_sound
 from muster.rules.army_rules.words import sentence
 from muster.rules.costing import cheapest_selection, dearest_selection, selection_points
 from muster.rules.lookup import Lookup, distinct_groups, filled_slot, slots_by_category
-from muster.rules.phrases import constraint_sentence, noun_of, price, span
+from muster.rules.phrases import constraint_sentence, from_to, noun_of, price, span
 from muster.rules.values import expectation
 from muster.syntax.cursor import Cursor
 from muster.syntax.style import Style

@@ -10,10 +10,10 @@ from muster.model.steps import is_step, plain_name
 from muster.project.army_rules import catalogues_of_rules, rules_files
 from muster.project.source import Source
 from muster.rules.army_rules.faults import NOUNS
+from muster.rules.phrases import from_to
 from muster.syntax.cursor import Cursor
 from muster.syntax.lexer import Token
 from muster.syntax.tree import Path
-from muster.wording import plural
 
 SymbolKind = Literal["catalogue", "unit", "option", "category", "detachment type", "group"]
 
@@ -73,10 +73,6 @@ def shown_name(entry: Unit | Group | Option | DetachmentType) -> str:
 
 def title(entry: Unit | Group | Option | DetachmentType) -> str:
     return f"{shown_name(entry)} ({entry.code})" if entry.name else entry.code
-
-
-def from_to(least: int, most: int, noun: str) -> str:
-    return plural(most, noun) if least == most else f"{least} to {plural(most, noun)}"
 
 
 def kind_at(path: Path) -> SymbolKind | None:

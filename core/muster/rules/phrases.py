@@ -14,6 +14,10 @@ def span(low: int, high: int | None, noun: str) -> str:
     return f"{low} to {plural(high, noun)}" if low else f"at most {plural(high, noun)}"
 
 
+def from_to(least: int, most: int, noun: str) -> str:
+    return plural(most, noun) if least == most else f"{least} to {plural(most, noun)}"
+
+
 def selected(selector: Selector) -> str:
     """Return `"hero" unit` for a category, `"ogre" selection` for a unit."""
     return f"{quote(selector.code)} {'unit' if selector.kind == 'category' else 'selection'}"

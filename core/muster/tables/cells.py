@@ -10,7 +10,7 @@ from muster.model.catalogue import Count, Group, Option, Unit
 from muster.model.fields import CODE, NAME
 from muster.model.schema import RECORDS, Boolean, Integer, ListOf
 from muster.rules.codes import valid_spelling
-from muster.wording import plural, quote
+from muster.wording import quote
 
 Value = str | int | bool | tuple[str, ...]
 Size = tuple[int, int]
@@ -175,7 +175,3 @@ def in_words(value: object) -> str:
     if isinstance(value, tuple):
         return quote(", ".join(value)) if value else "none"
     return quote(value) if isinstance(value, str) else str(value).lower()
-
-
-def size_in_words(size: Size) -> str:
-    return plural(size[0], "model") if size[0] == size[1] else f"{size[0]} to {size[1]} models"

@@ -9,7 +9,8 @@ from muster.model.fields import UNREAD_NUMBER
 from muster.model.steps import is_step, plain_name, step_name, without_size
 from muster.rules.codes import free_code
 from muster.rules.lookup import has_repeats
-from muster.tables.cells import Size, size_in_words
+from muster.rules.phrases import from_to
+from muster.tables.cells import Size
 from muster.tables.columns import RETIRED
 from muster.tables.drafts import Draft, Given
 from muster.tables.game import Game
@@ -90,7 +91,7 @@ def _resolve_step(game: Game, step: Draft) -> Rows:
     size = (row := step.retirer) and row.size
     is_whole = size == (unit.min_models, unit.max_models)
     if row and size and not (is_whole or (is_step(item) and size[1] == item.max_models)):
-        reason = f"This could retire all of {quote(item.name)}, or only {size_in_words(size)}."
+        reason = f"This could retire all of {quote(item.name)}, or only {from_to(*size, 'model')}."
         game.refuse([row], Cause.UNCLEAR, f'{reason} Empty "models", or set "max_models".')
     elif not row and UNREAD_NUMBER not in (getattr(unit, key) for key in _SIZED):
         _decide_prices(game, step, unit.min_models)
@@ -109,11 +110,11 @@ def _add_steps(game: Game, old: list[Draft], loose: Rows, for_all: Rows) -> None
     first, name = old[0], plain_name(old[0].item)
     ranges = [(step.wanted.min_models, step.wanted.max_models) for step in old if not step.retirer]
     taken = {models for low, high in ranges for models in range(low, high + 1)}
-    has = listing(map(size_in_words, ranges), "or", most=6) if ranges else "no other size"
+    has = listing([from_to(*size, "model") for size in ranges] or ["no other size"], "or", most=6)
     for (low, high), rows in sorted(by_size.items()):
         maker = next((row for row in rows if game.may_add(row) and row.is_priced), None)
         if maker is None or not taken.isdisjoint(range(low, high + 1)):
-            reason = f"{quote(name)} comes with {has}, not {size_in_words((low, high))}."
+            reason = f"{quote(name)} comes with {has}, not {from_to(low, high, 'model')}."
             if any(map(game.may_add, rows)):
                 reason += ' A new size needs its "points", and can\'t overlap another.'
             game.refuse(rows, Cause.UNMATCHED, reason)
@@ -181,7 +182,7 @@ def _fit_line(step: Draft, prices: dict[Size, Given], smallest: int, may_tilt: b
     base = price - (first[0] - unit.min_models) * slope
     ends = ((models - unit.min_models, prices[size].value) for size in prices for models in size)
     if min(base, slope) < 0 or any(base + more * slope != cost for more, cost in ends):
-        given = (f"{prices[size].value} for {size_in_words(size)}" for size in sorted(prices))
+        given = (f"{prices[size].value} for {from_to(*size, 'model')}" for size in sorted(prices))
         line = "No whole price for each model makes" if may_tilt else f"{slope} a model won't make"
         return f"{line} {name} cost {listing(given, most=6)}."
     step.give(prices[first].row, points=base)
