@@ -24,7 +24,7 @@ from muster.rules.fix import Append, Remove, edited
 from muster.rules.keys import DUPLICATE_KEY
 from muster.syntax.style import Style
 from muster.syntax.tree import Path
-from muster.tables.changes import Change
+from muster.tables.changes import Change, bundled
 from muster.tables.columns import ALL
 from muster.tables.drafts import Edit, Known, stands_for
 from muster.tables.refusals import Cause, rest_table
@@ -87,8 +87,7 @@ class TablePlan:
         """Whether some rows are refused, and the others would write something."""
         for file, (catalogue, changes, _, rowless) in resolution.revisions.items():
             (linker, source), model = homes.get(file, (None, None)), catalogue.model
-            bundles = {change.bundle for change in changes if change.row.file is table}
-            changes = [change for change in changes if change.bundle in bundles]
+            changes = bundled(changes, lambda row: row.file is table)
             if model.units and not source:
                 self.notes += [f"Left out the changes to {shown(file)}."] * bool(changes)
                 continue

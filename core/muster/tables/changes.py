@@ -1,7 +1,7 @@
 """The changes that the accepted rows make, as edits to a catalogue's paths."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +29,12 @@ class Change(NamedTuple):
     @property
     def bundle(self) -> object:
         return self.unit or self.row
+
+
+def bundled(changes: list[Change], is_wanted: Callable[[Statement], bool]) -> list[Change]:
+    """Return the wanted rows' changes, and those that must be written with them."""
+    bundles = {change.bundle for change in changes if is_wanted(change.row)}
+    return [change for change in changes if change.bundle in bundles]
 
 
 class Revision(NamedTuple):

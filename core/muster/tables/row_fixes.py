@@ -22,6 +22,7 @@ from muster.syntax.style import Style
 from muster.syntax.text import Edit, apply_edits
 from muster.syntax.tree import Path
 from muster.tables.apply import update
+from muster.tables.changes import bundled
 from muster.tables.check import Tables
 from muster.tables.columns import NEW, RECORD, WHICH
 from muster.tables.files import TableFile
@@ -71,8 +72,7 @@ def _added(tables: Tables, linker: Linker, rows: set[Statement]) -> list[Patch]:
         raise Refused(refusal.reason)
     patches = []
     for path, (catalogue, changes, *_) in revisions.items():
-        bundles = {change.bundle for change in changes if change.row in own}
-        if chosen := [change for change in changes if change.bundle in bundles]:
+        if chosen := bundled(changes, own.__contains__):
             patches.append(update(catalogue, chosen, sources.get(path), CopyPatcher()).patch)
     return patches
 
