@@ -1,6 +1,7 @@
 """The `muster-lsp` command."""
 
 import argparse
+import asyncio
 import gc
 import io
 import os
@@ -9,6 +10,11 @@ import sys
 from typing import NoReturn
 
 from muster import __version__
+from muster_lsp.connection import Connection
+from muster_lsp.editor import Editor
+from muster_lsp.session import Session
+from muster_lsp.transport import serve
+from muster_lsp.workspace import Workspace
 
 
 def run() -> NoReturn:
@@ -28,29 +34,21 @@ def run() -> NoReturn:
     options = parser.parse_args()
     constraints = {None: options.constraints or ""} | dict(options.folder_constraints)
 
-    # Collecting while the protocol's thousand classes are made would only slow the start.
-    gc.disable()
-    import asyncio
-
-    from muster_lsp.app import create_router
-    from muster_lsp.transport import serve
-
-    router = create_router(constraints)
+    connection = Connection(sys.stdin.buffer, sys.stdout.buffer)
+    session = Session(Editor(connection, Workspace(constraints)))
     gc.freeze()
     # A collection stops every thread, so the young ones are kept small and the full ones rare.
     gc.set_threshold(700, 10, 1000)
-    gc.enable()
     # A keystroke shouldn't wait long for a thread that is scanning files.
     sys.setswitchinterval(0.0005)
     # Own constraints may print or read, which must not touch the editor's streams.
-    source, sys.stdin = sys.stdin.buffer, io.StringIO()
-    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    sys.stdin, sys.stdout = io.StringIO(), sys.stderr
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status = asyncio.new_event_loop().run_until_complete(serve(router, source, output))
+        status = asyncio.new_event_loop().run_until_complete(serve(session))
     except KeyboardInterrupt:
         status = 130
-    router.session.writer.shutdown(cancel_futures=True)  # A job changes all of its files, or none.
+    session.writer.shutdown(cancel_futures=True)  # A job changes all of its files, or none.
     # An ordinary exit would wait for threads that are reading the input or running git.
     os._exit(status)
 

@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lsprotocol import types
 from msgspec import Struct
 
 from muster.assist.context import Context
@@ -16,18 +14,18 @@ from muster.project.paths import shown
 from muster.rules.diagnostics import Diagnostic, File
 from muster.syntax.text import ColumnUnit, Text
 from muster.wording import Page, quote, render
-from muster_lsp.server import ContentModified, Json, MusterServer
+from muster_lsp.connection import CONTENT_MODIFIED, Connection, Declined, Json
 from muster_lsp.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lsprotocol import types
 
 Handler = Callable[["Editor", Any], Any]
 """Answers a request, given its parameters."""
 
-_SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error.value,
-    "warning": types.DiagnosticSeverity.Warning.value,
-    # Editors keep the protocol's own hints out of their lists of problems.
-    "hint": types.DiagnosticSeverity.Information.value,
-}
+SEVERITIES = {"error": 1, "warning": 2, "hint": 3}
+"""A hint goes as information: editors keep the protocol's own out of their lists of problems."""
+_RELATED = "textDocument.publishDiagnostics.relatedInformation"
 
 
 class Position(Struct, gc=False, order=True):
@@ -50,34 +48,38 @@ class Range(Struct, gc=False):
 
 @dataclass
 class Editor:
-    server: MusterServer
+    connection: Connection
     workspace: Workspace
+    capabilities: Json = field(default_factory=dict)
+    process_id: int | None = None
     unit: ColumnUnit = "utf-16"
-    takes_related_information: bool = False
     edited: set[str] = field(default_factory=set)
     """The files that a job's answer has edits for."""
 
     def capability(self, path: str) -> Any:
         """Return a client capability by its dotted path, or None."""
-        whole: Any = self.server.client_capabilities
-        return reduce(lambda part, name: getattr(part, name, None), path.split("."), whole)
+        part: Any = self.capabilities
+        for name in path.split("."):
+            part = part.get(name) if isinstance(part, dict) else None
+        return part
 
     @property
     def is_our_extension(self) -> bool:
-        return bool(self.capability("experimental.muster_file_changes"))
+        return bool(self.capability("experimental.musterFileChanges"))
 
-    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.server.window_show_message(types.ShowMessageParams(kind, message))
+    def tell(self, message: str, severity: str = "hint") -> None:
+        params = {"type": SEVERITIES[severity], "message": message}
+        self.connection.notify("window/showMessage", params)
 
     def located(self, params: Any) -> tuple[Context, int] | None:
         """Return the file that a request is about, and the cursor's offset in it."""
         context = self.workspace.context(params.text_document.uri)
         return (context, self.offset(context.reading.text, params.position)) if context else None
 
-    def offset(self, text: Text, position: types.Position | Position) -> int:
+    def offset(self, text: Text, position: "types.Position | Position") -> int:
         return text.offset(position.line, position.character, self.unit)
 
-    def span(self, text: Text, range_: types.Range | Range) -> tuple[int, int]:
+    def span(self, text: Text, range_: "types.Range | Range") -> tuple[int, int]:
         start, end = self.offset(text, range_.start), self.offset(text, range_.end)
         return min(start, end), max(start, end)
 
@@ -94,12 +96,12 @@ class Editor:
     def diagnostic(self, file: File, diagnostic: Diagnostic) -> Json:
         sent: Json = {
             "range": self.range(file.text, diagnostic.start, diagnostic.end),
-            "severity": _SEVERITIES[diagnostic.severity],
+            "severity": SEVERITIES[diagnostic.severity],
             "source": "muster",
             "message": diagnostic.message,
             "code": diagnostic.rule.name,
         }
-        for note in diagnostic.notes if self.takes_related_information else ():
+        for note in diagnostic.notes if diagnostic.notes and self.capability(_RELATED) else ():
             location = self.location(note.file or file, note.start, note.end)
             related = {"location": location, "message": note.message}
             sent.setdefault("relatedInformation", []).append(related)
@@ -117,12 +119,12 @@ async def on_thread(job: Handler, editor: Editor, params: Any, pool: Executor | 
     answer = await asyncio.get_running_loop().run_in_executor(pool, copy_context().run, run)
     for path in frozen.edited:
         if editor.workspace.version_of(path) != frozen.workspace.version_of(path):
-            raise ContentModified(f"{quote(shown(path))} has just changed; try again.")
+            raise Declined(CONTENT_MODIFIED, f"{quote(shown(path))} has just changed; try again.")
     return answer
 
 
-def markup(page: Page, formats: Sequence[types.MarkupKind] | None) -> Json | str:
+def markup(page: Page, formats: Sequence[str] | None) -> Json | str:
     """Render a page in a format that the client takes, or as a bare string if it names none."""
-    markdown = types.MarkupKind.Markdown in (formats or ())
+    markdown = "markdown" in (formats or ())
     value = render(page, markdown)
     return {"kind": "markdown" if markdown else "plaintext", "value": value} if formats else value

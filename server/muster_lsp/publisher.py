@@ -2,18 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from lsprotocol import types
 from msgspec import Raw, Struct
 
 from muster.check import Report
 from muster.project.source import Buffer, Identity, Source
 from muster.rules.diagnostics import Diagnostic, File
 from muster.syntax.text import Edit, Text
-from muster_lsp.editor import Editor, Position
+from muster_lsp.connection import Json, encode, logged
+from muster_lsp.editor import SEVERITIES, Editor, Position
 from muster_lsp.live_project import LiveProject
-from muster_lsp.server import Json, encode, logged
 from muster_lsp.workspace import OpenFile, Workspace
 
 MOST_DIAGNOSTICS = 1000
@@ -22,7 +22,6 @@ _HEAD_START_SECONDS = 0.1
 """An editor that starts the server is about to open a file, which should come first."""
 _LONGEST_HOLD_SECONDS = 0.5
 _QUICK_TO_READ = 64 * 1024
-_BY_URGENCY = {"error": 0, "warning": 1, "hint": 2}
 _RULES = Identity("rules")
 _NONE = hash(b"[]")
 
@@ -117,7 +116,7 @@ class Publisher:
         self._workspace = editor.workspace
         self._edited: dict[str, None] = {}
         self._stale: dict[str, None] = {}
-        self._held: dict[str, object] = {}
+        self._held: dict[str, asyncio.Task[None]] = {}
         self._shown: dict[str, _Shown] = {}
         """What was last sent for each file that is open or has diagnostics."""
         self._last: dict[str, LastDiagnostics] = {}
@@ -137,15 +136,18 @@ class Publisher:
     def hold(self, path: str, until: asyncio.Future[Any]) -> None:
         """Keep an open file's diagnostics back, but not for long, and not past an edit."""
 
-        def release(hold: object) -> None:
+        async def release() -> None:
+            await asyncio.wait([until], timeout=_LONGEST_HOLD_SECONDS)
             if self._held.get(path) is hold:
                 self.edited(path)
                 self.publish_edited()
 
-        hold = asyncio.create_task(asyncio.wait([until], timeout=_LONGEST_HOLD_SECONDS))
-        hold.add_done_callback(release)
-        self._held[path] = hold
+        self._held[path] = hold = asyncio.create_task(release())
         self._edited.pop(path, None)
+
+    async def released(self) -> None:
+        """Wait until the diagnostics that are now held back have been sent."""
+        await asyncio.gather(*self._held.values())
 
     def closed(self, path: str) -> None:
         self._held.pop(path, None)
@@ -241,7 +243,7 @@ class Publisher:
             last = family
             if not self._stale and self._editor.is_our_extension:
                 # A sheet or a total may have changed, though no diagnostic has.
-                self._editor.server.protocol.send({"method": "muster/checked", "params": {}})
+                self._editor.connection.notify("muster/checked", {})
 
     async def _check(self, path: str) -> None:
         """Publish a file that wasn't typed in. What could hold up a keystroke runs on a thread."""
@@ -278,11 +280,10 @@ class Publisher:
         if len(found) <= MOST_DIAGNOSTICS:
             return last.encoded(file, found)
         # Hints must not crowd out errors.
-        found = sorted(found, key=lambda diagnostic: _BY_URGENCY[diagnostic.severity])
+        found = sorted(found, key=lambda diagnostic: SEVERITIES[diagnostic.severity])
         most, more = MOST_DIAGNOSTICS, len(found) - MOST_DIAGNOSTICS
         message = f"Only the first {most:,} problems are shown; there are {more:,} more."
-        range_ = self._editor.diagnostic(file, found[most])["range"]
-        severity = types.DiagnosticSeverity.Information
+        range_, severity = self._editor.diagnostic(file, found[most])["range"], SEVERITIES["hint"]
         rest = {"range": range_, "severity": severity, "source": "muster", "message": message}
         return [*last.encoded(file, found[:most]), rest]
 
@@ -292,20 +293,17 @@ class Publisher:
         uri = self._workspace.uri_of(path)
         old = self._shown.pop(path, _Shown(uri))
         new = _Shown(old.uri if version is None else uri, hash(diagnostics), version, points)
+        notify = partial(self._editor.connection.notify, "textDocument/publishDiagnostics")
         if new.uri != old.uri:
-            self._notify({"uri": old.uri, "diagnostics": []})
+            notify({"uri": old.uri, "diagnostics": []})
         if new.digest != _NONE or version is not None:
             self._shown[path] = new
         if new[:3] != old[:3]:
             versioned = {} if version is None else {"version": version}
-            self._notify({"uri": new.uri, **versioned, "diagnostics": Raw(diagnostics)})
+            notify({"uri": new.uri, **versioned, "diagnostics": Raw(diagnostics)})
         is_repriced = version is not None and version == old.version and points != old.points
-        if is_repriced and self._editor.capability("workspace.inlay_hint.refresh_support"):
-            self._editor.server.protocol.send_unanswered(types.WORKSPACE_INLAY_HINT_REFRESH)
-
-    def _notify(self, params: Json) -> None:
-        method = types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
-        self._editor.server.protocol.send({"method": method, "params": params})
+        if is_repriced and self._editor.capability("workspace.inlayHint.refreshSupport"):
+            self._editor.connection.ask("workspace/inlayHint/refresh")
 
 
 async def _read_in_advance(source: Source | None) -> None:

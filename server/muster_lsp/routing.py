@@ -1,22 +1,23 @@
-"""Where each message goes. A request that needs the disk waits by itself, and the rest go past."""
+"""Where each message goes. A request that needs the disk waits by itself, and the rest go past.
+
+Only requests need pygls and the features. They take longer to load than all the rest together, so
+they are loaded once the first file has its diagnostics.
+"""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
-
-from muster_lsp.editor import Handler
-from muster_lsp.server import ContentModified, Json
+from muster_lsp import connection
+from muster_lsp.connection import CANCELLED, Declined, Json, RequestId, failure_of
+from muster_lsp.handshake import ask_for_reports, initialize
 from muster_lsp.session import Session
 
-Needs = Callable[[], asyncio.Future[Any] | None]
-"""Gives what a request must wait for, if anything."""
+if TYPE_CHECKING:
+    from muster_lsp.dispatch import Dispatcher
 
-_SECONDS_BEFORE_PROGRESS = 0.5
+_OUTDATED = Declined(connection.CONTENT_MODIFIED, "The file has just changed; try again.")
 
 
 def _document_of(message: Json) -> str:
@@ -27,73 +28,102 @@ def _document_of(message: Json) -> str:
 
 class Router:
     def __init__(self, session: Session) -> None:
-        self.session, self._server = session, session.editor.server
-        self.needs: dict[str, Needs] = {types.SHUTDOWN: lambda: None}
-        """By method. Any other request only waits for what the editor has just opened."""
-        self._documents: dict[int | str, str] = {}
-        """The document that each request has a place in, from its wait until its answer."""
-
-    def add(
-        self, method: str, answer: Handler, needs: Needs | None = None, options: Any = None
-    ) -> None:
-        self.needs[method] = needs or self.session.loaded
-        self._server.feature(method, options)(partial(answer, self.session.editor))
+        self._session, self._connection = session, session.editor.connection
+        self._is_started = self.is_shut_down = False
+        self._dispatcher: Dispatcher | None = None
+        self._put_off: dict[RequestId, tuple[asyncio.Task[None], str]] = {}
+        """The requests that had to wait, until their answers, each with its document."""
 
     def take(self, message: Json, is_cancelled: bool) -> None:
-        """Documents go past pygls, whose store breaks lines at U+2028 and is slow on long lines."""
-        protocol, uri = self._server.protocol, _document_of(message)
-        method, params = message.get("method", ""), message.get("params", {})
-        is_request, refusal = method and "id" in message, method and protocol.refusal(method)
-        if refusal or (is_request and is_cancelled):
-            if is_request:
-                protocol.refuse(message["id"], refusal or JsonRpcRequestCancelled())
-        elif method == types.TEXT_DOCUMENT_DID_OPEN:
-            item = params["textDocument"]
-            self.session.open(uri, item["version"], item["languageId"], item["text"])
-        elif method == types.TEXT_DOCUMENT_DID_CHANGE:
-            self._outdate(uri)
-            self.session.change(uri, params["textDocument"]["version"], params["contentChanges"])
-        elif method == types.TEXT_DOCUMENT_DID_CLOSE:
-            self._outdate(uri)
-            self.session.close(uri)
-        elif method == types.CANCEL_REQUEST:
-            self._cancel(params["id"])
-        elif is_request and (needed := self.needs.get(method, self.session.loaded)()):
-            protocol.dispatch_after(needed, message)
-            self._documents[message["id"]] = uri
-            asyncio.create_task(self._follow(message["id"]))  # noqa: RUF006
-        else:
-            protocol.dispatch(message)  # At once, so that a request sees just the edits before it.
+        if "method" in message and "id" in message:
+            try:
+                self._take_request(message, is_cancelled)
+            except Exception as error:
+                self._connection.refuse(message["id"], error)
+        elif self._is_started and not self.is_shut_down:
+            self._take_notice(message)
 
-    def _cancel(self, request: int | str, reason: ContentModified | None = None) -> None:
-        if running := self._server.protocol.running(request):
-            running.cancel(reason)
+    def _take_notice(self, message: Json) -> None:
+        """Documents go past pygls, whose store breaks lines at U+2028 and is slow on long lines."""
+        session, uri, params = self._session, _document_of(message), message.get("params", {})
+        match message.get("method"):
+            case "textDocument/didChange":
+                self._outdate(uri)
+                session.change(uri, params["textDocument"]["version"], params["contentChanges"])
+            case "textDocument/didOpen":
+                item = params["textDocument"]
+                session.open(uri, item["version"], item["languageId"], item["text"])
+                _ = self._loading
+            case "textDocument/didClose":
+                self._outdate(uri)
+                session.close(uri)
+            case "textDocument/didSave":
+                session.saved(uri)
+            case "workspace/didChangeWatchedFiles":
+                session.watcher.look()
+            case "workspace/didChangeWorkspaceFolders":
+                session.change_folders(params["event"]["added"], params["event"]["removed"])
+            case "initialized":
+                ask_for_reports(session.editor)
+            case "$/cancelRequest":
+                self._cancel(params["id"])
+            case "window/workDoneProgress/cancel" | None if self._dispatcher:
+                self._dispatcher.dispatch(message)
+
+    def _take_request(self, message: Json, is_cancelled: bool) -> None:
+        method, request, dispatcher = message["method"], message["id"], self._dispatcher
+        if self.is_shut_down or self._is_started == (method == "initialize"):
+            code = connection.INVALID_REQUEST if self._is_started else connection.NOT_INITIALIZED
+            raise Declined(code, "This request is out of turn.")
+        if method == "initialize":
+            self._connection.answer(request, initialize(self._session, message["params"]))
+            self._is_started = True
+        elif method == "shutdown":
+            for unanswered in self._put_off:
+                self._cancel(unanswered)
+            self._connection.answer(request, None)
+            self.is_shut_down = True
+        elif is_cancelled:
+            self._connection.refuse(request, CANCELLED)
+        elif (needed := dispatcher.needed_for(message) if dispatcher else None) or not dispatcher:
+            task = asyncio.create_task(self._answer_later(message, needed))
+            task.add_done_callback(partial(self._finish, request))
+            self._put_off[request] = task, _document_of(message)
+        else:
+            dispatcher.dispatch(message)  # At once, so that it sees just the edits before it.
+
+    @cached_property
+    def _loading(self) -> "asyncio.Task[Dispatcher]":
+        def create() -> "Dispatcher":
+            from muster_lsp.app import create_dispatcher
+
+            return create_dispatcher(self._session)
+
+        async def load() -> "Dispatcher":
+            await self._session.publisher.released()
+            self._dispatcher = await asyncio.to_thread(create)
+            return self._dispatcher
+
+        return asyncio.create_task(load())
+
+    async def _answer_later(self, message: Json, needed: asyncio.Future[Any] | None) -> None:
+        dispatcher = await asyncio.shield(self._loading)
+        asyncio.create_task(dispatcher.show_progress(self._put_off[message["id"]][0]))  # noqa: RUF006
+        await dispatcher.dispatch_after(needed, message)
+
+    def _finish(self, request: RequestId, task: asyncio.Task[None]) -> None:
+        del self._put_off[request]
+        if error := failure_of(task):
+            self._connection.refuse(request, error)
+
+    def _cancel(self, request: RequestId) -> None:
+        if request in self._put_off:
+            self._put_off[request][0].cancel()
+        elif self._dispatcher and (running := self._dispatcher.running(request)):
+            running.cancel()
 
     def _outdate(self, uri: str) -> None:
         """Give up on the requests about a document, whose text has moved on."""
-        for request, document in self._documents.items():
+        for task, document in self._put_off.values():
             if document == uri:
-                self._cancel(request, ContentModified("The file has just changed; try again."))
-
-    async def _follow(self, request: int | str) -> None:
-        progress = asyncio.create_task(self._show_progress(request))
-        while running := self._server.protocol.running(request):
-            await asyncio.wait([running])
-        progress.cancel()
-        del self._documents[request]
-
-    async def _show_progress(self, request: int | str) -> None:
-        """Show a notice with a Cancel button, from when the wait gets long until it is over."""
-        await asyncio.sleep(_SECONDS_BEFORE_PROGRESS)
-        if not self.session.editor.capability("window.work_done_progress"):
-            return
-        notices, token = self._server.work_done_progress, f"muster-request-{request}"
-        with suppress(JsonRpcException):
-            await notices.create_async(token)
-            begin = types.WorkDoneProgressBegin("Muster is reading the project", cancellable=True)
-            notices.begin(token, begin)
-            notices.tokens[token].add_done_callback(lambda _: self._cancel(request))
-            try:
-                await asyncio.Event().wait()
-            finally:
-                notices.end(token, types.WorkDoneProgressEnd())
+                task.cancel(_OUTDATED)

@@ -8,16 +8,15 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from lsprotocol.types import WorkspaceFolder as Folder
 from msgspec import Struct, convert
 
 from muster.project.discovery import TABLE_ENDINGS
 from muster.project.source import Buffer
 from muster.syntax.text import Edit, Text, apply_edits, difference
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor, Handler, Range, on_thread
 from muster_lsp.live_tables import OpenTable
 from muster_lsp.publisher import Publisher
-from muster_lsp.server import Json
 from muster_lsp.watcher import Watcher
 from muster_lsp.workspace import OpenFile, spelled_path
 
@@ -56,10 +55,10 @@ class Session:
         look = asyncio.wait([self.watcher.look()], timeout=_LONGEST_LOADING_SECONDS)
         self._loading = asyncio.create_task(look)
 
-    def change_folders(self, added: Sequence[Folder], removed: Sequence[Folder] = ()) -> None:
-        gone = {os.path.realpath(spelled_path(folder.uri)) for folder in removed}
+    def change_folders(self, added: Sequence[Json], removed: Sequence[Json] = ()) -> None:
+        gone = {os.path.realpath(spelled_path(folder["uri"])) for folder in removed}
         kept = {path: own for path, own in self.workspace.folders.items() if path not in gone}
-        new = filter(os.path.isabs, (spelled_path(folder.uri) for folder in added))
+        new = filter(os.path.isabs, (spelled_path(folder["uri"]) for folder in added))
         self.workspace.folders = kept | {os.path.realpath(path): path for path in new}
         self.publisher.stale_all()
         self._load_projects()

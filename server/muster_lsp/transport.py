@@ -7,14 +7,11 @@ import asyncio
 import gc
 import os
 import threading
-from typing import Any, BinaryIO, cast
-
-from lsprotocol import types
-from pygls import io_
 
 from muster.project.paths import PATH_NAMER
+from muster_lsp.connection import Connection, Json, logged
 from muster_lsp.routing import Router
-from muster_lsp.server import Json, logged
+from muster_lsp.session import Session
 
 _PARENT_CHECK_SECONDS = 1.0
 _IDLE_SECONDS = 2.0
@@ -23,10 +20,6 @@ _LONGEST_STANDSTILL_SECONDS = 0.02
 
 
 class _Inbox:
-    """Stands in for the protocol in pygls' reading loop, and only collects."""
-
-    structure_message = None
-
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._messages: asyncio.Queue[Json] = asyncio.Queue()
@@ -38,13 +31,14 @@ class _Inbox:
         if phase == "start" and threading.current_thread().name.startswith("asyncio"):
             self._all_handled.wait(_LONGEST_STANDSTILL_SECONDS)
 
-    def read(self, stream: BinaryIO) -> None:
+    def read(self, connection: Connection) -> None:
         try:
-            io_.run(threading.Event(), stream, cast(Any, self))
+            for message in connection.messages():
+                self.put(message)
         finally:
-            self.handle_message({"method": types.EXIT})
+            self.put({"method": "exit"})
 
-    def handle_message(self, message: object) -> None:
+    def put(self, message: object) -> None:
         if isinstance(message, dict):
             self._all_handled.clear()
             self._loop.call_soon_threadsafe(self._messages.put_nowait, message)
@@ -64,23 +58,21 @@ def _collect_garbage() -> None:
         gc.collect()
 
 
-async def serve(router: Router, source: BinaryIO, sink: BinaryIO) -> int:
+async def serve(session: Session) -> int:
     """Handle messages until the editor is done, and return the exit status."""
-    session, inbox, watchdog = router.session, _Inbox(), None
-    server = session.editor.server
+    router, inbox, watchdog = Router(session), _Inbox(), None
     PATH_NAMER.set(session.workspace.shown)
-    server.protocol.set_writer(io_.StdoutWriter(sink))
-    threading.Thread(target=inbox.read, args=(source,), daemon=True).start()
+    threading.Thread(target=inbox.read, args=(session.editor.connection,), daemon=True).start()
     while True:
         batch = await inbox.batch()
-        cancels = [own.get("params") for own in batch if own.get("method") == types.CANCEL_REQUEST]
+        cancels = [own.get("params") for own in batch if own.get("method") == "$/cancelRequest"]
         for message in batch:
-            if message.get("method") == types.EXIT:
-                return 0 if server.protocol.is_shut_down else 1
+            if message.get("method") == "exit":
+                return 0 if router.is_shut_down else 1
             with logged("Can't handle a message"):
                 router.take(message, {"id": message.get("id")} in cancels)
-        if watchdog is None and server.process_id:
-            watchdog = asyncio.create_task(_exit_with_editor(server.process_id, inbox))
+        if watchdog is None and session.editor.process_id:
+            watchdog = asyncio.create_task(_exit_with_editor(session.editor.process_id, inbox))
         session.publisher.publish_edited()
 
 
@@ -90,7 +82,7 @@ async def _exit_with_editor(editor: int, inbox: _Inbox) -> None:
     if os.name == "posix" and _is_alive(editor):
         while _is_alive(editor):
             await asyncio.sleep(_PARENT_CHECK_SECONDS)
-        inbox.handle_message({"method": types.EXIT})
+        inbox.put({"method": "exit"})
 
 
 def _is_alive(process: int) -> bool:

@@ -11,18 +11,16 @@ from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 
-from lsprotocol.types import MessageType
-
 from muster.project.discovery import Discovery, discover, excludes_file
 from muster.project.git import refs_stamp
 from muster.project.paths import is_within, nearest_with, stamp_at
 from muster.project.source import Source, changed_sources
 from muster.versions.folder_base import StartingPoint, starting_point
 from muster_lsp.baselines import Baselines
+from muster_lsp.connection import logged
 from muster_lsp.editor import Editor
 from muster_lsp.live_project import LiveProject
 from muster_lsp.publisher import Publisher
-from muster_lsp.server import logged
 
 _POLL_SECONDS = 1.0
 _POLL_SHARE = 30
@@ -207,7 +205,7 @@ class Watcher:
         project.baselines = Baselines(published, project.baselines)
         if published.failure and (message := str(published.failure)) not in self._warned:
             self._warned.add(message)
-            self._editor.tell(message, MessageType.Warning)
+            self._editor.tell(message, "warning")
 
 
 def _catalogue_places(sources: list[Source]) -> set[tuple[str, str]]:

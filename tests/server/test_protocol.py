@@ -153,3 +153,38 @@ def test_our_extension_hears_of_a_change_that_alters_no_diagnostic(tmp_path, fil
             server.until(lambda: server.messages)
         server.until(lambda: server.messages)
     assert server.messages[0]["method"] == "muster/checked"
+
+
+def test_each_feature_that_is_announced_is_answered(server, files):
+    server.open(files[1])
+    start = {"line": 0, "character": 0}
+    params = {
+        "textDocument": {"uri": files[1].as_uri()},
+        "position": start,
+        "range": {"start": start, "end": start},
+        "context": {"diagnostics": [], "includeDeclaration": True, "triggerKind": 1},
+        "newName": "eels",
+        "query": "",
+    }
+    announced = {
+        name.removesuffix("Provider") for name in server.capabilities if "Provider" in name
+    }
+    about_documents = announced - {"workspaceSymbol", "executeCommand"}
+    assert len(about_documents) == len(announced) - 2 == 9
+    for method in "workspace/symbol", *(f"textDocument/{name}" for name in about_documents):
+        server.request(method, params)
+
+
+def test_a_folder_may_be_given_as_a_path(tmp_path, files):
+    write(files[0], repriced(450))
+    with Client(rootPath=str(tmp_path)) as server:
+        server.expect(files[1], "points-limit")
+
+
+def test_a_bad_start_is_refused_and_can_be_made_again(tmp_path):
+    with Client(tmp_path, initialize=False, quiet=False) as server:
+        for junk in b"Content-Length: 3\r\n\r\n{[}", b"Content-Length: 2\r\n\r\n[]", b"\r\n":
+            server.process.stdin.write(junk)
+        assert error_code(server, "initialize", {}) == -32803
+        server.initialize()
+        assert server.open(tmp_path / "game.json", text(game())) == []

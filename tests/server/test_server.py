@@ -200,6 +200,7 @@ def test_bursts_of_edits_requests_and_cancellations_leak_nothing(tmp_path):
     write(tmp_path / "a.json", workloads.army(muster.read_catalogue(data), 2, 5))
     with Client(tmp_path) as server:
         server.open(file)
+        server.ask("hover", file, 0)  # The first request waits, so an edit would outdate it.
         memory, requests = [], []
         for _ in range(35):
             burst = []

@@ -10,38 +10,34 @@ from muster.assist.actions import Action, actions
 from muster.errors import Refused
 from muster.fixes import patches_for
 from muster.rules.diagnostics import File
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor, on_thread
 from muster_lsp.features.writing import proposed, workspace_edit
-from muster_lsp.server import Json
+from muster_lsp.handshake import APPLY, TELL
 
-APPLY = "muster.applyCodeAction"
-TELL = "muster.tell"
-OPTIONS = types.CodeActionOptions(
-    [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll], resolve_provider=True
-)
-_SUPPORT = "text_document.code_action"
+_SUPPORT = "textDocument.codeAction"
 
 _FindActions = Callable[[int, int, Callable[[str], bool], bool], list[Action]]
 
 
 def _takes_literals(editor: Editor) -> bool:
-    return editor.capability(f"{_SUPPORT}.code_action_literal_support") is not None
+    return editor.capability(f"{_SUPPORT}.codeActionLiteralSupport") is not None
 
 
 def is_final(editor: Editor) -> bool:
     """Tell whether the editor applies the edits as they are offered, without asking again."""
-    resolved = editor.capability(f"{_SUPPORT}.resolve_support.properties") or ()
-    asks_again = "edit" in resolved and editor.capability(f"{_SUPPORT}.data_support")
+    resolved = editor.capability(f"{_SUPPORT}.resolveSupport.properties") or ()
+    asks_again = "edit" in resolved and editor.capability(f"{_SUPPORT}.dataSupport")
     return _takes_literals(editor) and not asks_again
 
 
 def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     subject = _subject(editor, uri := params.text_document.uri)
     takes_literals = _takes_literals(editor)
-    if subject is None or not (takes_literals or editor.capability("workspace.apply_edit")):
+    if subject is None or not (takes_literals or editor.capability("workspace.applyEdit")):
         return []
     file, find_actions = subject
-    only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
+    only = params.context.only
 
     def wanted(kind: str) -> bool:
         return not only or any(f"{kind}.".startswith(f"{prefix}.") for prefix in only)
@@ -70,13 +66,12 @@ def offer(editor: Editor, params: types.CodeActionParams) -> list[Json]:
     return offered
 
 
-async def resolve(editor: Editor, offered: types.CodeAction) -> Json:
-    resolved = editor.server.protocol.as_json(offered)
-    if offered.data is not None:
+async def resolve(editor: Editor, offered: Json) -> Json:
+    if picked := offered.get("data"):
         # What the offer rested on is remembered here, and not in a thread's copy.
-        job = partial(_carried_out, _again(editor, offered.data))
-        resolved |= await on_thread(job, editor, offered.data)
-    return resolved
+        job = partial(_carried_out, _again(editor, picked))
+        offered |= await on_thread(job, editor, picked)
+    return offered
 
 
 def _carried_out(action: Action, frozen: Editor, picked: Any) -> Json:
@@ -90,9 +85,9 @@ def _carried_out(action: Action, frozen: Editor, picked: Any) -> Json:
 def apply(editor: Editor, picked: Any) -> None:
     """Carry out an action for an editor that takes commands only."""
     action = _again(editor, picked)
-    if (patches := action.patches()) and editor.capability("workspace.apply_edit"):
+    if (patches := action.patches()) and editor.capability("workspace.applyEdit"):
         edit = workspace_edit(editor, patches)
-        editor.server.protocol.send_unanswered(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
+        editor.connection.ask(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
     if action.outcome:
         editor.tell(action.outcome)
 

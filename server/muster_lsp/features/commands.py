@@ -9,8 +9,8 @@ from muster.project.linking import is_archived
 from muster.sheets.content import sheet_of_file
 from muster.sheets.formats import as_html
 from muster.syntax.style import Style
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor
-from muster_lsp.server import Json
 
 
 def catalogues(editor: Editor, params: Any) -> list[Json]:

@@ -7,11 +7,11 @@ from muster.assist.context import Context
 from muster.assist.hover import hover as hover_at
 from muster.assist.repeat_edit import copies_at
 from muster.assist.symbols import Symbol, definitions, occurrences, occurrences_in, symbol_at
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor, markup
 from muster_lsp.features.writing import proposed, workspace_edit
-from muster_lsp.server import Json
 
-HOVER_FORMATS = "text_document.hover.content_format"
+HOVER_FORMATS = "textDocument.hover.contentFormat"
 
 
 def _symbol(place: tuple[Context, int] | None) -> tuple[Context, Symbol] | None:
@@ -78,5 +78,5 @@ def rename(editor: Editor, params: types.RenameParams) -> Json | None:
     if editor.is_our_extension:
         edit |= proposed(editor, result.patches) or {}
     if result.warning:
-        editor.tell(result.warning, types.MessageType.Warning)
+        editor.tell(result.warning, "warning")
     return edit

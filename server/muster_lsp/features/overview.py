@@ -14,9 +14,9 @@ from muster.assist.costs import hints
 from muster.assist.outline import OutlineItem, outline, search
 from muster.project.source import Source
 from muster.syntax.text import Text, difference
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor, Position, Range, markup
 from muster_lsp.features.navigation import HOVER_FORMATS
-from muster_lsp.server import Json
 
 _MOST_WORKSPACE_SYMBOLS = 256
 _SECONDS_BETWEEN_PAUSES = 0.002
@@ -101,7 +101,7 @@ async def document_symbol(
             seconds_busy += time.monotonic() - began
     outlines[source] = _Outline(text, entries)
     symbols = [entry.symbol for entry in entries.values() if entry.symbol]
-    if editor.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+    if editor.capability("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
         return symbols
     return list(_flat(symbols, params.text_document.uri))
 

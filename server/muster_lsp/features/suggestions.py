@@ -9,8 +9,8 @@ from muster.assist.candidates import Candidate
 from muster.assist.completion import complete, documentation
 from muster.assist.context import Context
 from muster.syntax.style import as_snippet
+from muster_lsp.connection import Json, encode
 from muster_lsp.editor import Editor, markup
-from muster_lsp.server import Json, encode
 
 _KINDS = {
     "key": types.CompletionItemKind.Property.value,
@@ -26,7 +26,7 @@ _KINDS = {
 }
 """All are of the protocol's first version, which every editor takes."""
 _FINAL_STOP = re.compile(r"(?<!\\)\$0")
-_ITEM = "text_document.completion.completion_item"
+_ITEM = "textDocument.completion.completionItem"
 
 
 class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
@@ -43,8 +43,6 @@ class _Item(Struct, rename="camel", omit_defaults=True, gc=False):
 
 
 class Completer:
-    OPTIONS = types.CompletionOptions(trigger_characters=['"', "{"], resolve_provider=True)
-
     def __init__(self) -> None:
         self._last: tuple[str, list[Candidate]] = "", []
         """The latest list, whose items `resolve` is asked about."""
@@ -60,7 +58,7 @@ class Completer:
         range_, comma = Raw(encode(editor.range(text, found.start, found.end))), None
         if found.comma_at is not None:
             comma = [{"range": editor.range(text, found.comma_at, found.comma_at), "newText": ","}]
-        snippets = editor.capability(f"{_ITEM}.snippet_support")
+        snippets = editor.capability(f"{_ITEM}.snippetSupport")
         prefix, suffix, opener = found.prefix, found.suffix, found.opener
         closer = '"' if opener == '"' else ""
         line = text.content[text.line_start(text.position(found.start)[0]) : found.start]
@@ -85,17 +83,15 @@ class Completer:
             items.append(item)
         return {"isIncomplete": found.is_partial, "items": items}
 
-    def resolve(self, editor: Editor, item: types.CompletionItem) -> Json:
+    def resolve(self, editor: Editor, item: Json) -> Json:
         uri, candidates = self._last
-        context = editor.workspace.context(uri)
-        resolved = editor.server.protocol.as_json(item)
-        known = isinstance(item.data, int) and 0 <= item.data < len(candidates)
-        candidate = candidates[item.data or 0] if known else None
-        if context and candidate and candidate.label == item.label and candidate.about:
-            resolved["documentation"] = _documentation(editor, context, candidate)
-        return resolved
+        context, index = editor.workspace.context(uri), item.get("data", -1)
+        candidate = candidates[index] if index in range(len(candidates)) else None
+        if context and candidate and candidate.label == item.get("label") and candidate.about:
+            item["documentation"] = _documentation(editor, context, candidate)
+        return item
 
 
 def _documentation(editor: Editor, context: Context, candidate: Candidate) -> Json | str:
-    formats = editor.capability(f"{_ITEM}.documentation_format")
+    formats = editor.capability(f"{_ITEM}.documentationFormat")
     return markup(documentation(context, candidate), formats)

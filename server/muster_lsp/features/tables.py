@@ -11,9 +11,9 @@ from muster.project.source import is_blank
 from muster.tables.apply import TablePlan, Update
 from muster.tables.export import WouldLoseWork, export_table
 from muster.tables.refusals import refusal_lines
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed
-from muster_lsp.server import Json
 from muster_lsp.workspace import Workspace
 
 

@@ -8,9 +8,9 @@ from muster.versions.bump import bump_outcome, bump_patches, plan_bumps
 from muster.versions.comparing import Compared, change_reports
 from muster.versions.release import plan_release, publish
 from muster.wording import render
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor
 from muster_lsp.features.writing import proposed
-from muster_lsp.server import Json
 from muster_lsp.workspace import Workspace
 
 

@@ -15,15 +15,15 @@ from muster.project.source import Buffer, Source
 from muster.project.writing import Patch, write_patches
 from muster.syntax.text import Edit
 from muster.wording import quote
+from muster_lsp.connection import Json
 from muster_lsp.editor import Editor
 from muster_lsp.live_tables import OpenTable
-from muster_lsp.server import Json
 
 
 def workspace_edit(editor: Editor, patches: Iterable[Patch]) -> Json:
     workspace = editor.workspace
-    takes_versions = editor.capability("workspace.workspace_edit.document_changes")
-    operations = editor.capability("workspace.workspace_edit.resource_operations") or ()
+    takes_versions = editor.capability("workspace.workspaceEdit.documentChanges")
+    operations = editor.capability("workspace.workspaceEdit.resourceOperations") or ()
     changes: list[Json] = []
     for patch in patches:
         _require_unchanged(editor, patch)

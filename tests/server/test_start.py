@@ -1,0 +1,70 @@
+"""Diagnostics don't wait for the libraries that only requests need."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.server.test_waiting import CANCELLED, CONTENT_MODIFIED, response
+from tests.support.client import Client, RequestFailed, codes
+from tests.support.repository import write
+from tests.support.slow_disk import SlowDisk
+
+LSPROTOCOL = Path(find_spec("lsprotocol").cached)
+
+
+@pytest.fixture
+def loading(tmp_path, tmp_path_factory, files):
+    """A server with an open list, and a block in which its first request waits for lsprotocol."""
+    disk = SlowDisk(tmp_path_factory.mktemp("gates"))
+    library = LSPROTOCOL.with_name(LSPROTOCOL.name.replace("__init__", "types"))
+    with Client(tmp_path, command=disk.command) as server:
+        request = server.prepared("textDocument/documentSymbol", about(files[1]))
+        yield server, request["id"], disk.stopped_at("open", library, server, request)
+
+
+def about(file):
+    return {"textDocument": {"uri": file.as_uri()}}
+
+
+def test_files_are_checked_while_the_first_request_waits(loading, files):
+    server, request, slow_library = loading
+    with slow_library:
+        assert server.open(files[1]) == server.open(files[0]) == []
+        assert "unknown-key" in codes(server.replace(files[0], '"points"', '"pionts"'))
+        assert request not in server.responses
+    assert response(server, request)["result"]
+
+
+@pytest.mark.parametrize("cause", ["edit", "cancel", "shutdown"])
+def test_the_first_request_can_be_given_up(loading, files, cause):
+    server, request, slow_library = loading
+    with slow_library:
+        server.open(files[1])
+        if cause == "edit":
+            server.replace(files[1], "{", "{\n")
+        elif cause == "cancel":
+            server.notify("$/cancelRequest", {"id": request})
+        else:
+            server.request("shutdown", None)
+        code = response(server, request)["error"]["code"]
+    assert code == (CONTENT_MODIFIED if cause == "edit" else CANCELLED)
+
+
+def test_a_request_and_the_edit_that_outdates_it_arrive_together(tmp_path, files):
+    with Client(tmp_path) as server:
+        server.open(files[1])
+        request = server.prepared("textDocument/rename", about(files[1]))
+        server.send(request, server.change(files[1], 0, 0, " "))
+        assert response(server, request["id"])["error"]["code"] == CONTENT_MODIFIED
+
+
+def test_a_broken_library_is_named_by_each_request(tmp_path, tmp_path_factory, files):
+    libraries = tmp_path_factory.mktemp("libraries")
+    write(libraries / "lsprotocol.py", "raise ImportError('lsprotocol is damaged')")
+    with Client(tmp_path, env=os.environ | {"PYTHONPATH": str(libraries)}) as server:
+        assert server.open(files[1]) == []
+        for _ in range(2):
+            with pytest.raises(RequestFailed, match="lsprotocol is damaged"):
+                server.ask("hover", files[1], 0)
