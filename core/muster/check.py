@@ -1,5 +1,6 @@
 """A file's diagnostics. The server and the checker both call this, so they can't disagree."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from operator import attrgetter
@@ -13,15 +14,21 @@ from muster.model.army_rules import ArmyRule
 from muster.model.catalogue import Catalogue
 from muster.project.army_rules import check_rules, constraints_for, rules_files
 from muster.project.linking import Linker
+from muster.project.paths import shown
 from muster.project.project import Project
-from muster.project.source import Source, is_blank
+from muster.project.source import Buffer, Source, is_blank, read_file
 from muster.reading.kinds import SPECS, Kind
 from muster.reading.reading import site_of
 from muster.rules.army_rules.faults import BROKEN_ARMY_RULES, UNUSED_ARMY_RULES, BrokenRules
 from muster.rules.catalogue.categories import without_limited
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
-from muster.rules.feature_rules import BROKEN_CATALOGUE, CONSTRAINT_FAILED, DUPLICATE_CATALOGUE
+from muster.rules.feature_rules import (
+    BAD_CONFIGURATION,
+    BROKEN_CATALOGUE,
+    CONSTRAINT_FAILED,
+    DUPLICATE_CATALOGUE,
+)
 from muster.rules.json_text import SYNTAX
 from muster.rules.lists.own_constraints import check_own_constraints
 from muster.rules.lists.validation import Verdict
@@ -235,3 +242,19 @@ def graded(project: Project, source: File, faults: Iterable[Diagnostic]) -> list
     if diagnostics and (ignored := config.ignored_rules(project.name_of(source))):
         diagnostics = [fault for fault in diagnostics if fault.rule.name not in ignored]
     return list(map(config.graded, diagnostics)) if config.levels else diagnostics
+
+
+def config_report(path: str, messages: Iterable[str]) -> tuple[File, Report] | None:
+    """Put each of muster.toml's faults on the line that it names, or the first word it quotes."""
+    try:
+        file, faults = Buffer(path, read_file(path).decode("utf-8-sig", "replace")), []
+    except OSError:
+        return None
+    for message in messages:
+        reason = message.removeprefix(f"{shown(path)}: ")
+        word = re.search(r'"([^"]+)"', re.sub(r'\A"\w+" has', "", reason))
+        line = file.text.position(max(0, file.text.content.find(word[1] if word else "")))[0]
+        if numbered := re.search(r"\(at line (\d+)", reason):
+            line = int(numbered[1]) - 1
+        faults.append(Diagnostic(BAD_CONFIGURATION, reason, *file.text.line_span(line)))
+    return file, Report(faults)

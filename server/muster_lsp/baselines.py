@@ -11,6 +11,7 @@ from muster.versions.baseline import Baseline, Wanted
 from muster.versions.comparing import versions_in_lists
 from muster.versions.published import Published
 
+_Known = WeakKeyDictionary[Source, Baseline | None]
 Changed = Callable[[Iterable[str]], None]
 """Takes the paths whose diagnostics are out of date."""
 
@@ -22,9 +23,7 @@ class Baselines:
         """What the `last` one knew serves until it has been gathered again."""
         self._published = published
         self.copies = published.copies if published else set()
-        self.known: WeakKeyDictionary[Source, Baseline | None] = WeakKeyDictionary(
-            last.known if last else {}
-        )
+        self.known: _Known = last.known.copy() if last else _Known()
         self.emptied: dict[str, Kind] = last.emptied if last else {}
         self._searched: object = None
         """The saved files that `emptied` is up to date for."""

@@ -62,14 +62,9 @@ class Dispatcher(LanguageServerProtocol):
         if needed := needed or self.needed_for(request):
             await asyncio.wait([needed])  # Unlike a bare `await`, it isn't cancelled with us.
         self.dispatch(request)
-        if running := self.running(request["id"]):
+        if running := self._request_futures.get(request["id"]):
             with suppress(asyncio.CancelledError, Exception):  # These are answered too.
-                await running
-
-    def running(self, request: RequestId) -> asyncio.Future[Any] | None:
-        """Return the task that a request is in. Cancelling it with an error answers with that."""
-        task: object = self._request_futures.get(request)
-        return task if isinstance(task, asyncio.Future) else None
+                await asyncio.wrap_future(running)
 
     async def show_progress(self, task: asyncio.Future[None]) -> None:
         """Show a notice with a Cancel button, from when the wait gets long until it is over."""
@@ -83,6 +78,11 @@ class Dispatcher(LanguageServerProtocol):
             self.progress.tokens[token].add_done_callback(lambda _: task.cancel())
             await asyncio.wait([task])
             self.progress.end(token, types.WorkDoneProgressEnd())
+
+    def _handle_cancel_notification(self, msg_id: RequestId) -> None:
+        """Unlike pygls, log nothing if the answer is already on its way."""
+        if running := self._request_futures.get(msg_id):
+            running.cancel()
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: RequestId) -> None:
         self._request_futures.pop(msg_id, None)

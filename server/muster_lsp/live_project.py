@@ -1,18 +1,14 @@
 """A project, with all that the server keeps about it."""
 
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 
-from muster.check import Report
+from muster.check import Report, config_report
 from muster.errors import CannotCheck
 from muster.project.config import Config, load_config
 from muster.project.discovery import Discovery
-from muster.project.paths import Stamp, shown, stamp_at
+from muster.project.paths import Stamp, stamp_at
 from muster.project.project import Project
-from muster.project.source import Buffer, read_file
-from muster.rules.diagnostics import Diagnostic, File
-from muster.rules.feature_rules import BAD_CONFIGURATION
+from muster.rules.diagnostics import File
 from muster.versions.folder_base import StartingPoint
 from muster.versions.published import Published
 from muster_lsp.baselines import Baselines
@@ -63,21 +59,5 @@ class LiveProject(Project):
             self.require_expected_lists()
         except CannotCheck as error:
             messages.append(str(error))
-        self.config_report = None
-        with suppress(OSError):
-            if messages:
-                text = read_file(self.config_path).decode("utf-8-sig", "replace")
-                file = Buffer(self.config_path, text)
-                self.config_report = file, Report(list(_placed(file, messages)))
+        self.config_report = config_report(self.config_path, messages) if messages else None
         return bool(last or messages)
-
-
-def _placed(config: File, messages: list[str]) -> Iterator[Diagnostic]:
-    """Put each message on the line that it names, or else on the first word that it quotes."""
-    for message in messages:
-        reason = message.removeprefix(f"{shown(config.path)}: ")
-        word = re.search(r'"([^"]+)"', re.sub(r'\A"\w+" has', "", reason))
-        line = config.text.position(max(0, config.text.content.find(word[1] if word else "")))[0]
-        if numbered := re.search(r"\(at line (\d+)", reason):
-            line = int(numbered[1]) - 1
-        yield Diagnostic(BAD_CONFIGURATION, reason, *config.text.line_span(line))

@@ -65,9 +65,9 @@ class Router:
                 session.change_folders(params["event"]["added"], params["event"]["removed"])
             case "initialized":
                 ask_for_reports(session.editor)
-            case "$/cancelRequest":
-                self._cancel(params["id"])
-            case "window/workDoneProgress/cancel" | None if self._dispatcher:
+            case "$/cancelRequest" if params["id"] in self._put_off:
+                self._put_off[params["id"]][0].cancel()
+            case "$/cancelRequest" | "window/workDoneProgress/cancel" | None if self._dispatcher:
                 self._dispatcher.dispatch(message)
 
     def _take_request(self, message: Json, is_cancelled: bool) -> None:
@@ -79,8 +79,8 @@ class Router:
             self._connection.answer(request, initialize(self._session, message["params"]))
             self._is_started = True
         elif method == "shutdown":
-            for unanswered in self._put_off:
-                self._cancel(unanswered)
+            for task, _ in self._put_off.values():
+                task.cancel()
             self._connection.answer(request, None)
             self.is_shut_down = True
         elif is_cancelled:
@@ -115,12 +115,6 @@ class Router:
         del self._put_off[request]
         if error := failure_of(task):
             self._connection.refuse(request, error)
-
-    def _cancel(self, request: RequestId) -> None:
-        if request in self._put_off:
-            self._put_off[request][0].cancel()
-        elif self._dispatcher and (running := self._dispatcher.running(request)):
-            running.cancel()
 
     def _outdate(self, uri: str) -> None:
         """Give up on the requests about a document, whose text has moved on."""

@@ -21,6 +21,7 @@ from muster_lsp.connection import logged
 from muster_lsp.editor import Editor
 from muster_lsp.live_project import LiveProject
 from muster_lsp.publisher import Publisher
+from muster_lsp.workspace import LiveConstraints
 
 _POLL_SECONDS = 1.0
 _POLL_SHARE = 30
@@ -128,8 +129,9 @@ class Watcher:
     async def _look_at_workspace(self) -> bool:
         """Return whether anything has changed."""
         workspace, has_changed = self._workspace, False
-        for constraints in filter(None, workspace.constraints.values()):
-            if constraints.forget_if_changed():
+        for folder, constraints in workspace.constraints.items():
+            if constraints and stamp_at(constraints.path) != constraints.stamp:
+                workspace.constraints[folder] = LiveConstraints(constraints.path)
                 self._publisher.stale_all()
         await self._look_at_buffers()
         roots = [file.project.root for file in workspace.open.values() if file.needs_project]

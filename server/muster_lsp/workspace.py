@@ -35,9 +35,6 @@ _THIS_MACHINE = re.compile(r"\Afile://localhost/", re.IGNORECASE)
 _VIEW = re.compile(r"(?!untitled:)[\w+.-]{2,}:")
 """A document such as `git:…` shows something, like an old revision, that serves no list."""
 
-ConstraintsFiles = Mapping[str | None, str]
-"""The constraints file of each folder, or "" for none. The key None stands for all the others."""
-
 
 def spelled_path(uri: str) -> str:
     """Return the path as the editor spells it, or the URI itself if it has none."""
@@ -68,27 +65,19 @@ class OpenFile:
 
 
 class LiveConstraints:
-    """The file that `--constraints` names, loaded again each time that it is saved."""
+    """The file that `--constraints` names, as it was last saved."""
 
     def __init__(self, path: str) -> None:
-        self._path = os.path.realpath(path)
-        self._forget()
-
-    def _forget(self) -> None:
-        self._stamp = stamp_at(self._path)
+        self.path = os.path.realpath(path)
+        self.stamp = stamp_at(self.path)
         self._loaded: list[Constraint] | ConstraintsFailed | None = None
-        is_data = self._path.lower().endswith(".json")
-        self.own: OwnConstraints = [Source(self._path) if is_data else self]
-
-    def forget_if_changed(self) -> bool:
-        if has_changed := stamp_at(self._path) != self._stamp:
-            self._forget()
-        return has_changed
+        is_data = self.path.lower().endswith(".json")
+        self.own: OwnConstraints = [Source(self.path) if is_data else self]
 
     def check(self, army: ArmyList, catalogue: Catalogue, costing: Costing) -> Iterable[Violation]:
         if self._loaded is None:
             try:
-                self._loaded = load_constraints(self._path)
+                self._loaded = load_constraints(self.path)
             except ConstraintsFailed as error:
                 self._loaded = error
         if isinstance(self._loaded, ConstraintsFailed):
@@ -98,7 +87,8 @@ class LiveConstraints:
 
 
 class Workspace:
-    def __init__(self, constraints: ConstraintsFiles) -> None:
+    def __init__(self, constraints: Mapping[str | None, str]) -> None:
+        """`constraints` has each folder's file, or "". The key None stands for all the others."""
         self.folders: dict[str, str] = {}
         """Each workspace folder's canonical path, with the editor's spelling of it."""
         self.paths: dict[str, str] = {}

@@ -120,4 +120,5 @@ def test_an_ignored_file_that_appears_just_after_git_was_asked(repository, files
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"
     with Client(repository.folder, env=os.environ | {"PATH": path}) as server:
         server.open(files[1])
-        assert [found["path"] for found in server.request("muster/catalogues", {})] == ["game.json"]
+        [found] = server.request("muster/catalogues", {})
+        assert found["uri"].endswith("/game.json")

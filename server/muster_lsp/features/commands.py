@@ -20,7 +20,6 @@ def catalogues(editor: Editor, params: Any) -> list[Json]:
     return [
         {
             "uri": workspace.uri_of(source.path),
-            "path": workspace.shown(source.path),
             "code": model.code,
             "name": model.name,
             "version": model.version,

@@ -73,9 +73,7 @@ def _folder_for(workspace: Workspace, table: str) -> str:
     """Return the folder of the game that a table is for, where any new catalogue goes."""
     root = workspace.root_for(os.path.dirname(table))
     holding = [folder for folder in workspace.folders if is_within(table, folder)]
-    if holding:
-        return max([root, *holding], key=len)
-    return next(iter(workspace.folders), root)
+    return max([root, *holding], key=len) if holding else next(iter(workspace.folders), root)
 
 
 def _current_catalogues(workspace: Workspace, root: str = "") -> tuple[Chosen, list[str]]:
