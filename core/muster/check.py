@@ -19,16 +19,11 @@ from muster.project.project import Project
 from muster.project.source import Buffer, Source, is_blank, read_file
 from muster.reading.kinds import SPECS, Kind
 from muster.reading.reading import site_of
+from muster.rules import feature_rules as rules
 from muster.rules.army_rules.faults import BROKEN_ARMY_RULES, UNUSED_ARMY_RULES, BrokenRules
 from muster.rules.catalogue.categories import without_limited
 from muster.rules.costing import Costing
 from muster.rules.diagnostics import MOST_FINDINGS, Diagnostic, File, Finding, Note, Severity
-from muster.rules.feature_rules import (
-    BAD_CONFIGURATION,
-    BROKEN_CATALOGUE,
-    CONSTRAINT_FAILED,
-    DUPLICATE_CATALOGUE,
-)
 from muster.rules.json_text import SYNTAX
 from muster.rules.lists.own_constraints import check_own_constraints
 from muster.rules.lists.validation import Verdict
@@ -151,7 +146,7 @@ class Checker(NamedTuple):
             f"of the catalogue {quote(code)}."
         )
         note = Note("The other catalogue.", *first.reading.locator.place(("code",))[:2], first)
-        return [Finding(DUPLICATE_CATALOGUE, message, path=("code",), notes=(note,))]
+        return [Finding(rules.DUPLICATE_CATALOGUE, message, path=("code",), notes=(note,))]
 
     def _check_list(self, source: Source, faults: list[Diagnostic]) -> Report:
         catalogue, failure = self.linker.link(source)
@@ -208,7 +203,7 @@ class Checker(NamedTuple):
         message = f"The engine refuses the catalogue {name}, so this list can't be loaded with it."
         first = catalogue.first_error
         notes = (Note(first.message, first.start, first.end, catalogue),) if first else ()
-        return Finding(BROKEN_CATALOGUE, message, path=("catalogue",), notes=notes)
+        return Finding(rules.BROKEN_CATALOGUE, message, path=("catalogue",), notes=notes)
 
     def _with_existing_codes(
         self, source: Source, faults: list[Diagnostic], lookup: Lookup | None
@@ -226,7 +221,7 @@ class Checker(NamedTuple):
 def _unchecked(error: ConstraintsFailed) -> Finding:
     if isinstance(error, BrokenRules):
         return Finding(BROKEN_ARMY_RULES, str(error), path=("id",), notes=error.notes)
-    return Finding(CONSTRAINT_FAILED, " ".join(error.args), path=("id",))
+    return Finding(rules.CONSTRAINT_FAILED, " ".join(error.args), path=("id",))
 
 
 def lookup_of(catalogue: Source | None) -> Lookup | None:
@@ -256,5 +251,5 @@ def config_report(path: str, messages: Iterable[str]) -> tuple[File, Report] | N
         line = file.text.position(max(0, file.text.content.find(word[1] if word else "")))[0]
         if numbered := re.search(r"\(at line (\d+)", reason):
             line = int(numbered[1]) - 1
-        faults.append(Diagnostic(BAD_CONFIGURATION, reason, *file.text.line_span(line)))
+        faults.append(Diagnostic(rules.BAD_CONFIGURATION, reason, *file.text.line_span(line)))
     return file, Report(faults)

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import gc
-import io
 import os
 import signal
 import sys
@@ -34,15 +33,17 @@ def run() -> NoReturn:
     options = parser.parse_args()
     constraints = {None: options.constraints or ""} | dict(options.folder_constraints)
 
-    connection = Connection(sys.stdin.buffer, sys.stdout.buffer)
+    # Own constraints may print or read, which must not touch the editor's streams. And on Windows,
+    # a library that looks at standard input as it loads would hang while that is being read.
+    connection = Connection(os.fdopen(os.dup(0), "rb"), sys.stdout.buffer)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr
     session = Session(Editor(connection, Workspace(constraints)))
     gc.freeze()
     # A collection stops every thread, so the young ones are kept small and the full ones rare.
     gc.set_threshold(700, 10, 1000)
     # A keystroke shouldn't wait long for a thread that is scanning files.
     sys.setswitchinterval(0.0005)
-    # Own constraints may print or read, which must not touch the editor's streams.
-    sys.stdin, sys.stdout = io.StringIO(), sys.stderr
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = asyncio.new_event_loop().run_until_complete(serve(session))

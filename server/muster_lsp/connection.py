@@ -6,16 +6,18 @@ import re
 from asyncio import CancelledError
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple
 from uuid import uuid4
 
 import msgspec
 
-from muster.errors import Refused
+from muster.errors import CannotCheck, Refused
 
 Json = dict[str, Any]
 RequestId = int | str
 
+NOT_INITIALIZED, INVALID_REQUEST, INTERNAL_ERROR = -32002, -32600, -32603
+CANCELLED, CONTENT_MODIFIED, REQUEST_FAILED = -32800, -32801, -32803
 _LENGTH = re.compile(rb"Content-Length: (\d+)\r\n")
 
 
@@ -25,18 +27,6 @@ class Declined(Refused):
     def __init__(self, code: int, message: str) -> None:
         super().__init__(message)
         self.code = code
-
-
-NOT_INITIALIZED, INVALID_REQUEST, CONTENT_MODIFIED, REQUEST_FAILED = -32002, -32600, -32801, -32803
-CANCELLED = Declined(-32800, "The request was cancelled.")
-
-
-def failure_of(task: Any) -> BaseException | None:
-    """Return what a finished task raised, or the reason that it was cancelled with."""
-    try:
-        return cast(BaseException | None, task.exception())
-    except CancelledError as cancelled:
-        return next(iter(cancelled.args), CANCELLED)
 
 
 def encode(data: object) -> bytes:
@@ -86,6 +76,16 @@ class Connection(NamedTuple):
     def answer(self, request: RequestId, result: object) -> None:
         self.send({"id": request, "result": result})
 
-    def refuse(self, request: RequestId, error: BaseException) -> None:
-        code = getattr(error, "code", REQUEST_FAILED)
-        self.send({"id": request, "error": {"code": code, "message": str(error)}})
+    @contextmanager
+    def refusing(self, request: RequestId) -> Iterator[None]:
+        """Answer with what is raised here, or for a cancelled task, with the given reason."""
+        try:
+            yield
+        except (Exception, CancelledError) as raised:
+            error = raised
+            if isinstance(raised, CancelledError):
+                error = next(iter(raised.args), Declined(CANCELLED, "The request was cancelled."))
+            if is_fault := not isinstance(error, Refused | CannotCheck):
+                logging.getLogger(__package__).exception("Can't answer a request")
+            code = getattr(error, "code", INTERNAL_ERROR if is_fault else REQUEST_FAILED)
+            self.send({"id": request, "error": {"code": code, "message": str(error)}})

@@ -10,14 +10,13 @@ from typing import Any
 from uuid import uuid4
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from muster import __version__
-from muster.errors import CannotCheck, Refused
-from muster_lsp.connection import Json, RequestId, failure_of
+from muster_lsp.connection import Json, RequestId
 from muster_lsp.editor import Handler
 from muster_lsp.session import Session
 
@@ -29,7 +28,7 @@ _SECONDS_BEFORE_PROGRESS = 0.5
 
 class Dispatcher(LanguageServerProtocol):
     def __init__(self, session: Session) -> None:
-        server = LanguageServer("muster", __version__)
+        server = LanguageServer("muster", __version__)  # A protocol needs one, but it never runs.
         super().__init__(server, server.protocol._converter)
         self._session, self._connection = session, session.editor.connection
         self.needs: dict[str, Needs] = {}
@@ -49,16 +48,12 @@ class Dispatcher(LanguageServerProtocol):
         return self.needs.get(request["method"], self._session.loaded)()
 
     def dispatch(self, message: Json) -> None:
-        if "method" not in message and message.get("id") not in self._request_futures:
-            return  # The answer to `Connection.ask`.
-        try:
+        """Raises for a message that is malformed. The answers to `Connection.ask` are dropped."""
+        if "method" in message or message.get("id") in self._request_futures:
             self.handle_message(self.structure_message(message))
-        except (JsonRpcException, AttributeError):
-            if "id" in message and "method" in message:
-                self._connection.refuse(message["id"], JsonRpcInvalidParams())
 
     async def dispatch_after(self, needed: asyncio.Future[Any] | None, request: Json) -> None:
-        """Return once the request is answered. If this is cancelled, it still needs an answer."""
+        """Return once the request is answered. This raises only if it was never dispatched."""
         if needed := needed or self.needed_for(request):
             await asyncio.wait([needed])  # Unlike a bare `await`, it isn't cancelled with us.
         self.dispatch(request)
@@ -86,9 +81,5 @@ class Dispatcher(LanguageServerProtocol):
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: RequestId) -> None:
         self._request_futures.pop(msg_id, None)
-        if (error := failure_of(future)) is None:
+        with self._connection.refusing(msg_id):
             self._connection.answer(msg_id, future.result())
-        elif isinstance(error, Refused | CannotCheck):  # For the user, and no fault to log.
-            self._connection.refuse(msg_id, error)
-        else:
-            super()._send_handler_result(future, msg_id=msg_id)

@@ -24,7 +24,7 @@ Handler = Callable[["Editor", Any], Any]
 """Answers a request, given its parameters."""
 
 SEVERITIES = {"error": 1, "warning": 2, "hint": 3}
-"""A hint goes as information: editors keep the protocol's own out of their lists of problems."""
+"""Also for messages. A hint goes as information, or no list of problems would show it."""
 _RELATED = "textDocument.publishDiagnostics.relatedInformation"
 
 

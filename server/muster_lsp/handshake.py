@@ -2,6 +2,8 @@
 
 from typing import get_args
 
+from pygls.uris import from_fs_path
+
 from muster import __version__
 from muster.syntax.text import ColumnUnit
 from muster_lsp.connection import Json
@@ -31,10 +33,11 @@ _WATCHED = "*.{json,csv,tsv,txt,xlsx}", "muster.toml", ".gitignore", ".git/HEAD"
 
 
 def initialize(session: Session, params: Json) -> Json:
-    editor, root = session.editor, params.get("rootUri") or params.get("rootPath")
+    editor, path = session.editor, params.get("rootPath")
     editor.capabilities, editor.process_id = params["capabilities"], params.get("processId")
     offered = editor.capability("general.positionEncodings") or ()
     editor.unit = next((unit for unit in offered if unit in get_args(ColumnUnit)), "utf-16")
+    root = params.get("rootUri") or (path and from_fs_path(path))
     session.change_folders(params.get("workspaceFolders") or ([{"uri": root}] if root else []))
     session.watcher.start()
     prepares = editor.capability("textDocument.rename.prepareSupport")

@@ -1,7 +1,7 @@
 """Where each message goes. A request that needs the disk waits by itself, and the rest go past.
 
-Only requests need pygls and the features. They take longer to load than all the rest together, so
-they are loaded once the first file has its diagnostics.
+Only requests go through pygls, which with the features takes longer to load than all the rest. So
+the first opened file, or request, has them loaded as soon as no diagnostics are held back.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from muster_lsp import connection
-from muster_lsp.connection import CANCELLED, Declined, Json, RequestId, failure_of
+from muster_lsp.connection import Declined, Json, RequestId
 from muster_lsp.handshake import ask_for_reports, initialize
 from muster_lsp.session import Session
 
@@ -36,15 +36,13 @@ class Router:
 
     def take(self, message: Json, is_cancelled: bool) -> None:
         if "method" in message and "id" in message:
-            try:
+            with self._connection.refusing(message["id"]):
                 self._take_request(message, is_cancelled)
-            except Exception as error:
-                self._connection.refuse(message["id"], error)
         elif self._is_started and not self.is_shut_down:
             self._take_notice(message)
 
     def _take_notice(self, message: Json) -> None:
-        """Documents go past pygls, whose store breaks lines at U+2028 and is slow on long lines."""
+        """Take a notification, or the answer to a request of ours, which has no method."""
         session, uri, params = self._session, _document_of(message), message.get("params", {})
         match message.get("method"):
             case "textDocument/didChange":
@@ -53,7 +51,7 @@ class Router:
             case "textDocument/didOpen":
                 item = params["textDocument"]
                 session.open(uri, item["version"], item["languageId"], item["text"])
-                _ = self._loading
+                _ = self._dispatcher_loading
             case "textDocument/didClose":
                 self._outdate(uri)
                 session.close(uri)
@@ -71,7 +69,8 @@ class Router:
                 self._dispatcher.dispatch(message)
 
     def _take_request(self, message: Json, is_cancelled: bool) -> None:
-        method, request, dispatcher = message["method"], message["id"], self._dispatcher
+        method, request = message["method"], message["id"]
+        dispatcher, needed = self._dispatcher, None
         if self.is_shut_down or self._is_started == (method == "initialize"):
             code = connection.INVALID_REQUEST if self._is_started else connection.NOT_INITIALIZED
             raise Declined(code, "This request is out of turn.")
@@ -84,16 +83,16 @@ class Router:
             self._connection.answer(request, None)
             self.is_shut_down = True
         elif is_cancelled:
-            self._connection.refuse(request, CANCELLED)
-        elif (needed := dispatcher.needed_for(message) if dispatcher else None) or not dispatcher:
+            raise asyncio.CancelledError
+        elif dispatcher and not (needed := dispatcher.needed_for(message)):
+            dispatcher.dispatch(message)  # At once, so that it sees just the edits before it.
+        else:
             task = asyncio.create_task(self._answer_later(message, needed))
             task.add_done_callback(partial(self._finish, request))
             self._put_off[request] = task, _document_of(message)
-        else:
-            dispatcher.dispatch(message)  # At once, so that it sees just the edits before it.
 
     @cached_property
-    def _loading(self) -> "asyncio.Task[Dispatcher]":
+    def _dispatcher_loading(self) -> "asyncio.Task[Dispatcher]":
         def create() -> "Dispatcher":
             from muster_lsp.app import create_dispatcher
 
@@ -107,14 +106,14 @@ class Router:
         return asyncio.create_task(load())
 
     async def _answer_later(self, message: Json, needed: asyncio.Future[Any] | None) -> None:
-        dispatcher = await asyncio.shield(self._loading)
+        dispatcher = await asyncio.shield(self._dispatcher_loading)
         asyncio.create_task(dispatcher.show_progress(self._put_off[message["id"]][0]))  # noqa: RUF006
         await dispatcher.dispatch_after(needed, message)
 
     def _finish(self, request: RequestId, task: asyncio.Task[None]) -> None:
         del self._put_off[request]
-        if error := failure_of(task):
-            self._connection.refuse(request, error)
+        with self._connection.refusing(request):
+            task.result()
 
     def _outdate(self, uri: str) -> None:
         """Give up on the requests about a document, whose text has moved on."""

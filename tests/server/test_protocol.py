@@ -1,5 +1,6 @@
 """The protocol, as its specification has it."""
 
+import sys
 from functools import partial
 
 import pytest
@@ -177,7 +178,7 @@ def test_each_feature_that_is_announced_is_answered(server, files):
 
 def test_a_folder_may_be_given_as_a_path(tmp_path, files):
     write(files[0], repriced(450))
-    with Client(rootPath=str(tmp_path)) as server:
+    with Client(rootPath=str(tmp_path / "lists/..")) as server:
         server.expect(files[1], "points-limit")
 
 
@@ -185,6 +186,18 @@ def test_a_bad_start_is_refused_and_can_be_made_again(tmp_path):
     with Client(tmp_path, initialize=False, quiet=False) as server:
         for junk in b"Content-Length: 3\r\n\r\n{[}", b"Content-Length: 2\r\n\r\n[]", b"\r\n":
             server.process.stdin.write(junk)
-        assert error_code(server, "initialize", {}) == -32803
+        assert error_code(server, "initialize", {}) == -32603
         server.initialize()
         assert server.open(tmp_path / "game.json", text(game())) == []
+
+
+@pytest.mark.parametrize("fault", ["object()", "1 / 0"])
+def test_a_fault_of_our_own_is_answered_and_logged(tmp_path, fault):
+    program = (
+        "from muster_lsp import __main__; from muster_lsp.features import commands; "
+        f"commands.status = lambda *_: {fault}; __main__.run()"
+    )
+    with Client(tmp_path, command=[sys.executable, "-c", program], quiet=False) as server:
+        # The first request waits for pygls, and the second doesn't.
+        assert [error_code(server, "muster/status", {}) for _ in range(2)] == [-32603] * 2
+    assert b"".join(server.log).count(b"Can't answer a request") == 2

@@ -9,23 +9,43 @@ import pytest
 from tests.server.test_waiting import CANCELLED, CONTENT_MODIFIED, response
 from tests.support.client import Client, RequestFailed, codes
 from tests.support.repository import write
+from tests.support.samples import game, text
 from tests.support.slow_disk import SlowDisk
+from tests.support.slow_git import SlowGit
 
-LSPROTOCOL = Path(find_spec("lsprotocol").cached)
+LSPROTOCOL = Path(find_spec("lsprotocol.types").cached)
 
 
 @pytest.fixture
-def loading(tmp_path, tmp_path_factory, files):
-    """A server with an open list, and a block in which its first request waits for lsprotocol."""
-    disk = SlowDisk(tmp_path_factory.mktemp("gates"))
-    library = LSPROTOCOL.with_name(LSPROTOCOL.name.replace("__init__", "types"))
+def disk(tmp_path_factory):
+    return SlowDisk(tmp_path_factory.mktemp("gates"))
+
+
+@pytest.fixture
+def loading(tmp_path, disk, files):
+    """A server, its first request, and a block in which that waits for lsprotocol."""
     with Client(tmp_path, command=disk.command) as server:
         request = server.prepared("textDocument/documentSymbol", about(files[1]))
-        yield server, request["id"], disk.stopped_at("open", library, server, request)
+        yield server, request["id"], disk.stopped_at("open", LSPROTOCOL, server, request)
 
 
 def about(file):
     return {"textDocument": {"uri": file.as_uri()}}
+
+
+def test_the_libraries_load_unasked_after_the_first_diagnostics(repository, disk, tmp_path_factory):
+    repository.commit(game=text(game()))
+    git, file = SlowGit(tmp_path_factory.mktemp("tools")), repository.folder / "game.json"
+    item = {"uri": file.as_uri(), "languageId": "json", "version": 1, "text": text(game())}
+    opening = {"method": "textDocument/didOpen", "params": {"textDocument": item}}
+    # With git stopped, the diagnostics are held back for as long as they can be.
+    with (
+        git.stopped(),
+        Client(repository.folder, command=disk.command, env=git.environment) as server,
+        disk.stopped_at("open", LSPROTOCOL, server, opening),
+    ):
+        server.request("shutdown", None)
+        assert file.as_uri() in server.latest
 
 
 def test_files_are_checked_while_the_first_request_waits(loading, files):
@@ -63,8 +83,9 @@ def test_a_request_and_the_edit_that_outdates_it_arrive_together(tmp_path, files
 def test_a_broken_library_is_named_by_each_request(tmp_path, tmp_path_factory, files):
     libraries = tmp_path_factory.mktemp("libraries")
     write(libraries / "lsprotocol.py", "raise ImportError('lsprotocol is damaged')")
-    with Client(tmp_path, env=os.environ | {"PYTHONPATH": str(libraries)}) as server:
+    with Client(tmp_path, env=os.environ | {"PYTHONPATH": str(libraries)}, quiet=False) as server:
         assert server.open(files[1]) == []
         for _ in range(2):
             with pytest.raises(RequestFailed, match="lsprotocol is damaged"):
                 server.ask("hover", files[1], 0)
+    assert b"lsprotocol is damaged" in b"".join(server.log)

@@ -55,7 +55,7 @@ def hover(editor: Editor, params: types.HoverParams) -> Json | None:
         return None
     range_ = editor.range(place[0].reading.text, found.start, found.end)
     # A bare string in a hover counts as Markdown, so plain text must say that it is.
-    formats = editor.capability(HOVER_FORMATS) or [types.MarkupKind.PlainText]
+    formats = editor.capability(HOVER_FORMATS) or ["plaintext"]
     return {"contents": markup(found.page, formats), "range": range_}
 
 
