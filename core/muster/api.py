@@ -28,7 +28,7 @@ from muster.rules.army_rules.words import names_in
 from muster.rules.costing import Costing, cost_list
 from muster.rules.diagnostics import Violation
 from muster.rules.keys import DUPLICATE_KEY
-from muster.rules.lists.own_constraints import Constraint
+from muster.rules.lists.own_constraints import Constraint, violations_of
 from muster.rules.lists.validation import validate_list
 from muster.sheets.content import sheet_of_list
 from muster.sheets.formats import FORMATS
@@ -143,9 +143,7 @@ def validate(
     """Every rule that the list breaks, in the engine's order. A legal list gives none."""
     findings, costing = validate_list(army, lookup_for(catalogue))
     violations = [Violation(one.rule.name, one.message, one.values, one.path) for one in findings]
-    for constraint in constraints:
-        violations += constraint.check(army, catalogue, costing)
-    return violations
+    return [*violations, *violations_of(constraints, army, catalogue, costing)]
 
 
 def sheet(

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
@@ -26,10 +26,16 @@ class Constraint(Protocol):
     ) -> Iterable[Violation]: ...
 
 
+def violations_of(
+    constraints: Iterable[Constraint], army: ArmyList, catalogue: Catalogue, costing: Costing
+) -> Iterator[Violation]:
+    return (it for constraint in constraints for it in constraint.check(army, catalogue, costing))
+
+
 def check_own_constraints(
     constraints: Iterable[Constraint], army: ArmyList, catalogue: Catalogue, costing: Costing
 ) -> list[Finding]:
-    found = (it for constraint in constraints for it in constraint.check(army, catalogue, costing))
+    found = violations_of(constraints, army, catalogue, costing)
     return [Finding(CONSTRAINT, it.message, it.values, it.path, _part(it)) for it in found]
 
 

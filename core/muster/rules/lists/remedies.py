@@ -7,11 +7,9 @@ from operator import itemgetter
 
 from muster.model.army import ArmyList
 from muster.rules.army_rules.judging import Breach
-from muster.rules.costing import Costing
-from muster.rules.diagnostics import Violation
 from muster.rules.fix import ChangeTo, Fix, PathEdit, RenameKey, Set, edited, value_at
 from muster.rules.lists.mending import might_mend
-from muster.rules.lists.own_constraints import Constraint
+from muster.rules.lists.own_constraints import Constraint, violations_of
 from muster.rules.lists.player_words import place_names
 from muster.rules.lists.selections import UNKNOWN_CODES
 from muster.rules.lists.single_edits import SingleEdit, promising_edits
@@ -44,7 +42,7 @@ def remedies(army: ArmyList, lookup: Lookup, constraints: Sequence[Constraint] =
     respelling = _respelling(army, lookup, validator)
     army = edited(army, [*move, *(respelling.edits if respelling else ())])
     left, costing = validator.check(army, lookup)
-    is_illegal = left or any(_broken(constraints, army, lookup, costing))
+    is_illegal = left or any(violations_of(constraints, army, lookup.catalogue, costing))
     if respelling is not None:
         found = [] if is_illegal else [(respelling, costing.total)]
     elif is_illegal:
@@ -101,7 +99,7 @@ def _best_edits(
             violations, costing = validator.check(changed, lookup)
             if violations:
                 continue
-            if any(_broken(constraints, changed, lookup, costing)):
+            if any(violations_of(constraints, changed, lookup.catalogue, costing)):
                 budget -= size
                 if attempt + 1 < len(edit.amounts):
                     heappush(queue, (_rank(edit, attempt + 1), order, attempt + 1))
@@ -110,7 +108,7 @@ def _best_edits(
             to = f" to {names[edit.destination]}" if edit.destination else ""
             yield rank, Fix(f"{fix.title} {names[edit.place]}{to}", fix.edits), costing.total
 
-    own = list(_broken(constraints, army, lookup, verdict.costing))
+    own = list(violations_of(constraints, army, lookup.catalogue, verdict.costing))
     edits = list(promising_edits(army, lookup, verdict, everywhere=bool(constraints)))
     # A few breaches sift out nearly all that the others would.
     for breach in islice((found for found in own if isinstance(found, Breach)), 10):
@@ -127,12 +125,6 @@ def _best_edits(
     ]
     found += sorted(others, key=itemgetter(0))[: MOST_REMEDIES - len(found)]
     return [(fix, total) for _, fix, total in sorted(found, key=itemgetter(0))]
-
-
-def _broken(
-    constraints: Sequence[Constraint], army: ArmyList, lookup: Lookup, costing: Costing
-) -> Iterator[Violation]:
-    return (found for rule in constraints for found in rule.check(army, lookup.catalogue, costing))
 
 
 def _taken_out(edit: SingleEdit) -> Path | None:
