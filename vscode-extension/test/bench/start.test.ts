@@ -7,7 +7,7 @@ import { SETTINGS } from "../vscode/fixtures";
 import { CATALOGUE, Workspace } from "../vscode/workspace";
 import { median, writeRealShape } from "./games";
 
-const ROUNDS = 5;
+const ROUNDS = 15;
 /** Just enough for the JSON support to find the fault. Without it, only Muster does. */
 const SCHEMA = { properties: { units: { items: { properties: { points: { minimum: 0 } } } } } };
 
