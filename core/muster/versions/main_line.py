@@ -16,6 +16,7 @@ import msgspec
 
 from muster.project import git
 from muster.project.paths import CONFIG_NAME
+from muster.project.source import read_file
 from muster.versions.blobs import ENDINGS
 
 MOST_COMMITS = 10_000
@@ -170,11 +171,9 @@ class MainLine:
 
     @cached_property
     def shallow_commits(self) -> set[str]:
-        with (
-            suppress(OSError),
-            open(os.path.join(git.git_folders(self.root)[1], "shallow")) as file,
-        ):
-            return set(file.read().split())
+        with suppress(OSError):
+            shallow = read_file(os.path.join(git.git_folders(self.root)[1], "shallow"))
+            return set(shallow.decode().split())
         return set()
 
     @property
@@ -272,11 +271,9 @@ class MainLine:
     def _push_in_ci(self) -> Iterator[_Move]:
         """Yield the push that GitHub's or GitLab's CI is running for, if it went to the line."""
         setting, event = os.environ.get, _GitHubEvent()
-        with (
-            suppress(OSError, ValueError, msgspec.MsgspecError),
-            open(setting("GITHUB_EVENT_PATH", ""), "rb") as file,
-        ):
-            event = msgspec.json.decode(file.read(), type=_GitHubEvent)
+        with suppress(OSError, ValueError, msgspec.MsgspecError):
+            written = read_file(setting("GITHUB_EVENT_PATH", ""))
+            event = msgspec.json.decode(written, type=_GitHubEvent)
         old = event.before or setting("CI_COMMIT_BEFORE_SHA", "")
         branch = event.ref.removeprefix(_LOCAL) or setting("CI_COMMIT_BRANCH")
         branch = branch or setting("CI_COMMIT_REF_NAME")
