@@ -1,7 +1,7 @@
 """Pushing diagnostics: the edited file's at once, the others' whenever there is nothing to do."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -121,7 +121,8 @@ class Publisher:
         """What was last sent for each file that is open or has diagnostics."""
         self._last: dict[str, LastDiagnostics] = {}
         """Kept for each open file that has been typed in."""
-        self._work = asyncio.Event()
+        self._work, self.unpaused = asyncio.Event(), asyncio.Event()
+        self.unpaused.set()
 
     # What is out of date
 
@@ -145,9 +146,14 @@ class Publisher:
         self._held[path] = hold = asyncio.create_task(release())
         self._edited.pop(path, None)
 
-    async def released(self) -> None:
-        """Wait until the diagnostics that are now held back have been sent."""
-        await asyncio.gather(*self._held.values())
+    async def interpose(self, job: Callable[[], Any]) -> Any:
+        """Run a job on a thread, after the diagnostics that are held back and before all others."""
+        self.unpaused.clear()
+        try:
+            await asyncio.gather(*self._held.values())
+            return await asyncio.to_thread(job)
+        finally:
+            self.unpaused.set()
 
     def closed(self, path: str) -> None:
         self._held.pop(path, None)
@@ -222,9 +228,11 @@ class Publisher:
         file.buffer.document.prepare_for_edits()
 
     async def run(self) -> None:
-        workspace, last = self._workspace, None
+        workspace, last, unpaused = self._workspace, None, self.unpaused
         await asyncio.sleep(_HEAD_START_SECONDS)
-        while await self._work.wait() and await workspace.all_found.wait():
+        while (
+            await self._work.wait() and await unpaused.wait() and await workspace.all_found.wait()
+        ):
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)

@@ -1,7 +1,7 @@
 """Where each message goes. A request that needs the disk waits by itself, and the rest go past.
 
 Only requests go through pygls, which with the features takes longer to load than all the rest. So
-the first opened file, or request, has them loaded as soon as no diagnostics are held back.
+they are loaded after the first opened file's diagnostics, or else for the first request.
 """
 
 import asyncio
@@ -93,17 +93,13 @@ class Router:
 
     @cached_property
     def _dispatcher_loading(self) -> "asyncio.Task[Dispatcher]":
-        def create() -> "Dispatcher":
+        def load() -> "Dispatcher":
             from muster_lsp.app import create_dispatcher
 
-            return create_dispatcher(self._session)
-
-        async def load() -> "Dispatcher":
-            await self._session.publisher.released()
-            self._dispatcher = await asyncio.to_thread(create)
+            self._dispatcher = create_dispatcher(self._session)
             return self._dispatcher
 
-        return asyncio.create_task(load())
+        return asyncio.create_task(self._session.publisher.interpose(load))
 
     async def _answer_later(self, message: Json, needed: asyncio.Future[Any] | None) -> None:
         dispatcher = await asyncio.shield(self._dispatcher_loading)

@@ -93,13 +93,14 @@ class Watcher:
             rest = max(_POLL_SECONDS, idle_cost * _POLL_SHARE)
 
     async def _follow_baselines(self) -> None:
-        while await self._baselines_wanted.wait():
-            self._baselines_wanted.clear()
+        wanted, unpaused = self._baselines_wanted, self._publisher.unpaused
+        while await wanted.wait() and await unpaused.wait():
+            wanted.clear()
             await self._gather_open()
             for project in list(self._workspace.projects.values()):
                 shown = [own for own in project.catalogues() if self._workspace.find(own.path)]
                 # The closed files can wait if there is something newer to look at.
-                unhurried = takewhile(lambda _: not self._baselines_wanted.is_set(), shown)
+                unhurried = takewhile(lambda _: not wanted.is_set(), shown)
                 await self._gather(project, unhurried)
 
     async def _follow_tables(self) -> None:

@@ -9,7 +9,7 @@ import pytest
 from tests.server.test_waiting import CANCELLED, CONTENT_MODIFIED, response
 from tests.support.client import Client, RequestFailed, codes
 from tests.support.repository import write
-from tests.support.samples import game, text
+from tests.support.samples import game, repriced, text
 from tests.support.slow_disk import SlowDisk
 from tests.support.slow_git import SlowGit
 
@@ -57,6 +57,19 @@ def test_files_are_checked_while_the_first_request_waits(loading, files):
     assert response(server, request)["result"]
 
 
+def test_closed_files_wait_while_the_libraries_load(tmp_path, disk, files):
+    write(files[0], repriced(450))
+    with Client(tmp_path, command=disk.command) as server:
+        server.expect(files[1], "points-limit")
+        request = server.prepared("textDocument/documentSymbol", about(files[0]))
+        with disk.stopped_at("open", LSPROTOCOL, server, request):
+            server.open(files[0], text(game()))
+            for _ in range(50):
+                server.replace(files[0], "{", "{ ")
+            assert codes(server.shown(files[1])) == ["points-limit"]
+        server.expect(files[1])
+
+
 @pytest.mark.parametrize("cause", ["edit", "cancel", "shutdown"])
 def test_the_first_request_can_be_given_up(loading, files, cause):
     server, request, slow_library = loading
@@ -84,8 +97,9 @@ def test_a_broken_library_is_named_by_each_request(tmp_path, tmp_path_factory, f
     libraries = tmp_path_factory.mktemp("libraries")
     write(libraries / "lsprotocol.py", "raise ImportError('lsprotocol is damaged')")
     with Client(tmp_path, env=os.environ | {"PYTHONPATH": str(libraries)}, quiet=False) as server:
-        assert server.open(files[1]) == []
+        server.open(files[0], text(repriced(450)))
+        server.expect(files[1], "points-limit")
         for _ in range(2):
             with pytest.raises(RequestFailed, match="lsprotocol is damaged"):
-                server.ask("hover", files[1], 0)
+                server.ask("hover", files[0], 0)
     assert b"lsprotocol is damaged" in b"".join(server.log)
