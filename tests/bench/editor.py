@@ -141,18 +141,31 @@ def _worst_times(client, file, rng):
 
 
 def start(seed):
-    heading("Start to first diagnostics, ms", "File", "Muster", "JSON server", "Muster's time")
+    heading(
+        "From the server's start, ms",
+        "File",
+        "Muster's first diagnostics",
+        "JSON server",
+        "Faster",
+        "Muster's first hover",
+        "JSON server",
+        "Faster",
+    )
 
-    def first_diagnostics(server, root, clients):
-        clients.append(server(root))
-        clients[-1].open(root / "catalogue.json")
+    def first_answers(server, root):
+        started, file = time.perf_counter(), root / "catalogue.json"
+        with server(root) as client:
+            client.open(file)
+            diagnosed = time.perf_counter()
+            client.ask("hover", file, 0)
+            return [(moment - started) * 1000 for moment in (diagnosed, time.perf_counter())]
 
     for units in (40, 2000):
         with projects.game(seed, units=units) as root:
             times = {Client: [], JsonServer: []}
-            for server in [*times] * 5:
-                clients = []
-                times[server].append(milliseconds(first_diagnostics, server, root, clients))
-                clients[0].__exit__()
-        ours, peer = map(median, times.values())
-        row(f"{units:,} units", ms(ours), ms(peer), f"{ours / peer:.2f}×")
+            for server in [*times] * 9:
+                times[server].append(first_answers(server, root))
+        ours, theirs = (map(median, zip(*runs, strict=True)) for runs in times.values())
+        pairs = zip(ours, theirs, strict=True)
+        cells = (cell for own, peer in pairs for cell in (ms(own), ms(peer), ratio(peer, own)))
+        row(f"{units:,} units", *cells)
