@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { checkAhead } from "./checkAhead";
 import { coalesced } from "./coalesced";
 import { caughtUp } from "./documents";
 import { isOtherJson, isOurs } from "./kinds";
@@ -47,7 +48,12 @@ export class LanguageChooser implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       server.onDidSettle((works) => {
         this.serverWorks = works;
-        for (const document of vscode.workspace.textDocuments) void this.choose(document);
+        const { running } = server;
+        for (const document of vscode.workspace.textDocuments) {
+          const choose = () => this.choose(document);
+          if (running && this.isToBeOurs(document)) void checkAhead(running, document, choose);
+          else void choose();
+        }
       }),
       vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
@@ -94,18 +100,27 @@ export class LanguageChooser implements vscode.Disposable {
   }
 
   private async choose(document: vscode.TextDocument): Promise<void> {
-    if (document.isClosed || this.pickedByHand.has(document.uri.toString())) return;
     const { languageId, uri } = document;
-    if (languageId === LANGUAGE) {
+    if (this.isToBeOurs(document)) {
+      this.formerly.set(document, languageId);
+      await this.switchTo(LANGUAGE, document);
+    } else if (languageId === LANGUAGE && this.isOursToChoose(document)) {
       const staysOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
       if (this.serverWorks && staysOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
-    } else if (this.serverWorks && vscode.languages.match(JSON_DOCUMENTS, document)) {
-      const isSavedAndFaulted = !document.isDirty && isFaulted(document);
-      if (!isSavedAndFaulted && !isOurs(uri.path, document.getText())) return;
-      this.formerly.set(document, languageId);
-      await this.switchTo(LANGUAGE, document);
     }
+  }
+
+  private isOursToChoose({ isClosed, uri }: vscode.TextDocument): boolean {
+    return !isClosed && !this.pickedByHand.has(uri.toString());
+  }
+
+  /** Whether it has one of JSON's languages, and should have ours. */
+  private isToBeOurs(document: vscode.TextDocument): boolean {
+    const isJson = vscode.languages.match(JSON_DOCUMENTS, document) > 0;
+    if (!this.serverWorks || !isJson || !this.isOursToChoose(document)) return false;
+    const isSavedAndFaulted = !document.isDirty && isFaulted(document);
+    return isSavedAndFaulted || isOurs(document.uri.path, document.getText());
   }
 
   private async switchTo(language: string, document: vscode.TextDocument): Promise<void> {

@@ -79,8 +79,6 @@ export class Server {
     const settings = (this.settings = currentSettings());
     try {
       this.process = spawnServer(this.context, settings);
-      // Our own can be counted on, so the files needn't wait for it to get their language.
-      if (!settings.program) this.settled.fire(true);
       const seconds = SECONDS_TO_ANSWER[settings.program ? "chosen" : "own"];
       this.client = await this.connect(this.process, seconds);
       log.info("The server is running.");

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { VENV } from "../scratch";
 import { test } from "./fixtures";
 import { CATALOGUE, LIST } from "./workspace";
 
@@ -113,4 +114,40 @@ test("formatting, folding, colours and an outline by unit", async ({ open, game 
   await expect(window.editor).not.toContainText("Marsh Reeve");
   await window.quickOpen("#troll", "troll");
   await expect(window.editor).toContainText("Bog Troll");
+});
+
+test("a file that is open at the start is checked, then followed or let go", async ({
+  open,
+  game,
+}) => {
+  const window = await open(game.folder, { settings: { "muster.server.path": "tools/server" } });
+  await window.openFile(LIST);
+  const heard = () => game.read("heard.txt").match(/didClose|(?<=languageId":")\w+/g) ?? [];
+  const serveWith = async (script: string) => {
+    game.write("heard.txt", "");
+    game.write("tools/server", `#!/bin/sh\ntee "${game.path("heard.txt")}" | ${script}\n`, 0o755);
+    await window.run("Muster: Restart Server");
+  };
+
+  await window.replace("bog-troll", "bog-trol");
+  await serveWith(`"${VENV}/muster-lsp"`);
+  await expect(window.language).toHaveText("Muster");
+  await expect(window.squiggles).toHaveCount(1);
+  await window.type("l");
+  await expect(window.points).toHaveText("427 / 500 · Legal");
+  expect(heard().filter((word) => word !== "didClose")).toEqual(["json", "muster"]);
+
+  await window.save();
+  game.write("tools/server", "#!/bin/sh\nexit 1\n");
+  await window.run("Muster: Restart Server");
+  await expect(window.language).toHaveText("JSON");
+  // This server reports nothing, and meanwhile the file stops being ours.
+  const answer = JSON.stringify({ id: 0, result: { capabilities: { textDocumentSync: 2 } } });
+  await serveWith(`{
+    grep -qm1 Content-Length; printf 'Content-Length: ${answer.length}\\r\\n\\r\\n%s' '${answer}'
+    until grep -q didOpen "${game.path("heard.txt")}"; do sleep 0.01; done
+    echo '{"name": "shop", "private": true, "scripts": {}}' >"${game.path(LIST)}"; cat >/dev/null
+  }`);
+  await expect.poll(() => heard().at(-1)).toBe("didClose");
+  await expect(window.language).toHaveText("JSON");
 });
