@@ -1,4 +1,5 @@
 // From opening a folder in a fresh profile to the first diagnostic on screen. Prints Markdown.
+import { execFileSync } from "node:child_process";
 import path from "node:path";
 import type { Browser } from "@playwright/test";
 import { test } from "../scratch";
@@ -22,6 +23,7 @@ async function millisecondsToFirstDiagnostic(
   profile.write("User/settings.json", { ...SETTINGS, "json.schemas": schemas });
   const extensions = profile.path("extensions");
   if (withMuster) installExtension("muster.vsix", profile.folder, extensions);
+  execFileSync("sync"); // Or the installation would still be going to disk during the start.
   const server = new CodeServer(profile.folder, extensions, false, {});
   const page = await browser.newPage();
   try {
