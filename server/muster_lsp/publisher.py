@@ -147,13 +147,14 @@ class Publisher:
         self._edited.pop(path, None)
 
     async def interpose(self, job: Callable[[], Any]) -> Any:
-        """Run a job on a thread, after the diagnostics that are held back and before all others."""
+        """Run a job on a thread once the holds have ended. Closed files wait until it is done."""
         self.unpaused.clear()
         try:
             await asyncio.gather(*self._held.values())
             return await asyncio.to_thread(job)
         finally:
             self.unpaused.set()
+            self._work.set()
 
     def closed(self, path: str) -> None:
         self._held.pop(path, None)
@@ -230,14 +231,12 @@ class Publisher:
     async def run(self) -> None:
         workspace, last, unpaused = self._workspace, None, self.unpaused
         await asyncio.sleep(_HEAD_START_SECONDS)
-        while (
-            await self._work.wait() and await unpaused.wait() and await workspace.all_found.wait()
-        ):
+        while await self._work.wait() and await workspace.all_found.wait():
             # One turn of the loop notices a message, and the next ones hand it to its reader.
             for _ in range(3):
                 await asyncio.sleep(0)
             opened = filter(self._stale.__contains__, [*workspace.open, *workspace.open_tables])
-            path = next(opened, None) or next(iter(self._stale), None)
+            path = next(opened, None) or next(iter(self._stale if unpaused.is_set() else ()), None)
             if path is None:
                 self._work.clear()
                 continue

@@ -70,6 +70,15 @@ def test_closed_files_wait_while_the_libraries_load(tmp_path, disk, files):
         server.expect(files[1])
 
 
+def test_an_open_table_is_checked_while_the_libraries_load(loading, tmp_path):
+    server, _, slow_library = loading
+    table = write(tmp_path / "t.csv", "unit,points\nscuots,5\n")
+    write(tmp_path / "muster.toml", 'tables = ["t.csv"]')
+    with slow_library:
+        server.open(table)
+        server.expect(table, "table-unmatched")
+
+
 @pytest.mark.parametrize("cause", ["edit", "cancel", "shutdown"])
 def test_the_first_request_can_be_given_up(loading, files, cause):
     server, request, slow_library = loading
