@@ -18,7 +18,7 @@ export async function checkAhead(
 
   void send("didOpen", converter.asOpenTextDocumentParams(document));
   await diagnosed(client, document.uri);
-  await takeOver();
+  await takeOver(); // The client opens it again, which our server takes as a replacement.
   // Otherwise the server would keep this text in place of the file's.
   if (!isFollowed(document.uri))
     await send("didClose", converter.asCloseTextDocumentParams(document));

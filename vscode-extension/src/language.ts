@@ -49,11 +49,12 @@ export class LanguageChooser implements vscode.Disposable {
       server.onDidSettle((works) => {
         this.serverWorks = works;
         const { running } = server;
-        for (const document of vscode.workspace.textDocuments) {
+        const choices = vscode.workspace.textDocuments.map((document) => {
           const choose = () => this.choose(document);
-          if (running && this.isToBeOurs(document)) void checkAhead(running, document, choose);
-          else void choose();
-        }
+          const goesAhead = running && this.isToBeOurs(document);
+          return goesAhead ? checkAhead(running, document, choose) : choose();
+        });
+        server.languagesChosen = Promise.all(choices);
       }),
       vscode.workspace.onDidOpenTextDocument((document) => this.opened(document)),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
@@ -104,21 +105,21 @@ export class LanguageChooser implements vscode.Disposable {
     if (this.isToBeOurs(document)) {
       this.formerly.set(document, languageId);
       await this.switchTo(LANGUAGE, document);
-    } else if (languageId === LANGUAGE && this.isOursToChoose(document)) {
+    } else if (languageId === LANGUAGE && this.mayChoose(document)) {
       const staysOurs = isFaulted(document) || !isOtherJson(uri.path, document.getText());
       if (this.serverWorks && staysOurs) return;
       await this.switchTo(this.formerly.get(document) ?? "json", document);
     }
   }
 
-  private isOursToChoose({ isClosed, uri }: vscode.TextDocument): boolean {
+  private mayChoose({ isClosed, uri }: vscode.TextDocument): boolean {
     return !isClosed && !this.pickedByHand.has(uri.toString());
   }
 
   /** Whether it has one of JSON's languages, and should have ours. */
   private isToBeOurs(document: vscode.TextDocument): boolean {
     const isJson = vscode.languages.match(JSON_DOCUMENTS, document) > 0;
-    if (!this.serverWorks || !isJson || !this.isOursToChoose(document)) return false;
+    if (!this.serverWorks || !isJson || !this.mayChoose(document)) return false;
     const isSavedAndFaulted = !document.isDirty && isFaulted(document);
     return isSavedAndFaulted || isOurs(document.uri.path, document.getText());
   }

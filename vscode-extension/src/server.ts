@@ -25,6 +25,9 @@ export class Server {
   /** What the features add to the client's handling of messages. */
   middleware: Middleware = {};
 
+  /** Ends once the open files have their language after a start, which commands go by. */
+  languagesChosen: Promise<unknown> = Promise.resolve();
+
   private client: LanguageClient | undefined;
   private process: ChildProcess | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -47,6 +50,7 @@ export class Server {
     return this.inTurn(async () => {
       // An attempt made while this call waited counts for it too, or a failure would show twice.
       if (!this.running && this.attempts === attemptsWhenAsked) await this.launch();
+      await this.languagesChosen;
       return this.running;
     });
   }

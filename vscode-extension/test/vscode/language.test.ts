@@ -135,7 +135,7 @@ test("a file that is open at the start is checked, then followed or let go", asy
   await expect(window.squiggles).toHaveCount(1);
   await window.type("l");
   await expect(window.points).toHaveText("427 / 500 · Legal");
-  expect(heard().filter((word) => word !== "didClose")).toEqual(["json", "muster"]);
+  expect(heard()).toEqual(["json", "muster"]);
 
   await window.save();
   game.write("tools/server", "#!/bin/sh\nexit 1\n");
@@ -150,4 +150,13 @@ test("a file that is open at the start is checked, then followed or let go", asy
   }`);
   await expect.poll(() => heard().at(-1)).toBe("didClose");
   await expect(window.language).toHaveText("JSON");
+});
+
+test("a command that starts the server finds the open list", async ({ open, game }) => {
+  const window = await open(game.folder, { settings: { "muster.server.path": "tools/server" } });
+  await window.openFile(LIST);
+  await expect(window.messages).toHaveCount(1);
+  game.write("tools/server", `#!/bin/sh\nexec "${VENV}/muster-lsp"\n`, 0o755);
+  await window.run("Muster: Show List as a Sheet");
+  await expect(window.webview).toContainText("Bog Troll");
 });
