@@ -35,7 +35,8 @@ def run() -> NoReturn:
 
     # Own constraints may print or read, which must not touch the editor's streams. And on Windows,
     # a library that looks at standard input as it loads would hang while that is being read.
-    connection = Connection(os.fdopen(os.dup(0), "rb"), sys.stdout.buffer)
+    # Python's own output may be unbuffered, and then a signal can cut a message short.
+    connection = Connection(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
     session = Session(Editor(connection, Workspace(constraints)))

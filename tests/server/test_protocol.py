@@ -201,3 +201,18 @@ def test_a_fault_of_our_own_is_answered_and_logged(tmp_path, fault):
         # The first request waits for pygls, and the second doesn't.
         assert [error_code(server, "muster/status", {}) for _ in range(2)] == [-32603] * 2
     assert b"".join(server.log).count(b"Can't answer a request") == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer's signal")
+def test_a_long_message_arrives_whole_though_signals_interrupt_it(tmp_path):
+    program = (
+        "import signal; from muster_lsp.__main__ import run; "
+        "signal.signal(signal.SIGALRM, lambda *_: None); "
+        "signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002); run()"
+    )
+    faulty = text(game() | {f"key{number}": 1 for number in range(999)})
+    # With -u, Python's own output may write just a part of what it is given.
+    with Client(tmp_path, command=[sys.executable, "-u", "-c", program]) as server:
+        server.open(file := tmp_path / "game.json", faulty)
+        for _ in range(50):
+            assert len(server.replace(file, "{", "{ ")) > 900
