@@ -5,6 +5,7 @@ from typing import get_args
 from pygls.uris import from_fs_path
 
 from muster import __version__
+from muster.assist.actions import ActionKind
 from muster.syntax.text import ColumnUnit
 from muster_lsp.connection import Json
 from muster_lsp.editor import Editor
@@ -13,13 +14,12 @@ from muster_lsp.session import Session
 APPLY, TELL = "muster.applyCodeAction", "muster.tell"
 
 _INCREMENTAL = 2
-_ACTION_KINDS = "quickfix", "source.fixAll"
 _PROVIDED = "hover", "definition", "references", "documentHighlight", "inlayHint", "workspaceSymbol"
 _CAPABILITIES: Json = {f"{feature}Provider": True for feature in _PROVIDED} | {
     "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
     "completionProvider": {"triggerCharacters": ['"', "{"], "resolveProvider": True},
     "documentSymbolProvider": {"label": "Muster"},
-    "codeActionProvider": {"codeActionKinds": _ACTION_KINDS, "resolveProvider": True},
+    "codeActionProvider": {"codeActionKinds": get_args(ActionKind), "resolveProvider": True},
     "executeCommandProvider": {"commands": [APPLY, TELL]},
     "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
 }

@@ -3,6 +3,7 @@ import pytest
 from tests.support.folders import change_folders
 from tests.support.repository import write
 from tests.support.samples import army, game
+from tests.support.slow_disk import SlowDisk
 
 
 @pytest.fixture
@@ -20,6 +21,11 @@ def serve(editor):
 
     yield open_folders
     change_folders(editor, removed=opened)
+
+
+@pytest.fixture
+def disk(tmp_path_factory):
+    return SlowDisk(tmp_path_factory.mktemp("gates"))
 
 
 @pytest.fixture

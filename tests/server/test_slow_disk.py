@@ -10,17 +10,11 @@ from tests.server.test_writing import EXTENSION
 from tests.support.client import RICH, Client, codes, position
 from tests.support.repository import write
 from tests.support.samples import army, game
-from tests.support.slow_disk import SlowDisk
 from tests.support.workloads import indented
 
 CATALOGUE = indented(game())
 LAZY = {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}
 PICKS_LAZILY = {"textDocument": {"codeAction": RICH["textDocument"]["codeAction"] | LAZY}}
-
-
-@pytest.fixture
-def disk(tmp_path_factory):
-    return SlowDisk(tmp_path_factory.mktemp("gates"))
 
 
 @pytest.fixture

@@ -10,15 +10,9 @@ from tests.server.test_waiting import CANCELLED, CONTENT_MODIFIED, response
 from tests.support.client import Client, RequestFailed, codes
 from tests.support.repository import write
 from tests.support.samples import game, repriced, text
-from tests.support.slow_disk import SlowDisk
 from tests.support.slow_git import SlowGit
 
 LSPROTOCOL = Path(find_spec("lsprotocol.types").cached)
-
-
-@pytest.fixture
-def disk(tmp_path_factory):
-    return SlowDisk(tmp_path_factory.mktemp("gates"))
 
 
 @pytest.fixture
