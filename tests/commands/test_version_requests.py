@@ -31,7 +31,7 @@ def test_all_changed_catalogues_of_the_workspace_and_no_others(tmp_path):
     total, *left = answer["message"].splitlines()
     assert total == "Bumped 2 catalogues, and moved 1 list."
     assert {line.partition(":")[0] for line in left} == {f"Left {name}.json" for name in tight}
-    assert [own["uri"].rpartition("/")[2] for own in found if own["active"]] == ["a.json"]
+    assert [own["uri"] for own in found if own["active"]] == [(ours.folder / "a.json").as_uri()]
 
 
 @pytest.fixture

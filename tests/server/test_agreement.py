@@ -121,4 +121,4 @@ def test_an_ignored_file_that_appears_just_after_git_was_asked(repository, files
     with Client(repository.folder, env=os.environ | {"PATH": path}) as server:
         server.open(files[1])
         [found] = server.request("muster/catalogues", {})
-        assert found["uri"].endswith("/game.json")
+        assert found["uri"] == (repository.folder / "game.json").as_uri()

@@ -85,8 +85,9 @@ class Completer:
 
     def resolve(self, editor: Editor, item: Json) -> Json:
         uri, candidates = self._last
-        context, index = editor.workspace.context(uri), item.get("data", -1)
-        candidate = candidates[index] if index in range(len(candidates)) else None
+        context, index = editor.workspace.context(uri), item.get("data")
+        known = isinstance(index, int) and 0 <= index < len(candidates)
+        candidate = candidates[index or 0] if known else None
         if context and candidate and candidate.label == item.get("label") and candidate.about:
             item["documentation"] = _documentation(editor, context, candidate)
         return item
